@@ -1,0 +1,102 @@
+import os
+import secrets
+from pathlib import Path
+
+import platformdirs
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates and static files inside the package; a checkout has them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+DATA_DIR = Path(os.environ.get("DSHVIZ_DATA_DIR") or platformdirs.user_data_dir("dshviz", appauthor=False))
+DATA_DIR = DATA_DIR.expanduser().resolve()
+
+DEBUG = False
+# Nothing signed has to outlive the process, so the key is never stored.
+SECRET_KEY = secrets.token_urlsafe(48)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ROOT_URLCONF = "dshviz.urls"
+WSGI_APPLICATION = "dshviz.wsgi.application"
+
+INSTALLED_APPS = [
+    "sessions_app",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "ninja",
+]
+# The admin is read-only and has no accounts, so these apps need no tables.
+MIGRATION_MODULES = {"admin": None, "auth": None, "contenttypes": None}
+DATABASE_ROUTERS = ["sessions_app.store.database.OwnTablesOnly"]
+SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E410"]
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+
+MIDDLEWARE = [
+    "dshviz.access.guard",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "dshviz.viewer.time_zone",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+# Cookies are shared by all ports of localhost, where developers run other Django sites.
+CSRF_COOKIE_NAME = "dshviz_csrf"
+LANGUAGE_COOKIE_NAME = "dshviz_language"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [ASSETS / "templates"],
+        "OPTIONS": {"environment": "sessions_app.display.environment.build"},
+    },
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    },
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "dshviz.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "timeout": 30,
+            "transaction_mode": "IMMEDIATE",
+            "init_command": "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 67108864",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+# None leaves the process in the machine's own zone; pages use the viewer's.
+TIME_ZONE = None
+USE_TZ = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "loggers": {
+        "django.request": {"handlers": ["console"], "level": "ERROR", "propagate": False},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,163 @@
+"""What an agent's support consists of: a Source that finds logs, and a Reader that understands their lines."""
+
+from abc import ABC, abstractmethod
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from os import environ
+from pathlib import Path
+from typing import IO, ClassVar, NamedTuple
+
+from sessions_app.sources.frames import MAGIC
+from sessions_app.sources.lines import read_lines
+from sessions_app.sources.recording import Recorder
+from sessions_app.sources.values import parse_or_none
+from sessions_app.transcript import Group, Json
+
+MAX_SIDE_FILE = 64 << 20
+
+
+class UnreadableError(Exception):
+    """A file is one of this agent's but cannot be read. The message gives the cause."""
+
+
+@dataclass(frozen=True)
+class Log:
+    """One copy of one session, as JSON lines. Subclass it where the lines come out of something else."""
+
+    # Whether `open` gives the bytes of a file that grows, so that reading can resume at an offset.
+    resumable: ClassVar[bool] = True
+
+    path: Path
+    key: str
+    generation: int = 0  # among copies the highest wins
+    facts: Json = field(default_factory=dict)  # known from outside the lines; kept, and handed to the Reader
+    stamp: str = ""  # in a file of many sessions: changes whenever this one does
+
+    def open(self) -> IO[bytes]:
+        return self.path.open("rb")
+
+    def side_file(self, name: str) -> bytes | None:
+        """An attachment or spilled output that the lines name."""
+        return None
+
+
+class Probe:
+    """A file being identified. Its first lines are read once, for all sources."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @cached_property
+    def start(self) -> bytes:
+        with self.path.open("rb") as file:
+            return file.read(4096)
+
+    @cached_property
+    def records(self) -> list[Json]:
+        with self.path.open("rb") as file:
+            return first_records(file)
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether the agent has yet to write a whole line."""
+        with self.path.open("rb") as file:
+            text = next((piece.text for piece in read_lines(file) if piece.text), b"")
+        return not text.strip() or (text.startswith(b"{") and b"\n" not in text)
+
+    def why_not_json(self) -> str:
+        if self.start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            return "it is saved as UTF-16; save it as UTF-8"
+        if self.start.startswith(MAGIC):
+            return "its zstd data is damaged or holds no JSON lines"
+        return "it does not hold one JSON object on each line"
+
+
+class Label(NamedTuple):
+    """How the raw view heads one line."""
+
+    type: str
+    group: Group
+    time: int | None = None
+    seq: int | None = None
+    seqs: int = 1  # how many sequence numbers the line stands for
+
+
+class Reader(ABC):
+    """Turns one log's records into calls on a Recorder.
+
+    It is pickled between imports of a growing log, so it holds only plain data, and little of it.
+    An exception from `feed` costs that one line.
+    """
+
+    def __init__(self, out: Recorder, facts: Json) -> None:
+        self.out = out
+        self.facts = facts
+
+    @abstractmethod
+    def feed(self, record: Json) -> None: ...
+
+    def finish(self) -> None:  # noqa: B027
+        """Record what is still held back where the log ends for now. All of it is undone if the log grows."""
+
+
+class Source(ABC):
+    """Made anew for each scan, so it may cache what it looks up."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    version: ClassVar[int]  # raise it with any change to the Reader, and stored sessions are derived again
+    patterns: ClassVar[tuple[str, ...]]  # names of the files in a folder that are worth opening
+    reader: ClassVar[type[Reader]]
+    unrecorded: ClassVar[frozenset[str]] = frozenset()  # of "approvals", "todos", "retries", "first_token"
+
+    @abstractmethod
+    def folders(self) -> list[Path]:
+        """Where this agent keeps logs on this machine, whether or not the folders exist."""
+
+    @abstractmethod
+    def logs(self, probe: Probe) -> Iterable[Log] | None:
+        """The sessions in a file, or None if it is not this agent's."""
+
+    @abstractmethod
+    def label(self, record: Json) -> Label: ...
+
+    def stamp(self, path: Path) -> str:
+        """Whatever, besides its own size and mtime, shows that a file needs another look. Asked at every scan."""
+        return ""
+
+
+def first_records(file: IO[bytes], most: int = 12) -> list[Json]:
+    """The objects among the first lines."""
+    text = b""
+    for piece in islice(read_lines(file, chunk=1 << 14), 64):
+        text += piece.text
+        if text.count(b"\n") >= most:
+            break
+    values = map(parse_or_none, islice(filter(bytes.strip, text.split(b"\n", 4 * most)[: 4 * most]), most))
+    return [value for value in values if isinstance(value, dict)]
+
+
+def folder_from(variable: str, default: Path) -> Path:
+    value = environ.get(variable, "").strip()
+    return Path(value).expanduser() if value else default
+
+
+def read_inside(folder: Path, name: str | Path) -> bytes | None:
+    """A file that a log names, provided that it lies in the agent's own folder."""
+    try:
+        path = (folder / name).resolve()
+        if path.is_relative_to(folder.resolve()) and path.is_file() and path.stat().st_size <= MAX_SIDE_FILE:
+            return path.read_bytes()
+    except (OSError, ValueError, RuntimeError):
+        pass
+    return None
+
+
+def explain(error: Exception) -> str:
+    """Why a file could not be read, for someone who is told its name separately."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error) if isinstance(error, UnreadableError) else f"{type(error).__name__}: {error}"

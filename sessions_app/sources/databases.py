@@ -1,0 +1,54 @@
+"""Reading an agent's SQLite database while the agent may be writing it."""
+
+import io
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+from sessions_app.sources.values import dump
+from sessions_app.transcript import Json
+
+SQLITE_MAGIC = b"SQLite format 3\0"
+LOCK_SECONDS = 2
+
+
+def database_stamp(path: Path) -> str:
+    """Recent commits are only in the WAL, so it counts too."""
+    parts = []
+    for file in (path, Path(f"{path}-wal")):
+        try:
+            stat = file.stat()
+        except OSError:
+            continue
+        parts.append(f"{stat.st_mtime_ns}:{stat.st_size}")
+    return ":".join(parts)
+
+
+@contextmanager
+def read_database(path: Path) -> Iterator[sqlite3.Connection]:
+    """One read-only transaction, with rows as dicts. Errors propagate, so that the import reports and retries."""
+    with path.open("rb") as file:
+        uses_wal = file.read(20)[18:] == b"\2\2"
+    # Even a read-only connection would create -wal and -shm files in the agent's folder if there are none.
+    at_rest = uses_wal and not Path(f"{path}-wal").exists()
+    before = database_stamp(path)
+    uri = f"file:{quote(str(path), safe=':')}?mode=ro{'&immutable=1' if at_rest else ''}"
+    with closing(sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None)) as db:
+        db.text_factory = lambda data: data.decode("utf-8", "replace")
+        db.row_factory = lambda cursor, row: dict(zip([column[0] for column in cursor.description], row, strict=True))
+        db.execute("BEGIN")
+        yield db
+    if at_rest and database_stamp(path) != before:
+        raise sqlite3.OperationalError("the database changed while it was being read")
+
+
+def table_names(db: sqlite3.Connection) -> set[str]:
+    return {row["name"] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def json_lines(records: Iterable[Json]) -> IO[bytes]:
+    """For `Log.open` of a source that is not JSON lines."""
+    return io.BytesIO("".join(f"{dump(record)}\n" for record in records).encode())

@@ -1,0 +1,1 @@
+"""DeepSeek Harness, formats 0 to 4."""

@@ -1,0 +1,167 @@
+"""The flat list of events, and the session they belong to."""
+
+import base64
+import binascii
+import hashlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sessions_app.sources.values import as_text
+from sessions_app.transcript import (
+    GROUP_OF,
+    Damage,
+    Event,
+    Group,
+    Head,
+    Json,
+    Kind,
+    Record,
+    Status,
+    Step,
+    ToolCall,
+    Turn,
+)
+
+PREVIEW = 160
+MOST_NOTICES = 50
+# How many records of each sort a later line can still complete.
+MOST_HELD = 400
+# An agent may write these long after its last work, so they do not make a turn or a session longer.
+PASSIVE = {Kind.TITLE, Kind.NOTE, Kind.SETTING, Kind.CONTEXT, Kind.USAGE, Kind.UNKNOWN, Kind.NOTICE}
+T = TypeVar("T")
+
+
+class Outbox:
+    """What has been recorded since the last batch, and the way to side files. Never pickled."""
+
+    def __init__(self, fetch: Callable[[str], bytes | None]) -> None:
+        self.fetch = fetch
+        self.events: list[Event] = []
+        self.records: dict[int, Record] = {}
+        self.files: dict[str, bytes] = {}
+
+
+class EventRecorder:
+    outbox: Outbox
+
+    def __init__(self) -> None:
+        self.head = Head()
+        self.line = 0
+        self.type = ""
+        self.time: int | None = None
+        self.seq: int | None = None
+        self.context_window: int | None = None
+        self.turn: Turn | None = None  # the latest, even when it has ended
+        self.step: Step | None = None  # only while it is open
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "outbox"}
+
+    def restate(self) -> None:
+        """Send again all that can still change, which undoes whatever `Reader.finish` did to it."""
+        for record in (self.turn, self.step):
+            if record:
+                self._send(record)
+
+    @property
+    def open_turn(self) -> Turn | None:
+        turn = self.turn
+        return turn if turn and turn.status == Status.RUNNING else None
+
+    def at(self, type: str, time: int | None, seq: int | None = None) -> None:
+        """Say this first for every line: its name in the agent's terms, its time and its sequence number."""
+        self.type, self.time, self.seq = type, time, seq
+
+    def event(
+        self,
+        kind: Kind,
+        text: str = "",
+        label: str = "",
+        detail: Json | None = None,
+        *,
+        group: Group | None = None,
+        call: ToolCall | None = None,
+    ) -> int:
+        """Record any event, and return its number. Kinds with a method of their own go through that."""
+        head, time, turn, step = self.head, self.time, self.open_turn, self.step
+        head.event_count = number = head.event_count + 1
+        if head.started_at is None:
+            head.started_at = time
+        if turn:
+            turn.last_id = number
+            self._send(turn)
+        if time is not None and kind not in PASSIVE:
+            self.alive(time)
+        self.outbox.events.append(
+            Event(
+                number, kind, group or GROUP_OF[kind], self.type, self.line, self.seq, time,
+                turn.id if turn else None, step.id if step else None, call.id if call else None,
+                as_text(label)[:500], as_text(text), detail,
+            )
+        )  # fmt: skip
+        return number
+
+    def alive(self, time: int) -> None:
+        """The agent was at work at this time."""
+        self.head.updated_at = max(time, self.head.updated_at or 0)
+        for record in (self.open_turn, self.step):
+            if record and time > (record.ended_at or 0):
+                record.ended_at = time
+                self._send(record)
+
+    def title(self, title: Any) -> None:
+        if (title := as_text(title).strip()) and title != self.head.title:
+            self.head.title = title
+            self.event(Kind.TITLE, title)
+
+    def inherit(self) -> None:
+        """Everything so far is a copy of the parent's. It stays readable, and counts for nothing."""
+        head = self.head
+        head.own_from = head.event_count + 1
+        head.first_prompt, head.answer_number, head.updated_at, head.status = "", None, None, Status.EMPTY
+
+    def undo(self, first: int) -> None:
+        """Events from number `first` to now were taken back. They still count: they happened."""
+        if first <= self.head.event_count:
+            kept = [[start, min(end, first - 1)] for start, end in self.head.undone if start < first]
+            self.head.undone = [*kept, [first, self.head.event_count]]
+
+    def notice(self, damage: Damage, detail: str = "") -> None:
+        notices = self.head.notices
+        if len(notices) < MOST_NOTICES:
+            number = self.event(Kind.NOTICE, detail[:PREVIEW], damage)
+            notices.append({"code": damage, "line": self.line, "event": number, "detail": detail[:PREVIEW]})
+        else:
+            notices[-1]["more"] = notices[-1].get("more", 0) + 1
+
+    def side_file(self, name: str) -> bytes | None:
+        """A file beside the log, by a name that `Log.side_file` understands. The store keeps a copy."""
+        data = self.outbox.fetch(name)
+        if data is None:
+            self.notice(Damage.MISSING_FILE, name)
+        else:
+            self.outbox.files[name] = data
+        return data
+
+    def inline_image(self, encoded: Any) -> str:
+        """Keep a base64 picture or data URI, and return its name for `images`."""
+        try:
+            data = base64.b64decode(as_text(encoded).rpartition(",")[2])
+        except (binascii.Error, ValueError):
+            data = b""
+        name = f"sha256:{hashlib.sha256(data).hexdigest()}"
+        self.outbox.files[name] = data
+        return name
+
+    def _send(self, record: Record) -> None:
+        self.outbox.records[record.id] = record
+
+
+def preview(text: str) -> str:
+    return " ".join(text[: 4 * PREVIEW].split())[:PREVIEW]
+
+
+def hold(held: dict[str, T], key: str, value: T, most: int) -> None:
+    held[key] = value
+    if len(held) > most:
+        del held[next(iter(held))]

@@ -1,0 +1,89 @@
+"""What the person and the model say, and what it costs."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sessions_app.sources.recording.events import hold, preview
+from sessions_app.sources.recording.turns import TurnRecorder
+from sessions_app.sources.values import as_int, as_text
+from sessions_app.transcript import (
+    Json,
+    Kind,
+    Part,
+    Purpose,
+    TodoSnapshot,
+    Usage,
+)
+
+
+class Tokens(NamedTuple):
+    """Input excludes cache, and output includes reasoning. Anything but a number means not recorded."""
+
+    input: Any = None
+    cache_read: Any = None
+    cache_write: Any = None
+    output: Any = None
+    reasoning: Any = None
+
+
+class MessageRecorder(TurnRecorder):
+    def __init__(self) -> None:
+        super().__init__()
+        self._usages: dict[str, Usage] = {}
+
+    def restate(self) -> None:
+        super().restate()
+        for usage in self._usages.values():
+            self._send(usage)
+
+    def prompt(self, text: str, images: Sequence[str] = ()) -> int:
+        """It joins the open turn, as steering does. Call `start_turn` first if it begins a new one."""
+        turn = self.open_turn or self.start_turn()
+        text = as_text(text).strip()
+        turn.prompt = turn.prompt or preview(text)
+        self.head.first_prompt = self.head.first_prompt or preview(text)
+        return self.event(Kind.PROMPT, text, detail={"images": list(images)} if images else None)
+
+    def reasoning(self, text: str, *, encrypted: bool = False, pace: Json | None = None) -> None:
+        """`pace` is {"ms": how long it streamed, "rates": characters a second at even intervals}."""
+        if as_text(text).strip():
+            self.event(Kind.REASONING, text, detail=pace)
+        elif encrypted:
+            self.event(Kind.REASONING, detail={"encrypted": True})
+
+    def reply(self, text: str, *, cut_short: bool = False) -> None:
+        if as_text(text).strip():
+            self.head.answer_number = self.event(Kind.REPLY, text, detail={"cut_short": True} if cut_short else None)
+
+    def usage(self, tokens: Tokens, purpose: Purpose = Purpose.REPLY, model: Any = None, key: str = "") -> None:
+        """One model call. A later figure under the same `key` replaces this one."""
+        counts = [None if (count := as_int(value)) is None else max(count, 0) for value in tokens]
+        if counts.count(None) == len(counts):
+            return
+        if usage := self._usages.get(key):
+            usage.input, usage.cache_read, usage.cache_write, usage.output, usage.reasoning = counts
+        else:
+            step_id = self.step.id if self.step else None
+            model = as_text(model) or self.head.model
+            usage = Usage(self.event(Kind.USAGE, label=purpose), step_id, purpose, model, self.time, *counts)
+            if key:
+                hold(self._usages, key, usage, 16)
+        self._send(usage)
+
+    def retry(self, message: str, delay_ms: Any = None, label: str = "") -> None:
+        """An attempt failed, and another follows after the delay."""
+        delay = as_int(delay_ms)
+        number = self.event(Kind.RETRY, message, label, {"ms": delay})
+        if delay and self.time is not None:
+            self._start_span(number, Part.RETRY, self.time)
+            self._end_span(number, self.time + delay)
+
+    def compaction(self, summary: str, *, tokens: Any = None, seqs: Sequence[int] = ()) -> None:
+        """`tokens` and `seqs` are the size and the sequence numbers of what the summary replaces."""
+        replaced = {"count": len(seqs), "first_seq": min(seqs), "last_seq": max(seqs)} if seqs else {}
+        self.event(Kind.COMPACTION, summary, detail={"tokens": as_int(tokens), **replaced})
+
+    def todos(self, items: Sequence[tuple[Any, Any]]) -> None:
+        """The whole list, as (content, status): pending, in_progress, completed or cancelled."""
+        todos = [{"content": as_text(content), "status": as_text(status)} for content, status in items]
+        self._send(TodoSnapshot(self.event(Kind.TODOS, "\n".join(todo["content"] for todo in todos)), todos))

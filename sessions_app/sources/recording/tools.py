@@ -1,0 +1,156 @@
+"""Tool calls, their results and their approvals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sessions_app.sources.diffs import Change
+from sessions_app.sources.recording.events import MOST_HELD, hold, preview
+from sessions_app.sources.recording.messages import MessageRecorder
+from sessions_app.sources.values import as_int, as_text, dump
+from sessions_app.transcript import (
+    Approval,
+    CallStatus,
+    FileChange,
+    Group,
+    Kind,
+    Outcome,
+    Part,
+    Status,
+    ToolCall,
+    ToolKind,
+    Turn,
+)
+
+
+@dataclass(slots=True)
+class HeldCall:
+    record: ToolCall
+    changes: Sequence[Change]
+    denied: bool = False
+
+
+class Recorder(MessageRecorder):
+    def __init__(self) -> None:
+        super().__init__()
+        self._calls: dict[str, list[HeldCall]] = {}
+        self._approvals: dict[str, Approval] = {}
+
+    def restate(self) -> None:
+        super().restate()
+        for approval in self._approvals.values():
+            self._send(approval)
+        for same_key in self._calls.values():
+            for held in same_key:
+                self._send(held.record)
+
+    def start_turn(self) -> Turn:
+        self._calls = {key: held for key, held in self._calls.items() if held[-1].record.result_id is None}
+        self._approvals.clear()
+        return super().start_turn()
+
+    def call(
+        self,
+        key: Any,
+        name: Any,
+        arguments: Any,
+        kind: ToolKind = ToolKind.OTHER,
+        subject: Any = "",
+        *,
+        changes: Sequence[Change] = (),
+        parent: Any = None,
+    ) -> ToolCall:
+        """`changes` are what the arguments ask for, and `parent` is the key of the call whose code made this one.
+
+        A subject of several files has one path on each line.
+        """
+        key, name, outer = as_text(key), as_text(name), self.held_call(parent) if parent else None
+        number = self.event(Kind.CALL, dump(arguments), name, group=Group.WEB if kind is ToolKind.WEB else None)
+        made = self.outbox.events[-1]
+        call = ToolCall(
+            number, made.turn_id, made.step_id, outer.id if outer else None,
+            key, name, kind, as_text(subject), self.time,
+        )  # fmt: skip
+        # Keys can repeat or be empty, so results go to the calls of one key in order.
+        waiting = [held for held in self._calls.pop(key, []) if held.record.result_id is None]
+        same_step = [held for held in waiting if held.record.step_id == call.step_id]
+        hold(self._calls, key, [*same_step[-MOST_HELD:], HeldCall(call, changes)], MOST_HELD)
+        self._start_span(number, Part.TOOLS, self.time)
+        self._send(call)
+        return call
+
+    def _held(self, key: Any) -> HeldCall | None:
+        same_key = self._calls.get(as_text(key))
+        return next((held for held in same_key if held.record.result_id is None), same_key[-1]) if same_key else None
+
+    def held_call(self, key: Any) -> ToolCall | None:
+        """A call of this turn, or an unanswered earlier one. Changes made to it at once are stored."""
+        if held := self._held(key):
+            self._send(held.record)
+            return held.record
+        return None
+
+    def result(
+        self,
+        key: Any,
+        output: str,
+        *,
+        error: bool = False,
+        rejected: bool = False,
+        exit_code: Any = None,
+        changes: Sequence[Change] = (),
+        images: Sequence[str] = (),
+    ) -> ToolCall | None:
+        """`changes` are what really changed, where the result knows better than the arguments."""
+        held, output = self._held(key), as_text(output)
+        detail = {"images": list(images)} if images else None
+        if not held or held.record.result_id is not None:
+            self.event(Kind.RESULT, output, detail=detail, call=held.record if held else None)
+            return None
+        call = held.record
+        group = Group.WEB if call.kind == ToolKind.WEB else None
+        call.result_id = self.event(Kind.RESULT, output, call.name, detail, group=group, call=call)
+        call.ended_at, call.exit_code, call.output_size = self.time, as_int(exit_code), len(output)
+        if rejected or (held.denied and error):
+            call.status = CallStatus.REJECTED
+        else:
+            call.status = CallStatus.NONZERO if call.exit_code else CallStatus.ERROR if error else CallStatus.OK
+        call.preview = preview(output[:2000].lstrip().partition("\n")[0])
+        self._end_span(call.id, self.time)
+        self._send(call)
+        for change in changes or held.changes:
+            path = as_text(change.path)
+            number = self.event(Kind.CHANGE, change.diff, path, call=call)
+            self._send(FileChange(number, call.id, path, change.count("+"), change.count("-")))
+        held.changes = ()
+        return call
+
+    def ask(self, key: Any, call_key: Any, tool: Any = "", reason: Any = "", *, timed: bool = True) -> None:
+        """The person is asked to approve. `timed` is false where a log only shows that afterwards."""
+        call = self.held_call(call_key) if call_key else None
+        tool, reason = as_text(tool) or (call.name if call else ""), as_text(reason)
+        number = self.event(Kind.APPROVAL, reason, tool, call=call)
+        approval = Approval(number, call.id if call else None, tool, reason, self.time if timed else None)
+        hold(self._approvals, as_text(key), approval, MOST_HELD)
+        self._start_span(number, Part.APPROVAL, approval.asked_at)
+        self._send(approval)
+        if self.open_turn:
+            self.head.status = Status.WAITING
+
+    def decide(self, key: Any, outcome: Outcome) -> None:
+        approval = self._approvals.pop(as_text(key), None)
+        held_calls = (held for same_key in reversed(self._calls.values()) for held in same_key)
+        held = next((held for held in held_calls if approval and held.record.id == approval.call_id), None)
+        self.event(Kind.DECISION, label=outcome, call=held.record if held else None)
+        if not approval:
+            return
+        approval.outcome, approval.decided_at = outcome, self.time
+        self._end_span(approval.id, self.time)
+        self._send(approval)
+        if held:
+            held.denied = outcome is Outcome.DENIED
+            if approval.asked_at and self.time:
+                held.record.wait_ms += max(self.time - approval.asked_at, 0)
+                self._send(held.record)
+        if self.head.status == Status.WAITING and not self._approvals:
+            self.head.status = Status.RUNNING
