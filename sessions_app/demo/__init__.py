@@ -1,0 +1,1 @@
+"""Made-up sessions, for `dshviz demo`, the tests and the benchmarks."""

@@ -1,0 +1,1 @@
+"""Stored facts as words, markup and pictures."""

@@ -1,0 +1,50 @@
+"""What dshviz's commands share."""
+
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import DatabaseError
+
+from sessions_app.store.database import StoreError, prepare_store, store_path
+from sessions_app.store.ingest import Progress
+from sessions_app.store.pool import WorkerDiedError
+
+
+class StoreCommand(BaseCommand):
+    """Creates or migrates the store first, and turns its failures into plain messages."""
+
+    # The checks load every view, which takes longer than most commands.
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
+    }  # fmt: skip
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            prepare_store()
+            return super().execute(*args, **options)
+        except (StoreError, WorkerDiedError) as error:
+            raise CommandError(str(error)) from error
+        except (DatabaseError, sqlite3.DatabaseError) as error:
+            raise CommandError(f"The store {store_path()} cannot be used: {error}.") from error
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except OSError as error:
+            raise CommandError(f"{error.filename or 'Error'}: {error.strerror or error}") from error
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress  # slow to load, so only for a terminal
+
+    columns = (progress.TextColumn(title), progress.BarColumn(), progress.MofNCompleteColumn())
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,53 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from sessions_app.management import reports
+from sessions_app.management.base import StoreCommand, progress_bar
+from sessions_app.models import Folder
+from sessions_app.sources import SOURCES
+from sessions_app.store.folders import followed_folders, given_folders
+from sessions_app.store.ingest import Report, ingest
+
+
+class Command(StoreCommand):
+    help = "Import the logs that changed. Without a path: every agent's usual folder, and every path given before."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a log, a folder or a DSH export ZIP")
+        parser.add_argument("--source", choices=list(SOURCES), default="", help="only this agent's logs")
+        parser.add_argument("--machine", metavar="NAME", help="the machine that the paths' logs came from")
+        parser.add_argument("--watch", action="store_true", help="keep importing as the logs change")
+
+    def handle(self, *args: Any, paths: list[Path], source: str, machine: str | None, watch: bool, **_: Any) -> None:
+        if machine and not paths:
+            raise CommandError("--machine needs a PATH that holds that machine's logs.")
+        paths = [path.expanduser() for path in paths]
+        absent = [path for path in paths if not path.exists()]
+        given = given_folders([path for path in paths if path not in absent], source, machine)
+
+        def folders() -> list[Folder]:
+            return given if paths else followed_folders(source)
+
+        if (given or not paths) and (introduction := reports.introduction(folders())):
+            self.stdout.write(introduction)
+        with progress_bar("Importing") as progress:
+            report = ingest(folders(), source=source, progress=progress)
+        report.failed += [(str(path), "no such file or folder") for path in absent]
+        self.tell(report)
+        if watch:
+            from sessions_app.store.watch import follow
+
+            self.stdout.write("Watching for changes. Press Ctrl-C to stop.")
+            follow(folders, lambda report: self.tell(report) if report.written else None, source=source)
+        if report.failed:
+            sys.exit(1)
+
+    def tell(self, report: Report) -> None:
+        self.stdout.write(reports.totals(report))
+        self.stdout.flush()
+        for line in reports.troubles(report):
+            self.stderr.write(line)

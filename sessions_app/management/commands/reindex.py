@@ -1,0 +1,19 @@
+import sys
+from typing import Any
+
+from sessions_app.management import reports
+from sessions_app.management.base import StoreCommand, progress_bar
+from sessions_app.store.ingest import reindex
+
+
+class Command(StoreCommand):
+    help = "Rebuild everything derived from the raw logs that the store keeps. Needs none of the agents' files."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with progress_bar("Reindexing") as progress:
+            report = reindex(progress)
+        self.stdout.write(f"{report.counts['updated']} sessions rebuilt, {len(report.failed)} failed")
+        for line in reports.troubles(report):
+            self.stderr.write(line)
+        if report.failed:
+            sys.exit(1)

@@ -1,0 +1,176 @@
+"""Finding and listing sessions."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+from django.db.models import Count, F, Max, Q, QuerySet, Value
+from django.db.models.functions import Coalesce, NullIf
+
+from sessions_app.analysis.paths import base_name, project_of
+from sessions_app.models import Event, Session, ToolCall, Turn
+from sessions_app.queries.paging import BadRequestError, Page, decode_cursor, encode_cursor
+from sessions_app.store.packing import unpack
+from sessions_app.transcript import CallStatus, Relation, Status
+
+# A killed agent leaves a log like a running one's. These are how long an open turn may be silent.
+PATIENCE_MS = {Status.RUNNING: 30 * 60_000, Status.WAITING: 12 * 3_600_000}
+SORTS = {
+    "started_at": None,
+    "updated_at": None,
+    "title": Coalesce(NullIf("name", Value("")), "title"),
+    "project": None,
+    "source": None,
+    "active": Coalesce("active_ms", -1),
+    "problems": None,
+    "tokens": Coalesce("input", 0) + Coalesce("cache_read", 0) + Coalesce("cache_write", 0) + Coalesce("output", 0),
+    "file_size": None,
+    "event_count": None,
+}
+TEXT_SORTS = {"title", "project", "source"}
+
+
+class NoSuchSessionError(Exception):
+    pass
+
+
+class AmbiguousSessionError(Exception):
+    def __init__(self, key: str, matches: list[Session]) -> None:
+        names = ", ".join(f"{session.key} ({session.source})" for session in matches)
+        super().__init__(f"More than one session matches {key}: {names}")
+        self.matches = matches
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def find_session(key: str, source: str | None = None) -> Session:
+    """By its id, or by a prefix that only one has."""
+    sessions = Session.objects.filter(source=source) if source else Session.objects.all()
+    matches = list(sessions.filter(key=key))
+    if key and not matches:
+        matches = list(sessions.filter(key__gt=key, key__lt=key + "\U0010ffff")[:20])
+    if not matches:
+        raise NoSuchSessionError(f"No session has the id {key}")
+    if len(matches) > 1:
+        raise AmbiguousSessionError(key, matches)
+    return matches[0]
+
+
+def status_of(session: Session) -> Status:
+    status = Status(session.status)
+    silent = status in PATIENCE_MS and now_ms() - session.updated_at > PATIENCE_MS[status]
+    return Status.INTERRUPTED if silent else status
+
+
+def call_status(session: Session, call: ToolCall) -> str:
+    """A call without a result is running while its session is, unless a later turn has begun."""
+    if call.status == CallStatus.NO_RESULT and (status := status_of(session)) in PATIENCE_MS:
+        later = Turn.objects.filter(pk__range=(call.pk, session.all_ids[1]))
+        return call.status if later.exists() else status
+    return call.status
+
+
+def with_status(status: str) -> Q:
+    alive = {name: Q(status=name, updated_at__gte=now_ms() - patience) for name, patience in PATIENCE_MS.items()}
+    if status == Status.INTERRUPTED:
+        return Q(status__in=[status, *alive]) & ~alive[Status.RUNNING] & ~alive[Status.WAITING]
+    return alive[Status(status)] if status in alive else Q(status=status)
+
+
+def is_live() -> Q:
+    return with_status(Status.RUNNING) | with_status(Status.WAITING)
+
+
+@dataclass
+class SessionFilter:
+    source: str | None = None
+    machine: str | None = None
+    project: str | None = None  # a directory, or just its last name
+    model: str | None = None
+    status: str | None = None
+    q: str | None = None
+    starred: bool = False
+    started_after: int | None = None
+    started_before: int | None = None
+    changed_after: int | None = None
+    children: bool = False
+
+    def sessions(self) -> QuerySet[Session]:
+        wanted = {
+            "source": self.source or None,
+            "machine": self.machine,
+            "model": self.model or None,
+            "starred": self.starred or None,
+            "started_at__gte": self.started_after,
+            "started_at__lte": self.started_before,
+            "changed_at__gt": self.changed_after,
+        }
+        found = Session.objects.filter(**{name: value for name, value in wanted.items() if value is not None})
+        if not self.children:
+            # A subagent whose parent is not here would otherwise appear nowhere.
+            found = found.exclude(relation=Relation.SUBAGENT, parent__isnull=False)
+        if self.project:
+            names = [project for project, _ in projects() if base_name(project) == self.project]
+            found = found.filter(project__in=[project_of(self.project), *names])
+        if self.status:
+            found = found.filter(with_status(self.status))
+        for word in (self.q or "").replace("\0", "").split()[:20]:
+            found = found.filter(reduce(or_, (Q(**{f"{name}__icontains": word}) for name in _TEXTS)))
+        return found
+
+
+_TEXTS = ("title", "name", "key", "cwd", "path")
+
+
+def in_order(sessions: QuerySet[Session], sort: str) -> QuerySet[Session]:
+    """Each session gets the value that it is sorted by as `place`."""
+    name, sign = sort.removeprefix("-"), "-" if sort.startswith("-") else ""
+    if name not in SORTS:
+        raise BadRequestError(f"sort must be one of {', '.join(SORTS)}, with - before it for descending order.")
+    return sessions.annotate(place=SORTS[name] or F(name)).order_by(f"{sign}place", f"{sign}pk")
+
+
+def list_sessions(chosen: SessionFilter, sort: str, cursor: str | None, limit: int) -> tuple[Page[Session], int]:
+    """Also gives the watermark: that of the first page, so that what changes while paging comes again next time."""
+    sessions = in_order(chosen.sessions(), sort)
+    if cursor:
+        place, last, mark = decode_cursor(cursor, str if sort.lstrip("-") in TEXT_SORTS else int, int, int)
+        beyond = "lt" if sort.startswith("-") else "gt"
+        sessions = sessions.filter(Q(**{f"place__{beyond}": place}) | Q(place=place, **{f"pk__{beyond}": last}))
+    else:
+        mark = watermark()
+    items = list(sessions[: limit + 1])
+    following = (
+        encode_cursor(vars(items[limit - 1])["place"], items[limit - 1].pk, mark) if len(items) > limit else None
+    )
+    return Page(items[:limit], following), mark
+
+
+def watermark() -> int:
+    return Session.objects.aggregate(latest=Max("changed_at"))["latest"] or 0
+
+
+def projects() -> list[tuple[str, int]]:
+    counted = Session.objects.filter(project__gt="").values_list("project").annotate(sessions=Count("pk"))
+    return list(counted.order_by("project"))
+
+
+def final_texts(sessions: Iterable[Session]) -> dict[int, str]:
+    ids = [session.row_id(session.answer_number) for session in sessions if session.answer_number]
+    return {pk: unpack(body) for pk, body in Event.objects.filter(pk__in=ids).values_list("session_id", "body")}
+
+
+def subagents_of(parents: Iterable[Session]) -> dict[int, list[Session]]:
+    """By parent, to any depth."""
+    children: dict[int, list[Session]] = {}
+    level = [parent.pk for parent in parents]
+    while level:
+        found = list(Session.objects.filter(parent__in=level, relation=Relation.SUBAGENT).order_by("started_at"))
+        for child in found:
+            children.setdefault(child.parent_id or 0, []).append(child)
+        level = [child.pk for child in found if child.pk not in children]
+    return children

@@ -1,0 +1,83 @@
+"""Feed lines to a reader, and keep its place between imports."""
+
+import io
+import pickle
+from typing import Any
+
+from sessions_app.sources.base import Reader
+from sessions_app.sources.lines import read_marker
+from sessions_app.sources.values import parse
+from sessions_app.store.packing import compress, decompress
+from sessions_app.transcript import Damage
+
+
+class Derivation:
+    def __init__(self, reader: Reader, version: str) -> None:
+        self.reader = reader
+        self.version = version
+        self.position = 0  # bytes of whole lines fed
+
+    def feed(self, text: bytes) -> bytes:
+        """Feed the whole lines, and return what follows the last of them."""
+        lines = text.split(b"\n")
+        tail = lines.pop()
+        self._feed_lines(lines, Damage.BAD_LINE)
+        self.position += len(text) - len(tail)
+        return tail
+
+    def finish(self, tail: bytes, torn: bool) -> None:
+        """Treat the log as ending here. Call `freeze` first: if the log grows, none of this has happened."""
+        out = self.reader.out
+        if tail:
+            self._feed_lines([tail], Damage.CUT)
+        self._guarded(self.reader.finish)
+        if torn and not any(notice["code"] == Damage.CUT for notice in out.head.notices):
+            out.notice(Damage.CUT)
+
+    def _feed_lines(self, lines: list[bytes], if_unreadable: Damage) -> None:
+        out, feed = self.reader.out, self.reader.feed
+        volume = out.head.volume
+        for line in lines:
+            out.line += 1
+            try:
+                record = parse(line)
+            except ValueError:
+                record = None
+            if type(record) is dict:
+                self._guarded(feed, record)
+                if tally := volume.get(out.type):
+                    tally[0] += 1
+                    tally[1] += len(line)
+                elif len(volume) < 200:
+                    volume[out.type] = [1, len(line)]
+            elif line.strip(b" \t\r\xef\xbb\xbf"):
+                out.at("", None)
+                out.notice(*(read_marker(line) or (if_unreadable, "")))
+
+    def _guarded(self, step: Any, *arguments: object) -> None:
+        try:
+            step(*arguments)
+        except Exception as error:  # whatever a strange record does to a reader, it costs only that record
+            self.reader.out.notice(Damage.BAD_RECORD, f"{type(error).__name__}: {error}")
+
+    def freeze(self) -> bytes:
+        return compress(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))
+
+
+class _OwnClassesOnly(pickle.Unpickler):
+    """A store may come from someone else's backup, so its checkpoints can build our data and run nothing."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        ours = module.startswith(("sessions_app.sources.", "sessions_app.transcript", __name__))
+        if ours and isinstance(found := super().find_class(module, name), type) and found.__module__ == module:
+            return found
+        raise pickle.UnpicklingError(f"{module}.{name} has no place in a checkpoint")
+
+
+def thaw(state: bytes, version: str) -> Derivation | None:
+    """None if the state is from other code than today's, so that the session must be derived from its start."""
+    try:
+        derivation = _OwnClassesOnly(io.BytesIO(decompress(state))).load() if state else None
+    except (pickle.UnpicklingError, AttributeError, ImportError, TypeError, ValueError):
+        return None
+    return derivation if isinstance(derivation, Derivation) and derivation.version == version else None

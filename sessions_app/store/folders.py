@@ -1,0 +1,30 @@
+"""Which folders imports look at."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sessions_app.models import Folder
+from sessions_app.sources import SOURCES
+
+
+def usual_folders() -> dict[str, str]:
+    """Each agent's folders on this machine, present or not, with the agent's name."""
+    return {str(path.resolve()): name for name, source in SOURCES.items() for path in source().folders()}
+
+
+def followed_folders(source: str = "") -> list[Folder]:
+    """The agents' usual folders and all that were given before, less those that the user dropped."""
+    known = {folder.path: folder for folder in Folder.objects.order_by("given", "pk")}
+    for path, name in usual_folders().items():
+        if path not in known and Path(path).exists():
+            known[path] = Folder.objects.get_or_create(path=path, defaults={"source": name})[0]
+    return [folder for folder in known.values() if not folder.dropped and (not source or folder.source in ("", source))]
+
+
+def given_folders(paths: Iterable[Path], source: str = "", machine: str | None = None) -> list[Folder]:
+    folders, usual = [], usual_folders()
+    for path in (str(path.resolve()) for path in paths):
+        values = {"source": source or usual.get(path, ""), "given": path not in usual, "dropped": False}
+        named = {} if machine is None else {"machine": machine}
+        folders.append(Folder.objects.update_or_create(path=path, defaults={**values, **named})[0])
+    return folders

@@ -1,0 +1,178 @@
+"""One pass of import: scan, read in workers, write, link."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
+from sessions_app.sources import SOURCES
+from sessions_app.sources.base import Log
+from sessions_app.store import links, pool, writer
+from sessions_app.store.database import store_path, writer_lock
+from sessions_app.store.jobs import Batch, Done, Job, Result, current_version
+from sessions_app.store.revisions import thin_previous_revision
+from sessions_app.store.scan import Found, Scanner, State
+
+# Messages are gathered this long for one transaction: each commit costs the index a segment.
+GATHER_SECONDS = 0.25
+FORGOTTEN = "forgotten"
+Progress = Callable[[int, int], None]  # sessions done, of how many
+
+
+@dataclass
+class Report:
+    counts: Counter[str] = field(default_factory=Counter)  # new, updated, unchanged, skipped
+    failed: list[tuple[str, str]] = field(default_factory=list)  # path, cause
+    written: set[int] = field(default_factory=set)
+
+
+def ingest(
+    folders: list[Folder], *, source: str = "", only: Iterable[str] | None = None, progress: Progress | None = None
+) -> Report:
+    with writer_lock():
+        return _Pass(progress).run(folders, source, only)
+
+
+def reindex(progress: Progress | None = None) -> Report:
+    with writer_lock():
+        KeptLog.objects.update(version="", state=b"")
+        return _Pass(progress).run([], "", None)
+
+
+class _Pass:
+    def __init__(self, progress: Progress | None) -> None:
+        self.progress = progress or (lambda done, total: None)
+        self.report = Report()
+        self.done = self.total = 0
+
+    def run(self, folders: list[Folder], source: str, only: Iterable[str] | None) -> Report:
+        scan = Scanner(source).run(folders, only)
+        self.report.counts["unchanged"] = scan.unchanged
+        _mark_missing(scan.gone, scan.changed)
+
+        copies: dict[tuple[str, str], list[tuple[Log, Found]]] = defaultdict(list)
+        for found in scan.changed:
+            for log in found.logs:
+                copies[found.file.source, log.key].append((log, found))
+        self.total = sum(map(len, copies.values()))
+        for rivals in copies.values():
+            rivals.sort(key=lambda copy: (copy[0].generation, copy[0].resumable, copy[1].size, str(copy[0].path)))
+        # Copies of one session take turns, the best first, so that each is compared with what is then kept.
+        while turn := [rivals.pop() for rivals in copies.values() if rivals]:
+            self.import_copies(turn)
+
+        files = [found.file for found in scan.changed]
+        columns = ["folder", "source", "stamp", "state", "reason"]
+        SourceFile.objects.bulk_create(files, update_conflicts=True, update_fields=columns, unique_fields=["path"])
+        self.report.failed += scan.still_failing
+        self.report.failed += [(file.path, file.reason) for file in files if file.state == State.FAILED]
+        self.derive_outdated()
+        links.link_sessions()
+        return self.report
+
+    def import_copies(self, copies: list[tuple[Log, Found]]) -> None:
+        forgotten = set(Forgotten.objects.values_list("source", "key"))
+        stored = _stored_sessions([log.key for log, _ in copies])
+        jobs, files, store = [], [], store_path()
+        for log, found in sorted(copies, key=lambda copy: -copy[1].size):
+            identity = found.file.source, log.key
+            session_id, path, missing, stamp = stored.get(identity, (None, "", False, ""))
+            if identity in forgotten:
+                self.skip(found, FORGOTTEN)
+            elif log.stamp and (log.stamp, found.file.path, False) == (stamp, path, missing):
+                self.report.counts["unchanged"] += 1
+            else:
+                size, at_home = found.size // len(found.logs), path == found.file.path
+                jobs.append(Job(store, *identity, log, found.file.folder.machine, size, session_id, at_home))
+                files.append(found)
+        self.done += len(copies) - len(jobs)
+        for position, (result, error) in self.execute(jobs):
+            if result is Result.FAILED:
+                files[position].fail(error, retry=True)
+            elif result in (Result.OLDER_FORMAT, Result.SHORTER_COPY):
+                self.skip(files[position], result)
+            else:
+                self.report.counts["updated" if result is Result.REWRITTEN else result] += 1
+
+    def skip(self, found: Found, reason: str) -> None:
+        self.report.counts["skipped"] += 1
+        if len(found.logs) == 1:
+            found.file.state, found.file.reason = State.SKIPPED, reason
+
+    def derive_outdated(self) -> None:
+        """Sessions that an older reader derived, or that an interrupted import left half done."""
+        jobs = []
+        for source in SOURCES:
+            outdated = KeptLog.objects.filter(session__source=source).exclude(version=current_version(source))
+            for session_id, key, size in outdated.values_list("pk", "session__key", "size"):
+                jobs.append(Job(store_path(), source, key, size=size // 4, session_id=session_id))
+        self.total += len(jobs)
+        for position, (result, error) in self.execute(jobs):
+            if result is Result.FAILED:
+                self.report.failed.append((f"the kept log of {jobs[position].key}", error))
+            else:
+                self.report.counts["updated"] += 1
+
+    def execute(self, jobs: list[Job]) -> Iterator[tuple[int, Done]]:
+        session_ids = [job.session_id for job in jobs]
+        for messages in _gathered(pool.run(jobs)):
+            with transaction.atomic():
+                for position, message in messages:
+                    session_ids[position] = self.apply(jobs[position], session_ids[position], message)
+            for position, message in messages:
+                if isinstance(message, Done):
+                    self.done += 1
+                    yield position, message
+            self.progress(self.done, self.total)
+
+    def apply(self, job: Job, session_id: int | None, message: Batch | Done) -> int | None:
+        if isinstance(message, Batch):
+            if session_id and message.first_event == 1:
+                links.unlink(session_id)
+            session_id = writer.write(job, session_id, message)
+            self.report.written.add(session_id)
+        elif session_id and message.result is Result.REWRITTEN:
+            thin_previous_revision(session_id)
+        elif session_id and job.log and message.result is Result.UNCHANGED:
+            # The log has come back, or has moved here.
+            lost = Session.objects.filter(pk=session_id, missing=True)
+            if lost.update(**writer.whereabouts(job), changed_at=writer.next_change()) or job.at_home:
+                KeptLog.objects.filter(pk=session_id).update(stamp=job.log.stamp)
+        return session_id
+
+
+def _gathered(messages: Iterator[pool.Message]) -> Iterator[list[pool.Message]]:
+    group, since = [], time.monotonic()
+    for message in messages:
+        group.append(message)
+        if time.monotonic() - since >= GATHER_SECONDS:
+            yield group
+            group, since = [], time.monotonic()
+    if group:
+        yield group
+
+
+def _stored_sessions(keys: list[str]) -> dict[tuple[str, str], tuple[int | None, str, bool, str]]:
+    sessions = Session.objects.filter(key__in=keys) if len(keys) < 500 else Session.objects.all()
+    rows = sessions.values_list("source", "key", "pk", "path", "missing", "log__stamp")
+    return {row[:2]: row[2:] for row in rows}
+
+
+def _mark_missing(gone: list[str], changed: list[Found]) -> None:
+    """Sessions whose file is gone or no longer holds them stay whole, and say so."""
+    holds = {path: set[str]() for path in gone}
+    holds |= {found.file.path: {log.key for log in found.logs} for found in changed if found.file.state != State.FAILED}
+    if not holds:
+        return
+    present = Session.objects.filter(missing=False)
+    candidates = present.filter(path__in=holds) if len(holds) < 500 else present
+    lost = [pk for pk, key, path in candidates.values_list("pk", "key", "path") if key not in holds.get(path, [key])]
+    if lost or gone:
+        with transaction.atomic():
+            for session_id in lost:
+                Session.objects.filter(pk=session_id).update(missing=True, changed_at=writer.next_change())
+            for path in gone:
+                SourceFile.objects.filter(path=path).delete()

@@ -1,0 +1,86 @@
+"""What passes between the writer and the workers."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sessions_app.sources import SOURCES
+from sessions_app.sources.base import Log
+from sessions_app.transcript import Head, Json
+
+# Raise it when the recorder, the analysis or the index changes what it derives.
+DERIVATION = 1
+
+
+def current_version(source: str) -> str:
+    return f"{DERIVATION}.{SOURCES[source].version}"
+
+
+@dataclass
+class Checkpoint:
+    """A KeptLog row, without Django."""
+
+    version: str = ""
+    generation: int = 0
+    stamp: str = ""
+    facts: Json = field(default_factory=dict)
+    revision: int = 0
+    size: int = 0
+    lines: int = 0
+    torn: bool = False
+    file_offset: int = 0
+    text_offset: int = 0
+    digest: str = ""
+    state: bytes = b""
+
+
+@dataclass
+class Job:
+    """Bring one session up to date: from a copy of its log, or without one from the archive."""
+
+    store: Path
+    source: str
+    key: str
+    log: Log | None = None
+    machine: str = ""
+    size: int = 0
+    session_id: int | None = None
+    at_home: bool = True  # the log is where the kept lines came from, so it may rewrite them
+
+
+class RawBlock(NamedTuple):
+    first_line: int
+    lines: int
+    start: int
+    first_seq: int | None
+    data: bytes
+
+
+@dataclass
+class Batch:
+    """Written in one transaction, rows and checkpoint together."""
+
+    first_event: int  # derived rows from this number on are replaced
+    blocks: list[RawBlock]
+    rows: dict[str, list[tuple[Any, ...]]]
+    index: list[tuple[int, str]]  # an event's number, and its words
+    new_words: set[bytes]
+    files: dict[str, bytes]
+    head: Head
+    checkpoint: Checkpoint
+
+
+class Result(StrEnum):
+    NEW = "new"
+    UPDATED = "updated"
+    REWRITTEN = "rewritten"
+    UNCHANGED = "unchanged"
+    OLDER_FORMAT = "older_format"
+    SHORTER_COPY = "shorter_copy"
+    FAILED = "failed"
+
+
+class Done(NamedTuple):
+    result: Result
+    error: str = ""

@@ -1,0 +1,46 @@
+"""Tie sessions to their parents, whichever arrived first."""
+
+from django.db.models import F, Q
+
+from sessions_app.models import Session, ToolCall
+from sessions_app.transcript import Relation, ToolKind
+
+
+def link_sessions() -> None:
+    """Look at every child that has a loose end, which also finishes what an interrupted import left."""
+    loose = Q(parent=None) | Q(relation=Relation.SUBAGENT, spawned_by=None) | ~Q(parent__key=F("parent_key"))
+    children = Session.objects.filter(loose, parent_key__gt="", parent_key__in=Session.objects.values("key"))
+    for child in children.order_by("started_at"):
+        parent = Session.objects.filter(source=child.source, key=child.parent_key).first()
+        if parent and not _descends_from(parent, child):
+            call = _starting_call(parent, child) if child.relation == Relation.SUBAGENT else None
+            if (parent.pk, call) != (child.parent_id, child.spawned_by_id):
+                Session.objects.filter(pk=child.pk).update(parent=parent, spawned_by_id=call)
+
+
+def unlink(session_id: int) -> None:
+    """Event numbers change when a session is derived anew, so links to and from it are made again."""
+    Session.objects.filter(parent_id=session_id).update(spawned_by=None)
+    Session.objects.filter(pk=session_id).update(parent=None, spawned_by=None)
+
+
+def _descends_from(session: Session | None, ancestor: Session) -> bool:
+    while session and session.pk != ancestor.pk:
+        session = session.parent
+    return session is not None
+
+
+def _starting_call(parent: Session, child: Session) -> int | None:
+    calls = list(ToolCall.own(parent).filter(kind=ToolKind.DELEGATE))
+    for call in calls:
+        if call.child_key == child.key or (call.key and call.key == child.spawn_key):
+            return call.pk
+    # Without ids, the words must match. Of several like calls, the last before the child began is the one.
+    taken = set(parent.children.exclude(pk=child.pk).values_list("spawned_by_id", flat=True))
+    names = {child.spawn_key, child.first_prompt} - {""}
+    alike = [
+        call for call in calls if not call.child_key and {call.subject, " ".join(call.subject.split())[:160]} & names
+    ]
+    free = [call for call in alike if call.pk not in taken] or alike
+    earlier = [call for call in free if (call.started_at or 0) <= child.started_at]
+    return earlier[-1].pk if earlier else free[0].pk if free else None

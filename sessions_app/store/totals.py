@@ -1,0 +1,50 @@
+"""Totals are written at import, so that no page has to add up a session."""
+
+from sessions_app.models import EVENT_BITS
+from sessions_app.store.database import raw_connection
+
+_FAILED = "status IN ('nonzero', 'error', 'rejected')"
+_TOKENS = "sum(input), sum(cache_read), sum(cache_write), sum(output), sum(reasoning)"
+_OWN = "id BETWEEN :own AND :last"
+
+TURNS = f"""
+UPDATE sessions_app_turn AS turn SET
+    (tool_calls, failed_tool_calls) = (
+        SELECT count(*), count(*) FILTER (WHERE {_FAILED}) FROM sessions_app_toolcall
+        WHERE id BETWEEN turn.id AND turn.last_id AND parent_id IS NULL),
+    (input, cache_read, cache_write, output, reasoning, context) = (
+        SELECT {_TOKENS},
+            max(input + coalesce(cache_read, 0) + coalesce(cache_write, 0)) FILTER (WHERE purpose = 'reply')
+        FROM sessions_app_usage WHERE id BETWEEN turn.id AND turn.last_id)
+WHERE id <= :last
+    AND id >= coalesce((SELECT max(id) FROM sessions_app_turn WHERE id BETWEEN :first AND :changed), :first)
+"""
+SESSION = f"""
+UPDATE sessions_app_session SET
+    (turns, steps, active_ms, model_ms, tools_ms, approval_ms, retry_ms, idle_ms) = (
+        SELECT count(*), coalesce(sum(steps), 0), sum(active_ms), sum(model_ms), sum(tools_ms), sum(approval_ms),
+            sum(retry_ms), max(max(ended_at) - min(started_at) - sum(active_ms), 0)
+        FROM sessions_app_turn WHERE {_OWN}),
+    (tool_calls, failed_tool_calls, problems) = (
+        SELECT count(*) FILTER (WHERE parent_id IS NULL), count(*) FILTER (WHERE parent_id IS NULL AND {_FAILED}),
+            count(*) FILTER (WHERE {_FAILED})
+            + (SELECT count(*) FROM sessions_app_event WHERE kind IN ('error', 'retry', 'notice') AND {_OWN})
+        FROM sessions_app_toolcall WHERE {_OWN}),
+    (input, cache_read, cache_write, output, reasoning) = (SELECT {_TOKENS} FROM sessions_app_usage WHERE {_OWN}),
+    approvals = (SELECT count(*) FROM sessions_app_approval WHERE {_OWN}),
+    todo_snapshots = (SELECT count(*) FROM sessions_app_todosnapshot WHERE {_OWN}),
+    compactions = (SELECT count(*) FROM sessions_app_event WHERE kind = 'compaction' AND {_OWN})
+WHERE id = :session
+"""
+
+
+def refresh(session_id: int, own_from: int, earliest_change: int) -> None:
+    base = session_id << EVENT_BITS
+    ids = {
+        "first": base,
+        "own": base + own_from,
+        "changed": base + earliest_change,
+        "last": base + (1 << EVENT_BITS) - 1,
+    }
+    for statement in (TURNS, SESSION):
+        raw_connection().execute(statement, {"session": session_id, **ids})

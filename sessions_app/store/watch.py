@@ -1,0 +1,91 @@
+"""Follow the logs as they change."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import watchfiles
+from django.db import connection
+
+from sessions_app.models import Folder, SourceFile
+from sessions_app.store.folders import followed_folders
+from sessions_app.store.ingest import Progress, Report, ingest
+
+# File events are only hints. They miss network and WSL folders, and folders that do not exist yet.
+RESCAN_SECONDS = 30
+# Reading a database touches its -shm file, which must not count as news.
+NOISE = ("-shm", ".lock", ".tmp")
+logger = logging.getLogger(__name__)
+
+
+def follow(
+    folders: Callable[[], list[Folder]],
+    on_report: Callable[[Report], None],
+    *,
+    source: str = "",
+    progress: Progress | None = None,
+    stop: threading.Event | None = None,
+) -> None:
+    stop = stop or threading.Event()
+    while not stop.is_set():
+        current = folders()
+        paths = [folder.path for folder in current if Path(folder.path).exists()]
+        if not paths:
+            on_report(ingest(current, source=source, progress=progress))
+            stop.wait(2)
+            continue
+        # The first scan waits for the first timeout: the watch is then in place, and misses nothing.
+        scanned = None
+        for changes in watchfiles.watch(
+            *paths,
+            watch_filter=lambda change, path: not path.endswith(NOISE),
+            debounce=300,
+            rust_timeout=200,
+            yield_on_timeout=True,
+            stop_event=stop,
+            ignore_permission_denied=True,
+        ):
+            due = scanned is None or time.monotonic() - scanned > RESCAN_SECONDS
+            if due and scanned and [folder.pk for folder in folders()] != [folder.pk for folder in current]:
+                break
+            if changes or due:
+                only = None if due else _known_logs({path for _, path in changes})
+                on_report(ingest(current, source=source, only=only, progress=progress))
+                scanned = scanned if only else time.monotonic()
+
+
+def _known_logs(paths: set[str]) -> set[str] | None:
+    """The paths, if all are logs that were read before, so that nothing else needs a look."""
+    known = SourceFile.objects.filter(path__in=paths, state=SourceFile.State.READ)
+    return paths if len(paths) < 100 and known.count() == len(paths) else None
+
+
+class BackgroundImport(threading.Thread):
+    """Keeps a server's store up to date, and tells its pages how far an import has come."""
+
+    progress: tuple[int, int] | None = None
+
+    def __init__(self, on_report: Callable[[Report], None]) -> None:
+        super().__init__(daemon=True)
+        self.on_report = on_report
+        self.stop = threading.Event()
+
+    def run(self) -> None:
+        BackgroundImport.progress = (0, 0)
+        while not self.stop.is_set():
+            try:
+                follow(followed_folders, self.reported, progress=self.advance, stop=self.stop)
+            except Exception as error:  # a full disk or a vanished folder must not end the watch
+                BackgroundImport.progress = None
+                logger.error("The import failed and will be tried again: %s", error)
+                connection.close()
+                self.stop.wait(RESCAN_SECONDS)
+
+    def advance(self, done: int, total: int) -> None:
+        BackgroundImport.progress = (done, total) if done < total else None
+
+    def reported(self, report: Report) -> None:
+        BackgroundImport.progress = None
+        self.on_report(report)

@@ -1,0 +1,182 @@
+"""Work out what a log adds to the store, as batches. Runs in worker processes, without Django."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from copy import deepcopy
+from dataclasses import replace
+from enum import Enum, auto
+from itertools import chain
+
+import xxhash
+
+from sessions_app.sources import SOURCES
+from sessions_app.sources.base import Log, explain
+from sessions_app.sources.lines import Piece, read_lines
+from sessions_app.sources.recording import Outbox, Recorder
+from sessions_app.store.archive import BLOCK_SIZE, Archive, make_blocks
+from sessions_app.store.derive import Derivation, thaw
+from sessions_app.store.jobs import Batch, Checkpoint, Done, Job, RawBlock, Result, current_version
+from sessions_app.store.packing import compress, decompress
+from sessions_app.store.rows import as_rows
+from sessions_app.store.words import SEARCHABLE, searchable_text, words_of
+
+BATCH_SIZE = 6 << 20
+MOST_REMEMBERED_WORDS = 400_000
+
+
+def work(job: Job, sent_words: set[bytes]) -> Iterator[Batch | Done]:
+    """`sent_words` lasts across jobs, and spares the writer the words that it has already been given."""
+    try:
+        with ExitStack() as stack:
+            archive = stack.enter_context(closing(Archive(job.store, job.session_id)))
+            yield Done((yield from _Import(job, archive, stack, sent_words).run()))
+    except Exception as error:  # one bad file never stops the others
+        yield Done(Result.FAILED, explain(error))
+
+
+class Overlap(Enum):
+    SAME = auto()
+    EXTENDS = auto()
+    PREFIX = auto()
+    DIFFERS = auto()
+
+
+def compare(pieces: Iterator[Piece], kept: Iterator[bytes]) -> tuple[Overlap, Iterable[Piece]]:
+    """How a log's text stands to the kept text, and the pieces that go beyond it."""
+    ahead, last = b"", Piece(b"")
+    for last in pieces:
+        parts, size = [ahead], len(ahead)
+        while size < len(last.text) and (more := next(kept, b"")):
+            parts.append(more)
+            size += len(more)
+        ahead = b"".join(parts)
+        if ahead.startswith(last.text):
+            ahead = ahead[len(last.text) :]
+        elif last.text.startswith(ahead):
+            return Overlap.EXTENDS, chain([last._replace(text=last.text[len(ahead) :])], pieces)
+        else:
+            return Overlap.DIFFERS, ()
+    return (Overlap.PREFIX, ()) if ahead or next(kept, b"") else (Overlap.SAME, [last._replace(text=b"")])
+
+
+class FileDigest:
+    """Of a file's first bytes, asked for at rising offsets."""
+
+    def __init__(self, log: Log, stack: ExitStack) -> None:
+        self.file = stack.enter_context(log.open())
+        self.hash = xxhash.xxh3_128()
+
+    def up_to(self, offset: int) -> str:
+        if offset < self.file.tell():
+            self.file.seek(0)
+            self.hash.reset()
+        while data := self.file.read(min(offset - self.file.tell(), 1 << 20)):
+            self.hash.update(data)
+        return self.hash.hexdigest()
+
+
+class _Import:
+    def __init__(self, job: Job, archive: Archive, stack: ExitStack, sent_words: set[bytes]) -> None:
+        self.job, self.archive, self.stack, self.sent_words = job, archive, stack, sent_words
+        self.source = SOURCES[job.source]()
+        self.version = current_version(job.source)
+        self.kept = archive.checkpoint()
+        self.digest = FileDigest(job.log, stack) if job.log and job.log.resumable else None
+
+    def run(self) -> Generator[Batch, None, Result]:
+        log, kept = self.job.log, self.kept
+        if log is None:
+            yield from self.batches((), kept)
+            return Result.UPDATED
+        if log.generation < kept.generation:
+            return Result.OLDER_FORMAT
+        target = replace(kept, generation=log.generation, stamp=log.stamp, facts={**kept.facts, **log.facts})
+        resumes = self.digest and self.digest.up_to(kept.file_offset) == kept.digest
+        file_offset, text_offset = (kept.file_offset, kept.text_offset) if resumes else (0, 0)
+        kept_text = self.archive.text(kept.revision, text_offset, kept.size)
+        overlap, pieces = compare(self.read(log, file_offset), kept_text)
+        if overlap is Overlap.PREFIX:
+            return Result.SHORTER_COPY
+        if overlap is Overlap.DIFFERS:
+            entitled = self.job.at_home or log.generation > kept.generation
+            if not entitled and sum(len(piece.text) for piece in self.read(log)) <= kept.size:
+                return Result.SHORTER_COPY
+            self.kept = Checkpoint("", log.generation, log.stamp, target.facts, kept.revision + 1)
+            yield from self.batches(self.read(log), self.kept)
+            return Result.REWRITTEN
+        if overlap is Overlap.SAME:
+            torn = any(piece.torn for piece in pieces)
+            if (kept.facts, kept.torn, kept.version) == (target.facts, torn, self.version):
+                return Result.UNCHANGED
+        yield from self.batches(pieces, target)
+        return Result.UPDATED if self.job.session_id else Result.NEW
+
+    def read(self, log: Log, offset: int = 0) -> Iterator[Piece]:
+        return read_lines(self.stack.enter_context(log.open()), offset)
+
+    def batches(self, pieces: Iterable[Piece], target: Checkpoint) -> Iterator[Batch]:
+        """Derive whatever kept text is not yet derived, then keep and derive the new pieces."""
+        kept, self.point = self.kept, replace(target, version="", stamp="")
+        resumed = thaw(kept.state, self.version) if kept.facts == target.facts else None
+        self.derivation = resumed or Derivation(self.source.reader(Recorder(), target.facts), self.version)
+        self.start_batch()
+        self.derivation.reader.out.restate()
+
+        tail = b""
+        for text in self.archive.text(kept.revision, self.derivation.position, kept.size):
+            tail = self.derivation.feed(text)
+            if self.derivation.position - self.batch_start >= BATCH_SIZE:
+                yield self.batch(self.derivation.freeze())
+
+        # Appends fill up the last block, since many small ones would compress badly.
+        last = self.archive.last_block(kept.revision)
+        for piece in pieces:
+            if piece.text:
+                self.keep(piece.text, last)
+                tail, last = self.derivation.feed(tail + piece.text), None
+            self.point.torn = piece.torn
+            if self.digest and piece.resume is not None:
+                self.point.file_offset, self.point.text_offset = piece.resume, self.point.size
+                self.point.digest = self.digest.up_to(piece.resume)
+            if self.derivation.position - self.batch_start >= BATCH_SIZE:
+                yield self.batch(self.derivation.freeze())
+
+        state = self.derivation.freeze()
+        self.derivation.finish(tail, self.point.torn)
+        self.point.version, self.point.stamp = self.version, target.stamp
+        yield self.batch(state)
+
+    def keep(self, text: bytes, last: RawBlock | None) -> None:
+        first_line, start = self.point.lines + 1, self.point.size
+        if last and (len(earlier := decompress(last.data)) < BLOCK_SIZE or not earlier.endswith(b"\n")):
+            text, first_line, start = earlier + text, last.first_line, last.start
+        self.blocks += make_blocks(text, first_line, start, self.source)
+        self.point.size, self.point.lines = start + len(text), self.blocks[-1].first_line + self.blocks[-1].lines - 1
+
+    def start_batch(self) -> None:
+        out = self.derivation.reader.out
+        out.outbox = Outbox(self.side_file)
+        self.blocks: list[RawBlock] = []
+        self.first_event, self.batch_start = out.head.event_count + 1, self.derivation.position
+
+    def side_file(self, name: str) -> bytes | None:
+        kept = self.archive.side_file(name)
+        return self.job.log.side_file(name) if kept is None and self.job.log else kept
+
+    def batch(self, state: bytes) -> Batch:
+        out = self.derivation.reader.out
+        index, vocabulary = [], set[bytes]()
+        for event in out.outbox.events:
+            if event.kind in SEARCHABLE and (words := words_of(searchable_text(event.kind, event.label, event.text))):
+                index.append((event.id, b" ".join(words).decode()))
+                vocabulary |= words
+        rows = as_rows(out.outbox.events, out.outbox.records.values())
+        files = {name: compress(data) for name, data in out.outbox.files.items()}
+        if len(self.sent_words) > MOST_REMEMBERED_WORDS:
+            self.sent_words.clear()
+        vocabulary -= self.sent_words
+        self.sent_words |= vocabulary
+        point = replace(self.point, state=state)
+        batch = Batch(self.first_event, self.blocks, rows, index, vocabulary, files, deepcopy(out.head), point)
+        self.start_batch()
+        return batch

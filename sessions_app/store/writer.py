@@ -1,0 +1,101 @@
+"""Write batches. Plain SQL throughout, because the one writer is what limits an import."""
+
+import time
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+from sessions_app.analysis.paths import project_of
+from sessions_app.models import EVENT_BITS, Session
+from sessions_app.sources.values import dump
+from sessions_app.store import index, totals
+from sessions_app.store.database import raw_connection
+from sessions_app.store.jobs import Batch, Job
+from sessions_app.store.rows import COLUMNS
+
+
+def next_change() -> int:
+    """The time, made to rise with every write so that polling by it misses nothing. Ask inside the transaction."""
+    (latest,) = raw_connection().execute("SELECT max(changed_at) FROM sessions_app_session").fetchone()
+    return max(time.time_ns() // 1_000_000, (latest or 0) + 1)
+
+
+def write(job: Job, session_id: int | None, batch: Batch) -> int:
+    """Returns the session's id, which a first batch creates."""
+    db = raw_connection()
+    if session_id is None:
+        session_id = _put("INSERT", "session", {**_session_defaults(), "source": job.source, "key": job.key})
+    else:
+        delete_derived(session_id, batch.first_event)
+    base, point = session_id << EVENT_BITS, batch.checkpoint
+
+    db.executemany(
+        "REPLACE INTO sessions_app_block (session_id, revision, first_line, lines, start, first_seq, data) "
+        f"VALUES ({session_id}, {point.revision}, ?, ?, ?, ?, ?)",
+        batch.blocks,
+    )
+    db.executemany(
+        f"INSERT OR IGNORE INTO sessions_app_sidefile (session_id, name, data) VALUES ({session_id}, ?, ?)",
+        batch.files.items(),
+    )
+    for model, rows in batch.rows.items():
+        columns = COLUMNS[model]
+        names = ", ".join(f'"{column}"' for column in columns)
+        marks = ", ".join(f"{base} + ?" if column == "id" or column.endswith("_id") else "?" for column in columns)
+        db.executemany(f"REPLACE INTO {_table(model)} (session_id, {names}) VALUES ({session_id}, {marks})", rows)
+    index.add(base, batch.index, batch.new_words)
+
+    kept = {**asdict(point), "facts": dump(point.facts), "volume": dump(batch.head.volume)}
+    _put("REPLACE", "keptlog", {"session_id": session_id, **kept})
+    values = _session_values(job, batch)
+    assignments = ", ".join(f"{name} = ?" for name in values)
+    db.execute(f"UPDATE sessions_app_session SET {assignments} WHERE id = ?", (*values.values(), session_id))
+    earliest = min((row[0] for model in ("Turn", "ToolCall", "Usage") for row in batch.rows.get(model, ())), default=0)
+    totals.refresh(session_id, batch.head.own_from, earliest or batch.first_event)
+    return session_id
+
+
+def delete_derived(session_id: int, first_event: int = 1) -> None:
+    ids = (session_id << EVENT_BITS) + first_event, ((session_id + 1) << EVENT_BITS) - 1
+    index.remove(*ids)
+    for model in COLUMNS:
+        raw_connection().execute(f"DELETE FROM {_table(model)} WHERE id BETWEEN ? AND ?", ids)
+
+
+def _session_values(job: Job, batch: Batch) -> dict[str, Any]:
+    head = batch.head
+    copied = "first_prompt cwd model status parent_key relation spawn_key own_from event_count answer_number"
+    return {
+        **{name: getattr(head, name) for name in copied.split()},
+        "title": head.title[:500] or head.first_prompt,
+        "project": project_of(head.cwd),
+        "started_at": head.started_at or 0,
+        "updated_at": head.updated_at or head.started_at or 0,
+        "undone": dump(head.undone),
+        "notices": dump(head.notices),
+        "changed_at": next_change(),
+        **(whereabouts(job) if job.log else {}),
+        # A file of many sessions says nothing of the size of one.
+        **({"file_size": batch.checkpoint.size} if job.log and not job.log.resumable else {}),
+    }
+
+
+def whereabouts(job: Job) -> dict[str, Any]:
+    assert job.log
+    return {"path": str(job.log.path), "machine": job.machine, "file_size": job.size, "missing": False}
+
+
+@cache
+def _session_defaults() -> dict[str, Any]:
+    defaults = {field.attname: field.get_default() for field in Session._meta.fields if field.has_default()}
+    return {name: dump(value) if isinstance(value, list) else value for name, value in defaults.items()}
+
+
+def _table(model: str) -> str:
+    return f"sessions_app_{model.lower()}"
+
+
+def _put(verb: str, model: str, values: dict[str, Any]) -> int:
+    names, marks = ", ".join(f'"{name}"' for name in values), ", ".join("?" * len(values))
+    cursor = raw_connection().execute(f"{verb} INTO {_table(model)} ({names}) VALUES ({marks})", [*values.values()])
+    return cursor.lastrowid or 0

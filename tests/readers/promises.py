@@ -1,0 +1,28 @@
+"""What every reader promises, to be asked of a log that uses all of its features."""
+
+import shutil
+
+
+def assert_grows_like_a_whole_import(app, path, cuts=None):
+    """Importing the file after each cut, by default after every line, ends in what one import gives."""
+    whole = path.read_bytes()
+    app.new_store()
+    app.ingest()
+    expected = app.snapshot()
+    assert expected
+    app.new_store()
+    for cut in [*(cuts or [at + 1 for at, byte in enumerate(whole) if byte == ord("\n")]), len(whole)]:
+        path.write_bytes(whole[:cut])
+        app.run("ingest")
+    assert app.snapshot() == expected
+
+
+def assert_reindexes_from_the_archive(app):
+    """Empties the home folder."""
+    app.ingest()
+    expected = app.snapshot()
+    assert expected
+    shutil.rmtree(app.home)
+    app.home.mkdir()
+    assert app.run("reindex").code == 0
+    assert app.snapshot() == expected

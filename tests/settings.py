@@ -1,0 +1,17 @@
+"""The real settings, loaded only after every path has been pointed away from the user's own files."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+SCRATCH = tempfile.mkdtemp(prefix="dshviz-tests-")
+atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
+OWN_PREFIXES = ("DSH", "CODEX_", "CLAUDE_", "GEMINI_", "PI_", "OPENCLAW_", "HERMES_")
+REAL_ENVIRONMENT = dict(os.environ)  # Playwright needs it to find its browser
+
+for name in [name for name in os.environ if name.startswith(OWN_PREFIXES)]:
+    del os.environ[name]
+os.environ.update(HOME=SCRATCH, USERPROFILE=SCRATCH, LOCALAPPDATA=SCRATCH, DSHVIZ_DATA_DIR=f"{SCRATCH}/data")
+
+from dshviz.settings import *  # noqa: E402, F403
