@@ -1,5 +1,12 @@
-from django.urls import path
+from django.urls import include, path
 
+from sessions_app.admin import site
 from sessions_app.api.root import api
 
-urlpatterns = [path("api/", api.urls)]
+urlpatterns = [
+    path("", include("sessions_app.views.urls")),
+    path("api/", api.urls),
+    path("admin/", site.urls),
+]
+handler404 = "sessions_app.views.common.not_found"
+handler500 = "sessions_app.views.common.server_error"

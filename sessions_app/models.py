@@ -82,7 +82,7 @@ class SourceFile(models.Model):
     folder = models.ForeignKey(Folder, models.CASCADE, related_name="files")
     source = models.TextField()
     stamp = models.TextField(help_text="The file is left alone while this holds.")
-    state = models.TextField(choices=State)
+    state = models.TextField(choices=State, db_index=True)
     reason = models.TextField()
 
     def __str__(self) -> str:
@@ -133,6 +133,7 @@ class Session(WithTokens, WithTimeSplit):
     answer_number = models.IntegerField(null=True)
     undone = models.JSONField(default=list)
     notices = models.JSONField(default=list)
+    damaged = models.BooleanField(default=False, db_index=True)
 
     turns = models.IntegerField(default=0)
     steps = models.IntegerField(default=0)

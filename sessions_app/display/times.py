@@ -6,11 +6,18 @@ from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
+from sessions_app.sources.values import LATEST_TIME
+
 viewer_zone: ContextVar[ZoneInfo | None] = ContextVar("viewer_zone", default=None)
 
 
 def local(ms: int) -> datetime:
     return datetime.fromtimestamp(ms / 1000, UTC).astimezone(viewer_zone.get())
+
+
+def utc_offset() -> int:
+    """In minutes."""
+    return int((datetime.now(UTC).astimezone(viewer_zone.get()).utcoffset() or timedelta()).total_seconds() // 60)
 
 
 def today() -> date:
@@ -23,9 +30,10 @@ def moment(text: str, *, end: bool = False) -> int | None:
         when = datetime.fromisoformat(text)
         if end and len(text) <= len("2000-01-01"):
             when = datetime.combine(when, time.max)
-        return int((when if when.tzinfo else when.replace(tzinfo=viewer_zone.get())).timestamp() * 1000)
+        ms = int((when if when.tzinfo else when.replace(tzinfo=viewer_zone.get())).timestamp() * 1000)
     except (ValueError, OverflowError, OSError):
         return None
+    return min(max(ms, 1), LATEST_TIME)
 
 
 def stamp(ms: int | None, pattern: str = "%Y-%m-%d %H:%M") -> str:

@@ -32,7 +32,7 @@ def totals(report: Report) -> str:
 def troubles(report: Report) -> Iterator[str]:
     for path, cause in report.failed:
         yield printable(f"Failed: {path}: {cause}")
-    damaged = Session.objects.exclude(notices=[]).values_list("pk", "path", "notices") if report.written else ()
+    damaged = Session.objects.filter(damaged=True).values_list("pk", "path", "notices") if report.written else ()
     for session_id, path, notices in damaged:
         if session_id in report.written:
             more = f" (and {len(notices) - 1} more)" if len(notices) > 1 else ""

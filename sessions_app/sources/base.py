@@ -124,6 +124,10 @@ class Source(ABC):
     @abstractmethod
     def label(self, record: Json) -> Label: ...
 
+    def group_of(self, type: str) -> Group:
+        """The colour of all lines of one type."""
+        return self.label({"type": type}).group
+
     def stamp(self, path: Path) -> str:
         """Whatever, besides its own size and mtime, shows that a file needs another look. Asked at every scan."""
         return ""

@@ -12,6 +12,7 @@ from django.db import connection
 from sessions_app.models import Folder, SourceFile
 from sessions_app.store.folders import followed_folders
 from sessions_app.store.ingest import Progress, Report, ingest
+from sessions_app.store.progress import current_import
 
 # File events are only hints. They miss network and WSL folders, and folders that do not exist yet.
 RESCAN_SECONDS = 30
@@ -65,27 +66,22 @@ def _known_logs(paths: set[str]) -> set[str] | None:
 class BackgroundImport(threading.Thread):
     """Keeps a server's store up to date, and tells its pages how far an import has come."""
 
-    progress: tuple[int, int] | None = None
-
     def __init__(self, on_report: Callable[[Report], None]) -> None:
         super().__init__(daemon=True)
         self.on_report = on_report
         self.stop = threading.Event()
 
     def run(self) -> None:
-        BackgroundImport.progress = (0, 0)
+        current_import.progress = (0, 0)
         while not self.stop.is_set():
             try:
-                follow(followed_folders, self.reported, progress=self.advance, stop=self.stop)
+                follow(followed_folders, self.reported, progress=current_import.advance, stop=self.stop)
             except Exception as error:  # a full disk or a vanished folder must not end the watch
-                BackgroundImport.progress = None
+                current_import.progress = None
                 logger.error("The import failed and will be tried again: %s", error)
                 connection.close()
                 self.stop.wait(RESCAN_SECONDS)
 
-    def advance(self, done: int, total: int) -> None:
-        BackgroundImport.progress = (done, total) if done < total else None
-
     def reported(self, report: Report) -> None:
-        BackgroundImport.progress = None
+        current_import.progress = None
         self.on_report(report)

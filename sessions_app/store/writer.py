@@ -73,6 +73,7 @@ def _session_values(job: Job, batch: Batch) -> dict[str, Any]:
         "updated_at": head.updated_at or head.started_at or 0,
         "undone": dump(head.undone),
         "notices": dump(head.notices),
+        "damaged": bool(head.notices),
         "changed_at": next_change(),
         **(whereabouts(job) if job.log else {}),
         # A file of many sessions says nothing of the size of one.

@@ -1,0 +1,135 @@
+"""A read-only Django admin. It has no accounts: the site's own access rule decides who gets here."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.html import format_html
+
+from sessions_app import models
+from sessions_app.display import times
+from sessions_app.display.links import event_url, session_url
+from sessions_app.queries.events import text_of
+
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "dshviz"
+    index_title = "The store"
+    index_template = "dshviz_admin/index.html"
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return True
+
+    def get_urls(self) -> list[Any]:
+        about_accounts = ("login", "logout", "password_change", "password_change_done", "view_on_site")
+        return [url for url in super().get_urls() if getattr(url, "name", "") not in about_accounts]
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {**super().each_context(request), "has_permission": False, "log_entries": []}
+
+
+site = Site(name="admin")
+
+
+class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_per_page = 50
+    show_full_result_count = False
+    actions = None
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return True
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return True
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    has_add_permission = has_delete_permission = has_change_permission
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        raise Http404
+
+
+def when(field: str) -> Callable[[Model], str]:
+    def column(row: Model) -> str:
+        return times.stamp(getattr(row, field), "%Y-%m-%d %H:%M:%S")
+
+    column.__name__ = f"{field}_shown"
+    return admin.display(description=field.replace("_", " "), ordering=field)(column)
+
+
+@admin.register(models.Session, site=site)
+class SessionAdmin(ReadOnly):
+    list_display = ("__str__", "source", "status", "project", "model", when("started_at"), "steps", "tokens", "rows")
+    list_filter = ("source", "status", "relation", "starred", "missing", "machine", "project")
+    search_fields = ("key", "title", "name", "cwd", "path")
+    ordering = ("-started_at",)
+    readonly_fields = ("rows",)
+
+    @admin.display(description="open")
+    def rows(self, session: models.Session) -> str:
+        return format_html(
+            '<a href="{0}">page</a> · <a href="{1}turn/{2}">turns</a> · <a href="{1}toolcall/{2}">calls</a> · '
+            '<a href="{1}event/{2}">events</a>',
+            session_url(session),
+            "/admin/sessions_app/",
+            f"?id__gte={session.all_ids[0]}&id__lte={session.all_ids[1]}",
+        )
+
+
+class DerivedAdmin(ReadOnly):
+    list_select_related = ("session",)
+    ordering = ("id",)
+    readonly_fields: tuple[str, ...] = ("page",)
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return ("__str__", "session", *self.list_display, "page")
+
+    @admin.display(description="open")
+    def page(self, row: models.Derived) -> str:
+        return format_html('<a href="{}">in the story</a>', event_url(row.session, row.event_number))
+
+
+@admin.register(models.Event, site=site)
+class EventAdmin(DerivedAdmin):
+    list_display = ("kind", "type", "label", "line", "seq", when("time"), "start")
+    list_filter = ("kind",)
+    search_fields = ("type", "label")
+    readonly_fields = ("text", "page")
+
+    def start(self, event: models.Event) -> str:
+        return text_of(event)[:80]
+
+    def text(self, event: models.Event) -> str:
+        return text_of(event)[:20_000]
+
+
+class KeptAdmin(ReadOnly):
+    list_select_related = ("session",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        blobs = [field.name for field in self.opts.fields if field.get_internal_type() == "BinaryField"]
+        return super().get_queryset(request).defer(*blobs)
+
+
+def register(model: type[Model], base: type[ReadOnly], columns: tuple[Any, ...], filters: str, searched: str) -> None:
+    site.register(model, base, list_display=columns, list_filter=filters.split(), search_fields=searched.split())
+
+
+register(models.Turn, DerivedAdmin, ("number", "status", "prompt", when("started_at"), "active_ms", "steps"), "status", "prompt error")
+register(models.Step, DerivedAdmin, ("turn_id", "number", "model", when("started_at")), "model", "model")
+register(models.ToolCall, DerivedAdmin, ("name", "subject", "status", "exit_code", "duration_ms"), "status kind", "name subject preview")
+register(models.FileChange, DerivedAdmin, ("path", "added", "removed"), "session__source", "path")
+register(models.Approval, DerivedAdmin, ("tool", "reason", "outcome", "wait_ms", when("asked_at")), "outcome", "tool reason")
+register(models.TodoSnapshot, DerivedAdmin, ("items",), "session__source", "items")
+register(models.Usage, DerivedAdmin, ("purpose", "model", "input", "cache_read", "cache_write", "output"), "purpose model", "model")
+register(models.KeptLog, KeptAdmin, ("session", "generation", "revision", "lines", "size", "torn"), "torn version", "session__key")
+register(models.Block, KeptAdmin, ("__str__", "session", "revision", "lines", "first_seq"), "revision", "session__key")
+register(models.SideFile, KeptAdmin, ("name", "session"), "session__source", "name session__key")
+register(models.Folder, ReadOnly, ("path", "source", "machine", "given", "dropped"), "given dropped", "path")
+register(models.SourceFile, ReadOnly, ("path", "source", "state", "reason"), "state source", "path reason")
+register(models.Forgotten, ReadOnly, ("key", "source"), "source", "key")

@@ -1,0 +1,71 @@
+"""The Jinja environment: what templates may call."""
+
+from functools import cache
+from typing import Any
+
+from django.templatetags.static import static
+from django.utils import translation
+from jinja2 import Environment
+from markupsafe import Markup
+
+from sessions_app.analysis.paths import base_name, relative_to
+from sessions_app.display import ansi, calls, charts, excerpts, labels, links, markup, numbers, terminal, times
+from sessions_app.models import number_of
+from sessions_app.queries import events, notices, sessions
+
+STYLESHEETS = ("tokens.css", "base.css", "text.css", "library.css", "session.css", "views.css", "charts.css")
+
+
+@cache
+def icon(name: str) -> Markup:
+    return Markup('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>').format(name)
+
+
+def build(**options: Any) -> Environment:
+    environment = Environment(**options, extensions=["jinja2.ext.i18n"], trim_blocks=True, lstrip_blocks=True)
+    environment.install_gettext_translations(translation, newstyle=True)  # type: ignore[attr-defined]
+    environment.filters.update(
+        base_name=base_name,
+        clock=times.clock,
+        code=markup.code,
+        count=numbers.count,
+        day=times.day,
+        diff=markup.diff,
+        duration=times.duration,
+        first_line=markup.first_line,
+        markdown=markup.markdown,
+        marked=markup.marked,
+        number=number_of,
+        percent=numbers.percent,
+        plain=terminal.printable,
+        readable_json=calls.readable_json,
+        relative_to=relative_to,
+        short=numbers.short,
+        size=numbers.size,
+        stamp=times.stamp,
+        terminal=ansi.terminal,
+        text=events.text_of,
+        turning=markup.turning,
+    )
+    environment.globals.update(
+        argument_fields=calls.argument_fields,
+        call_status=sessions.call_status,
+        chart_line=charts.line,
+        event_url=links.event_url,
+        excerpt=excerpts.excerpt,
+        icon=icon,
+        labels=labels,
+        language=translation.get_language,
+        notice_text=notices.notice_text,
+        notices_of=notices.notices_of,
+        now_ms=sessions.now_ms,
+        rest_of=excerpts.rest_of,
+        sentence=calls.sentence,
+        session_url=links.session_url,
+        static=cache(static),
+        status_of=sessions.status_of,
+        width=numbers.width,
+        stylesheets=STYLESHEETS,
+        with_query=links.with_query,
+    )
+    return environment

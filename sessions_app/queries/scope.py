@@ -1,0 +1,88 @@
+"""The part of a session that a view looks at, and a window onto a long list of its rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from django.db.models import Q, QuerySet
+
+from sessions_app.models import Derived, Session, Turn
+
+Row = TypeVar("Row", bound=Derived)
+ROWS_BEFORE_ANCHOR = 12
+
+
+@dataclass
+class Scope:
+    session: Session
+    start: int | None = None
+    end: int | None = None
+    inherited: bool = False
+
+    @property
+    def ranged(self) -> bool:
+        return self.start is not None or self.end is not None
+
+    @cached_property
+    def ids(self) -> tuple[int, int]:
+        """Turns narrow a time range to ids first, so that no query has to pass over the whole session."""
+        first, last = self.session.all_ids if self.inherited else self.session.own_ids
+        turns = Turn.objects.filter(pk__range=(first, last)).order_by("pk")
+        if self.start is not None:
+            first = turns.filter(ended_at__lt=self.start).values_list("last_id", flat=True).last() or first
+        if self.end is not None:
+            last = turns.filter(started_at__gt=self.end).values_list("pk", flat=True).first() or last
+        return first, last
+
+    def rows(self, model: type[Row], began: str, ended: str = "") -> QuerySet[Row]:
+        """In order. `began` and `ended` name the fields that place a row in time."""
+        rows = model._default_manager.filter(pk__range=self.ids).order_by("pk")
+        if self.start is not None:
+            rows = rows.filter(Q(**{f"{began}__gte": self.start}) | Q(**{f"{ended or began}__gte": self.start}))
+        return rows if self.end is None else rows.filter(**{f"{began}__lte": self.end})
+
+
+@dataclass
+class Place:
+    """Where a window lies, in event numbers. With none given, it starts at the top."""
+
+    at: int | None = None  # its first row
+    until: int | None = None  # the row after its last
+    around: int | None = None
+    tail: bool = False
+
+
+@dataclass
+class Window(Generic[Row]):
+    rows: list[Row]
+    earlier: bool
+    following: int | None  # the number of the next row
+
+    @property
+    def first(self) -> int:
+        return self.rows[0].event_number if self.rows else 1
+
+    def keep(self, start: int, stop: int) -> None:
+        if stop < len(self.rows):
+            self.following = self.rows[stop].event_number
+        self.rows, self.earlier = self.rows[start:stop], self.earlier or start > 0
+
+
+def window(session: Session, rows: QuerySet[Row], place: Place, size: int) -> Window[Row]:
+    first, last = session.all_ids
+    if place.at is None and (place.until or place.tail):
+        end = session.row_id(place.until) if place.until else last + 1
+        found = list(rows.filter(pk__lt=end).reverse()[: size + 1])
+        return Window(found[:size][::-1], len(found) > size, None)
+    earlier = False
+    if place.at is not None:
+        first = session.row_id(place.at)
+    elif place.around:
+        lead = min(ROWS_BEFORE_ANCHOR, size // 3)
+        before = list(rows.filter(pk__lt=session.row_id(place.around)).reverse().values_list("pk", flat=True)[: lead + 1])
+        if earlier := len(before) > lead:
+            first = before[-1] + 1
+    if place.until:
+        last = session.row_id(place.until) - 1
+    found = list(rows.filter(pk__range=(first, last))[: size + 1])
+    return Window(found[:size], earlier, found[size].event_number if len(found) > size else None)

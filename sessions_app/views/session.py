@@ -1,0 +1,140 @@
+"""The views of one session."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from sessions_app.display.charts import TokenCharts
+from sessions_app.display.timeline import timeline as draw_timeline
+from sessions_app.models import Approval, Event, ToolCall, Turn
+from sessions_app.queries import spans, steps, story, tokens
+from sessions_app.queries.events import event_at
+from sessions_app.queries.raw import RawLog
+from sessions_app.queries.scope import window
+from sessions_app.queries.sessions import final_texts
+from sessions_app.transcript import Kind
+from sessions_app.views.common import explained
+from sessions_app.views.frame import Frame
+
+Context = dict[str, Any]
+RAW_LINES = 100
+
+
+def summary_view(frame: Frame) -> Context:
+    session, scope = frame.session, frame.scope
+    prompts, subagents = scope.rows(Event, "time").filter(kind=Kind.PROMPT), tokens.descendants(session)
+    replies = scope.rows(Event, "time").filter(kind=Kind.REPLY)
+    own = tokens.own_total(scope)
+    return {
+        "prompt": prompts.first(),
+        "prompt_count": prompts.count(),
+        "answer": replies.last() if scope.ranged else event_at(session, session.answer_number or 0),
+        "split": spans.time_split(scope),
+        "longest": spans.longest_spans(scope),
+        "tokens": own,
+        "with_subagents": tokens.total_of([own, *subagents]) if subagents else None,
+        "hit_rate": tokens.cache_hit_rate(own),
+    }
+
+
+def story_view(frame: Frame) -> Context:
+    found, rows = story.story(
+        frame.scope,
+        frame.place(tail=frame.live),
+        conversation_only="talk" in frame.request.GET,
+        groups=frame.groups,
+        wanted=frame.selected,
+    )
+    return {
+        "window": found,
+        "rows": list(story.folded(rows)),
+        "answers": final_texts(child for row in rows for child in row.subagents),
+        "outline": lambda: story.outline(frame.scope, found.first),
+    }
+
+
+def timeline_view(frame: Frame) -> Context:
+    drawing = draw_timeline(frame.session, frame.timeline_width, frame.zoom, real="real" in frame.request.GET)
+    return {"timeline": drawing, "split": spans.time_split(frame.scope), "longest": spans.longest_spans(frame.scope, 6)}
+
+
+def flow_view(frame: Frame) -> Context:
+    calls = frame.scope.rows(ToolCall, "started_at", "ended_at").filter(parent=None)
+    found = window(frame.session, calls, frame.place(tail=frame.live), 60)
+    stages, nested = steps.flow(found.rows)
+    return {"window": found, "stages": stages, "nested": nested, "subagents": story.subagents_by_call(frame.session, found.rows)}
+
+
+def reasoning_view(frame: Frame) -> Context:
+    found = window(frame.session, steps.reasoning_events(frame.scope), frame.place(tail=frame.live), 30)
+    return {"window": found, "thoughts": steps.thoughts(frame.session, found.rows)}
+
+
+def todos_view(frame: Frame) -> Context:
+    found = window(frame.session, steps.todo_events(frame.scope), frame.place(tail=True), 12)
+    snapshots = steps.snapshots(frame.session, found.rows)
+    tasks = list(dict.fromkeys(task for snapshot in snapshots for task in snapshot.items))
+    return {"window": found, "snapshots": snapshots, "tasks": tasks}
+
+
+def approvals_view(frame: Frame) -> Context:
+    approvals = frame.scope.rows(Approval, "asked_at", "decided_at").select_related("call")
+    found = window(frame.session, approvals, frame.place(), 40)
+    counts, waited, longest = steps.approval_totals(frame.scope)
+    followed = steps.what_followed(frame.session, found.rows)
+    return {"window": found, "counts": counts, "waited": waited, "longest": longest, "followed": followed}
+
+
+def tokens_view(frame: Frame) -> Context:
+    session, scope = frame.session, frame.scope
+    own, subagents, (points, by_turn) = tokens.own_total(scope), tokens.descendants(session), tokens.series(scope)
+    limit, with_cache = tokens.context_window(scope), "nocache" not in frame.request.GET
+    return {
+        "window": window(session, scope.rows(Turn, "started_at", "ended_at"), frame.place(), 30),
+        "tokens": own,
+        "subagents": subagents,
+        "with_subagents": tokens.total_of([own, *subagents]),
+        "hit_rate": tokens.cache_hit_rate(own),
+        "charts": TokenCharts(points, limit, tokens.compactions(scope), with_cache=with_cache) if points else None,
+        "by_turn": by_turn,
+        "purposes": tokens.by_purpose(scope),
+        "speed": tokens.speed(scope),
+        "volume": tokens.volume(session),
+    }
+
+
+def raw_view(frame: Frame) -> Context:
+    log, chosen = RawLog(frame.session), frame.line or (frame.selected.line if frame.selected else None)
+    until = frame.integer("until")
+    first = frame.integer("at") or max(until - RAW_LINES if until else (chosen or 1) - 10, 1)
+    lines = list(log.lines(first, min(RAW_LINES, (until or 1 << 62) - first)))
+    after = first + len(lines)
+    return {
+        "log": log,
+        "lines": lines,
+        "chosen": chosen,
+        "absent_seq": frame.integer("seq") if frame.line is None else None,
+        "window": {"first": first, "earlier": first > 1 and not frame.integer("at"), "following": after if after <= log.length and not until else None},
+    }
+
+
+VIEWS: dict[str, Callable[[Frame], Context]] = {
+    "": summary_view,
+    "story": story_view,
+    "timeline": timeline_view,
+    "flow": flow_view,
+    "reasoning": reasoning_view,
+    "todos": todos_view,
+    "approvals": approvals_view,
+    "tokens": tokens_view,
+    "raw": raw_view,
+}
+
+
+@require_safe
+@explained
+def session_page(request: HttpRequest, key: str, view: str = "") -> HttpResponse:
+    frame = Frame(request, key, view)
+    return frame.render(f"session/{view or 'summary'}.html", **VIEWS[view](frame))

@@ -1,0 +1,18 @@
+from django.urls import path, re_path
+
+from sessions_app.views import library, parts, session
+
+# An id may hold slashes, so the names after it are spelled out.
+SESSION = r"^s/(?P<key>.+?)/"
+
+urlpatterns = [
+    path("", library.sessions),
+    path("search/", library.hits),
+    path("sources/", library.sources),
+    path("sources/rescan", library.rescan),
+    path("pulse", library.pulse),
+    re_path(rf"{SESSION}mark$", parts.mark_session),
+    re_path(rf"{SESSION}(?P<part>{'|'.join(parts.PARTS)})$", parts.session_part),
+    re_path(rf"{SESSION}(?P<view>{'|'.join(filter(None, session.VIEWS))})/$", session.session_page),
+    re_path(rf"{SESSION}$", session.session_page),
+]

@@ -1,0 +1,27 @@
+import { $, $$, on, onContent } from "./dom.js";
+
+let hiding;
+
+export async function copy(text) {
+  await navigator.clipboard.writeText(text);
+  $("#toast").textContent = document.body.dataset.copied;
+  clearTimeout(hiding);
+  hiding = setTimeout(() => ($("#toast").textContent = ""), 1500);
+}
+
+on("click", "[data-copy]", (button) => copy(button.dataset.copy));
+on("click", "[data-copy-link]", (button) => copy(new URL(button.dataset.copyLink, location).href));
+on("click", "[data-action=link]", () => copy(location.href));
+on("click", "pre > .copy", (button) => {
+  const block = button.parentElement.cloneNode(true);
+  $(".copy", block).remove();
+  copy(block.textContent);
+});
+
+// A block with a gap in it is not all there to copy; it has a download link.
+onContent(() => {
+  for (const block of $$("pre:not(:has(> .copy, > .gap))")) {
+    const button = Object.assign(document.createElement("button"), { className: "copy", textContent: document.body.dataset.copyLabel });
+    block.append(button);
+  }
+});
