@@ -1,0 +1,1 @@
+"""Gemini CLI: the JSON lines of today, and the single JSON document before them."""
