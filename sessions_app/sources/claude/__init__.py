@@ -1,0 +1,1 @@
+"""Claude Code, 2.0 and 2.1."""

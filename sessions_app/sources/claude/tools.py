@@ -1,0 +1,81 @@
+"""Claude Code's tools in shared terms."""
+
+import re
+
+from sessions_app.sources.diffs import Change, replacement
+from sessions_app.sources.values import as_list, as_objects, as_text, dig
+from sessions_app.transcript import Json, ToolKind
+
+# The kind of each tool, and the argument that says what it works on.
+TOOLS = {
+    "Bash": (ToolKind.SHELL, "command"),
+    "PowerShell": (ToolKind.SHELL, "command"),
+    "Read": (ToolKind.READ, "file_path"),
+    "Edit": (ToolKind.EDIT, "file_path"),
+    "MultiEdit": (ToolKind.EDIT, "file_path"),
+    "NotebookEdit": (ToolKind.EDIT, "notebook_path"),
+    "Write": (ToolKind.WRITE, "file_path"),
+    "Grep": (ToolKind.SEARCH, "pattern"),
+    "Glob": (ToolKind.SEARCH, "pattern"),
+    "WebSearch": (ToolKind.WEB, "query"),
+    "WebFetch": (ToolKind.WEB, "url"),
+    "Agent": (ToolKind.DELEGATE, "description"),
+    "Task": (ToolKind.DELEGATE, "description"),
+    "TodoWrite": (ToolKind.TODO, ""),
+    "TaskCreate": (ToolKind.TODO, "subject"),
+    "TaskUpdate": (ToolKind.TODO, "subject"),
+    "ToolSearch": (ToolKind.OTHER, "query"),
+    "Skill": (ToolKind.OTHER, "skill"),
+}
+EXIT = re.compile(r"Exit code (-?\d{1,10})\b")
+REFUSAL = re.compile(
+    r"The user doesn't want to (?:proceed|take this action)|Claude requested permissions"
+    r"|Permission to use |This (?:Bash )?command [^\n]*requires? approval"
+)
+SAVED_TO = re.compile(r"<persisted-output>\s*[^\n]*saved to: ([^\n]+)")
+
+
+def describe(name: str, given: Json) -> tuple[ToolKind, str, list[Change]]:
+    kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
+    subject = as_text(given.get(field))
+    if kind is ToolKind.WRITE and subject:
+        return kind, subject, [replacement(subject, "", as_text(given.get("content")))]
+    if kind is ToolKind.EDIT and subject:
+        return kind, subject, [_edit(subject, edit) for edit in as_objects(given.get("edits")) or [given]]
+    return kind, subject, []
+
+
+def _edit(path: str, edit: Json) -> Change:
+    return replacement(path, as_text(edit.get("old_string")), as_text(edit.get("new_string") or edit.get("new_source")))
+
+
+def changes_made(details: Json) -> list[Change]:
+    lines = []
+    for hunk in as_objects(details.get("structuredPatch")):
+        numbers = (hunk.get(name) for name in ("oldStart", "oldLines", "newStart", "newLines"))
+        lines += ["@@ -{},{} +{},{} @@".format(*numbers), *map(as_text, as_list(hunk.get("lines")))]
+    path = as_text(details.get("filePath"))
+    return [Change(path, "\n".join(lines))] if path and lines else []
+
+
+def exit_code(output: str, error: bool, details: Json) -> int | None:
+    if error:
+        return int(exited[1]) if (exited := EXIT.match(output)) else None
+    # With an interpretation, as of grep finding nothing, the code was not 0 and is not told.
+    return None if any(map(details.get, ("backgroundTaskId", "interrupted", "returnCodeInterpretation"))) else 0
+
+
+def was_refused(record: Json, output: str) -> bool:
+    """Of a call that failed."""
+    if record.get("toolCallEnded") == "stopped_during_run":  # worded and marked like a refusal
+        return False
+    marked = record.get("toolDenialKind") or dig(record, "permissionDecision", "decision") == "reject"
+    return bool(marked or record.get("toolDenialByPerson") or REFUSAL.match(output))
+
+
+def spilled_to(output: str, details: Json) -> str:
+    """`<session>/tool-results/<file>`: the path's start is that of the machine which wrote it."""
+    saved = SAVED_TO.match(output)
+    path = as_text(details.get("persistedOutputPath")) or (saved[1].strip() if saved else "")
+    parts = path.replace("\\", "/").split("/")[-3:]
+    return "/".join(parts) if parts[1:2] == ["tool-results"] else ""
