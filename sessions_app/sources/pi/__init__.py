@@ -1,0 +1,1 @@
+"""The Pi coding agent, session versions 1 to 3."""

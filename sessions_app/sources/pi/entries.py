@@ -1,0 +1,56 @@
+"""What can be told from one entry alone."""
+
+import re
+from typing import Any
+
+from sessions_app.sources.base import Label
+from sessions_app.sources.recording import Tokens
+from sessions_app.sources.values import as_object, as_text, as_time, dig
+from sessions_app.transcript import Group, Json
+
+GROUPS = {
+    "message/user": Group.USER,
+    "message/assistant": Group.ASSISTANT,
+    "message/toolResult": Group.TOOL,
+    "message/bashExecution": Group.COMMAND,
+    "message/system": Group.TEXT,
+    "message/custom": Group.TEXT,
+    "message/hookMessage": Group.TEXT,
+    "custom_message": Group.TEXT,
+    "branch_summary": Group.TEXT,
+    "model_change": Group.CONFIG,
+    "thinking_level_change": Group.CONFIG,
+    "usage": Group.ASSISTANT,
+}
+SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n(.*?)\n</skill>(?:\n\n|\Z)', re.DOTALL)
+FILE = re.compile(r'<file name="([^"\n]+)">(.*?)</file>(?:\n|\Z)', re.DOTALL)
+Injected = list[tuple[str, str]]  # a label and a text for each thing that the agent added to a prompt
+
+
+def type_of(entry: Json) -> str:
+    type = as_text(entry.get("type"))
+    return f"message/{as_text(dig(entry, 'message', 'role'))}" if type == "message" else type
+
+
+def label_of(entry: Json) -> Label:
+    type = type_of(entry)
+    return Label(type, GROUPS.get(type, Group.SESSION), as_time(entry.get("timestamp")))
+
+
+def tokens_of(usage: Any) -> Tokens:
+    """A call that reported nothing is logged as all zeros."""
+    get = as_object(usage).get
+    reasoning = get("reasoning", get("reasoningTokens"))
+    tokens = Tokens(get("input"), get("cacheRead"), get("cacheWrite"), get("output"), reasoning)
+    return tokens if any(tokens) else Tokens()
+
+
+def as_typed(text: str) -> tuple[str, Injected]:
+    """Skills and attached files are stored expanded, before the rest of the prompt."""
+    words, injected, at = [], [], 0
+    while found := SKILL.match(text, at) or FILE.match(text, at):
+        sign, label = ("/skill:", "skill") if found.re is SKILL else ("@", "file")
+        words.append(sign + found[1])
+        injected.append((label, found[2].strip()))
+        at = found.end()
+    return " ".join([*words, text[at:]]).strip(), injected

@@ -1,0 +1,70 @@
+"""Pi's tools in shared terms."""
+
+import re
+from typing import Any, NamedTuple
+
+from sessions_app.sources.diffs import Change, replacement, unified
+from sessions_app.sources.values import as_object, as_objects, as_text, dig, text_of
+from sessions_app.transcript import Json, ToolKind
+
+# The kind of each tool, and the argument that says what it works on.
+Tools = dict[str, tuple[ToolKind, str]]
+TOOLS: Tools = {
+    "bash": (ToolKind.SHELL, "command"),
+    "powershell": (ToolKind.SHELL, "command"),
+    "read": (ToolKind.READ, "path"),
+    "edit": (ToolKind.EDIT, "path"),
+    "write": (ToolKind.WRITE, "path"),
+    "grep": (ToolKind.SEARCH, "pattern"),
+    "find": (ToolKind.SEARCH, "pattern"),
+    "ls": (ToolKind.SEARCH, "path"),
+    "subagent": (ToolKind.DELEGATE, "task"),
+    "todo": (ToolKind.TODO, "text"),
+}
+EXIT = re.compile(r"(?:^|\n)\(?Command exited with code (-?\d{1,10})\)?\s*\Z")
+# What Pi says when an extension stops a call, and what its example permission gate says.
+REFUSALS = ("Tool execution was blocked", "Blocked by user")
+NUMBERED = re.compile(r"([-+ ]) *\d+(?: (.*))?")
+
+
+class Ending(NamedTuple):
+    output: str
+    error: bool = False
+    rejected: bool = False
+    exit_code: int | None = None
+
+
+def describe(name: str, arguments: Any, tools: Tools) -> tuple[ToolKind, str, list[Change]]:
+    kind, field = tools.get(name, (ToolKind.OTHER, "description"))
+    given = as_object(arguments)
+    subject = as_text(given.get(field))
+    if kind is ToolKind.EDIT and subject:
+        edits = as_objects(given.get("edits")) or [given]
+        hunks = (replacement(subject, as_text(edit.get("oldText")), as_text(edit.get("newText"))) for edit in edits)
+        return kind, subject, [Change(subject, "\n".join(hunk.diff for hunk in hunks))]
+    if kind is ToolKind.WRITE and subject:
+        return kind, subject, [replacement(subject, "", as_text(given.get("content")))]
+    return kind, subject, []
+
+
+def ending(result: Json, *, shell: bool) -> Ending:
+    output = text_of(result.get("content"))
+    if not result.get("isError"):
+        return Ending(output, exit_code=0 if shell else None)
+    code = stated_exit_code(output) if shell else None
+    return Ending(output, True, code is None and output.startswith(REFUSALS), code)
+
+
+def stated_exit_code(output: str) -> int | None:
+    exited = EXIT.search(output[-100:])
+    return int(exited[1]) if exited else None
+
+
+def changes_made(path: str, result: Json) -> list[Change]:
+    if patch := as_text(dig(result, "details", "patch")):
+        return [unified(path, patch)]
+    if diff := as_text(dig(result, "details", "diff")):
+        # Each line has its number after the sign, and a line of dots stands for what is left out.
+        lines = [line[1] + (line[2] or "") if line else "@@" for line in map(NUMBERED.fullmatch, diff.split("\n"))]
+        return [Change(path, "@@\n" + "\n".join(lines).removeprefix("@@\n").removesuffix("\n@@"))]
+    return []
