@@ -1,0 +1,68 @@
+"""OpenClaw's tools in shared terms."""
+
+import re
+from typing import Any
+
+from sessions_app.sources.diffs import Change
+from sessions_app.sources.pi import tools as pi
+from sessions_app.sources.values import as_int, as_object, as_text, dig, text_of
+from sessions_app.transcript import Json, ToolKind
+
+TOOLS: pi.Tools = {
+    **pi.TOOLS,
+    "exec": (ToolKind.SHELL, "command"),
+    "process": (ToolKind.OTHER, "action"),
+    "memory_search": (ToolKind.SEARCH, "query"),
+    "web_search": (ToolKind.WEB, "query"),
+    "web_fetch": (ToolKind.WEB, "url"),
+    "browser": (ToolKind.WEB, "url"),
+    "sessions_spawn": (ToolKind.DELEGATE, "task"),
+    "update_plan": (ToolKind.TODO, ""),
+    "progress_card": (ToolKind.TODO, ""),
+}
+# Some models use another agent's names for the arguments, and OpenClaw accepts them.
+ALIASES = {"file_path": "path", "old_string": "oldText", "new_string": "newText"}
+PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
+FAILED = ("error", "failed", "timeout")
+REFUSED = ("forbidden", "blocked", "denied", "approval-unavailable")
+UNFINISHED = ("running", "approval-pending")
+
+
+def real_call(name: str, arguments: Any) -> tuple[str, Any]:
+    """Rarer tools are reached through `tool_call`, by name or as source:plugin:name."""
+    real = as_text(dig(arguments, "id")).rpartition(":")[2] if name == "tool_call" else ""
+    return (real, arguments.get("args", {})) if real else (name, arguments)
+
+
+def real_result(result: Json) -> Json:
+    inner = dig(result, "details", "result") if result.get("toolName") == "tool_call" else None
+    return {**result, "details": None, **inner} if isinstance(inner, dict) else result
+
+
+def describe(name: str, arguments: Any) -> tuple[ToolKind, str, list[Change]]:
+    given = {ALIASES.get(key, key): value for key, value in as_object(arguments).items()}
+    if name != "apply_patch":
+        return pi.describe(name, given, TOOLS)
+    parts = PATCHED_FILE.split(as_text(given.get("input")))
+    changes = [Change(path, _hunks(body)) for path, body in zip(parts[1::2], parts[2::2], strict=True)]
+    return ToolKind.EDIT, "\n".join(change.path for change in changes), changes
+
+
+def ending(result: Json, *, shell: bool) -> pi.Ending:
+    """`isError` stays false for a command that exits non-zero, and for tools that answer with a failed status."""
+    details, output = as_object(result.get("details")), text_of(result.get("content"))
+    status, code = details.get("status"), None
+    error = bool(result.get("isError")) or status in FAILED or status in REFUSED
+    if error and output[:1] in ("", "{"):
+        output = as_text(details.get("error")) or output
+    if shell and status not in UNFINISHED:
+        code = as_int(details.get("exitCode")) if "exitCode" in details else pi.stated_exit_code(output)
+        if "exitCode" not in details and code is None and not error:
+            code = 0
+    rejected = status in REFUSED or (error and not code and output[:20].lower().startswith("exec denied"))
+    return pi.Ending(output or as_text(details.get("aggregated")), error, rejected, code)
+
+
+def _hunks(body: str) -> str:
+    lines = "\n".join(line for line in body.rstrip("\n").split("\n") if not line.startswith("*** "))
+    return lines if lines.startswith("@@") else f"@@\n{lines}"
