@@ -1,0 +1,1 @@
+"""Hermes Agent: its state database, and the files that older releases keep beside it."""
