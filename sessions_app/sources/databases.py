@@ -18,7 +18,7 @@ LOCK_SECONDS = 2
 def database_stamp(path: Path) -> str:
     """Recent commits are only in the WAL, so it counts too."""
     parts = []
-    for file in (path, Path(f"{path}-wal")):
+    for file in (path, _wal_of(path)):
         try:
             stat = file.stat()
         except OSError:
@@ -33,7 +33,7 @@ def read_database(path: Path) -> Iterator[sqlite3.Connection]:
     with path.open("rb") as file:
         uses_wal = file.read(20)[18:] == b"\2\2"
     # Even a read-only connection would create -wal and -shm files in the agent's folder if there are none.
-    at_rest = uses_wal and not Path(f"{path}-wal").exists()
+    at_rest = uses_wal and not _wal_of(path).exists()
     before = database_stamp(path)
     uri = f"file:{quote(str(path), safe=':')}?mode=ro{'&immutable=1' if at_rest else ''}"
     with closing(sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None)) as db:
@@ -52,3 +52,8 @@ def table_names(db: sqlite3.Connection) -> set[str]:
 def json_lines(records: Iterable[Json]) -> IO[bytes]:
     """For `Log.open` of a source that is not JSON lines."""
     return io.BytesIO("".join(f"{dump(record)}\n" for record in records).encode())
+
+
+def _wal_of(path: Path) -> Path:
+    """SQLite keeps it beside the file that a link points to."""
+    return Path(f"{path.resolve()}-wal")
