@@ -1,0 +1,64 @@
+"""Codex's own account of the work that a tool did, which it writes apart from the output that the model sees."""
+
+from typing import Any, NamedTuple
+
+from sessions_app.sources.codex.outputs import Ending
+from sessions_app.sources.codex.patches import changes_made
+from sessions_app.sources.codex.tools import command_line, paths_of
+from sessions_app.sources.values import as_int, as_list, as_object, as_text, dig, text_of
+from sessions_app.transcript import Json, ToolKind
+
+
+class Work(NamedTuple):
+    name: str
+    arguments: Any
+    kind: ToolKind
+    subject: str
+    ending: Ending
+    child: str = ""
+
+
+def command(item: Json) -> Work:
+    line, ending = command_line(item.get("command")), _ending(item, as_text(item.get("aggregated_output")))
+    ending.exit_code = None if ending.rejected else as_int(item.get("exit_code"))
+    return Work("exec_command", {"cmd": line}, ToolKind.SHELL, line, ending)
+
+
+def patch(item: Json) -> Work:
+    ending = _ending(item, as_text(item.get("stdout")) + as_text(item.get("stderr")))
+    ending.changes = changes_made(item.get("changes"))
+    types = [dig(change, "type") for change in as_object(item.get("changes")).values()]
+    kind = ToolKind.WRITE if types and types.count("add") == len(types) else ToolKind.EDIT
+    return Work("apply_patch", {"paths": list(as_object(item.get("changes")))}, kind, paths_of(ending.changes), ending)
+
+
+def mcp_call(item: Json) -> Work:
+    result = as_object(dig(item, "result", "Ok") or item.get("result"))
+    ending = _ending(item, text_of(result.get("content")) or as_text(dig(item, "error", "message")))
+    ending.error |= "Err" in result or result.get("isError") is True
+    name = f"mcp__{as_text(item.get('server'))}__{as_text(item.get('tool'))}"
+    return Work(name, item.get("arguments"), ToolKind.OTHER, "", ending)
+
+
+def agent_call(item: Json) -> Work:
+    name, task, ending = as_text(item.get("tool")), as_text(item.get("prompt")), _ending(item, "")
+    if name != "spawn_agent":
+        return Work(name, {"message": task}, ToolKind.OTHER, task, ending)
+    child = as_text(next(iter(as_list(item.get("receiver_thread_ids"))), ""))
+    return Work(name, {"message": task}, ToolKind.DELEGATE, task, ending, child)
+
+
+def _ending(item: Json, text: str) -> Ending:
+    status = item.get("status")
+    return Ending(text, error=status == "failed" or item.get("success") is False, rejected=status == "declined")
+
+
+READERS = {
+    "item_completed/CommandExecution": command,
+    "item_completed/FileChange": patch,
+    "item_completed/McpToolCall": mcp_call,
+    "item_completed/CollabAgentToolCall": agent_call,
+    "event_msg/exec_command_end": command,
+    "event_msg/patch_apply_end": patch,
+    "event_msg/mcp_tool_call_end": mcp_call,
+}

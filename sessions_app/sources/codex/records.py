@@ -1,0 +1,62 @@
+"""Codex's record types, and the colour group of each."""
+
+from sessions_app.sources.values import as_object, as_text
+from sessions_app.transcript import Group, Json
+
+BY_NAME = {
+    name: group
+    for group, names in {
+        Group.CONFIG: "turn_context thread_settings_applied configuration_update additional_tools",
+        Group.TURN: "task_started task_complete turn_aborted thread_rolled_back error",
+        Group.STEP: "state",
+        Group.USER: "user user_message UserMessage",
+        Group.ASSISTANT: "assistant agent_message AgentMessage token_count token_usage_record",
+        Group.REASONING: "reasoning agent_reasoning agent_reasoning_raw_content Reasoning",
+        Group.TEXT: "developer system",
+        Group.TOOL: """function_call function_call_output custom_tool_call custom_tool_call_output local_shell_call
+            tool_search_call tool_search_output image_generation_call patch_apply_end exec_command_end
+            mcp_tool_call_end CommandExecution FileChange McpToolCall SubAgentActivity CollabAgentToolCall""",
+        Group.WEB: "web_search_call web_search_end WebSearch",
+    }.items()
+    for name in names.split()
+}
+# Understood, and nothing to tell that another line does not.
+BOOKKEEPING = frozenset(
+    {
+        "world_state",
+        "inter_agent_communication_metadata",
+        "response_item/additional_tools",
+        "response_item/compaction",
+        "response_item/configuration_update",
+        "response_item/ghost_snapshot",
+        "event_msg/agent_reasoning_raw_content",
+        "event_msg/context_compacted",
+        "event_msg/image_generation_end",
+        "event_msg/thread_settings_applied",
+        "event_msg/web_search_end",
+        "item_completed/ContextCompaction",
+        "item_completed/ImageGeneration",
+        "item_completed/ImageView",
+    }
+)
+
+
+def unwrap(record: Json) -> tuple[str, Json]:
+    """A line's type and payload. Bare lines get the type that later generations give the same payload."""
+    type = as_text(record.get("type"))
+    if "payload" not in record:
+        if type:
+            return f"response_item/{type}", record
+        return "session_meta" if "id" in record else as_text(record.get("record_type")), record
+    payload = as_object(record["payload"])
+    if type not in ("response_item", "event_msg"):
+        return type, payload
+    inner = as_text(payload.get("type"))
+    if inner == "item_completed":
+        return f"{inner}/{as_text(as_object(payload.get('item')).get('type'))}", payload
+    return f"{type}/{inner}", payload
+
+
+def group_of(type: str, payload: Json) -> Group:
+    name = as_text(payload.get("role")) if type == "response_item/message" else type.rpartition("/")[2]
+    return BY_NAME.get(name, Group.SESSION)
