@@ -3,6 +3,7 @@ import secrets
 from pathlib import Path
 
 import platformdirs
+import tzlocal
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -87,8 +88,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
-# None leaves the process in the machine's own zone; pages use the viewer's.
-TIME_ZONE = None
+# For the terminal, and for logs that write local times. Pages use the viewer's zone.
+TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
 USE_TZ = False
 
 LOGGING = {

@@ -14,7 +14,6 @@ from sessions_app.display.links import event_url, session_url
 from sessions_app.queries.events import text_of
 
 
-
 class Site(admin.AdminSite):
     site_header = site_title = "dshviz"
     index_title = "The store"
@@ -84,7 +83,7 @@ class SessionAdmin(ReadOnly):
 class DerivedAdmin(ReadOnly):
     list_select_related = ("session",)
     ordering = ("id",)
-    readonly_fields: tuple[str, ...] = ("page",)
+    readonly_fields = ["page"]
 
     def get_list_display(self, request: HttpRequest) -> Any:
         return ("__str__", "session", *self.list_display, "page")
@@ -99,7 +98,7 @@ class EventAdmin(DerivedAdmin):
     list_display = ("kind", "type", "label", "line", "seq", when("time"), "start")
     list_filter = ("kind",)
     search_fields = ("type", "label")
-    readonly_fields = ("text", "page")
+    readonly_fields = ["text", "page"]
 
     def start(self, event: models.Event) -> str:
         return text_of(event)[:80]
@@ -120,14 +119,41 @@ def register(model: type[Model], base: type[ReadOnly], columns: tuple[Any, ...],
     site.register(model, base, list_display=columns, list_filter=filters.split(), search_fields=searched.split())
 
 
-register(models.Turn, DerivedAdmin, ("number", "status", "prompt", when("started_at"), "active_ms", "steps"), "status", "prompt error")
+register(
+    models.Turn,
+    DerivedAdmin,
+    ("number", "status", "prompt", when("started_at"), "active_ms", "steps"),
+    "status",
+    "prompt error",
+)
 register(models.Step, DerivedAdmin, ("turn_id", "number", "model", when("started_at")), "model", "model")
-register(models.ToolCall, DerivedAdmin, ("name", "subject", "status", "exit_code", "duration_ms"), "status kind", "name subject preview")
+register(
+    models.ToolCall,
+    DerivedAdmin,
+    ("name", "subject", "status", "exit_code", "duration_ms"),
+    "status kind",
+    "name subject preview",
+)
 register(models.FileChange, DerivedAdmin, ("path", "added", "removed"), "session__source", "path")
-register(models.Approval, DerivedAdmin, ("tool", "reason", "outcome", "wait_ms", when("asked_at")), "outcome", "tool reason")
+register(
+    models.Approval, DerivedAdmin, ("tool", "reason", "outcome", "wait_ms", when("asked_at")), "outcome", "tool reason"
+)
 register(models.TodoSnapshot, DerivedAdmin, ("items",), "session__source", "items")
-register(models.Usage, DerivedAdmin, ("purpose", "model", "input", "cache_read", "cache_write", "output"), "purpose model", "model")
-register(models.KeptLog, KeptAdmin, ("session", "generation", "revision", "lines", "size", "torn"), "torn version", "session__key")
+register(
+    models.Usage,
+    DerivedAdmin,
+    ("purpose", "model", "input", "cache_read", "cache_write", "output"),
+    "purpose model",
+    "model",
+)
+register(models.MessageKey, DerivedAdmin, ("digest", when("time")), "secondhand", "digest")
+register(
+    models.KeptLog,
+    KeptAdmin,
+    ("session", "generation", "revision", "lines", "size", "torn"),
+    "torn version",
+    "session__key",
+)
 register(models.Block, KeptAdmin, ("__str__", "session", "revision", "lines", "first_seq"), "revision", "session__key")
 register(models.SideFile, KeptAdmin, ("name", "session"), "session__source", "name session__key")
 register(models.Folder, ReadOnly, ("path", "source", "machine", "given", "dropped"), "given dropped", "path")

@@ -128,6 +128,7 @@ class Session(WithTokens, WithTimeSplit):
     spawn_key = models.TextField(default="")
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
     spawned_by = models.ForeignKey("ToolCall", null=True, **LINK)
+    uncompared = models.BooleanField(default=False, db_index=True, help_text="Has messages that others may share.")
     own_from = models.IntegerField(default=1, help_text="Earlier events are copies of the parent's.")
     event_count = models.IntegerField(default=0)
     answer_number = models.IntegerField(null=True)
@@ -337,6 +338,12 @@ class Approval(Derived):
 
 class TodoSnapshot(Derived):
     items = models.JSONField()
+
+
+class MessageKey(Derived):
+    digest = models.BigIntegerField(db_index=True)
+    time = models.BigIntegerField(null=True)
+    secondhand = models.BooleanField()
 
 
 class Usage(Derived, WithTokens):

@@ -310,4 +310,14 @@ class Usage:
     reasoning: int | None
 
 
-Record = Turn | Step | ToolCall | FileChange | Approval | TodoSnapshot | Usage
+@dataclass(slots=True)
+class MessageKey:
+    """Recognises a message in other sessions. Its id is that of the message's last event."""
+
+    id: int
+    digest: int
+    time: int | None
+    secondhand: bool  # the log gives reason to think that another session had it first
+
+
+Record = Turn | Step | ToolCall | FileChange | Approval | TodoSnapshot | Usage | MessageKey

@@ -24,7 +24,9 @@ def terminal(text: str) -> Markup:
 
 
 def _apply(style: dict[str, str], parameters: str) -> None:
-    codes = iter(int(code) if code.isdigit() and len(code) < 4 else 0 for code in parameters.replace(":", ";").split(";"))
+    codes = iter(
+        int(code) if code.isdigit() and len(code) < 4 else 0 for code in parameters.replace(":", ";").split(";")
+    )
     for code in codes:
         if code == 0:
             style.clear()
@@ -35,7 +37,9 @@ def _apply(style: dict[str, str], parameters: str) -> None:
         elif 30 <= code <= 48 or 90 <= code <= 107:
             layer, colour = "fg" if code // 10 in (3, 9) else "bg", code % 10
             if colour == 8:
-                colour = _from_palette(next(codes, 0)) if next(codes, 0) == 5 else _nearest(*(next(codes, 0) for _ in "rgb"))
+                colour = (
+                    _from_palette(next(codes, 0)) if next(codes, 0) == 5 else _nearest(*(next(codes, 0) for _ in "rgb"))
+                )
             style[layer] = f"{layer}{colour % 8}"
 
 

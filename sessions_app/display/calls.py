@@ -19,7 +19,9 @@ class Sentence(NamedTuple):
 
 
 def sentence(call: ToolCall, cwd: str) -> Sentence:
-    ran = call.status in (CallStatus.OK, CallStatus.NONZERO) or (call.kind == ToolKind.SHELL and call.status == CallStatus.ERROR)
+    ran = call.status in (CallStatus.OK, CallStatus.NONZERO) or (
+        call.kind == ToolKind.SHELL and call.status == CallStatus.ERROR
+    )
     verb = (labels.verbs() if ran else labels.attempts())[call.kind]
     if call.kind in ON_FILES and call.subject:
         return Sentence(verb, first_line(", ".join(relative_to(path, cwd) for path in call.subject.split("\n")[:8])))

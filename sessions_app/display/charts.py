@@ -51,7 +51,9 @@ class TokenCharts:
         self.context_top = ceiling(max(self.peak, window * 1.05 if window and self.shows_window else 0))
         self.window_y = _y(window or 0, self.context_top)
         events = [point.event for point in self.points]
-        self.compactions = {min(sum(event <= number for event in events), len(events)) * self.slot: number for number in compactions}
+        self.compactions = {
+            min(sum(event <= number for event in events), len(events)) * self.slot: number for number in compactions
+        }
         self.running = list(accumulate(sum(point[3:7]) for point in self.points))
         self.running_top = ceiling(self.running[-1])
 
@@ -79,7 +81,7 @@ class TokenCharts:
 
     def context_line(self) -> str:
         """In steps, since the size holds for a whole call. Calls that are no reply keep the size before them."""
-        sizes = accumulate((point.context for point in self.points), lambda before, size: size or before)
+        sizes = accumulate([point.context for point in self.points], lambda before, size: size or before)
         heights = [_y(size, self.context_top) for size in sizes]
         return " ".join(f"{(at + edge) * self.slot:.0f},{y:.1f}" for at, y in enumerate(heights) for edge in (0, 1))
 

@@ -195,7 +195,7 @@ def skip_reasons() -> Names:
     return {
         "not_a_log": _("It is not a session log."),
         "empty": _("It is empty."),
-        "older_format": _("The same session exists in a newer format."),
+        "older_format": _("A newer file of the same session supersedes it."),
         "shorter_copy": _("A longer copy of the same session is already kept."),
         "forgotten": _("You told dshviz to forget this session."),
     }

@@ -54,7 +54,9 @@ class Lane:
 
     def _free_row(self, bar: Bar) -> int:
         busy = self._busy_until
-        row = next((row for row, until in enumerate(busy) if until <= bar.left + 0.01), min(len(busy), MOST_STACKED - 1))
+        row = next(
+            (row for row, until in enumerate(busy) if until <= bar.left + 0.01), min(len(busy), MOST_STACKED - 1)
+        )
         busy[row : row + 1] = [bar.right]
         self.rows = max(self.rows, row + 1)
         return row
@@ -86,7 +88,9 @@ class Timeline:
             yield x, f"{text}.{time % 1000:03}" if span < 10_000 else text
 
 
-def axis_of(session: Session, width: int, zoom: tuple[float, float] | None, *, real: bool) -> tuple[Axis, list[TurnSpan]] | None:
+def axis_of(
+    session: Session, width: int, zoom: tuple[float, float] | None, *, real: bool
+) -> tuple[Axis, list[TurnSpan]] | None:
     """None where the log records no times."""
     whole = Scope(session)
     if not (turns := spans.turn_spans(whole)):
@@ -96,7 +100,9 @@ def axis_of(session: Session, width: int, zoom: tuple[float, float] | None, *, r
     return Axis(min(turn.start for turn in turns), max(turn.end for turn in turns), breaks, width, zoom), turns
 
 
-def timeline(session: Session, width: int, zoom: tuple[float, float] | None = None, *, real: bool = False) -> Timeline | None:
+def timeline(
+    session: Session, width: int, zoom: tuple[float, float] | None = None, *, real: bool = False
+) -> Timeline | None:
     if not (found := axis_of(session, width, zoom, real=real)):
         return None
     axis, turns = found
@@ -139,7 +145,9 @@ class _Drawing:
         self.parts = labels.time_parts()
         self.turn_name, self.step_name = _("Turn %(number)s"), _("Step %(number)s")
 
-    def add(self, lane: str, start: int, end: int, style: str, event: int, label: str, *, stacked: bool = False) -> None:
+    def add(
+        self, lane: str, start: int, end: int, style: str, event: int, label: str, *, stacked: bool = False
+    ) -> None:
         tip = f"{label} · {times.duration(max(end - start, 0))}"
         self.lanes[lane].add(Bar(self.axis.x(start), self.axis.x(end), style, event, tip, label), stacked=stacked)
 
@@ -194,6 +202,12 @@ class _Drawing:
             first.setdefault(key, (x, marker))
             counts[key] += 1
         return [
-            Bar(x, x, key[1], mark.event, f"{names[mark.kind]} {mark.label}".strip() + f" ×{counts[key]}" * (counts[key] > 1))
+            Bar(
+                x,
+                x,
+                key[1],
+                mark.event,
+                f"{names[mark.kind]} {mark.label}".strip() + f" ×{counts[key]}" * (counts[key] > 1),
+            )
             for key, (x, mark) in first.items()
         ]

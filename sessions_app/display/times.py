@@ -61,6 +61,5 @@ def duration(ms: float | None) -> str:
     minutes, seconds = divmod(round(ms / 1000), 60)
     hours, minutes = divmod(minutes, 60)
     days, hours = divmod(hours, 24)
-    if days:
-        return f"{days}d {hours}h"
-    return f"{hours}h {minutes}m" if hours else f"{minutes}m {seconds}s"
+    units = [(days, "d"), (hours, "h"), (minutes, "m"), (seconds, "s")][0 if days else 1 if hours else 2 :]
+    return " ".join(f"{count}{unit}" for count, unit in units[:2] if count)

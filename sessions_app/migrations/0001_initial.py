@@ -55,6 +55,7 @@ class Migration(migrations.Migration):
                 ('parent_key', models.TextField(db_index=True, default='')),
                 ('relation', models.TextField(default='')),
                 ('spawn_key', models.TextField(default='')),
+                ('uncompared', models.BooleanField(db_index=True, default=False, help_text='Has messages that others may share.')),
                 ('own_from', models.IntegerField(default=1, help_text="Earlier events are copies of the parent's.")),
                 ('event_count', models.IntegerField(default=0)),
                 ('answer_number', models.IntegerField(null=True)),
@@ -103,6 +104,19 @@ class Migration(migrations.Migration):
                 ('volume', models.JSONField(help_text='Lines and bytes by event type.')),
                 ('state', models.BinaryField()),
             ],
+        ),
+        migrations.CreateModel(
+            name='MessageKey',
+            fields=[
+                ('id', models.IntegerField(primary_key=True, serialize=False)),
+                ('digest', models.BigIntegerField(db_index=True)),
+                ('time', models.BigIntegerField(null=True)),
+                ('secondhand', models.BooleanField()),
+                ('session', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='sessions_app.session')),
+            ],
+            options={
+                'abstract': False,
+            },
         ),
         migrations.CreateModel(
             name='SourceFile',

@@ -76,7 +76,9 @@ class Inspection:
             return Usage.objects.filter(pk=self.event.pk).first()
         if not (self.step and self.turn):
             return None
-        return Usage.objects.filter(pk__range=(self.step.pk, self.turn.last_id), step=self.step, purpose="reply").first()
+        return Usage.objects.filter(
+            pk__range=(self.step.pk, self.turn.last_id), step=self.step, purpose="reply"
+        ).first()
 
     @cached_property
     def todos(self) -> TodoSnapshot | None:

@@ -52,7 +52,9 @@ def neighbours(session: Session, reach: int = 20) -> list[tuple[Session, int]]:
         children = family.get(member.pk, [])[:50]
         return [(member, depth), *(entry for child in children for entry in with_family(child, depth + 1))]
 
-    members = dict.fromkeys([*roots.filter(is_live()).order_by("-status")[:reach], *reversed(list(newer)), root, *older])
+    members = dict.fromkeys(
+        [*roots.filter(is_live()).order_by("-status")[:reach], *reversed(list(newer)), root, *older]
+    )
     return [entry for member in members for entry in with_family(member, 0)]
 
 

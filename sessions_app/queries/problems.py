@@ -1,8 +1,9 @@
 """What went wrong in a session, the gravest first."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count, Min
+from django.db.models import Count, Min, QuerySet
 
 from sessions_app.models import Approval, Event, Session, ToolCall, Turn, number_of
 from sessions_app.queries.events import text_of, texts
@@ -46,6 +47,7 @@ def problems(scope: Scope) -> list[Problem]:
 
 def neighbour(session: Session, target: str, number: int, *, forwards: bool) -> int | None:
     """The next or previous problem or turn from an event."""
+    lists: list[QuerySet[Any, int]]
     if target == "turn":
         lists = [Turn.own(session).values_list("pk", flat=True)]
     else:

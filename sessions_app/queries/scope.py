@@ -79,7 +79,9 @@ def window(session: Session, rows: QuerySet[Row], place: Place, size: int) -> Wi
         first = session.row_id(place.at)
     elif place.around:
         lead = min(ROWS_BEFORE_ANCHOR, size // 3)
-        before = list(rows.filter(pk__lt=session.row_id(place.around)).reverse().values_list("pk", flat=True)[: lead + 1])
+        before = list(
+            rows.filter(pk__lt=session.row_id(place.around)).reverse().values_list("pk", flat=True)[: lead + 1]
+        )
         if earlier := len(before) > lead:
             first = before[-1] + 1
     if place.until:

@@ -76,10 +76,11 @@ def step_spans(scope: Scope, among: Q) -> list[StepSpan]:
 
 def call_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
     calls = scope.rows(ToolCall, "started_at", "ended_at").filter(among, started_at__isnull=False)
-    for pk, start, end, name, subject, status in calls.values_list(
-        "pk", "started_at", "ended_at", "name", "subject", "status"
+    running = calls.annotate(running_at=F("started_at") + F("wait_ms"))  # approval comes before the work
+    for pk, start, end, name, subject, status in running.values_list(
+        "pk", "running_at", "ended_at", "name", "subject", "status"
     ):
-        yield Stretch(Part.TOOLS, start or 0, end or start or 0, number_of(pk), name, subject[:200], status)
+        yield Stretch(Part.TOOLS, start, end or start, number_of(pk), name, subject[:200], status)
 
 
 def wait_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
@@ -89,7 +90,7 @@ def wait_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
     if scope.session.retry_ms:
         retries = Event.objects.filter(among, pk__range=scope.ids, kind=Kind.RETRY, time__isnull=False)
         for pk, start, label, detail in retries.values_list("pk", "time", "label", "detail"):
-            yield Stretch(Part.RETRY, start or 0, (start or 0) + (detail["ms"] or 0), number_of(pk), label)
+            yield Stretch(Part.RETRY, start or 0, (start or 0) + ((detail or {}).get("ms") or 0), number_of(pk), label)
 
 
 def markers(scope: Scope) -> list[Marker]:
@@ -155,4 +156,6 @@ def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
 
 def subagent_spans(scope: Scope) -> list[Session]:
     children = scope.session.children.filter(relation="subagent", updated_at__gte=scope.start or 1)
-    return list((children if scope.end is None else children.filter(started_at__lte=scope.end)).order_by("started_at")[:200])
+    return list(
+        (children if scope.end is None else children.filter(started_at__lte=scope.end)).order_by("started_at")[:200]
+    )

@@ -76,7 +76,9 @@ def thoughts(session: Session, events: list[Event]) -> list[Thought]:
         calls.setdefault(call.step_id, []).append(call)
     replies = set(Event.objects.filter(pk__range=ids, kind=Kind.REPLY).values_list("step", flat=True))
     return [
-        Thought(event, text_of(event), names.get(event.step_id, ""), calls.get(event.step_id, []), event.step_id in replies)
+        Thought(
+            event, text_of(event), names.get(event.step_id, ""), calls.get(event.step_id, []), event.step_id in replies
+        )
         for event in events
     ]
 
@@ -97,7 +99,9 @@ def what_followed(session: Session, approvals: list[Approval]) -> dict[int, Row]
     ids = min(after.values()), min(max(after.values()) + 200, session.all_ids[1])
     moves = sorted(Event.objects.filter(pk__range=ids, kind__in=(Kind.CALL, Kind.REPLY)).values_list("pk", flat=True))
     chosen = {pk: moves[at] for pk, end in after.items() if (at := bisect_right(moves, end)) < len(moves)}
-    rows = {row.event.pk: row for row in rows_of(session, list(Event.objects.filter(pk__in=chosen.values()).order_by("pk")))}
+    rows = {
+        row.event.pk: row for row in rows_of(session, list(Event.objects.filter(pk__in=chosen.values()).order_by("pk")))
+    }
     return {pk: rows[move] for pk, move in chosen.items()}
 
 

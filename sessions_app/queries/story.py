@@ -6,7 +6,18 @@ from itertools import groupby
 
 from django.db.models import Sum
 
-from sessions_app.models import Approval, Event, FileChange, Session, Step, TodoSnapshot, ToolCall, Turn, Usage, number_of
+from sessions_app.models import (
+    Approval,
+    Event,
+    FileChange,
+    Session,
+    Step,
+    TodoSnapshot,
+    ToolCall,
+    Turn,
+    Usage,
+    number_of,
+)
 from sessions_app.queries.scope import Place, Scope, Window, window
 from sessions_app.store.packing import unpack
 from sessions_app.transcript import CallStatus, Kind, Purpose, Status, ToolKind
@@ -15,7 +26,17 @@ ROWS = 100
 MOST_PROSE = 16_000  # characters of one message; the rest is a click away
 WINDOW_PROSE = 50_000
 SPOKEN = (Kind.PROMPT, Kind.REPLY)
-UNTOLD = (Kind.NOTE, Kind.TITLE, Kind.SETTING, Kind.STEP, Kind.STEP_END, Kind.USAGE, Kind.RESULT, Kind.CHANGE, Kind.DECISION)
+UNTOLD = (
+    Kind.NOTE,
+    Kind.TITLE,
+    Kind.SETTING,
+    Kind.STEP,
+    Kind.STEP_END,
+    Kind.USAGE,
+    Kind.RESULT,
+    Kind.CHANGE,
+    Kind.DECISION,
+)
 FOLD_FROM = 3
 
 
@@ -51,7 +72,12 @@ def row_number(event: Event) -> int:
 
 
 def story(
-    scope: Scope, place: Place, *, conversation_only: bool = False, groups: Collection[str] = (), wanted: Event | None = None
+    scope: Scope,
+    place: Place,
+    *,
+    conversation_only: bool = False,
+    groups: Collection[str] = (),
+    wanted: Event | None = None,
 ) -> tuple[Window[Event], list[Row]]:
     """`wanted` gets a row even where its kind has none."""
     events = scope.rows(Event, "time")
@@ -60,7 +86,9 @@ def story(
         shown = shown.filter(group__in=groups)
     found = window(scope.session, shown, place, ROWS)
     if wanted and row_number(wanted) == wanted.event_number and wanted.kind in (Kind.TITLE, Kind.SETTING, Kind.RESULT):
-        inside = wanted.event_number >= (place.at or 0) and wanted.event_number < (found.following or place.until or 1 << 32)
+        inside = wanted.event_number >= (place.at or 0) and wanted.event_number < (
+            found.following or place.until or 1 << 32
+        )
         if inside and (place.around or found.first <= wanted.event_number):
             found.rows = sorted([*found.rows, wanted], key=lambda event: event.pk)
     _fit_prose(found, place)

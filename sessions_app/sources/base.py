@@ -35,6 +35,7 @@ class Log:
     generation: int = 0  # among copies the highest wins
     facts: Json = field(default_factory=dict)  # known from outside the lines; kept, and handed to the Reader
     stamp: str = ""  # in a file of many sessions: changes whenever this one does
+    renamed_start: int | None = None  # a session from this file that began then is this one, under an earlier key
 
     def open(self) -> IO[bytes]:
         return self.path.open("rb")
@@ -47,8 +48,10 @@ class Log:
 class Probe:
     """A file being identified. Its first lines are read once, for all sources."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, read_as: str = "", expected: str = "") -> None:
         self.path = path
+        # For agents that share a format: the one that claimed the file before, and the one whose folder it is in.
+        self.read_as, self.expected = read_as, expected
 
     @cached_property
     def start(self) -> bytes:
@@ -91,6 +94,9 @@ class Reader(ABC):
     It is pickled between imports of a growing log, so it holds only plain data, and little of it.
     An exception from `feed` costs that one line.
     """
+
+    # Facts that only `finish` uses. They may change often, since no line then has to be derived again.
+    late_facts: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, out: Recorder, facts: Json) -> None:
         self.out = out

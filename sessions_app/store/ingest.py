@@ -10,7 +10,7 @@ from django.db import transaction
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Log
-from sessions_app.store import links, pool, writer
+from sessions_app.store import kinship, links, pool, writer
 from sessions_app.store.database import store_path, writer_lock
 from sessions_app.store.jobs import Batch, Done, Job, Result, current_version
 from sessions_app.store.revisions import thin_previous_revision
@@ -51,6 +51,7 @@ class _Pass:
     def run(self, folders: list[Folder], source: str, only: Iterable[str] | None) -> Report:
         scan = Scanner(source).run(folders, only)
         self.report.counts["unchanged"] = scan.unchanged
+        _follow_renames(scan.changed)
         _mark_missing(scan.gone, scan.changed)
 
         copies: dict[tuple[str, str], list[tuple[Log, Found]]] = defaultdict(list)
@@ -70,6 +71,8 @@ class _Pass:
         self.report.failed += scan.still_failing
         self.report.failed += [(file.path, file.reason) for file in files if file.state == State.FAILED]
         self.derive_outdated()
+        if kinship.find_forks():
+            self.derive_outdated()
         links.link_sessions()
         return self.report
 
@@ -110,10 +113,11 @@ class _Pass:
             for session_id, key, size in outdated.values_list("pk", "session__key", "size"):
                 jobs.append(Job(store_path(), source, key, size=size // 4, session_id=session_id))
         self.total += len(jobs)
+        counted = set(self.report.written)
         for position, (result, error) in self.execute(jobs):
             if result is Result.FAILED:
                 self.report.failed.append((f"the kept log of {jobs[position].key}", error))
-            else:
+            elif jobs[position].session_id not in counted:
                 self.report.counts["updated"] += 1
 
     def execute(self, jobs: list[Job]) -> Iterator[tuple[int, Done]]:
@@ -159,6 +163,15 @@ def _stored_sessions(keys: list[str]) -> dict[tuple[str, str], tuple[int | None,
     sessions = Session.objects.filter(key__in=keys) if len(keys) < 500 else Session.objects.all()
     rows = sessions.values_list("source", "key", "pk", "path", "missing", "log__stamp")
     return {row[:2]: row[2:] for row in rows}
+
+
+def _follow_renames(changed: list[Found]) -> None:
+    """A session that its agent has given another id is still one session, and is paid for once."""
+    for found in changed:
+        for log in found.logs:
+            if log.renamed_start and not Session.objects.filter(source=found.file.source, key=log.key).exists():
+                earlier = Session.objects.filter(path=found.file.path, started_at=log.renamed_start)
+                Session.objects.filter(pk__in=earlier.values("pk")[:1]).update(key=log.key)
 
 
 def _mark_missing(gone: list[str], changed: list[Found]) -> None:

@@ -11,6 +11,7 @@ from sessions_app.transcript import Head, Json
 
 # Raise it when the recorder, the analysis or the index changes what it derives.
 DERIVATION = 1
+SHARED = "shared"  # the one fact that the store adds itself: what a session has in common with its parent
 
 
 def current_version(source: str) -> str:

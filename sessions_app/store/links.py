@@ -33,14 +33,17 @@ def _descends_from(session: Session | None, ancestor: Session) -> bool:
 def _starting_call(parent: Session, child: Session) -> int | None:
     calls = list(ToolCall.own(parent).filter(kind=ToolKind.DELEGATE))
     for call in calls:
-        if call.child_key == child.key or (call.key and call.key == child.spawn_key):
+        if call.child_key == child.key or (child.spawn_key and child.spawn_key in (call.key, call.child_key)):
             return call.pk
     # Without ids, the words must match. Of several like calls, the last before the child began is the one.
     taken = set(parent.children.exclude(pk=child.pk).values_list("spawned_by_id", flat=True))
     names = {child.spawn_key, child.first_prompt} - {""}
-    alike = [
-        call for call in calls if not call.child_key and {call.subject, " ".join(call.subject.split())[:160]} & names
-    ]
+    alike = [call for call in calls if not call.child_key and _task_names(call.subject) & names]
     free = [call for call in alike if call.pk not in taken] or alike
     earlier = [call for call in free if (call.started_at or 0) <= child.started_at]
     return earlier[-1].pk if earlier else free[0].pk if free else None
+
+
+def _task_names(subject: str) -> set[str]:
+    """A call that starts several subagents has one task on each line."""
+    return {subject, *(" ".join(task.split())[:160] for task in (subject, *subject.split("\n")))}

@@ -9,7 +9,19 @@ from typing import Any
 from sessions_app.analysis.timesplit import split_time
 from sessions_app.sources.values import dump
 from sessions_app.store.packing import pack
-from sessions_app.transcript import Approval, Event, FileChange, Part, Record, Step, TodoSnapshot, ToolCall, Turn, Usage
+from sessions_app.transcript import (
+    Approval,
+    Event,
+    FileChange,
+    MessageKey,
+    Part,
+    Record,
+    Step,
+    TodoSnapshot,
+    ToolCall,
+    Turn,
+    Usage,
+)
 
 Row = tuple[Any, ...]
 TIME_PARTS = (Part.MODEL, Part.TOOLS, Part.APPROVAL, Part.RETRY)
@@ -20,7 +32,7 @@ def _names(record: type, *left_out: str) -> tuple[str, ...]:
 
 
 _COPIED: dict[type, tuple[str, ...]] = {
-    **{record: _names(record) for record in (Step, ToolCall, FileChange, Approval, Usage)},
+    **{record: _names(record) for record in (Step, ToolCall, FileChange, Approval, Usage, MessageKey)},
     Event: _names(Event, "text", "detail"),
     Turn: _names(Turn, "spans"),
 }

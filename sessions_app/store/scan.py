@@ -87,7 +87,7 @@ class Scanner:
         try:
             if printable != path:
                 raise UnreadableError("its path is not valid Unicode; rename it")
-            self.identify(found, sources, named=path == folder.path)
+            self.identify(found, sources, Probe(Path(path), name, folder.source), named=path == folder.path)
         except Exception as error:
             found.file.stamp = own_stamp + self.readers
             found.fail(explain(error), retry=not isinstance(error, UnreadableError))
@@ -99,8 +99,8 @@ class Scanner:
     def extra_stamp(self, name: str, path: str) -> str:
         return self.sources[name].stamp(Path(path)) if name in self.sources else self.readers
 
-    def identify(self, found: Found, sources: list[Source], *, named: bool) -> None:
-        file, probe = found.file, Probe(Path(found.file.path))
+    def identify(self, found: Found, sources: list[Source], probe: Probe, *, named: bool) -> None:
+        file = found.file
         file.stamp, file.reason = self.readers, NOT_A_LOG if probe.start else EMPTY
         for source in sources if probe.start else ():
             if not named and not any(fnmatch.fnmatch(probe.path.name, pattern) for pattern in source.patterns):

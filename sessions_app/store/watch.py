@@ -10,6 +10,7 @@ import watchfiles
 from django.db import connection
 
 from sessions_app.models import Folder, SourceFile
+from sessions_app.sources.databases import database_stamp
 from sessions_app.store.folders import followed_folders
 from sessions_app.store.ingest import Progress, Report, ingest
 from sessions_app.store.progress import current_import
@@ -38,7 +39,7 @@ def follow(
             stop.wait(2)
             continue
         # The first scan waits for the first timeout: the watch is then in place, and misses nothing.
-        scanned = None
+        scanned, stamps = None, _file_stamps(paths)
         for changes in watchfiles.watch(
             *paths,
             watch_filter=lambda change, path: not path.endswith(NOISE),
@@ -51,10 +52,17 @@ def follow(
             due = scanned is None or time.monotonic() - scanned > RESCAN_SECONDS
             if due and scanned and [folder.pk for folder in folders()] != [folder.pk for folder in current]:
                 break
-            if changes or due:
-                only = None if due else _known_logs({path for _, path in changes})
+            earlier, stamps = stamps, _file_stamps(paths)
+            changed = {path for _, path in changes} | {path for path, _ in stamps - earlier}
+            if changed or due:
+                only = None if due else _known_logs(changed)
                 on_report(ingest(current, source=source, only=only, progress=progress))
                 scanned = scanned if only else time.monotonic()
+
+
+def _file_stamps(paths: list[str]) -> set[tuple[str, str]]:
+    """A watch on a single database misses its WAL, where every commit goes."""
+    return {(path, database_stamp(Path(path))) for path in paths if Path(path).is_file()}
 
 
 def _known_logs(paths: set[str]) -> set[str] | None:

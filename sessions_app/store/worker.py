@@ -15,10 +15,11 @@ from sessions_app.sources.lines import Piece, read_lines
 from sessions_app.sources.recording import Outbox, Recorder
 from sessions_app.store.archive import BLOCK_SIZE, Archive, make_blocks
 from sessions_app.store.derive import Derivation, thaw
-from sessions_app.store.jobs import Batch, Checkpoint, Done, Job, RawBlock, Result, current_version
+from sessions_app.store.jobs import SHARED, Batch, Checkpoint, Done, Job, RawBlock, Result, current_version
 from sessions_app.store.packing import compress, decompress
 from sessions_app.store.rows import as_rows
 from sessions_app.store.words import SEARCHABLE, searchable_text, words_of
+from sessions_app.transcript import Json
 
 BATCH_SIZE = 6 << 20
 MOST_REMEMBERED_WORDS = 400_000
@@ -117,8 +118,10 @@ class _Import:
     def batches(self, pieces: Iterable[Piece], target: Checkpoint) -> Iterator[Batch]:
         """Derive whatever kept text is not yet derived, then keep and derive the new pieces."""
         kept, self.point = self.kept, replace(target, version="", stamp="")
-        resumed = thaw(kept.state, self.version) if kept.facts == target.facts else None
-        self.derivation = resumed or Derivation(self.source.reader(Recorder(), target.facts), self.version)
+        late = dict.fromkeys(self.source.reader.late_facts)
+        resumed = thaw(kept.state, self.version) if kept.facts | late == target.facts | late else None
+        self.derivation = resumed or self.start_derivation(target.facts)
+        self.derivation.reader.facts = target.facts
         self.start_batch()
         self.derivation.reader.out.restate()
 
@@ -146,6 +149,11 @@ class _Import:
         self.point.version, self.point.stamp = self.version, target.stamp
         yield self.batch(state)
 
+    def start_derivation(self, facts: Json) -> Derivation:
+        out = Recorder()
+        out.shared = facts.get(SHARED)
+        return Derivation(self.source.reader(out, facts), self.version)
+
     def keep(self, text: bytes, last: RawBlock | None) -> None:
         first_line, start = self.point.lines + 1, self.point.size
         if last and (len(earlier := decompress(last.data)) < BLOCK_SIZE or not earlier.endswith(b"\n")):
@@ -170,7 +178,7 @@ class _Import:
             if event.kind in SEARCHABLE and (words := words_of(searchable_text(event.kind, event.label, event.text))):
                 index.append((event.id, b" ".join(words).decode()))
                 vocabulary |= words
-        rows = as_rows(out.outbox.events, out.outbox.records.values())
+        rows = as_rows(out.outbox.events, chain(out.outbox.records.values(), out.outbox.keys))
         files = {name: compress(data) for name, data in out.outbox.files.items()}
         if len(self.sent_words) > MOST_REMEMBERED_WORDS:
             self.sent_words.clear()

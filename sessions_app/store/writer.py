@@ -75,6 +75,7 @@ def _session_values(job: Job, batch: Batch) -> dict[str, Any]:
         "notices": dump(head.notices),
         "damaged": bool(head.notices),
         "changed_at": next_change(),
+        **({"uncompared": True} if "MessageKey" in batch.rows else {}),
         **(whereabouts(job) if job.log else {}),
         # A file of many sessions says nothing of the size of one.
         **({"file_size": batch.checkpoint.size} if job.log and not job.log.resumable else {}),

@@ -1,6 +1,7 @@
 """Pages across sessions."""
 
 from itertools import groupby
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.views.decorators.http import require_POST, require_safe
@@ -27,9 +28,11 @@ def _choices() -> dict[str, object]:
 @explained
 def sessions(request: HttpRequest) -> HttpResponse:
     given, (start, end) = request.GET, time_range(request)
-    texts = {name: given.get(name) for name in ("source", "project", "model", "status", "q")}
+    texts: dict[str, Any] = {name: given.get(name) for name in ("source", "project", "model", "status", "q")}
     # Looking for something finds subagents too.
-    chosen = SessionFilter(**texts, started_after=start, started_before=end, starred="starred" in given, children=bool(given.get("q")))  # type: ignore[arg-type]
+    chosen = SessionFilter(
+        **texts, started_after=start, started_before=end, starred="starred" in given, children=bool(given.get("q"))
+    )
     sort, grouping = given.get("sort") or "-started_at", given.get("group", "day")
     if grouping == "day" and not sort.endswith("started_at"):
         grouping = "none"
@@ -58,7 +61,9 @@ def hits(request: HttpRequest) -> HttpResponse:
     per_session = None if within else HITS_PER_SESSION
     results = search(query, among, only, given.get("cursor"), HITS, per_session=per_session, inherited=bool(within))
     groups = [(session, list(found)) for session, found in groupby(results.items, lambda hit: hit.session)]
-    return page(request, "search.html", {"query": query, "results": results, "groups": groups, "within": within, **_choices()})
+    return page(
+        request, "search.html", {"query": query, "results": results, "groups": groups, "within": within, **_choices()}
+    )
 
 
 @require_safe

@@ -88,7 +88,9 @@ def pick_range(frame: Frame) -> HttpResponse:
     found = axis_of(frame.session, frame.timeline_width, frame.zoom, real="real" in frame.request.GET)
     if not found:
         raise Http404
-    return JsonResponse({name: found[0].time_at(frame.integer(edge) or 0) for name, edge in (("from", "left"), ("to", "right"))})
+    return JsonResponse(
+        {name: found[0].time_at(frame.integer(edge) or 0) for name, edge in (("from", "left"), ("to", "right"))}
+    )
 
 
 def _template(name: str) -> Callable[[Frame], HttpResponse]:

@@ -64,7 +64,12 @@ def flow_view(frame: Frame) -> Context:
     calls = frame.scope.rows(ToolCall, "started_at", "ended_at").filter(parent=None)
     found = window(frame.session, calls, frame.place(tail=frame.live), 60)
     stages, nested = steps.flow(found.rows)
-    return {"window": found, "stages": stages, "nested": nested, "subagents": story.subagents_by_call(frame.session, found.rows)}
+    return {
+        "window": found,
+        "stages": stages,
+        "nested": nested,
+        "subagents": story.subagents_by_call(frame.session, found.rows),
+    }
 
 
 def reasoning_view(frame: Frame) -> Context:
@@ -116,7 +121,11 @@ def raw_view(frame: Frame) -> Context:
         "lines": lines,
         "chosen": chosen,
         "absent_seq": frame.integer("seq") if frame.line is None else None,
-        "window": {"first": first, "earlier": first > 1 and not frame.integer("at"), "following": after if after <= log.length and not until else None},
+        "window": {
+            "first": first,
+            "earlier": first > 1 and not frame.integer("at"),
+            "following": after if after <= log.length and not until else None,
+        },
     }
 
 

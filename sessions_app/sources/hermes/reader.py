@@ -18,7 +18,7 @@ FAILED_FINISHES = ("error", "content_filter")
 
 
 class HermesReader(Reader):
-    late_facts = True
+    late_facts = ("session", "usage", "snapshot")
 
     def __init__(self, out: Recorder, facts: Json) -> None:
         super().__init__(out, facts)

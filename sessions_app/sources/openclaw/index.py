@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import IO, ClassVar
 
-from sessions_app.sources.base import LATEST, Log
+from sessions_app.sources.base import Log
 from sessions_app.sources.databases import json_lines
 from sessions_app.sources.values import as_int, as_text, as_time
 from sessions_app.transcript import Json, Status
@@ -56,5 +56,5 @@ def read_entry(session_key: str, entry: Json) -> Entry:
     started_at = as_time(get("sessionStartedAt")) or updated_at
     return Entry(
         session_key, as_text(get("sessionId")), as_text(get("sessionFile")), started_at, as_text(get("spawnedBy")),
-        {**facts, LATEST: latest},
+        {**facts, "latest": latest},
     )  # fmt: skip

@@ -4,7 +4,6 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from sessions_app.sources.base import LATEST
 from sessions_app.sources.openclaw import prompts, tools
 from sessions_app.sources.pi import files
 from sessions_app.sources.pi.entries import tokens_of, type_of
@@ -20,6 +19,8 @@ ECHO_MODELS = ("delivery-mirror", "gateway-injected")
 
 
 class OpenClawReader(PiReader):
+    late_facts = ("latest",)
+
     NEWEST_VERSION = 4
     HANDLERS = {**PiReader.HANDLERS, "custom": "custom", "leaf": "ignore", "reset": "reset"}
 
@@ -41,7 +42,7 @@ class OpenClawReader(PiReader):
 
     def finish(self) -> None:
         super().finish()
-        out, latest = self.out, as_object(self.facts.get(LATEST))
+        out, latest = self.out, as_object(self.facts.get("latest"))
         # A run may end without a word in the transcript. The index knows, unless it speaks of an earlier run.
         if (turn := out.open_turn) and latest.get("status") and latest["at"] >= (turn.started_at or 0):
             self.turns.close(Status(latest["status"]))

@@ -6,6 +6,8 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import xxhash
+
 from sessions_app.sources.values import as_text
 from sessions_app.transcript import (
     GROUP_OF,
@@ -15,7 +17,9 @@ from sessions_app.transcript import (
     Head,
     Json,
     Kind,
+    MessageKey,
     Record,
+    Relation,
     Status,
     Step,
     ToolCall,
@@ -38,6 +42,7 @@ class Outbox:
         self.fetch = fetch
         self.events: list[Event] = []
         self.records: dict[int, Record] = {}
+        self.keys: list[MessageKey] = []  # apart, since they share their numbers with records
         self.files: dict[str, bytes] = {}
 
 
@@ -53,6 +58,8 @@ class EventRecorder:
         self.context_window: int | None = None
         self.turn: Turn | None = None  # the latest, even when it has ended
         self.step: Step | None = None  # only while it is open
+        self.shared: Json | None = None  # a parent that the store found, and the last message "until" which they agree
+        self._last_keyed = 0
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "outbox"}
@@ -61,7 +68,7 @@ class EventRecorder:
         """Send again all that can still change, which undoes whatever `Reader.finish` did to it."""
         for record in (self.turn, self.step):
             if record:
-                self._send(record)
+                self.amend(record)
 
     @property
     def open_turn(self) -> Turn | None:
@@ -89,7 +96,7 @@ class EventRecorder:
             head.started_at = time
         if turn:
             turn.last_id = number
-            self._send(turn)
+            self.amend(turn)
         if time is not None and kind not in PASSIVE:
             self.alive(time)
         self.outbox.events.append(
@@ -107,7 +114,7 @@ class EventRecorder:
         for record in (self.open_turn, self.step):
             if record and time > (record.ended_at or 0):
                 record.ended_at = time
-                self._send(record)
+                self.amend(record)
 
     def title(self, title: Any) -> None:
         if (title := as_text(title).strip()) and title != self.head.title:
@@ -119,6 +126,24 @@ class EventRecorder:
         head = self.head
         head.own_from = head.event_count + 1
         head.first_prompt, head.answer_number, head.updated_at, head.status = "", None, None, Status.EMPTY
+
+    def message_key(self, key: str, *, secondhand: bool = False) -> None:
+        """Say this after a message's events, where forks copy messages with their keys and times.
+
+        The store then finds such forks even if nothing else shows them. `secondhand` tells it who did the copying.
+        """
+        head = self.head
+        if not key or head.event_count == self._last_keyed:
+            return
+        if head.own_from > self._last_keyed > 0:  # a fork starts with the first message after the copies
+            head.started_at = self.time or head.started_at
+        self._last_keyed = head.event_count
+        digest = xxhash.xxh3_64_intdigest(f"{key} {self.time}".encode()) >> 1  # SQLite's integers are signed
+        self.outbox.keys.append(MessageKey(head.event_count, digest, self.time, secondhand))
+        if self.shared and self.shared["until"] == digest:
+            head.parent_key, head.relation = head.parent_key or self.shared["parent"], head.relation or Relation.FORK
+            self.shared = None
+            self.inherit()
 
     def undo(self, first: int) -> None:
         """Events from number `first` to now were taken back. They still count: they happened."""
@@ -153,7 +178,8 @@ class EventRecorder:
         self.outbox.files[name] = data
         return name
 
-    def _send(self, record: Record) -> None:
+    def amend(self, record: Record) -> None:
+        """Store a record that is new or has changed."""
         self.outbox.records[record.id] = record
 
 

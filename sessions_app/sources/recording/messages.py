@@ -34,7 +34,7 @@ class MessageRecorder(TurnRecorder):
     def restate(self) -> None:
         super().restate()
         for usage in self._usages.values():
-            self._send(usage)
+            self.amend(usage)
 
     def prompt(self, text: str, images: Sequence[str] = ()) -> int:
         """It joins the open turn, as steering does. Call `start_turn` first if it begins a new one."""
@@ -68,7 +68,7 @@ class MessageRecorder(TurnRecorder):
             usage = Usage(self.event(Kind.USAGE, label=purpose), step_id, purpose, model, self.time, *counts)
             if key:
                 hold(self._usages, key, usage, 16)
-        self._send(usage)
+        self.amend(usage)
 
     def retry(self, message: str, delay_ms: Any = None, label: str = "") -> None:
         """An attempt failed, and another follows after the delay."""
@@ -86,4 +86,4 @@ class MessageRecorder(TurnRecorder):
     def todos(self, items: Sequence[tuple[Any, Any]]) -> None:
         """The whole list, as (content, status): pending, in_progress, completed or cancelled."""
         todos = [{"content": as_text(content), "status": as_text(status)} for content, status in items]
-        self._send(TodoSnapshot(self.event(Kind.TODOS, "\n".join(todo["content"] for todo in todos)), todos))
+        self.amend(TodoSnapshot(self.event(Kind.TODOS, "\n".join(todo["content"] for todo in todos)), todos))

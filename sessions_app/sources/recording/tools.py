@@ -1,5 +1,6 @@
 """Tool calls, their results and their approvals."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,6 +23,9 @@ from sessions_app.transcript import (
     Turn,
 )
 
+COMPLAINT = re.compile(r"(?i:error\b|exception\b|fatal\b|denied|not found|no such )|FAIL|错误|失败")
+WRAPPING = re.compile(r"\[\w+\]|<(\w+)>(?:.*</\1>)?|\W*")
+
 
 @dataclass(slots=True)
 class HeldCall:
@@ -39,10 +43,10 @@ class Recorder(MessageRecorder):
     def restate(self) -> None:
         super().restate()
         for approval in self._approvals.values():
-            self._send(approval)
+            self.amend(approval)
         for same_key in self._calls.values():
             for held in same_key:
-                self._send(held.record)
+                self.amend(held.record)
 
     def start_turn(self) -> Turn:
         self._calls = {key: held for key, held in self._calls.items() if held[-1].record.result_id is None}
@@ -76,7 +80,7 @@ class Recorder(MessageRecorder):
         same_step = [held for held in waiting if held.record.step_id == call.step_id]
         hold(self._calls, key, [*same_step[-MOST_HELD:], HeldCall(call, changes)], MOST_HELD)
         self._start_span(number, Part.TOOLS, self.time)
-        self._send(call)
+        self.amend(call)
         return call
 
     def _held(self, key: Any) -> HeldCall | None:
@@ -86,7 +90,7 @@ class Recorder(MessageRecorder):
     def held_call(self, key: Any) -> ToolCall | None:
         """A call of this turn, or an unanswered earlier one. Changes made to it at once are stored."""
         if held := self._held(key):
-            self._send(held.record)
+            self.amend(held.record)
             return held.record
         return None
 
@@ -115,13 +119,13 @@ class Recorder(MessageRecorder):
             call.status = CallStatus.REJECTED
         else:
             call.status = CallStatus.NONZERO if call.exit_code else CallStatus.ERROR if error else CallStatus.OK
-        call.preview = preview(output[:2000].lstrip().partition("\n")[0])
+        call.preview = preview(_telling_line(output, failed=call.status != CallStatus.OK))
         self._end_span(call.id, self.time)
-        self._send(call)
+        self.amend(call)
         for change in changes or held.changes:
             path = as_text(change.path)
             number = self.event(Kind.CHANGE, change.diff, path, call=call)
-            self._send(FileChange(number, call.id, path, change.count("+"), change.count("-")))
+            self.amend(FileChange(number, call.id, path, change.count("+"), change.count("-")))
         held.changes = ()
         return call
 
@@ -133,7 +137,7 @@ class Recorder(MessageRecorder):
         approval = Approval(number, call.id if call else None, tool, reason, self.time if timed else None)
         hold(self._approvals, as_text(key), approval, MOST_HELD)
         self._start_span(number, Part.APPROVAL, approval.asked_at)
-        self._send(approval)
+        self.amend(approval)
         if self.open_turn:
             self.head.status = Status.WAITING
 
@@ -146,11 +150,19 @@ class Recorder(MessageRecorder):
             return
         approval.outcome, approval.decided_at = outcome, self.time
         self._end_span(approval.id, self.time)
-        self._send(approval)
+        self.amend(approval)
         if held:
             held.denied = outcome is Outcome.DENIED
             if approval.asked_at and self.time:
                 held.record.wait_ms += max(self.time - approval.asked_at, 0)
-                self._send(held.record)
+                self.amend(held.record)
         if self.head.status == Status.WAITING and not self._approvals:
             self.head.status = Status.RUNNING
+
+
+def _telling_line(output: str, *, failed: bool) -> str:
+    """The first line that says something or, of a failure, the first complaint near the end."""
+    ending = output[-3000:].split("\n")[len(output) > 3000 :] if failed else []
+    if complaint := next(filter(COMPLAINT.search, ending), None):
+        return complaint
+    return next((line for line in output[:600].split("\n") if not WRAPPING.fullmatch(line)), "")

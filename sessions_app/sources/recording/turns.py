@@ -40,13 +40,13 @@ class TurnRecorder(EventRecorder):
         if self.turn:
             self.turn.status = self.head.status = Status.RUNNING
             self.turn.error = ""
-            self._send(self.turn)
+            self.amend(self.turn)
 
     def _close_turn(self, status: Status) -> None:
         if turn := self.open_turn:
             self.step, turn.status = None, status
             self._unfinished.clear()
-            self._send(turn)
+            self.amend(turn)
             if turn.id >= self.head.own_from:
                 self.head.status = status
 
@@ -58,7 +58,7 @@ class TurnRecorder(EventRecorder):
         number, started_at = self.head.event_count + 1, started_at or self.time
         self.step = Step(number, turn.id, turn.steps, self.head.model, self.context_window, started_at, self.time)
         turn.spans[number] = Span(Part.MODEL, started_at)
-        self._send(self.step)
+        self.amend(self.step)
         self.event(Kind.STEP)
         return self.step
 
@@ -81,7 +81,7 @@ class TurnRecorder(EventRecorder):
         self.head.model = step.model = as_text(model) or step.model
         step.replied_at, step.context_window = self.time, self.context_window
         self._end_span(step.id, self.time)
-        self._send(step)
+        self.amend(step)
         if self.time is not None:
             self.alive(self.time)
         return step
@@ -94,4 +94,4 @@ class TurnRecorder(EventRecorder):
     def _end_span(self, number: int, end: int | None) -> None:
         if self.turn and (span := self.turn.spans.get(number)):
             span.end = end or span.start
-            self._send(self.turn)
+            self.amend(self.turn)
