@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -214,10 +215,8 @@ class DshLog:
         """Before format 2 the stream is lines of its own; afterwards it is the `stream` field returned."""
         items: list[Json] = []
         for index, block in enumerate(blocks):
-            pieces = PIECE.findall(block.get("text") or block["arguments"])
-            while pieces:
-                size = self.random.randint(8, 16)
-                run, pieces = pieces[:size], pieces[size:]
+            pieces = iter(PIECE.findall(block.get("text") or block["arguments"]))
+            while run := list(islice(pieces, self.random.randint(8, 16))):
                 gaps = self.random.choices((0, 1, 14, 22, 31, 60), k=len(run) - 1)
                 body = {"id": block["id"], "name": block["name"], "args": run} if "id" in block else {"texts": run}
                 data, head = (

@@ -1,7 +1,7 @@
 """Geometry for the charts. They are drawn in a box of WIDTH by HEIGHT that the page stretches."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -81,7 +81,8 @@ class TokenCharts:
 
     def context_line(self) -> str:
         """In steps, since the size holds for a whole call. Calls that are no reply keep the size before them."""
-        sizes = accumulate([point.context for point in self.points], lambda before, size: size or before)
+        contexts = [point.context for point in self.points]
+        sizes: Iterable[int] = accumulate(contexts, lambda before, size: size or before)
         heights = [_y(size, self.context_top) for size in sizes]
         return " ".join(f"{(at + edge) * self.slot:.0f},{y:.1f}" for at, y in enumerate(heights) for edge in (0, 1))
 

@@ -3,6 +3,7 @@
 import html
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -15,6 +16,7 @@ from pygments.util import ClassNotFound
 from sessions_app.queries.terms import Query
 
 MOST_HIGHLIGHTED = 12_000
+MOST_MARKS = 60
 TAG = re.compile(r"(<[^>]*>)")
 TURNING_PHRASES = re.compile(
     r"\b(?:Wait|Actually|However|Hmm+|Instead|Alternatively|On second thought|But wait|Let me \w+|I need to|I should"
@@ -65,9 +67,12 @@ _markdown = _parser()
 
 @lru_cache(maxsize=1024)
 def markdown(text: str) -> Markup:
-    rendered = _markdown.render(text)
     # A sparse table or deep nesting can make a page of any size out of a few characters.
-    return Markup(rendered) if len(rendered) < 8 * len(text) + 4000 else Markup("<pre>{}</pre>").format(text)
+    most, lines = 8 * len(text) + 1000, text.split("\n")
+    sparse = max(line.count("|") for line in lines) * len(lines) > most
+    if not sparse and len(rendered := _markdown.render(text)) < most:
+        return Markup(rendered)
+    return Markup("<pre>{}</pre>").format(text)
 
 
 def marked(content: str, query: Query | None) -> Markup:
@@ -80,10 +85,11 @@ def turning(text: str) -> Markup:
 
 
 def _wrap(content: str, pattern: re.Pattern[str], tag: str) -> Markup:
-    parts = TAG.split(escape(content))
+    parts, marks = TAG.split(escape(content)), 0
     for at in range(0, len(parts), 2):
         text, pieces, done = html.unescape(parts[at]), [], 0
-        for found in pattern.finditer(text):
+        for found in islice(pattern.finditer(text), MOST_MARKS - marks):
+            marks += 1
             pieces += [html.escape(text[done : found.start()]), tag, html.escape(found[0]), "</mark>"]
             done = found.end()
         if pieces:

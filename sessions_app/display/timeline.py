@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -66,7 +67,8 @@ class Lane:
             failed = [bar for bar in bars if bar.style == "failed"]
             shown = failed[0] if failed else max(bars, key=lambda bar: bar.right - bar.left)
             tip = shown.tip if len(bars) == 1 else f"{shown.tip}\n{_('and %(count)s more') % {'count': len(bars) - 1}}"
-            fill = sum(bar.fill for bar in bars) / len(bars)
+            busy = sum((bar.right - bar.left) * bar.fill for bar in bars) / COLUMN
+            fill = shown.fill if len(bars) == 1 or failed else min(max(busy, 0.15), 1)
             self.bars.append(Bar(column * COLUMN, (column + 1) * COLUMN, shown.style, shown.event, tip, fill=fill))
 
 
@@ -78,6 +80,20 @@ class Timeline:
 
     def percent(self, x: float) -> str:
         return f"{100 * x / self.axis.width:.2f}%"
+
+    @property
+    def styles(self) -> set[str]:
+        return {bar.style for lane in self.lanes.values() for bar in lane.bars} | {bar.style for bar in self.markers}
+
+    @cached_property
+    def silhouette(self) -> dict[str, str]:
+        """The work as one path for each style, in a box 10 high: the model's time, with the rest laid over it."""
+        paths: dict[str, list[str]] = {}
+        for lane in ("model", "tools", "waiting"):
+            for bar in self.lanes[lane].bars:
+                height = 10 if lane == "model" else round(10 * bar.fill)
+                paths.setdefault(bar.style, []).append(f"M{bar.left:.0f} 10v-{height}H{bar.right:.0f}V10")
+        return {style: "".join(shapes) for style, shapes in paths.items()}
 
     def ticks(self) -> Iterator[tuple[float, str]]:
         axis = self.axis

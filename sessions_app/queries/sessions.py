@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from django.db.models import Count, F, Max, Q, QuerySet, Value
+from django.db.models import Count, F, Max, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.analysis.paths import base_name, project_of
@@ -20,7 +20,7 @@ PATIENCE_MS = {Status.RUNNING: 30 * 60_000, Status.WAITING: 12 * 3_600_000}
 SORTS = {
     "started_at": None,
     "updated_at": None,
-    "title": Coalesce(NullIf("name", Value("")), "title"),
+    "title": Coalesce(NullIf("name", Value("")), "title", output_field=TextField()),
     "project": None,
     "source": None,
     "active": Coalesce("active_ms", -1),

@@ -24,7 +24,7 @@ from sessions_app.transcript import CallStatus, Kind, Purpose, Status, ToolKind
 
 ROWS = 100
 MOST_PROSE = 16_000  # characters of one message; the rest is a click away
-WINDOW_PROSE = 50_000
+WINDOW_PROSE = 40_000
 SPOKEN = (Kind.PROMPT, Kind.REPLY)
 UNTOLD = (
     Kind.NOTE,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, F, Max, Q, Sum
+from django.db.models import Count, F, Q, Sum
 
 from sessions_app.models import Event, KeptLog, Session, Step, ToolCall, Turn, Usage, WithTokens, number_of
 from sessions_app.queries.scope import Scope
@@ -70,17 +70,12 @@ def series(scope: Scope) -> tuple[list[Point], bool]:
     for pk, step, time, purpose, *counts in usages.values_list("pk", "step", "time", "purpose", *FIELDS):
         counts = [count or 0 for count in counts]
         context = sum(counts[:3]) if purpose == Purpose.REPLY else 0
-        points.append(Point(number_of(step if step and context else pk), time, purpose, *counts, context))  # type: ignore[call-arg]
+        points.append(Point._make((number_of(step if step and context else pk), time, purpose, *counts, context)))
     return points, by_turn
 
 
 def context_window(scope: Scope) -> int | None:
     return scope.rows(Step, "started_at", "ended_at").values_list("context_window", flat=True).last()
-
-
-def largest_context(scope: Scope) -> int | None:
-    largest: int | None = scope.rows(Turn, "started_at", "ended_at").aggregate(most=Max("context"))["most"]
-    return largest
 
 
 def compactions(scope: Scope) -> list[int]:

@@ -7,6 +7,7 @@ const news = $("#news");
 let pulse = document.body.dataset.pulse;
 let shown = $("#head")?.dataset.version;
 let unseen = 0;
+let catchingUp = false; // the reader was at the end, and the news did not fit in the last window
 
 const atEnd = () => view.scrollHeight - view.scrollTop - view.clientHeight < 60;
 const rowCount = () => $$(".window [data-row]").length;
@@ -30,8 +31,8 @@ async function refreshPage() {
 async function refreshView() {
   const windows = $$(".window");
   const last = windows.at(-1);
-  const [following, before] = [atEnd(), rowCount()];
   const fresh = await fragment(last ? address({ at: last.dataset.first, until: null, tail: null }) : address());
+  const [following, before] = [atEnd(), rowCount()];
   if (last && $(".window", fresh)) {
     const more = $(".load.later", fresh);
     morph(last, $(".window", fresh));
@@ -50,6 +51,7 @@ async function refreshView() {
   }
   reloadOpenCalls();
   if (!last) return;
+  catchingUp = following && Boolean($(".load.later"));
   if (following) view.scrollTop = view.scrollHeight;
   else unseen += Math.max(rowCount() - before, 0);
   news.textContent = news.dataset.text.replace("#", unseen);
@@ -88,10 +90,17 @@ function tick() {
 }
 
 if (panes) {
-  news.addEventListener("click", () => (view.scrollTop = view.scrollHeight));
+  news.addEventListener("click", () => {
+    if ($(".load.later")) location.assign(address({ tail: 1, e: null, at: null, until: null }));
+    else view.scrollTop = view.scrollHeight;
+  });
   view.addEventListener("scroll", () => atEnd() && ((unseen = 0), (news.hidden = true)));
   const opensAtEnd = param("tail") || ($("#head .status:is(.running, .waiting)") && !param("e") && !param("at"));
   if (opensAtEnd && $(".window") && ["story", "flow", "reasoning"].includes(panes.dataset.view)) view.scrollTop = view.scrollHeight;
+  document.addEventListener("htmx:afterSettle", () => {
+    if (catchingUp) view.scrollTop = view.scrollHeight;
+    catchingUp &&= Boolean($(".load.later"));
+  });
   setInterval(tick, 1000);
 }
 if (panes || $("[data-live]")) setTimeout(poll, 400);

@@ -1,0 +1,208 @@
+"""A few made-up sessions that between them show every view."""
+
+from sessions_app.demo.builder import Call, DshLog, bash, edit, plan, read, write
+
+MINUTE, HOUR = 60_000, 3_600_000
+RED, GREEN, BOLD, PLAIN = "\x1b[31m", "\x1b[32m", "\x1b[1m", "\x1b[0m"
+WEBHOOKS = """def handle(event: Event) -> None:
+    order = Order.objects.get(reference=event.reference)
+    if event.type == "payment.succeeded":
+        order.mark_paid(event.amount)
+        send_receipt(order)
+"""
+HANDLED_ONCE = """def handle(event: Event) -> None:
+    with transaction.atomic():
+        _, first_time = SeenEvent.objects.get_or_create(id=event.id)
+        if not first_time:
+            return
+        order = Order.objects.get(reference=event.reference)
+        if event.type == "payment.succeeded":
+            order.mark_paid(event.amount)
+            transaction.on_commit(lambda: send_receipt(order))
+"""
+SEEN_EVENT = """from django.db import models
+
+
+class SeenEvent(models.Model):
+    id = models.CharField(primary_key=True, max_length=64)
+    received_at = models.DateTimeField(auto_now_add=True)
+"""
+FAILING = (
+    f"tests/test_webhooks.py {GREEN}.....{RED}F{GREEN}..{PLAIN}\n\n"
+    f"{RED}{BOLD}E   AssertionError: assert 2 == 1{PLAIN}\n"
+    f"{RED}{BOLD}E    +  where 2 = len(mail.outbox){PLAIN}\n\n"
+    f"{RED}FAILED{PLAIN} tests/test_webhooks.py::test_redelivery_sends_one_receipt\n"
+    f"{RED}1 failed{PLAIN}, {GREEN}7 passed{PLAIN} in 8.41s"
+)
+ANSWER = """Customers got two receipts because the payment provider **redelivers** a webhook after a slow response, \
+and `handle` ran for each delivery.
+
+- `SeenEvent` now records each event id, so a repeat returns early.
+- The receipt is sent only once the transaction has committed:
+
+```python
+transaction.on_commit(lambda: send_receipt(order))
+```
+
+All 48 tests pass. I did not touch the staging database; run `manage.py migrate` there before deploying."""
+
+
+def _tasks(done: int) -> Call:
+    names = (
+        "Reproduce the double receipt",
+        "Make the webhook idempotent",
+        "Check other callers",
+        "Run the whole suite",
+    )
+    return plan(
+        *(
+            (name, "completed" if at < done else "in_progress" if at == done else "pending")
+            for at, name in enumerate(names)
+        )
+    )
+
+
+def _double_receipts(now: int) -> list[DshLog]:
+    log = DshLog("demo-double-receipts", cwd="/home/dev/storefront", at=now - 5 * HOUR)
+    log.turn("Some customers get two receipts for one payment. Find out why, fix it, and make sure the tests cover it.")
+    log.title("Stop sending receipts twice").step(
+        _tasks(0),
+        think="Two receipts for one payment smells like a repeated webhook. I need to see the handler before guessing. "
+        "Let me list the steps first, then read the handler, the order model and the existing tests together.",
+        say="I'll start by reproducing it.",
+    )
+    log.step(
+        read("payments/webhooks.py", WEBHOOKS, ms=900),
+        read("orders/models.py", "class Order(models.Model):\n    reference = models.CharField(unique=True)", ms=1300),
+        read(
+            "tests/test_webhooks.py", "def test_redelivery_sends_one_receipt(client, signed_event):\n    ...", ms=1100
+        ),
+    )
+    log.step(
+        bash("pytest tests/test_webhooks.py -q", FAILING, 1, ms=9200),
+        think="The handler has no memory of events. Wait, there is already a redelivery test, so it may be failing "
+        "unnoticed. Let me run that file on its own to see what it says before I change anything.",
+    )
+    log.retry("Rate limit reached", 8000).step(
+        _tasks(1),
+        write("payments/seen.py", SEEN_EVENT, ms=300),
+        edit("payments/webhooks.py", WEBHOOKS, HANDLED_ONCE, ms=400),
+        think="Confirmed: a second delivery sends a second mail. I could check whether the order is already paid. "
+        "Actually, that races when both deliveries arrive together, and refunds would need the same guard. "
+        "Instead, a table keyed by event id makes the database decide, inside the same transaction as the update.",
+        say="Reproduced: a redelivered event is handled twice. I'll record the ids of events already seen.",
+    )
+    task = "Find every other caller of send_receipt and say whether it can run twice."
+    log.step(
+        _tasks(2),
+        Call(
+            "subagent",
+            {"description": "Check other receipt senders", "prompt": task},
+            "Only the admin action, by hand.",
+            14_000,
+        ),
+    )
+    child = log.wait(-13_500).subagent("demo-other-senders", "Check other receipt senders")
+    log.wait(13_500)
+    child.turn(task).step(Call("grep", {"pattern": "send_receipt"}, "payments/webhooks.py:9\norders/admin.py:31", 800))
+    child.step(
+        read("orders/admin.py", "def resend(modeladmin, request, queryset): ...", ms=500), think="One more caller."
+    )
+    child.step(say="Only the admin action, by hand. Sending again is its purpose.").wait(4000).end()
+    log.step(
+        bash(
+            "python manage.py makemigrations payments",
+            "Migrations for 'payments':\n  + Create model SeenEvent",
+            ms=2600,
+            approval="allowed-once",
+            wait_ms=11_000,
+            reason="writes outside the sandbox",
+        ),
+    )
+    log.step(
+        bash(
+            "python manage.py migrate --database staging",
+            "Error: the user rejected this command",
+            approval="rejected",
+            wait_ms=3 * MINUTE,
+            reason="connects to the network",
+        ),
+        think="The migration exists. I should apply it to staging so that the fix can be seen there.",
+    )
+    log.step(
+        _tasks(3),
+        bash("pytest -q", f"{GREEN}48 passed{PLAIN} in 16.02s", ms=16_500),
+        bash("ruff check .", "All checks passed!", ms=1800),
+        think="Staging is not mine to change. The suite and the linter can run side by side.",
+    )
+    log.step(_tasks(4)).step(say=ANSWER).end()
+    log.wait(2 * HOUR).turn("Add a line to the changelog, too.")
+    log.step(
+        edit(
+            "CHANGELOG.md",
+            "## Unreleased\n",
+            "## Unreleased\n\n- A redelivered webhook no longer sends a second receipt.\n",
+        )
+    )
+    log.step(say="Added under *Unreleased*.").end()
+    fork = log.wait(10 * MINUTE).fork("demo-redis-instead").turn("Would a Redis lock have been simpler?")
+    fork.step(
+        think="A lock expires, and a redelivery can come days later.",
+        say="Simpler, but not safe: the provider retries for three days, far beyond any lock.",
+    ).end()
+    return [log, child, fork]
+
+
+def _inventory(now: int) -> DshLog:
+    log = DshLog("demo-inventory", cwd="D:\\项目\\仓库管理", at=now - 27 * HOUR)
+    log.turn("并发下单时库存会变成负数，帮我查一下原因并修复。").title("修复库存超卖")
+    old = "if item.count >= wanted:\n    item.count -= wanted\n    item.save()"
+    new = "updated = Item.objects.filter(pk=item.pk, count__gte=wanted).update(count=F('count') - wanted)\nif not updated:\n    raise OutOfStock(item)"
+    log.step(read("stock/reserve.py", old), think="让我先看扣减库存的代码。如果是先读后写，两个请求会读到同一个数。")
+    log.step(
+        bash(
+            "pytest tests/test_stock.py",
+            "FAILED test_concurrent_orders - assert -3 >= 0\n1 failed, 5 passed",
+            1,
+            ms=6400,
+        )
+    )
+    log.step(
+        edit("stock/reserve.py", old, new),
+        think="可以加行锁。等等，其实一条带条件的 UPDATE 就够了，数据库会保证原子性，也不用长事务。",
+    )
+    log.step(say="原因是先读后写：两个请求读到同一个库存数。现在改成一条带条件的 `UPDATE`，所有测试都通过了。").end()
+    log.wait(20 * MINUTE).turn("再给后台加一个低库存提醒。").begin_step().wait(900)
+    return log.end("error", error={"message": "Insufficient Balance", "code": "QUOTA", "status": 402})
+
+
+def _type_hints(now: int) -> DshLog:
+    log = DshLog("demo-type-hints", cwd="/home/dev/ledger", at=now - 50 * HOUR)
+    for package in ("accounts", "journal", "reports", "imports", "currency", "audit", "budgets", "exports"):
+        log.turn(f"Add type hints to the {package} package until mypy --strict is clean.")
+        for module in ("models", "services", "queries", "forms", "views", "tasks")[: log.random.randint(3, 6)]:
+            path = f"ledger/{package}/{module}.py"
+            log.step(
+                read(path, "def total(entries):\n    return sum(e.amount for e in entries)\n" * 40),
+                think=f"Next is {module}.",
+            )
+            log.step(edit(path, "def total(entries):", "def total(entries: Iterable[Entry]) -> Decimal:"))
+            if log.context > 100_000:
+                log.compact(f"Type hints are done up to {path}. Amounts are Decimal throughout.")
+        log.step(
+            bash(f"mypy --strict ledger/{package}", "Success: no issues found", ms=log.random.randint(4000, 15_000))
+        )
+        log.step(say=f"`ledger/{package}` now passes `mypy --strict`.").end().wait(log.random.randint(1, 25) * MINUTE)
+    return log.title("Type hints for the whole ledger")
+
+
+def _release(now: int) -> DshLog:
+    log = DshLog("demo-release", cwd="/home/dev/storefront", at=now - 4 * MINUTE)
+    log.turn("Tag 2.4.0 and push it.").title("Release 2.4.0")
+    log.step(bash("git status", "On branch main\nChanges not staged for commit:\n\tmodified:   CHANGELOG.md\n", ms=200))
+    log.step(bash("git commit -am 'Release 2.4.0' && git tag v2.4.0", "[main 4e1f0a2] Release 2.4.0", ms=400))
+    return log.step(bash("git push --follow-tags", approval="pending", reason="connects to the network"))
+
+
+def demo_logs(now: int) -> list[DshLog]:
+    return [*_double_receipts(now), _inventory(now), _type_hints(now), _release(now)]

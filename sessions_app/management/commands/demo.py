@@ -1,0 +1,39 @@
+import signal
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.db import connection
+
+from sessions_app.demo.sessions import demo_logs
+from sessions_app.management.commands import serve
+from sessions_app.models import Folder
+from sessions_app.queries.sessions import now_ms
+from sessions_app.store.database import store_path
+from sessions_app.store.folders import given_folders, usual_folders
+from sessions_app.store.ingest import ingest
+
+
+class Command(serve.Command):
+    help = "Serve a few made-up sessions from a temporary store. Your own logs and store are left alone."
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the folder is removed
+        with TemporaryDirectory(prefix="dshviz-demo-", ignore_cleanup_errors=True) as folder:
+            settings.DATA_DIR = Path(folder)
+            connection.settings_dict["NAME"] = settings.DATA_DIR / store_path().name
+            try:
+                return super().execute(*args, **options)
+            finally:
+                connection.close()
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        # Dropped, so that not even a rescan brings real logs into the demo.
+        Folder.objects.bulk_create(Folder(path=path, dropped=True) for path in usual_folders())
+        home = settings.DATA_DIR / "home"
+        for log in demo_logs(now_ms()):
+            log.save(home)
+        ingest(given_folders([home]))
+        super().handle(*args, **{**options, "no_watch": True})

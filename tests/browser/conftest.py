@@ -1,0 +1,65 @@
+import os
+import shutil
+from contextlib import ExitStack
+from unittest.mock import patch
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from tests.app import App
+from tests.settings import REAL_ENVIRONMENT
+
+expect.set_options(timeout=15_000)
+
+
+def _launch(chromium):
+    """Chromium on the PATH, or Playwright's own, or an installed Chrome or Edge."""
+    on_path = shutil.which("chromium") or shutil.which("chromium-browser")
+    for where in ({"executable_path": on_path}, {"channel": "chrome"}, {"channel": "msedge"}):
+        try:
+            return chromium.launch(args=["--disable-background-networking"], **where)
+        except Error:
+            continue
+    assert not os.environ.get("CI"), "no browser could be started"
+    return pytest.skip("no Chromium, Chrome or Edge is installed")
+
+
+@pytest.fixture(scope="package")
+def browser():
+    # Playwright keeps an event loop running in this thread, which Django would take for async code.
+    with patch.dict(os.environ, DJANGO_ALLOW_ASYNC_UNSAFE="1"), ExitStack() as stack:
+        with patch.dict(os.environ, REAL_ENVIRONMENT):
+            playwright = stack.enter_context(sync_playwright())
+        yield _launch(playwright.chromium)
+
+
+@pytest.fixture(scope="package")
+def demo(empty_store, tmp_path_factory):
+    """The address of `dshviz demo`."""
+    app = App(tmp_path_factory.mktemp("demo"), lambda path: shutil.copyfile(empty_store, path))
+    with app.server("demo", "--no-browser", "--port={port}") as url:
+        yield url
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page. A console error or a request to anywhere else fails the test."""
+    faults, contexts = [], []
+
+    def open_page(site, path, width=1440, **options):
+        permissions = ["clipboard-read", "clipboard-write"]
+        context = browser.new_context(
+            base_url=site, viewport={"width": width, "height": 900}, permissions=permissions, **options
+        )
+        contexts.append(context)
+        page = context.new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(site) or faults.append(request.url))
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert [fault for fault in faults if "ERR_CONNECTION" not in fault] == []  # a test's server stops before its page
