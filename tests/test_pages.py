@@ -70,7 +70,8 @@ def test_ids_prefixes_and_ambiguity(app):
 
 
 def test_markup_from_logs_stays_text_everywhere(app):
-    bad = '<style></textarea><img src=x onerror=1 hx-get="/y">"\'><injected> ![p](http://remote.example/p.png) [l](javascript:1)'
+    bad = '<style></textarea><img src=x onerror=1 hx-get="/y">"\'><injected>'
+    bad += " ![p](http://remote.example/p.png) [l](javascript:1)"
     log = DshLog(cwd=bad[:20]).turn(bad).title(bad).retry(bad, 10).message(bad, bad).event(bad)
     log.model = bad
     log.step(bash(bad, bad, 1, approval="allowed-once", reason=bad), Call(bad, {bad: bad}), think=bad, say=bad)

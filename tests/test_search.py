@@ -4,7 +4,8 @@ from sessions_app.demo.builder import Call, DshLog, bash, plan
 from sessions_app.models import Session
 from sessions_app.queries import search
 
-PROMPT = "请修复login页面的错误 in build-cache; TODO: x can't load a.py AND C++ => calculateDiscountTotal Straße 한국어 my_id"
+PROMPT = "请修复login页面的错误 in build-cache; TODO: x can't load a.py AND C++ =>"
+PROMPT += " calculateDiscountTotal Straße 한국어 my_id"
 
 
 @pytest.fixture(params=["reading on", "index"])

@@ -157,7 +157,8 @@ def _inventory(now: int) -> DshLog:
     log = DshLog("demo-inventory", cwd="D:\\项目\\仓库管理", at=now - 27 * HOUR)
     log.turn("并发下单时库存会变成负数，帮我查一下原因并修复。").title("修复库存超卖")
     old = "if item.count >= wanted:\n    item.count -= wanted\n    item.save()"
-    new = "updated = Item.objects.filter(pk=item.pk, count__gte=wanted).update(count=F('count') - wanted)\nif not updated:\n    raise OutOfStock(item)"
+    new = "enough = Item.objects.filter(pk=item.pk, count__gte=wanted)\n"
+    new += "if not enough.update(count=F('count') - wanted):\n    raise OutOfStock(item)"
     log.step(read("stock/reserve.py", old), think="让我先看扣减库存的代码。如果是先读后写，两个请求会读到同一个数。")
     log.step(
         bash(

@@ -63,10 +63,11 @@ class Lane:
         return row
 
     def close(self) -> None:
+        others = _("and %(count)s more")
         for column, bars in self._columns.items():
             failed = [bar for bar in bars if bar.style == "failed"]
             shown = failed[0] if failed else max(bars, key=lambda bar: bar.right - bar.left)
-            tip = shown.tip if len(bars) == 1 else f"{shown.tip}\n{_('and %(count)s more') % {'count': len(bars) - 1}}"
+            tip = shown.tip if len(bars) == 1 else f"{shown.tip}\n{others % {'count': len(bars) - 1}}"
             busy = sum((bar.right - bar.left) * bar.fill for bar in bars) / COLUMN
             fill = shown.fill if len(bars) == 1 or failed else min(max(busy, 0.15), 1)
             self.bars.append(Bar(column * COLUMN, (column + 1) * COLUMN, shown.style, shown.event, tip, fill=fill))

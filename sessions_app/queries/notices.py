@@ -25,4 +25,4 @@ def notice_text(notice: Json) -> str:
         Damage.NEWER_FORMAT: _("Format %(detail)s is newer than this dshviz knows, so some facts may be missing."),
         Damage.MISSING_FILE: _("Line %(line)s names a file that was not found: %(detail)s."),
     }[notice["code"]] % notice
-    return f"{text} {_('%(more)s more notices are not listed.') % notice}" if notice.get("more") else text
+    return text + " " + _("%(more)s more notices are not listed.") % notice if notice.get("more") else text

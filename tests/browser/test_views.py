@@ -165,7 +165,16 @@ def test_keys(visit, demo):
             press(key)
 
     go("2", "/story/")
-    for key, text in [("e", "test_webhooks.py -q"), ("e", "Rate limit"), ("E", "test_webhooks.py -q"), ("J", "Turn 2"), ("j", "Add a line"), ("k", "Turn 2"), ("K", "Turn 1"), ("e", "test_webhooks.py -q")]:  # fmt: skip
+    for key, text in [
+        ("e", "test_webhooks.py -q"),
+        ("e", "Rate limit"),
+        ("E", "test_webhooks.py -q"),
+        ("J", "Turn 2"),
+        ("j", "Add a line"),
+        ("k", "Turn 2"),
+        ("K", "Turn 1"),
+        ("e", "test_webhooks.py -q"),
+    ]:
         press(key)
         expect(selected).to_contain_text(text)
     press("Enter")

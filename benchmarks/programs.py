@@ -1,0 +1,132 @@
+"""dshviz and agentsview, driven from outside, each with a scratch home and data folder."""
+
+import http.client
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import orjson
+
+PEER = "agentsview==0.46.1"
+
+
+@dataclass
+class Run:
+    seconds: float
+    peak_mb: float  # of its largest process
+
+
+class Server:
+    def __init__(self, port: int) -> None:
+        self.port = port
+
+    def get(self, path: str, **params: object) -> bytes:
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)) as connection:
+            connection.request("GET", f"{path}?{urlencode(params)}" if params else path)
+            response = connection.getresponse()
+            body = response.read()
+        if response.status != 200:
+            raise RuntimeError(f"{path} answered {response.status}")
+        return body
+
+    def json(self, path: str, **params: object) -> Any:
+        return orjson.loads(self.get(path, **params))
+
+    def milliseconds(self, path: str, **params: object) -> float:
+        began = time.perf_counter()
+        self.get(path, **params)
+        return (time.perf_counter() - began) * 1000
+
+
+class Program:
+    command: list[str]
+    importing: list[str]
+    serving: list[str]
+    ready: str
+
+    def __init__(self, home: Path, data: Path) -> None:
+        self.home, self.data = home, data
+        self.environment = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(home)}
+
+    def reset(self) -> None:
+        shutil.rmtree(self.data, ignore_errors=True)
+        self.data.mkdir(parents=True)
+
+    def run(self, *arguments: str) -> Run:
+        with tempfile.TemporaryFile() as errors:
+            began = time.perf_counter()
+            process = subprocess.Popen(
+                [*self.command, *arguments], env=self.environment, stdout=subprocess.DEVNULL, stderr=errors
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds, process.returncode = time.perf_counter() - began, status
+            if status:
+                errors.seek(0)
+                raise RuntimeError(f"{arguments[0]} failed: {errors.read()[-500:]!r}")
+        return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+    def first_import(self) -> Run:
+        self.reset()
+        return self.run(*self.importing)
+
+    def store_size(self) -> int:
+        return sum(file.stat().st_size for file in self.data.rglob("*") if file.is_file())
+
+    @contextmanager
+    def serve(self) -> Iterator[Server]:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            server = Server(probe.getsockname()[1])
+        command, quiet = [*self.command, *self.serving, "--port", str(server.port)], subprocess.DEVNULL
+        with subprocess.Popen(command, env=self.environment, stdout=quiet, stderr=quiet) as process:
+            try:
+                while process.poll() is None:
+                    with suppress(OSError):
+                        server.get(self.ready)
+                        break
+                    time.sleep(0.05)
+                yield server
+            finally:
+                process.terminate()
+
+
+class Dshviz(Program):
+    command = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
+    importing, serving, ready = ["ingest"], ["serve", "--no-browser", "--no-watch"], "/pulse"
+
+    def __init__(self, home: Path, data: Path) -> None:
+        super().__init__(home, data)
+        self.environment["DSHVIZ_DATA_DIR"] = str(data)
+
+
+class Agentsview(Program):
+    importing, serving, ready = ["sync"], ["serve", "--no-browser", "--no-sync", "--host", "127.0.0.1"], "/api/v1/stats"
+
+    def __init__(self, home: Path, data: Path, installed: Path) -> None:
+        super().__init__(home, data)
+        self.command = [str(installed)]
+        quiet = {"NO_DAEMON": "1", "TELEMETRY_ENABLED": "0", "DISABLE_UPDATE_CHECK": "1", "DATA_DIR": str(data)}
+        self.environment |= {f"AGENTSVIEW_{name}": value for name, value in quiet.items()}
+
+    def reset(self) -> None:
+        super().reset()
+        # By default it drops the output of some tools, and dshviz keeps all.
+        (self.data / "config.toml").write_text("result_content_blocked_categories = []\n", "utf-8")
+
+
+def install_peer(folder: Path) -> Path:
+    program = folder / "peer/bin/agentsview"
+    if not program.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder / "peer"], check=True)
+        subprocess.run([folder / "peer/bin/pip", "install", "--quiet", PEER], check=True)
+    return program

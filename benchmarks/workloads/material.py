@@ -1,0 +1,123 @@
+"""Text for made-up sessions, drawn from this Python's standard library."""
+
+import random
+import re
+import sysconfig
+import uuid
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+EPOCH_MS = 1_796_000_000_000
+PROJECTS = ("shop", "api", "blog", "billing", "infra", "mobile", "search")
+OPENERS = ("Let me check", "I need to", "Actually,", "Wait,", "Now", "So", "The", "Next,")
+CHINESE = [
+    "让我",
+    "我需要",
+    "首先",
+    "不过",
+    "其实",
+    "检查",
+    "修改",
+    "配置",
+    "文件",
+    "函数",
+    "测试",
+    "失败",
+    "通过",
+    "缓存",
+    "数据库",
+    "索引",
+    "接口",
+    "返回",
+    "参数",
+    "错误",
+    "日志",
+    "依赖",
+    "版本",
+    "路径",
+    "权限",
+    "用户",
+    "订单",
+    "支付",
+    "库存",
+    "页面",
+    "样式",
+    "请求",
+    "响应",
+    "超时",
+    "重试",
+    "并发",
+    "线程",
+    "队列",
+    "消息",
+    "模板",
+    "部署",
+    "构建",
+    "提交",
+    "分支",
+    "合并",
+    "冲突",
+    "原因",
+    "可能",
+    "应该",
+    "已经",
+    "没有",
+    "这个",
+    "里面",
+    "然后",
+    "的",
+    "了",
+    "是",
+    "在",
+    "和",
+]
+Json = dict[str, Any]
+
+
+@cache
+def library() -> tuple[list[tuple[str, list[str]]], list[str]]:
+    """Source files to stand in for tool output, and their comment words for prose."""
+    root = Path(sysconfig.get_paths()["stdlib"])
+    paths = sorted([*root.glob("*.py"), *root.glob("[a-r]*/*.py")])
+    files = [(p.relative_to(root).as_posix(), p.read_text("utf-8", "replace").splitlines()) for p in paths]
+    files = [(name, lines) for name, lines in files if len(lines) > 120]
+    comments = (line.partition("# ")[2] for _, lines in files for line in lines)
+    return files, [word for comment in comments for word in comment.split()]
+
+
+def uid(rng: random.Random) -> str:
+    return str(uuid.UUID(int=rng.getrandbits(128), version=4))
+
+
+def prose(rng: random.Random, sentences: int, chinese: bool) -> str:
+    words = library()[1]
+    out = []
+    for _ in range(max(1, sentences)):
+        if chinese and rng.random() < 0.6:
+            out.append("".join(rng.choices(CHINESE, k=rng.randint(8, 20))) + "。")
+        else:
+            at = rng.randrange(len(words) - 30)
+            out.append(f"{rng.choice(OPENERS)} {' '.join(words[at : at + rng.randint(8, 22)])}.")
+    return " ".join(out)
+
+
+def tool_use(rng: random.Random) -> tuple[str, Json, str, bool]:
+    """A tool's name, arguments, output, and whether it failed."""
+    name, lines = rng.choice(library()[0])
+    at = rng.randrange(len(lines) - 100)
+    roll = rng.random()
+    if roll < 0.40:
+        window = enumerate(lines[at : at + min(2000, int(rng.lognormvariate(5.7, 0.9)) + 5)], at + 1)
+        return "read", {"file_path": name, "offset": at + 1}, "\n".join(f"{n}: {s}" for n, s in window), False
+    if roll < 0.62:
+        old, new = "\n".join(lines[at : at + 10]), "\n".join(lines[at + 4 : at + 22])
+        return "edit", {"file_path": name, "old_string": old, "new_string": new}, f"Updated {name}.", False
+    if roll < 0.75:
+        hits = [f"{name}:{n}:{s}" for n, s in enumerate(lines, 1) if "def " in s][:150]
+        return "grep", {"pattern": "def ", "path": name}, "\n".join(hits) or "No matches.", False
+    failed = rng.random() < 0.2
+    tests = re.findall(r"def (\w+)", "\n".join(lines))[:80]
+    report = "".join(f"tests/{name}::test_{test} PASSED\n" for test in tests)
+    report += f"1 failed, {len(tests)} passed\n[exit code: 1]" if failed else f"{len(tests)} passed"
+    return "bash", {"command": f"pytest -v tests/{name}", "description": "Run the tests"}, report, failed
