@@ -1,0 +1,88 @@
+"""Everything about a session as one JSON object, in the API's shapes, with nothing cut."""
+
+from collections.abc import Iterable, Iterator
+
+from sessions_app.api import shapes
+from sessions_app.models import Approval, Event, FileChange, Session, TodoSnapshot, ToolCall, Turn, Usage, number_of
+from sessions_app.queries.events import full_calls, text_of
+from sessions_app.queries.tokens import descendants
+from sessions_app.queries.whole import all_events, batches
+from sessions_app.sources.values import dump
+from sessions_app.transcript import Json
+
+VERSION = 1
+
+
+def write(session: Session, masked: int | None) -> Iterator[str]:
+    head = {"dshviz_export": VERSION, "masked_secrets": masked, "session": shapes.sessions_out([session])[0]}
+    return json_object(
+        head,
+        subagents=({"id": child.key, "title": child.name or child.title or None} for child in descendants(session)),
+        turns=map(_turn, Turn.own(session).iterator()),
+        tools=_tools(session),
+        approvals=map(shapes.approval_out, Approval.own(session).iterator()),
+        changes=map(_change, FileChange.own(session).select_related("call").iterator()),
+        todos=({"event": row.event_number, "items": row.items} for row in TodoSnapshot.own(session).iterator()),
+        usage=map(_usage, Usage.own(session).iterator()),
+        events=(_event(session, event) for batch in batches(all_events(session)) for event in batch),
+    )
+
+
+def json_object(head: Json, **lists: Iterable[object]) -> Iterator[str]:
+    """One item to a line, so that no list has to be held whole."""
+    yield dump(head).removesuffix("}")
+    for name, items in lists.items():
+        yield f',\n"{name}":['
+        for at, item in enumerate(items):
+            yield f"{',' if at else ''}\n{dump(item)}"
+        yield "]"
+    yield "}\n"
+
+
+def _tools(session: Session) -> Iterator[shapes.CallOut]:
+    calls = ToolCall.own(session)
+    any_nested = calls.exclude(parent=None).exists()
+    for batch in batches(calls.filter(parent=None)):
+        nested = calls.filter(parent__in=batch) if any_nested else ()
+        yield from (shapes.call_out(session, call) for call in full_calls(batch, nested))
+
+
+def _turn(turn: Turn) -> Json:
+    return {
+        "number": turn.number,
+        "event": turn.event_number,
+        "last_event": number_of(turn.last_id),
+        "status": turn.status,
+        "started_at": shapes.iso(turn.started_at),
+        "ended_at": shapes.iso(turn.ended_at),
+        "steps": turn.steps,
+        "usage": shapes.tokens_out(turn),
+        "time_ms": shapes.time_out(turn),
+    }
+
+
+def _change(change: FileChange) -> Json:
+    return {
+        "event": change.event_number,
+        "call_event": number_of(change.call_id),
+        "path": change.path,
+        "added": change.added,
+        "removed": change.removed,
+        "applied": not change.call.failed,
+    }
+
+
+def _usage(usage: Usage) -> Json:
+    about = {"event": usage.event_number, "time": shapes.iso(usage.time), "purpose": usage.purpose}
+    return {**about, "model": usage.model or None, **shapes.tokens_out(usage)}
+
+
+def _event(session: Session, event: Event) -> Json:
+    return {
+        **shapes.event_out(session, event),
+        "text": text_of(event),
+        "truncated": False,
+        "undone": any(first <= event.event_number <= last for first, last in session.undone),
+        "call_event": number_of(event.call_id) if event.call_id else None,
+        "detail": event.detail,
+    }

@@ -1,0 +1,20 @@
+"""What exports say about themselves."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from sessions_app.display import times
+from sessions_app.queries.sessions import now_ms
+
+
+def masking_note(masked: int | None) -> str:
+    if masked is None:
+        return _("Secrets are not masked in this file.")
+    found = ngettext("%(num)s secret was masked.", "%(num)s secrets were masked.", masked) % {"num": masked}
+    return f"{found if masked else _('No secrets were found.')} {_('Masking is best effort: read before you share.')}"
+
+
+def origin_note() -> str:
+    now = now_ms()
+    values = {"time": times.stamp(now), "zone": times.stamp(now, "UTC%z")}
+    return _("Exported by dshviz on %(time)s (%(zone)s). Times are in that time zone.") % values

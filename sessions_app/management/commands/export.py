@@ -1,0 +1,49 @@
+import io
+import shutil
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from sessions_app.exports import FORMATS, export
+from sessions_app.exports.wording import masking_note
+from sessions_app.management.base import StoreCommand
+from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, find_session
+
+
+class Command(StoreCommand):
+    help = "Write a session as a file to share, with secrets masked. For example: dshviz export 3f2a -o report.html"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("id", metavar="ID", help="the session's id, or a prefix that only it has")
+        parser.add_argument(
+            "--format",
+            choices=FORMATS,
+            help="a report, the whole conversation, all the data, or a trace for Perfetto "
+            "(default: by the ending of FILE, else html)",
+        )
+        parser.add_argument("-o", "--output", metavar="FILE", help="where to write (default: standard output)")
+        parser.add_argument("--no-redact", action="store_true", help="leave keys, tokens and passwords in")
+        parser.add_argument("--source", metavar="NAME", help="the agent, where two have a session with this id")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            session = find_session(options["id"], options["source"])
+        except (AmbiguousSessionError, NoSuchSessionError) as error:
+            raise CommandError(str(error)) from error
+        output = options["output"] or "-"
+        made = export(session, options["format"] or _format_of(output), redact=not options["no_redact"])
+        with made.file:
+            if output == "-":
+                text = io.TextIOWrapper(made.file, encoding="utf-8", newline="")
+                while piece := text.read(1 << 16):
+                    self.stdout.write(piece, ending="")
+                return
+            with Path(output).expanduser().open("wb") as file:
+                shutil.copyfileobj(made.file, file)
+        self.stderr.write(f"Wrote {output}. {masking_note(made.masked)}", style_func=str)
+
+
+def _format_of(name: str) -> str:
+    fitting = [format for format in FORMATS if name.lower().endswith(FORMATS[format].suffix)]
+    return max(fitting, key=lambda format: len(FORMATS[format].suffix), default="html")
