@@ -4,6 +4,7 @@ from ninja.errors import ValidationError
 
 from sessions_app.api import library, session
 from sessions_app.api.common import respond
+from sessions_app.exports import route as exports
 from sessions_app.queries.paging import BadRequestError
 from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError
 
@@ -13,6 +14,7 @@ api = NinjaAPI(
     urls_namespace="api",
 )
 api.add_router("", library.router)
+api.add_router("/sessions", exports.router)
 api.add_router("/sessions", session.router)
 
 

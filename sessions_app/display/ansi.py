@@ -4,8 +4,7 @@ import html
 
 from markupsafe import Markup
 
-from sessions_app.display.terminal import CONTROL
-from sessions_app.store.words import ESCAPE
+from sessions_app.analysis.escapes import CONTROL, ESCAPE
 
 
 def terminal(text: str) -> Markup:

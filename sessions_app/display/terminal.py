@@ -1,10 +1,6 @@
 """Text from logs, made safe for a terminal."""
 
-import re
-
-from sessions_app.store.words import ESCAPE
-
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from sessions_app.analysis.escapes import CONTROL, ESCAPE
 
 
 def printable(text: str) -> str:

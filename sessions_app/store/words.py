@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from sessions_app.analysis.escapes import ESCAPE
 from sessions_app.sources.values import as_text, parse_or_none
 from sessions_app.transcript import Kind
 
@@ -33,7 +34,6 @@ CJK = HAN + KANA + HANGUL
 LETTER = rf"[^\W_{CJK}]"
 RUN = re.compile(f"{LETTER}+")
 CHARACTER = re.compile(f"[{CJK}]")
-ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
 BASE64 = re.compile(r"[A-Za-z0-9+/]{400,}")
 _ASCII_FOLD = bytes(ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)) + bytes(
     range(128, 256)

@@ -28,9 +28,9 @@ MINIMAP_WIDTH = 720
 
 
 class Frame:
-    def __init__(self, request: HttpRequest, key: str, view: str = "") -> None:
+    def __init__(self, request: HttpRequest, key: str | Session, view: str = "") -> None:
         self.request, self.view = request, view
-        self.session = session = find_session(key, request.GET.get("source"))
+        self.session = session = key if isinstance(key, Session) else find_session(key, request.GET.get("source"))
         self.status = status_of(session)
         self.live = self.status in PATIENCE_MS
         self.selected = self._selection()
@@ -81,7 +81,7 @@ class Frame:
     def link(self, number: int, view: str = "story") -> str:
         return session_url(self.session, view, e=number, source=self.request.GET.get("source"))
 
-    def part(self, name: str, **params: object) -> str:
+    def part(self, name: str, /, **params: object) -> str:
         return with_query(session_url(self.session) + name, source=self.request.GET.get("source"), **params)
 
     @cached_property
