@@ -34,10 +34,11 @@ CJK = HAN + KANA + HANGUL
 LETTER = rf"[^\W_{CJK}]"
 RUN = re.compile(f"{LETTER}+")
 CHARACTER = re.compile(f"[{CJK}]")
-BASE64 = re.compile(r"[A-Za-z0-9+/]{400,}")
-_ASCII_FOLD = bytes(ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)) + bytes(
-    range(128, 256)
-)
+ENCODED_LENGTH = 400
+BASE64 = re.compile(rb"[A-Za-z0-9+/]{%d,}" % ENCODED_LENGTH)
+_BYTES = [bytes([byte]) for byte in range(256)]
+_ASCII_FOLD = b"".join(byte.lower() if byte.isalnum() or not byte.isascii() else b" " for byte in _BYTES)
+_BASE64_AS_X = b"".join(b"x" if byte.isalnum() or byte in b"+/" else b" " for byte in _BYTES)
 
 
 def searchable_text(kind: str, label: str, text: str) -> str:
@@ -48,9 +49,10 @@ def searchable_text(kind: str, label: str, text: str) -> str:
 
 def words_of(text: str) -> set[bytes]:
     """The distinct words. Splitting bytes is many times faster than a pattern, which only sees the rest."""
-    words = set(text.encode().translate(_ASCII_FOLD).split())
-    if words and len(text) >= 400 and len(max(words, key=len)) > 100:
-        words = set(BASE64.sub(_unless_encoded, text).encode().translate(_ASCII_FOLD).split())
+    data = text.encode()
+    if len(data) >= ENCODED_LENGTH and b"x" * ENCODED_LENGTH in data.translate(_BASE64_AS_X):
+        data = BASE64.sub(_unless_encoded, data)
+    words = set(data.translate(_ASCII_FOLD).split())
     if not text.isascii():
         mixed = [word for word in words if not word.isascii()]
         words.difference_update(mixed)
@@ -59,9 +61,9 @@ def words_of(text: str) -> set[bytes]:
     return words
 
 
-def _unless_encoded(run: re.Match[str]) -> str:
+def _unless_encoded(run: re.Match[bytes]) -> bytes:
     # Encoded data uses most of its alphabet, and a long word or number does not.
-    return " " if len(set(run[0])) > 48 else run[0]
+    return b" " if len(set(run[0])) > 48 else run[0]
 
 
 def _values(arguments: Any) -> Iterator[str]:

@@ -58,7 +58,7 @@ class DshReader(Reader):
         out, type, data = self.out, as_text(record.get("type")), as_object(record.get("data"))
         if phase := PACKED.get(type):
             self.locate(type, record.get("time0"), record.get("seq0"))
-            self.next_seq += self.stream.add_run(phase, out.time, data) - 1
+            self.next_seq += self.stream.add_row(phase, out.time, data) - 1
         elif type == "session":
             out.at(type, as_time(record.get("createdAt")))
             self.header(record)
@@ -77,8 +77,8 @@ class DshReader(Reader):
                 out.event(Kind.UNKNOWN, label=type)
 
     def finish(self) -> None:
-        if self.stream.latest:
-            self.out.at("assistant/chunk", self.stream.latest, self.out.seq)
+        if latest := self.stream.latest():
+            self.out.at("assistant/chunk", latest, self.out.seq)
         self.abandon_attempt()
         self.start_remaining_calls()
         if self.in_seed:
@@ -221,13 +221,15 @@ class DshReader(Reader):
 
     def take_stream(self) -> Stream:
         stream, self.stream = self.stream, Stream()
-        if (step := self.out.step) and stream.began:
-            step.first_token_at = step.first_token_at or min(stream.began.values())
-            step.text_at, step.arguments_at = stream.began.get("text"), stream.began.get("arguments")
+        if (step := self.out.step) and (began := stream.beginnings()):
+            step.first_token_at = step.first_token_at or min(began.values())
+            step.text_at, step.arguments_at = began.get("text"), began.get("arguments")
         return stream
 
     def abandon_attempt(self) -> None:
         """Keep what an attempt streamed and cost, though it never became a message."""
+        if self.stream.empty:
+            return
         out, stream = self.out, self.take_stream()
         out.reasoning(stream.text("reasoning"), pace=stream.pace())
         if text := stream.text("text").strip():

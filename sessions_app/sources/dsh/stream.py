@@ -1,6 +1,7 @@
 """One attempt of the model, as it streamed. Messages repeat the content, so this is mostly for timing."""
 
-from itertools import accumulate
+from bisect import bisect_left
+from itertools import accumulate, pairwise
 from typing import Any
 
 from sessions_app.sources.values import as_int, as_list, as_object, as_text, as_time, dig
@@ -12,26 +13,23 @@ PACE_POINTS = 16
 
 
 class Stream:
+    """Most of a log is runs of deltas, so they are only collected here, and looked into when they are needed."""
+
     def __init__(self) -> None:
-        self.began: dict[str, int] = {}  # when reasoning, text and arguments first came
-        self.runs: dict[str, list[tuple[int, Any, list[Any]]]] = {"reasoning": [], "text": []}  # time, gaps, pieces
-        self.latest: int | None = None
+        self.runs: dict[str, list[Json]] = {phase: [] for phase in PACKED.values()}
         self.usage: Json | None = None
         self.failure: Json | None = None
         self.out_of_tokens = False
 
-    def add_run(self, phase: str, time: int | None, run: Json) -> int:
-        """Take a packed run of deltas, and return how many it stands for."""
-        pieces = as_list(run.get("args" if phase == "arguments" else "texts"))
-        if time is not None:
-            self.latest = time
-            if phase not in self.began:
-                first = 0 if run.get("name") else next((at for at, piece in enumerate(pieces) if piece), None)
-                if first is not None:
-                    self.began[phase] = time + _total(as_list(run.get("dt"))[:first])
-        if phase != "arguments":
-            self.runs[phase].append((time or 0, run.get("dt"), pieces))
-        return len(pieces)
+    @property
+    def empty(self) -> bool:
+        return self.usage is None and self.failure is None and not any(self.runs.values())
+
+    def add_row(self, phase: str, time: int | None, run: Json) -> int:
+        """Take a packed row of formats 0 and 1, and return how many deltas it stands for."""
+        run["time0"] = time
+        self.runs[phase].append(run)
+        return len(as_list(run.get("args" if phase == "arguments" else "texts")))
 
     def add_chunk(self, time: int | None, chunk: Json) -> None:
         type = chunk.get("type")
@@ -42,49 +40,59 @@ class Stream:
             if dig(chunk, "reason", "kind") == "error":
                 self.failure = as_object(dig(chunk, "reason", "failure"))
         elif phase := DELTAS.get(as_text(type)):
-            run = {"texts": [chunk.get("text")], "args": [chunk.get("argumentsDelta")], "name": chunk.get("name")}
-            self.add_run(phase, time, run)
+            field, piece = ("args", "argumentsDelta") if phase == "arguments" else ("texts", "text")
+            run = {field: [chunk.get(piece)], "name": chunk.get("name")}
+            self.add_row(phase, time, run)
 
     def add_items(self, items: Any) -> None:
         """From format 2 on, the whole stream lies inside the message."""
+        collect = {name: self.runs[phase].append for name, phase in PACKED.items()}
         for item in as_list(items):
-            if not isinstance(item, dict):
+            try:
+                if item["type"] in collect:
+                    collect[item["type"]](item)
+                else:
+                    self.add_chunk(as_time(item["time"]), as_object(item["chunk"]))
+            except (KeyError, TypeError):
                 continue
-            phase = PACKED.get(as_text(item.get("type")))
-            if phase is None:
-                self.add_chunk(as_time(item.get("time")), as_object(item.get("chunk")))
-            elif phase != "arguments" or phase not in self.began:
-                self.add_run(phase, as_time(item.get("time0")), item)
+
+    def beginnings(self) -> dict[str, int]:
+        """When reasoning, text and arguments first came."""
+        firsts = {
+            phase: next(filter(None, map(_first_content, runs)), None) for phase, runs in self.runs.items() if runs
+        }
+        return {phase: time for phase, time in firsts.items() if time}
+
+    def latest(self) -> int | None:
+        return max(filter(None, (as_time(runs[-1].get("time0")) for runs in self.runs.values() if runs)), default=None)
 
     def text(self, phase: str) -> str:
-        return "".join(as_text(piece) for _, _, pieces in self.runs[phase] for piece in pieces)
+        return "".join(as_text(piece) for run in self.runs[phase] for piece in as_list(run.get("texts")))
 
     def pace(self) -> Json | None:
         """How fast the reasoning came, in characters a second at even intervals."""
         runs = self.runs["reasoning"]
-        if not runs:
-            return None
         try:
-            # With runs to spare, each counts as one sample, and its single pieces need no visit.
+            # With runs to spare, each is one sample, and its single pieces need no visit.
             if len(runs) >= PACE_POINTS // 2:
-                samples = [(time, time + sum(gaps or ()), len("".join(pieces))) for time, gaps, pieces in runs]
+                times, texts = [run["time0"] for run in runs], ["".join(run["texts"]) for run in runs]
             else:
-                samples = [
-                    (at, at, len(piece))
-                    for time, gaps, pieces in runs
-                    for at, piece in zip(accumulate(gaps or (), initial=time), pieces, strict=False)
-                ]
-        except TypeError:
+                times = [time for run in runs for time in accumulate(run.get("dt", ()), initial=run["time0"])]
+                texts = [piece for run in runs for piece in run["texts"]]
+            duration = as_int(runs[-1]["time0"] + sum(runs[-1].get("dt", ())) - times[0])
+            if not duration or duration < 0:
+                return None
+            points, so_far = max(1, min(PACE_POINTS, len(times) // 3)), [0, *accumulate(map(len, texts))]
+            edges = [so_far[bisect_left(times, times[0] + duration * at / points)] for at in range(points)]
+        except (LookupError, TypeError):
             return None
-        start, end = samples[0][0], samples[-1][1]
-        if not as_int(duration := end - start) or duration < 1:
-            return None
-        points = max(1, min(PACE_POINTS, len(samples) // 3))
-        sizes = [0] * points
-        for began, ended, size in samples:
-            sizes[max(0, min(points - 1, int(((began + ended) / 2 - start) * points / duration)))] += size
-        return {"ms": int(duration), "rates": [round(size * points * 1000 / duration) for size in sizes]}
+        rates = [max(after - before, 0) * points * 1000 // duration for before, after in pairwise([*edges, so_far[-1]])]
+        return {"ms": duration, "rates": rates}
 
 
-def _total(gaps: list[Any]) -> int:
-    return sum(as_int(gap) or 0 for gap in gaps)
+def _first_content(run: Json) -> int | None:
+    time, pieces = as_time(run.get("time0")), as_list(run.get("texts")) + as_list(run.get("args"))
+    if run.get("name") or time is None:
+        return time
+    first = next((at for at, piece in enumerate(pieces) if piece), None)
+    return None if first is None else as_time(time + sum(as_int(gap) or 0 for gap in as_list(run.get("dt"))[:first]))
