@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -135,7 +136,7 @@ def timeline(
     among = spans.between(detailed)
     for step in spans.step_spans(scope, among):
         drawing.step(step)
-    for stretch in (*spans.call_spans(scope, among), *spans.wait_spans(scope, among)):
+    for stretch in sorted([*spans.call_spans(scope, among), *spans.wait_spans(scope, among)], key=attrgetter("start")):
         drawing.stretch(stretch)
     children = spans.subagent_spans(scope)
     for child in children:
