@@ -1,4 +1,5 @@
 import os
+import re
 import secrets
 from pathlib import Path
 
@@ -12,9 +13,19 @@ DATA_DIR = Path(os.environ.get("DSHVIZ_DATA_DIR") or platformdirs.user_data_dir(
 DATA_DIR = DATA_DIR.expanduser().resolve()
 
 DEBUG = False
-# Nothing signed has to outlive the process, so the key is never stored.
+# Nothing signed with it has to outlive the process, so the key is never stored.
 SECRET_KEY = secrets.token_urlsafe(48)
+
+TOKEN = os.environ.get("DSHVIZ_TOKEN", "").strip()
+# People paste addresses, so a scheme and a last slash are let pass.
+NAMED_HOSTS = re.findall(r"(?:https?://)?([^\s,/]+)", os.environ.get("DSHVIZ_ALLOWED_HOSTS", "").lower())
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if TOKEN:
+    ALLOWED_HOSTS += [re.sub(r":\d+$", "", host) for host in NAMED_HOSTS]
+    CSRF_TRUSTED_ORIGINS = [f"https://{'*' * host.startswith('.')}{host}" for host in NAMED_HOSTS if host != "*"]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+CSRF_FAILURE_VIEW = "dshviz.login.csrf_failure"
+
 ROOT_URLCONF = "dshviz.urls"
 WSGI_APPLICATION = "dshviz.wsgi.application"
 
@@ -42,6 +53,7 @@ MIDDLEWARE = [
     "dshviz.viewer.time_zone",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "dshviz.access.require_token",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
 ]

@@ -1,7 +1,10 @@
 from typing import Any
 
+from django.conf import settings
+from django.core.management.base import CommandError
 from django.core.management.commands import runserver
 
+from dshviz.access import is_loopback, settings_fault
 from sessions_app.store.database import prepare_store
 
 
@@ -9,5 +12,12 @@ class Command(runserver.Command):
     """Django's own server, with the store made ready first."""
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if fault := settings_fault():
+            raise CommandError(fault)
         prepare_store()
         super().handle(*args, **options)
+
+    def on_bind(self, server_port: int) -> None:
+        super().on_bind(server_port)
+        if not settings.TOKEN and not is_loopback(self.addr):  # type: ignore[attr-defined]
+            self.stderr.write("Requests from other machines are refused, because DSHVIZ_TOKEN is not set.")

@@ -1,0 +1,41 @@
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from sessions_app.display.numbers import size
+from sessions_app.management import reports
+from sessions_app.management.base import StoreCommand, progress_bar
+from sessions_app.models import Peer
+from sessions_app.peers.pull import pull
+
+
+class Command(StoreCommand):
+    help = "Fetch what changed on other machines. Add them on the Sources page."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", nargs="?", metavar="NAME", help="only this machine")
+
+    def handle(self, *args: Any, name: str | None, **_: Any) -> None:
+        known = list(Peer.objects.order_by("name"))
+        peers = [peer for peer in known if name is None or peer.name.lower() == name.lower()]
+        if not known:
+            raise CommandError("There is no machine to pull from. Add one on the Sources page.")
+        if not peers:
+            raise CommandError(f"No machine is named {name}. There are: {', '.join(map(str, known))}.")
+        succeeded = [self.pull_from(peer) for peer in peers]
+        if not all(succeeded):
+            sys.exit(1)
+
+    def pull_from(self, peer: Peer) -> bool:
+        with progress_bar(f"Pulling {peer}") as progress:
+            pulled = pull(peer, progress=progress)
+        if pulled.transferred:
+            self.stdout.write(f"{peer}: {reports.totals(pulled.report)} ({size(pulled.transferred)} transferred)")
+            self.stdout.flush()
+        for line in reports.troubles(pulled.report):
+            self.stderr.write(line)
+        if pulled.error:
+            self.stderr.write(f"{peer} ({peer.address}): {pulled.error}")
+        return not pulled.failed

@@ -1,0 +1,1 @@
+"""Other machines: the ones the user has added, and fetching their logs."""

@@ -1,0 +1,91 @@
+"""Several stores in one test, and servers on loopback for them to pull from."""
+
+import socket
+from contextlib import closing, contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+from django.db import connection
+
+from sessions_app.models import Peer
+
+TOKEN = "the-token-of-the-peer"
+SERVE = ("serve", "--no-browser", "--no-watch", "--port={port}")
+
+
+@contextmanager
+def using(app, data):
+    """Act on another store for a while."""
+
+    def switch(folder):
+        connection.close()
+        app.data, connection.settings_dict["NAME"] = folder, folder / "dshviz.sqlite3"
+
+    earlier = app.data
+    switch(data)
+    try:
+        yield
+    finally:
+        switch(earlier)
+
+
+@contextmanager
+def serving(app):
+    """The present store's server, as its address and its process."""
+    with app.server(*SERVE, env={"DSHVIZ_TOKEN": TOKEN}) as url:
+        process = app.process
+        try:
+            yield url, process
+        finally:
+            app.process = process  # the one that `server` stops
+
+
+def add_peer(app, address, name="desk", token=TOKEN, **more):
+    response = app.client.post("/sources/machines/new/", {"name": name, "address": address, "token": token, **more})
+    assert response.status_code == 302, response.text
+    return Peer.objects.get(name=name)
+
+
+@contextmanager
+def answering(answer):
+    """A server that is not dshviz. `answer` gets each request's handler."""
+    handler = type("Handler", (BaseHTTPRequestHandler,), {"do_GET": answer, "log_message": lambda *_: None})
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+class Wire:
+    """Stands between two servers, counts the bytes of the answers, and kills a process at a given count."""
+
+    def __init__(self, url):
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
+        self.target, self.carried, self.victim, self.limit = url, 0, None, 0
+        Thread(target=self.accept, daemon=True).start()
+
+    def close(self):
+        self.listener.close()
+
+    def accept(self):
+        with suppress(OSError):
+            while True:
+                near = self.listener.accept()[0]
+                far = socket.create_connection(("127.0.0.1", int(self.target.rpartition(":")[2])))
+                for ends in ((near, far, False), (far, near, True)):
+                    Thread(target=self.carry, args=ends, daemon=True).start()
+
+    def carry(self, source, sink, counted):
+        with suppress(OSError), closing(source):
+            while data := source.recv(1 << 16):
+                self.carried += counted * len(data)
+                if counted and self.victim and self.carried > self.limit:
+                    self.victim.kill()
+                    self.victim.wait()
+                    self.victim = None
+                    break
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_RDWR)
