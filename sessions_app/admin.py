@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
 from sessions_app import models
@@ -48,6 +49,13 @@ class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
         return False
 
     has_add_permission = has_delete_permission = has_change_permission
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **more: Any) -> Any:
+        """Django's own looks up the content type, for which the store has no table."""
+        denied = "add save_as has_add_permission has_change_permission has_delete_permission"
+        flags = dict.fromkeys([*denied.split(), "has_editable_inline_admin_formsets"], False)
+        shown = {**context, **flags, "opts": self.opts, "change": True, "has_view_permission": True}
+        return TemplateResponse(request, "admin/change_form.html", shown)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         raise Http404
@@ -159,3 +167,4 @@ register(models.SideFile, KeptAdmin, ("name", "session"), "session__source", "na
 register(models.Folder, ReadOnly, ("path", "source", "machine", "given", "dropped"), "given dropped", "path")
 register(models.SourceFile, ReadOnly, ("path", "source", "state", "reason"), "state source", "path reason")
 register(models.Forgotten, ReadOnly, ("key", "source"), "source", "key")
+register(models.Peer, ReadOnly, ("name", "address", when("pulled_at"), "outcome"), "failed", "name address")

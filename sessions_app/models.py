@@ -351,3 +351,23 @@ class Usage(Derived, WithTokens):
     purpose = models.TextField()
     model = models.TextField()
     time = models.BigIntegerField(null=True)
+
+
+class Peer(models.Model):
+    """Another machine's dshviz, to pull from. Its token is kept outside the database."""
+
+    PLACE = "peer:"  # begins the path of every pulled session
+
+    name = models.TextField(unique=True)
+    address = models.TextField()
+    plain_http = models.BooleanField(default=False, help_text="The user allowed this address, though unencrypted.")
+    pulled_at = models.BigIntegerField(null=True, help_text="When a pull last reached its end.")
+    outcome = models.TextField(default="", help_text="Of the last test or pull.")
+    failed = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def place(self) -> str:
+        return f"{self.PLACE}{self.name}#"

@@ -13,7 +13,16 @@ from sessions_app.display import ansi, calls, charts, excerpts, labels, links, m
 from sessions_app.models import number_of
 from sessions_app.queries import events, notices, sessions
 
-STYLESHEETS = ("tokens.css", "base.css", "text.css", "library.css", "session.css", "views.css", "charts.css")
+STYLESHEETS = (
+    "tokens.css",
+    "base.css",
+    "text.css",
+    "library.css",
+    "session.css",
+    "views.css",
+    "charts.css",
+    "forms.css",
+)
 
 
 @cache

@@ -36,6 +36,16 @@ def ingest(
         return _Pass(progress).run(folders, source, only)
 
 
+def ingest_found(found: list[Found]) -> Report:
+    """Import logs that lie in no folder, one to each entry and no two of the same session."""
+    with writer_lock():
+        work = _Pass(None)
+        _follow_renames(found)
+        work.import_copies([(entry.logs[0], entry) for entry in found])
+        work.report.failed += [(one.logs[0].key, one.file.reason) for one in found if one.file.state == State.FAILED]
+        return work.settle()
+
+
 def reindex(progress: Progress | None = None) -> Report:
     with writer_lock():
         KeptLog.objects.update(version="", state=b"")
@@ -70,6 +80,9 @@ class _Pass:
         SourceFile.objects.bulk_create(files, update_conflicts=True, update_fields=columns, unique_fields=["path"])
         self.report.failed += scan.still_failing
         self.report.failed += [(file.path, file.reason) for file in files if file.state == State.FAILED]
+        return self.settle()
+
+    def settle(self) -> Report:
         self.derive_outdated()
         if kinship.find_forks():
             self.derive_outdated()

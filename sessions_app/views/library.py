@@ -10,6 +10,7 @@ from sessions_app.display import times
 from sessions_app.display.links import with_query
 from sessions_app.models import Session
 from sessions_app.queries import library
+from sessions_app.queries.peers import peer_reports
 from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.sessions import SessionFilter, find_session, projects
 from sessions_app.queries.terms import Query
@@ -29,6 +30,8 @@ def _choices() -> dict[str, object]:
 def sessions(request: HttpRequest) -> HttpResponse:
     given, (start, end) = request.GET, time_range(request)
     texts: dict[str, Any] = {name: given.get(name) for name in ("source", "project", "model", "status", "q")}
+    # An empty choice means every machine, so a dot stands for this one.
+    texts["machine"] = {"": None, ".": ""}.get(given.get("machine", ""), given.get("machine"))
     # Looking for something finds subagents too.
     chosen = SessionFilter(
         **texts, started_after=start, started_before=end, starred="starred" in given, children=bool(given.get("q"))
@@ -43,6 +46,7 @@ def sessions(request: HttpRequest) -> HttpResponse:
 
     groups = [(name, list(members)) for name, members in groupby(listing.sessions, heading)]
     context = {"listing": listing, "groups": groups, "sort": sort, "grouping": grouping, **_choices()}
+    context["machines"] = [name for name in library.values_of("machine") if name]
     if not context["sources"]:
         context["looked"] = usual_folders()
     return page(request, "sessions.html", context)
@@ -71,6 +75,7 @@ def sources(request: HttpRequest) -> HttpResponse:
     followed_folders()  # so that an agent's folder shows before its first import
     context = {
         "folders": library.folder_reports(),
+        "peers": peer_reports(),
         "absent": library.absent_folders(),
         "damaged": library.damaged_sessions()[: library.MOST_LISTED_FILES],
         "missing": Session.objects.filter(missing=True).count(),
