@@ -75,6 +75,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Peer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField(unique=True)),
+                ('address', models.TextField()),
+                ('plain_http', models.BooleanField(default=False, help_text='The user allowed this address, though unencrypted.')),
+                ('pulled_at', models.BigIntegerField(help_text='When a pull last reached its end.', null=True)),
+                ('outcome', models.TextField(default='', help_text='Of the last test or pull.')),
+                ('failed', models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Forgotten',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
