@@ -17,7 +17,7 @@ class StoreError(Exception):
 
 class OwnTablesOnly:
     def allow_migrate(self, db: str, app_label: str, **hints: object) -> bool:
-        return app_label in ("sessions_app", "contenttypes")
+        return app_label == "sessions_app"
 
 
 def store_path() -> Path:
