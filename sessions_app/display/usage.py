@@ -1,0 +1,96 @@
+"""Money, and the columns of the Usage page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.utils.translation import gettext as _
+from markupsafe import Markup
+
+from sessions_app.analysis.cost import Cost
+from sessions_app.display import numbers, times
+from sessions_app.display.charts import HEIGHT, MOST_COLUMNS, WIDEST_COLUMN, WIDTH, ceiling
+from sessions_app.queries.usage import Tally
+
+
+def dollars(usd: float) -> str:
+    if 0 < usd < 0.0001:
+        return "<$0.0001"
+    return f"${usd:.4f}" if 0 < usd < 0.01 else f"${usd:,.2f}"
+
+
+def cost_text(cost: Cost) -> str:
+    if cost.usd is None:
+        return _("unpriced") if cost.unpriced else ""
+    return _("%(cost)s + unpriced") % {"cost": f"~{dollars(cost.usd)}"} if cost.unpriced else f"~{dollars(cost.usd)}"
+
+
+def cost_label(cost: Cost) -> Markup:
+    """With a tip that says what the figure leaves out."""
+    if not cost:
+        return Markup()
+    models = ", ".join(model[:80] or _("Model not recorded") for model in sorted(cost.unpriced)[:5])
+    tip = _("No price for: %(models)s") % {"models": models} if models else _("Estimated cost in US dollars")
+    style = "cost muted" if cost.usd is None else "cost"
+    return Markup('<span class="{}" title="{}">{}</span>').format(style, tip, cost_text(cost))
+
+
+def measure_names() -> dict[str, str]:
+    return {
+        "cost": _("Estimated cost"),
+        "tokens": _("Tokens"),
+        "active": _("Active time"),
+        "failures": _("Tool failure rate"),
+    }
+
+
+def figure(measure: str, value: float | None) -> str:
+    if value is None:
+        return ""
+    formats: dict[str, Callable[[float], str]] = {
+        "cost": dollars,
+        "tokens": numbers.short,
+        "active": times.duration,
+        "failures": "{:.1%}".format,
+    }
+    return formats[measure](value)
+
+
+@dataclass
+class DayColumn:
+    first: date
+    last: date
+    tally: Tally
+    x: float
+    height: float
+
+
+class DayChart:
+    """A long range has several days to a column."""
+
+    def __init__(self, days: dict[date, Tally], first: date | None, last: date | None, measure: str) -> None:
+        self.first, self.last = first or min(days), last or max(days)
+        length = (self.last - self.first).days + 1
+        self.per_column = -(-length // MOST_COLUMNS)
+        slot = WIDTH / -(-length // self.per_column)
+        self.width = round(min(slot * 0.8, WIDEST_COLUMN), 1)
+
+        tallies: dict[int, Tally] = {}
+        for day, tally in sorted(days.items()):
+            tallies.setdefault((day - self.first).days // self.per_column, Tally()).include(tally)
+        self.top = _top(measure, max(tally.value(measure) or 0 for tally in tallies.values()))
+        self.columns = [
+            DayColumn(
+                self.first + timedelta(at * self.per_column),
+                self.first + timedelta(min((at + 1) * self.per_column, length) - 1),
+                tally,
+                round((at + 0.5) * slot - self.width / 2, 1),
+                round(max(HEIGHT * value / self.top, 0.8), 2) if (value := tally.value(measure)) else 0,
+            )
+            for at, tally in tallies.items()
+        ]
+
+
+def _top(measure: str, most: float) -> float:
+    unit = next((unit for unit in (3_600_000, 60_000) if measure == "active" and most > unit), 1)
+    return ceiling(most / unit) * unit
