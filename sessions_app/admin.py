@@ -159,3 +159,5 @@ register(models.SideFile, KeptAdmin, ("name", "session"), "session__source", "na
 register(models.Folder, ReadOnly, ("path", "source", "machine", "given", "dropped"), "given dropped", "path")
 register(models.SourceFile, ReadOnly, ("path", "source", "state", "reason"), "state source", "path reason")
 register(models.Forgotten, ReadOnly, ("key", "source"), "source", "key")
+register(models.Slot, KeptAdmin, ("model", "session", when("start"), "calls", "input", "output"), "model", "model")
+register(models.Price, ReadOnly, ("model", "since", "input", "output", "peak_hours"), "since", "model")

@@ -351,3 +351,45 @@ class Usage(Derived, WithTokens):
     purpose = models.TextField()
     model = models.TextField()
     time = models.BigIntegerField(null=True)
+
+
+# Usage and prices
+
+
+class Slot(models.Model):
+    """What a session used of one model in a quarter of an hour. Calls in different price tiers are kept apart."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    model = models.TextField()
+    start = models.BigIntegerField()
+    calls = models.IntegerField(help_text="Model calls; 0 where the log only sums them up.")
+    input = models.BigIntegerField(null=True)
+    cache_read = models.BigIntegerField(null=True)
+    cache_write = models.BigIntegerField(null=True)
+    output = models.BigIntegerField(null=True)
+    active_ms = models.BigIntegerField(null=True, help_text="Of the turns that began in it, as are the tool calls.")
+    tool_calls = models.IntegerField()
+    failed_tool_calls = models.IntegerField()
+
+    def __str__(self) -> str:
+        return self.model
+
+
+class Price(models.Model):
+    """The user's own, in US dollars for a million tokens. Dates and hours are in UTC."""
+
+    model = models.TextField(help_text="A name, or its start followed by *.")
+    since = models.DateField(null=True, blank=True)
+    input = models.FloatField()
+    cache_read = models.FloatField(null=True, blank=True)
+    cache_write = models.FloatField(null=True, blank=True)
+    output = models.FloatField()
+    peak_hours = models.TextField(blank=True, help_text="Such as 01:00-04:00, 06:00-10:00.")
+    weekdays_only = models.BooleanField(default=False)
+    peak_input = models.FloatField(null=True, blank=True)
+    peak_cache_read = models.FloatField(null=True, blank=True)
+    peak_cache_write = models.FloatField(null=True, blank=True)
+    peak_output = models.FloatField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.model

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from sessions_app.analysis.paths import relative_to
 from sessions_app.display.links import event_url
 from sessions_app.models import Approval, Event, Session, WithTimeSplit, WithTokens, number_of
+from sessions_app.queries.costs import session_costs
 from sessions_app.queries.events import FullCall, text_of
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.raw import RawLine
@@ -86,6 +87,8 @@ class SessionOut(TypedDict):
     file_size: int
     counts: Counts
     usage: Tokens
+    cost_usd: float | None  # an estimate, without the calls of the unpriced models
+    unpriced_models: list[str]
     time_ms: TimeSplit
     notices: list[Notice]
 
@@ -199,7 +202,7 @@ def time_out(row: WithTimeSplit) -> TimeSplit:
 
 
 def sessions_out(sessions: list[Session]) -> list[SessionOut]:
-    answers = final_texts(sessions)
+    answers, costs = final_texts(sessions), session_costs(sessions)
     return [
         SessionOut(
             id=session.key,
@@ -228,6 +231,8 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
                 compactions=session.compactions,
             ),
             usage=tokens_out(session),
+            cost_usd=None if (usd := costs[session.pk].usd) is None else round(usd, 8),
+            unpriced_models=sorted(costs[session.pk].unpriced),
             time_ms=time_out(session),
             notices=[Notice(code=n["code"], line=n["line"], message=n["message"]) for n in notices_of(session)],
         )

@@ -10,10 +10,22 @@ from markupsafe import Markup
 
 from sessions_app.analysis.paths import base_name, relative_to
 from sessions_app.display import ansi, calls, charts, excerpts, labels, links, markup, numbers, terminal, times
+from sessions_app.display.prices import PriceForm
+from sessions_app.display.usage import cost_label, cost_text
 from sessions_app.models import number_of
-from sessions_app.queries import events, notices, sessions
+from sessions_app.queries import costs, events, notices, sessions
+from sessions_app.store.prices import unpriced_models
 
-STYLESHEETS = ("tokens.css", "base.css", "text.css", "library.css", "session.css", "views.css", "charts.css")
+STYLESHEETS = (
+    "tokens.css",
+    "base.css",
+    "text.css",
+    "library.css",
+    "session.css",
+    "views.css",
+    "charts.css",
+    "usage.css",
+)
 
 
 @cache
@@ -28,6 +40,8 @@ def build(**options: Any) -> Environment:
         base_name=base_name,
         clock=times.clock,
         code=markup.code,
+        cost=cost_label,
+        cost_text=cost_text,
         count=numbers.count,
         day=times.day,
         diff=markup.diff,
@@ -59,11 +73,16 @@ def build(**options: Any) -> Environment:
         notice_text=notices.notice_text,
         notices_of=notices.notices_of,
         now_ms=sessions.now_ms,
+        price_form=PriceForm,
+        price_overrides=costs.overrides,
         rest_of=excerpts.rest_of,
         sentence=calls.sentence,
         session_url=links.session_url,
         static=cache(static),
         status_of=sessions.status_of,
+        total_cost=costs.total_cost,
+        turn_cost=costs.turn_cost,
+        unpriced_models=unpriced_models,
         width=numbers.width,
         stylesheets=STYLESHEETS,
         with_query=links.with_query,

@@ -13,6 +13,7 @@ from sessions_app.analysis.paths import base_name, project_of
 from sessions_app.models import Event, Session, ToolCall, Turn
 from sessions_app.queries.paging import BadRequestError, Page, decode_cursor, encode_cursor
 from sessions_app.store.packing import unpack
+from sessions_app.store.prices import SessionCost
 from sessions_app.transcript import CallStatus, Relation, Status
 
 # A killed agent leaves a log like a running one's. These are how long an open turn may be silent.
@@ -26,6 +27,7 @@ SORTS = {
     "active": Coalesce("active_ms", -1),
     "problems": None,
     "tokens": Coalesce("input", 0) + Coalesce("cache_read", 0) + Coalesce("cache_write", 0) + Coalesce("output", 0),
+    "cost": SessionCost(),
     "file_size": None,
     "event_count": None,
 }

@@ -1,6 +1,7 @@
 """Totals are written at import, so that no page has to add up a session."""
 
 from sessions_app.models import EVENT_BITS
+from sessions_app.store import slots
 from sessions_app.store.database import raw_connection
 
 _FAILED = "status IN ('nonzero', 'error', 'rejected')"
@@ -46,5 +47,5 @@ def refresh(session_id: int, own_from: int, earliest_change: int) -> None:
         "changed": base + earliest_change,
         "last": base + (1 << EVENT_BITS) - 1,
     }
-    for statement in (TURNS, SESSION):
+    for statement in (TURNS, SESSION, slots.CLEAR, slots.FILL):
         raw_connection().execute(statement, {"session": session_id, **ids})

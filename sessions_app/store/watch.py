@@ -13,6 +13,7 @@ from sessions_app.models import Folder, SourceFile
 from sessions_app.sources.databases import database_stamp
 from sessions_app.store.folders import followed_folders
 from sessions_app.store.ingest import Progress, Report, ingest
+from sessions_app.store.prices import unpriced_models
 from sessions_app.store.progress import current_import
 
 # File events are only hints. They miss network and WSL folders, and folders that do not exist yet.
@@ -93,3 +94,5 @@ class BackgroundImport(threading.Thread):
     def reported(self, report: Report) -> None:
         current_import.progress = None
         self.on_report(report)
+        if report.counts["new"]:
+            unpriced_models()  # looks new models up now, so that no page has to wait for it

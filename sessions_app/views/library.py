@@ -1,6 +1,6 @@
 """Pages across sessions."""
 
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -10,6 +10,7 @@ from sessions_app.display import times
 from sessions_app.display.links import with_query
 from sessions_app.models import Session
 from sessions_app.queries import library
+from sessions_app.queries.costs import session_costs
 from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.sessions import SessionFilter, find_session, projects
 from sessions_app.queries.terms import Query
@@ -43,6 +44,7 @@ def sessions(request: HttpRequest) -> HttpResponse:
 
     groups = [(name, list(members)) for name, members in groupby(listing.sessions, heading)]
     context = {"listing": listing, "groups": groups, "sort": sort, "grouping": grouping, **_choices()}
+    context["costs"] = session_costs(chain(listing.live, listing.sessions, *listing.subagents.values()))
     if not context["sources"]:
         context["looked"] = usual_folders()
     return page(request, "sessions.html", context)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from sessions_app.display.charts import TokenCharts
 from sessions_app.display.timeline import timeline as draw_timeline
 from sessions_app.models import Approval, Event, ToolCall, Turn
-from sessions_app.queries import spans, steps, story, tokens
+from sessions_app.queries import costs, spans, steps, story, tokens
 from sessions_app.queries.events import event_at
 from sessions_app.queries.raw import RawLog
 from sessions_app.queries.scope import window
@@ -36,6 +36,8 @@ def summary_view(frame: Frame) -> Context:
         "tokens": own,
         "with_subagents": tokens.total_of([own, *subagents]) if subagents else None,
         "hit_rate": tokens.cache_hit_rate(own),
+        "cost": costs.scope_cost(scope),
+        "cost_with_subagents": costs.scope_cost(scope, subagents) if subagents else None,
     }
 
 
@@ -104,6 +106,8 @@ def tokens_view(frame: Frame) -> Context:
         "hit_rate": tokens.cache_hit_rate(own),
         "charts": TokenCharts(points, limit, tokens.compactions(scope), with_cache=with_cache) if points else None,
         "by_turn": by_turn,
+        "cost": costs.scope_cost(scope),
+        "cost_with_subagents": costs.scope_cost(scope, subagents) if subagents else None,
         "purposes": tokens.by_purpose(scope),
         "speed": tokens.speed(scope),
         "volume": tokens.volume(session),

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from sessions_app.views import library, parts, session
+from sessions_app.views import library, parts, prices, session, usage
 
 # An id may hold slashes, so the names after it are spelled out.
 SESSION = r"^s/(?P<key>.+?)/"
@@ -8,6 +8,9 @@ SESSION = r"^s/(?P<key>.+?)/"
 urlpatterns = [
     path("", library.sessions),
     path("search/", library.hits),
+    path("prompts/", usage.prompts),
+    path("usage/", usage.usage),
+    path("settings/prices/", prices.prices),
     path("sources/", library.sources),
     path("sources/rescan", library.rescan),
     path("pulse", library.pulse),
