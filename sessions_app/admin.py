@@ -168,3 +168,5 @@ register(models.Folder, ReadOnly, ("path", "source", "machine", "given", "droppe
 register(models.SourceFile, ReadOnly, ("path", "source", "state", "reason"), "state source", "path reason")
 register(models.Forgotten, ReadOnly, ("key", "source"), "source", "key")
 register(models.Peer, ReadOnly, ("name", "address", when("pulled_at"), "outcome"), "failed", "name address")
+register(models.Slot, KeptAdmin, ("model", "session", when("start"), "calls", "input", "output"), "model", "model")
+register(models.Price, ReadOnly, ("model", "since", "input", "output", "peak_hours"), "since", "model")

@@ -87,6 +87,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Price',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('model', models.TextField(help_text='A name, or its start followed by *.')),
+                ('since', models.DateField(blank=True, null=True)),
+                ('input', models.FloatField()),
+                ('cache_read', models.FloatField(blank=True, null=True)),
+                ('cache_write', models.FloatField(blank=True, null=True)),
+                ('output', models.FloatField()),
+                ('peak_hours', models.TextField(blank=True, help_text='Such as 01:00-04:00, 06:00-10:00.')),
+                ('weekdays_only', models.BooleanField(default=False)),
+                ('peak_input', models.FloatField(blank=True, null=True)),
+                ('peak_cache_read', models.FloatField(blank=True, null=True)),
+                ('peak_cache_write', models.FloatField(blank=True, null=True)),
+                ('peak_output', models.FloatField(blank=True, null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Forgotten',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -129,6 +147,23 @@ class Migration(migrations.Migration):
             options={
                 'abstract': False,
             },
+        ),
+        migrations.CreateModel(
+            name='Slot',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('model', models.TextField()),
+                ('start', models.BigIntegerField()),
+                ('calls', models.IntegerField(help_text='Model calls; 0 where the log only sums them up.')),
+                ('input', models.BigIntegerField(null=True)),
+                ('cache_read', models.BigIntegerField(null=True)),
+                ('cache_write', models.BigIntegerField(null=True)),
+                ('output', models.BigIntegerField(null=True)),
+                ('active_ms', models.BigIntegerField(help_text='Of the turns that began in it, as are the tool calls.', null=True)),
+                ('tool_calls', models.IntegerField()),
+                ('failed_tool_calls', models.IntegerField()),
+                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='sessions_app.session')),
+            ],
         ),
         migrations.CreateModel(
             name='SourceFile',
