@@ -4,6 +4,10 @@ import io
 import os
 import sys
 
+from dshviz import __version__
+
+HELP, VERSION = ("-h", "--help", "help"), ("--version", "version")
+
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "dshviz.settings"
@@ -12,9 +16,18 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
 
-    from django.core.management import execute_from_command_line
-
     program, *arguments = sys.argv
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
-        arguments.insert(0, "serve")
-    execute_from_command_line([program, *arguments])
+    if arguments and arguments[0] in VERSION:
+        print(f"dshviz {__version__}")
+    elif len(arguments) == 1 and arguments[0] in HELP:
+        from dshviz.overview import overview
+
+        print(overview())
+    else:
+        from django.core.management import execute_from_command_line
+
+        if arguments and arguments[0] in HELP:
+            arguments[0] = "help"
+        elif not arguments or arguments[0].startswith("-"):
+            arguments.insert(0, "serve")
+        execute_from_command_line([program, *arguments])

@@ -6,84 +6,99 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 
-from sessions_app.api import shapes
-from sessions_app.api.common import Paging, as_ms, respond
+from sessions_app.api import answers, shapes
+from sessions_app.api.common import During, Paging, Projected, as_ms, respond, split
 from sessions_app.models import Session
 from sessions_app.queries import terms
 from sessions_app.queries.events import list_prompts
-from sessions_app.queries.paging import BadRequestError
-from sessions_app.queries.search import EventFilter, search
-from sessions_app.queries.sessions import SORTS, SessionFilter, find_session, list_sessions
-from sessions_app.transcript import Group, Kind, Status
+from sessions_app.queries.selection import Selection, prompts_matching, sessions_within
+from sessions_app.queries.sessions import SORTS
+from sessions_app.transcript import Group, Kind, Relation, Status
 
 router = Router(tags=["All sessions"])
 
 
-class Scope(Paging):
-    source: str | None = None
+class Scope(Projected):
+    source: str | None = Field(None, description="One agent, such as `dsh`.")
+    machine: str | None = Field(None, description="Empty for this machine.")
     project: str | None = Field(None, description="A directory, or just its last name.")
 
 
 class SessionsIn(Scope):
-    machine: str | None = Field(None, description="Empty for this machine.")
+    ids: list[str] = Field([], alias="id", description="Whole ids, repeated or separated by commas.")
     model: str | None = None
     status: Status | None = None
-    q: str | None = Field(None, description="Words of the title, id, directory or log path.")
-    children: bool = Field(False, description="Add subagents.")
+    q: str = Field(
+        "", max_length=terms.MAX_QUERY, description="Words of the title, preview, id, model, directory or log path."
+    )
+    title: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the title.")
+    cwd: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the working directory.")
+    starred: bool = Field(False, description="Only starred sessions.")
+    archived: bool | None = Field(None, description="Whether the agent has moved the log to its archive.")
+    children: bool = Field(False, description="Add subagents. `id`, `parent`, `relation` and `is_child` imply it.")
+    parent: str | None = Field(None, description="Only the forks and subagents of the session with this whole id.")
+    relation: Relation | None = None
+    is_child: bool | None = None
+    has_children: bool | None = None
     started_after: datetime | None = None
     started_before: datetime | None = None
+    updated_after: datetime | None = Field(None, description="By the log's last event. Poll by `changed_after`.")
+    updated_before: datetime | None = None
     changed_after: datetime | None = Field(None, description="The `watermark` of an earlier answer.")
+    changed_before: datetime | None = None
     sort: str = Field("-started_at", description=f"One of {', '.join(SORTS)}; `-` before it for descending order.")
-    only: str | None = Field(None, alias="fields", description="The fields to return, separated by commas.")
+
+    def selection(self) -> Selection:
+        values = self.model_dump(exclude={"limit", "cursor", "only", "sort"})
+        times = {name: as_ms(value) for name, value in values.items() if isinstance(value, datetime)}
+        values.update(times, ids=split(self.ids))
+        return Selection(**values)
 
 
 class InSessions(Scope):
-    session: str | None = None
+    session: str | None = Field(None, description="Only this session, by its id or a unique prefix.")
 
     def sessions(self) -> QuerySet[Session]:
-        if self.session:
-            return Session.objects.filter(pk=find_session(self.session, self.source).pk)
-        return SessionFilter(source=self.source, project=self.project, children=True).sessions()
+        return sessions_within(self.session, self.source, self.project, self.machine)
 
 
-class SearchIn(InSessions):
-    q: str = ""
+class PromptsIn(InSessions):
+    q: str = Field("", description="Only prompts that hold these words.")
+
+
+class SearchIn(InSessions, During):
+    q: str = Field("", description="Literal text. Words are ANDed, and double quotes make a phrase.")
     kind: list[Kind | Group] = Field([], description="Kinds of event, or colour groups.")
-    start: datetime | None = Field(None, alias="from")
-    end: datetime | None = Field(None, alias="to")
 
 
-@router.get("/sessions", response=shapes.SessionList)
+@router.get("/sessions", response=shapes.SessionList, summary="List sessions")
 def sessions(request: HttpRequest, given: Query[SessionsIn]) -> HttpResponse:
-    chosen = SessionFilter(
-        **given.model_dump(include={"source", "machine", "project", "model", "status", "q", "children"}),
-        started_after=as_ms(given.started_after),
-        started_before=as_ms(given.started_before),
-        changed_after=as_ms(given.changed_after),
-    )
-    page, watermark = list_sessions(chosen, given.sort, given.cursor, given.limit)
-    items = [dict(item) for item in shapes.sessions_out(page.items)]
-    if given.only:
-        names = [name.strip() for name in given.only.split(",")]
-        if unknown := set(names) - shapes.SessionOut.__annotations__.keys():
-            raise BadRequestError(f"fields: a session has no {', '.join(sorted(unknown))}")
-        items = [{name: item[name] for name in names} for item in items]
-    return respond({"items": items, "next_cursor": page.next_cursor, "watermark": shapes.iso(watermark or 1)})
+    """To follow the store, pass the `watermark` of one answer as the `changed_after` of the next."""
+    answer = answers.session_list(given.selection(), given.sort, given.cursor, given.limit)
+    return respond(given.project_fields(answer, shapes.SessionOut, "id"))
 
 
-@router.get("/prompts", response=shapes.Items[shapes.PromptOut])
-def prompts(request: HttpRequest, given: Query[InSessions]) -> HttpResponse:
-    """Typed prompts: newest session first, and in order within each."""
-    page = list_prompts(given.sessions(), given.cursor, given.limit)
-    return respond({"items": [shapes.prompt_out(*item) for item in page.items], "next_cursor": page.next_cursor})
+@router.get("/prompts", response=shapes.Items[shapes.PromptOut], summary="List typed prompts")
+def prompts(request: HttpRequest, given: Query[PromptsIn]) -> HttpResponse:
+    """Newest session first, and in order within each."""
+    if (query := terms.Query(given.q)).terms:
+        page = prompts_matching(query, given.sessions(), given.cursor, given.limit)
+    else:
+        page = list_prompts(given.sessions(), given.cursor, given.limit)
+    answer = {"items": [shapes.prompt_out(*item) for item in page.items], "next_cursor": page.next_cursor}
+    return respond(given.project_fields(answer, shapes.PromptOut, "session_id"))
 
 
-@router.get("/search", response=shapes.HitList)
+@router.get("/search", response=shapes.HitList, summary="Search everything")
 def hits(request: HttpRequest, given: Query[SearchIn]) -> HttpResponse:
     """With `stopped_early`, the time for one request ran out, and the cursor goes on from there."""
-    only = EventFilter(given.kind, as_ms(given.start), as_ms(given.end))
-    found = search(
-        terms.Query(given.q), given.sessions(), only, given.cursor, given.limit, inherited=bool(given.session)
+    answer = answers.hit_list(
+        given.q, given.sessions(), given.events(given.kind), given.cursor, given.limit, inherited=bool(given.session)
     )
-    items = [shapes.hit_out(hit, given.q) for hit in found.items]
-    return respond(shapes.HitList(items=items, next_cursor=found.next_cursor, stopped_early=found.stopped_early))
+    return respond(given.project_fields(answer, shapes.HitOut, "session_id"))
+
+
+@router.get("/sources", response=answers.SourceList, summary="List folders and machines")
+def sources(request: HttpRequest, given: Query[Paging]) -> HttpResponse:
+    """Each folder that imports look at, with the files that were not read and why."""
+    return respond(answers.source_list(given.cursor, given.limit))

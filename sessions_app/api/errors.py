@@ -1,0 +1,23 @@
+"""Errors that Django or ninja would give as text or HTML, such as a wrong method, become {"error"} too."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+def as_json(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if not request.path.startswith("/api/"):
+            return response
+        if response.status_code >= 400 and "json" not in response.get("Content-Type", ""):
+            message, headers = response.reason_phrase, {}
+            if allowed := response.get("Allow"):
+                message, headers = f"{request.method} is not allowed here. Use {allowed}.", {"Allow": allowed}
+            response = JsonResponse({"error": message}, status=response.status_code, headers=headers)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware

@@ -1,0 +1,1 @@
+"""The routes of agent-session-query, so that its clients work unchanged."""
