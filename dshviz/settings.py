@@ -1,5 +1,6 @@
 import os
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -26,7 +27,6 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django_htmx",
-    "ninja",
 ]
 # The admin is read-only and has no accounts, so these apps need no tables.
 MIGRATION_MODULES = {"admin": None, "auth": None, "contenttypes": None}
@@ -40,6 +40,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "dshviz.viewer.time_zone",
+    "sessions_app.api.errors.as_json",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -69,7 +70,9 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+# As an installed app, ninja would load pydantic for every command. The docs page needs only its files.
+NINJA = Path(getattr(find_spec("ninja"), "origin", "")).parent
+STATICFILES_DIRS = [ASSETS / "static", NINJA / "static"]
 WHITENOISE_USE_FINDERS = True
 
 DATABASES = {

@@ -5,6 +5,7 @@ from sessions_app.api.root import api
 
 urlpatterns = [
     path("", include("sessions_app.views.urls")),
+    path("", include("sessions_app.session_query.urls")),
     path("api/", api.urls),
     path("admin/", site.urls),
 ]

@@ -1,34 +1,21 @@
 """Routes of one session. `{id}` is its id or a unique prefix, and `source` decides between agents."""
 
-from datetime import datetime
-
 from django.http import Http404, HttpRequest, HttpResponse
-from ninja import Field, Query, Router
+from ninja import Query, Router
 
 from sessions_app.api import shapes
-from sessions_app.api.common import Paging, as_ms, respond
+from sessions_app.api.common import Paging, respond
 from sessions_app.models import Approval
-from sessions_app.queries import terms
-from sessions_app.queries.events import list_calls, list_events
+from sessions_app.queries.events import list_calls
 from sessions_app.queries.paging import page_of
 from sessions_app.queries.raw import RawLog
-from sessions_app.queries.search import EventFilter
 from sessions_app.queries.sessions import find_session
-from sessions_app.transcript import Group
 
 router = Router(tags=["One session"])
 
 
 class ListIn(Paging):
     source: str | None = None
-
-
-class EventsIn(ListIn):
-    type: str | None = Field(None, description="The agent's own event type, or a kind.")
-    group: list[Group] = []
-    start: datetime | None = Field(None, alias="from")
-    end: datetime | None = Field(None, alias="to")
-    q: str = ""
 
 
 @router.get("/{path:id}/tools", response=shapes.Items[shapes.CallOut])
@@ -42,14 +29,6 @@ def tools(request: HttpRequest, id: str, given: Query[ListIn]) -> HttpResponse:
 def approvals(request: HttpRequest, id: str, given: Query[ListIn]) -> HttpResponse:
     page = page_of(Approval.own(find_session(id, given.source)), given.cursor, given.limit)
     return respond({"items": [shapes.approval_out(item) for item in page.items], "next_cursor": page.next_cursor})
-
-
-@router.get("/{path:id}/events", response=shapes.Items[shapes.EventOut])
-def events(request: HttpRequest, id: str, given: Query[EventsIn]) -> HttpResponse:
-    """Merged events, never chunks. Text is cut at 20,000 characters; the event's line has all of it."""
-    session, only = find_session(id, given.source), EventFilter(given.group, as_ms(given.start), as_ms(given.end))
-    page = list_events(session, given.type, only, terms.Query(given.q), given.cursor, given.limit)
-    return respond({"items": [shapes.event_out(session, item) for item in page.items], "next_cursor": page.next_cursor})
 
 
 @router.get("/{path:id}/events/{int:line}", response=shapes.LineOut)

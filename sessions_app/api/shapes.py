@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
+from urllib.parse import quote
 
 from typing_extensions import TypedDict
 
@@ -12,6 +13,7 @@ from sessions_app.queries.events import FullCall, text_of
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.raw import RawLine
 from sessions_app.queries.search import Hit
+from sessions_app.queries.selection import is_archived
 from sessions_app.queries.sessions import call_status, final_texts, status_of
 from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import Status, ToolKind
@@ -68,6 +70,14 @@ class Notice(TypedDict):
     message: str
 
 
+class Links(TypedDict):
+    page: str
+    detail: str
+    conversation: str
+    events: str
+    markdown: str
+
+
 class SessionOut(TypedDict):
     id: str
     source: str
@@ -82,6 +92,9 @@ class SessionOut(TypedDict):
     status: Status
     final_text: str | None
     starred: bool
+    archived: bool
+    preview: str | None
+    links: Links
     path: str
     file_size: int
     counts: Counts
@@ -94,6 +107,7 @@ class SessionList(TypedDict):
     items: list[SessionOut]
     next_cursor: str | None
     watermark: str
+    total: int
 
 
 class CallOut(TypedDict):
@@ -198,6 +212,19 @@ def time_out(row: WithTimeSplit) -> TimeSplit:
     )
 
 
+def links_out(session: Session) -> Links:
+    """They name the source, since two agents may use one id."""
+    key, source = quote(session.key, safe=""), f"?source={session.source}"
+    base = f"/api/sessions/{key}"
+    return Links(
+        page=f"/s/{key}/{source}",
+        detail=f"{base}{source}",
+        conversation=f"{base}/conversation{source}",
+        events=f"{base}/events{source}",
+        markdown=f"{base}/export{source}&format=md",
+    )
+
+
 def sessions_out(sessions: list[Session]) -> list[SessionOut]:
     answers = final_texts(sessions)
     return [
@@ -215,6 +242,9 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
             status=status_of(session),
             final_text=answers.get(session.pk),
             starred=session.starred,
+            archived=is_archived(session),
+            preview=session.first_prompt or None,
+            links=links_out(session),
             path=session.path,
             file_size=session.file_size,
             counts=Counts(

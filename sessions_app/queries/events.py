@@ -33,12 +33,9 @@ def within(events: QuerySet[Event], start: int | None, end: int | None) -> Query
 
 
 def list_events(
-    session: Session, type: str | None, only: EventFilter, query: Query, cursor: str | None, limit: int
+    session: Session, wanted: Q, only: EventFilter, query: Query, cursor: str | None, limit: int
 ) -> Page[Event]:
-    """`type` is the agent's own name for an event, or our kind."""
-    events = within(Event.objects.filter(pk__range=session.all_ids), only.start, only.end)
-    if type:
-        events = events.filter(Q(type=type) | Q(kind=type))
+    events = within(Event.objects.filter(pk__range=session.all_ids).filter(wanted), only.start, only.end)
     if only.kinds:
         events = events.filter(group__in=only.kinds)
     if not query.terms:

@@ -7,8 +7,9 @@ from typing import Any, Generic, TypeVar
 import orjson
 from django.db.models import QuerySet
 
-from sessions_app.models import Derived
+from sessions_app.models import EVENT_BITS, Derived
 
+MOST_ITEMS = 500
 T = TypeVar("T")
 Row = TypeVar("Row", bound=Derived)
 
@@ -43,6 +44,8 @@ def _overflows(value: object) -> bool:
 
 def page_of(rows: QuerySet[Row], cursor: str | None, limit: int) -> Page[Row]:
     if cursor:
-        rows = rows.filter(pk__gt=decode_cursor(cursor, int)[0])
+        # SQLite seeks by the last BETWEEN. Given a plain `>`, it would scan from the session's first row.
+        last = decode_cursor(cursor, int)[0]
+        rows = rows.filter(pk__range=(last + 1, last | ((1 << EVENT_BITS) - 1)))
     items = list(rows.order_by("pk")[: limit + 1])
     return Page(items[:limit], encode_cursor(items[limit - 1].pk) if len(items) > limit else None)

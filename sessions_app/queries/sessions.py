@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from django.db.models import Count, F, Max, Q, QuerySet, Value
+from django.db.models import Count, F, Max, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.analysis.paths import base_name, project_of
@@ -20,7 +20,7 @@ PATIENCE_MS = {Status.RUNNING: 30 * 60_000, Status.WAITING: 12 * 3_600_000}
 SORTS = {
     "started_at": None,
     "updated_at": None,
-    "title": Coalesce(NullIf("name", Value("")), "title"),
+    "title": Coalesce(NullIf("name", Value(""), output_field=TextField()), "title"),
     "project": None,
     "source": None,
     "active": Coalesce("active_ms", -1),
@@ -28,8 +28,10 @@ SORTS = {
     "tokens": Coalesce("input", 0) + Coalesce("cache_read", 0) + Coalesce("cache_write", 0) + Coalesce("output", 0),
     "file_size": None,
     "event_count": None,
+    "changed_at": None,
+    "id": F("key"),
 }
-TEXT_SORTS = {"title", "project", "source"}
+TEXT_SORTS = {"title", "project", "source", "id"}
 
 
 class NoSuchSessionError(Exception):
@@ -123,7 +125,7 @@ class SessionFilter:
         return found
 
 
-_TEXTS = ("title", "name", "key", "cwd", "path")
+_TEXTS = ("title", "name", "key", "cwd", "path", "first_prompt", "model")
 
 
 def in_order(sessions: QuerySet[Session], sort: str) -> QuerySet[Session]:

@@ -117,6 +117,7 @@ class Source(ABC):
     version: ClassVar[int]  # raise it with any change to the Reader, and stored sessions are derived again
     patterns: ClassVar[tuple[str, ...]]  # names of the files in a folder that are worth opening
     reader: ClassVar[type[Reader]]
+    archive_folder: ClassVar[str] = ""  # where the agent moves the logs that its user archives
     unrecorded: ClassVar[frozenset[str]] = frozenset()  # of "approvals", "todos", "retries", "first_token"
 
     @abstractmethod

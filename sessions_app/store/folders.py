@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sessions_app.models import Folder
 from sessions_app.sources import SOURCES
+from sessions_app.store.database import writer_lock
 
 
 def usual_folders() -> dict[str, str]:
@@ -28,3 +29,15 @@ def given_folders(paths: Iterable[Path], source: str = "", machine: str | None =
         named = {} if machine is None else {"machine": machine}
         folders.append(Folder.objects.update_or_create(path=path, defaults={**values, **named})[0])
     return folders
+
+
+def drop_folder(path: Path) -> bool:
+    """False if imports do not look at it. Its row stays, or an agent's usual folder would come back."""
+    name = str(path.resolve())
+    with writer_lock():
+        if name in usual_folders():
+            Folder.objects.get_or_create(path=name, defaults={"source": usual_folders()[name]})
+        if folder := Folder.objects.filter(path=name).first():
+            Folder.objects.filter(pk=folder.pk).update(dropped=True)
+            folder.files.all().delete()
+    return folder is not None

@@ -26,6 +26,7 @@ class Codex(Source):
     title = "Codex"
     version = 1
     patterns = ("*.jsonl", "*.jsonl.zst")
+    archive_folder = FOLDERS[1]
     reader = CodexReader
     unrecorded = frozenset({"retries"})
 
