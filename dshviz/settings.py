@@ -1,6 +1,7 @@
 import os
 import re
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -37,7 +38,6 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django_htmx",
-    "ninja",
 ]
 # The admin is read-only and has no accounts, so these apps need no tables.
 MIGRATION_MODULES = {"admin": None, "auth": None, "contenttypes": None}
@@ -51,6 +51,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "dshviz.viewer.time_zone",
+    "sessions_app.api.errors.as_json",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "dshviz.access.require_token",
@@ -81,7 +82,9 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+# As an installed app, ninja would load pydantic for every command. The docs page needs only its files.
+NINJA = Path(getattr(find_spec("ninja"), "origin", "")).parent
+STATICFILES_DIRS = [ASSETS / "static", NINJA / "static"]
 WHITENOISE_USE_FINDERS = True
 
 DATABASES = {

@@ -10,6 +10,7 @@ urlpatterns = [
     path("logout/", login.log_out),
     path("", include("sessions_app.views.machines")),
     path("", include("sessions_app.views.peering")),
+    path("", include("sessions_app.session_query.urls")),
     path("api/", api.urls),
     path("admin/", site.urls),
 ]

@@ -56,7 +56,10 @@ def neighbour(session: Session, target: str, number: int, *, forwards: bool) -> 
             ToolCall.own(session).filter(status__in=FAILURES).values_list("pk", flat=True),
             Approval.own(session).filter(outcome=Outcome.PENDING).values_list("pk", flat=True),
         ]
-    here = session.row_id(number)
-    nearest = [ids.filter(pk__gt=here).first() if forwards else ids.filter(pk__lt=here).last() for ids in lists]
+    here, (first, last) = session.row_id(number), session.own_ids
+    after, before = (here + 1, last), (first, here - 1)
+    nearest = [
+        ids.filter(pk__range=after).first() if forwards else ids.filter(pk__range=before).last() for ids in lists
+    ]
     found = [pk for pk in nearest if pk]
     return number_of(min(found) if forwards else max(found)) if found else None

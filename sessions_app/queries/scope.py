@@ -69,10 +69,11 @@ class Window(Generic[Row]):
 
 
 def window(session: Session, rows: QuerySet[Row], place: Place, size: int) -> Window[Row]:
+    # Bounds are always ranges: SQLite seeks by the last BETWEEN, and after one would only scan for a plain < or >.
     first, last = session.all_ids
     if place.at is None and (place.until or place.tail):
         end = session.row_id(place.until) if place.until else last + 1
-        found = list(rows.filter(pk__lt=end).reverse()[: size + 1])
+        found = list(rows.filter(pk__range=(first, end - 1)).reverse()[: size + 1])
         return Window(found[:size][::-1], len(found) > size, None)
     earlier = False
     if place.at is not None:
@@ -80,7 +81,9 @@ def window(session: Session, rows: QuerySet[Row], place: Place, size: int) -> Wi
     elif place.around:
         lead = min(ROWS_BEFORE_ANCHOR, size // 3)
         before = list(
-            rows.filter(pk__lt=session.row_id(place.around)).reverse().values_list("pk", flat=True)[: lead + 1]
+            rows.filter(pk__range=(first, session.row_id(place.around) - 1))
+            .reverse()
+            .values_list("pk", flat=True)[: lead + 1]
         )
         if earlier := len(before) > lead:
             first = before[-1] + 1

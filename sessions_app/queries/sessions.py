@@ -30,8 +30,10 @@ SORTS = {
     "cost": SessionCost(),
     "file_size": None,
     "event_count": None,
+    "changed_at": None,
+    "id": F("key"),
 }
-TEXT_SORTS = {"title", "project", "source"}
+TEXT_SORTS = {"title", "project", "source", "id"}
 
 
 class NoSuchSessionError(Exception):
@@ -125,7 +127,7 @@ class SessionFilter:
         return found
 
 
-_TEXTS = ("title", "name", "key", "cwd", "path")
+_TEXTS = ("title", "name", "key", "cwd", "path", "first_prompt", "model")
 
 
 def in_order(sessions: QuerySet[Session], sort: str) -> QuerySet[Session]:

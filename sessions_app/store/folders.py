@@ -7,6 +7,7 @@ from django.db import transaction
 
 from sessions_app.models import Folder, Session
 from sessions_app.sources import SOURCES
+from sessions_app.store.database import writer_lock
 from sessions_app.store.writer import next_change
 
 
@@ -41,3 +42,15 @@ def _name_machine(folder: Folder) -> None:
     misnamed = Session.objects.filter(path__in=folder.files.values("path")).exclude(machine=folder.machine)
     for session_id in list(misnamed.values_list("pk", flat=True)):
         Session.objects.filter(pk=session_id).update(machine=folder.machine, changed_at=next_change())
+
+
+def drop_folder(path: Path) -> bool:
+    """False if imports do not look at it. Its row stays, or an agent's usual folder would come back."""
+    name = str(path.resolve())
+    with writer_lock():
+        if name in usual_folders():
+            Folder.objects.get_or_create(path=name, defaults={"source": usual_folders()[name]})
+        if folder := Folder.objects.filter(path=name).first():
+            Folder.objects.filter(pk=folder.pk).update(dropped=True)
+            folder.files.all().delete()
+    return folder is not None
