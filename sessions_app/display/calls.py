@@ -3,14 +3,23 @@
 import json
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext, ngettext
+
+from sessions_app.analysis import outputs
+from sessions_app.analysis.checks import Check
+from sessions_app.analysis.matching import describing_rule, filled, main_commands
 from sessions_app.analysis.paths import relative_to
+from sessions_app.analysis.rules import Rule, Sort
 from sessions_app.display import labels
 from sessions_app.display.markup import first_line
 from sessions_app.models import ToolCall
+from sessions_app.queries.rules import ORIGINALS, rulebook
+from sessions_app.queries.story import Run
 from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import CallStatus, ToolKind
 
 ON_FILES = (ToolKind.READ, ToolKind.EDIT, ToolKind.WRITE)
+SEARCHERS = {"rg", "grep", "egrep", "ag", "findstr", "Select-String"}
 
 
 class Sentence(NamedTuple):
@@ -23,12 +32,40 @@ def sentence(call: ToolCall, cwd: str) -> Sentence:
         call.kind == ToolKind.SHELL and call.status == CallStatus.ERROR
     )
     verb = (labels.verbs() if ran else labels.attempts())[call.kind]
+    if call.status == CallStatus.OK and (described := describing_rule(rulebook(), Sort.SUMMARY, call)):
+        rule, found = described
+        # `cat > file` is no reading.
+        verb = filled(rule_text(rule), found) if rule.custom or not call.writes else verb
     if call.kind in ON_FILES and call.subject:
         return Sentence(verb, first_line(", ".join(relative_to(path, cwd) for path in call.subject.split("\n")[:8])))
     subject = first_line(call.subject) + " …" * ("\n" in call.subject.strip())
     if call.kind == ToolKind.OTHER:
         return Sentence(verb, f"{call.name} {subject}".strip())
     return Sentence(verb, subject or ("" if call.kind == ToolKind.TODO else call.name))
+
+
+def rule_text(rule: Rule) -> str:
+    return gettext(rule.text) if rule.key in ORIGINALS else rule.text
+
+
+def run_title(run: Run) -> str:
+    assert run.rule
+    if run.rule.text == ORIGINALS["fold-reads"].text:
+        files = len({row.call.subject for row in run.rows if row.call})
+        return ngettext("Read %(num)s file", "Read %(num)s files", files) % {"num": files}
+    return rule_text(run.rule).replace("{count}", str(run.count))
+
+
+def structure(call: ToolCall, output: str) -> dict[str, Any]:
+    """What can be drawn from a call's output: a `tally` of tests, a Git `status` or search `hits`."""
+    if Check.TEST in call.checks:
+        return {"tally": outputs.tally(output)}
+    main = main_commands(call.subject) if call.kind == ToolKind.SHELL else []
+    if call.kind == ToolKind.SEARCH or (main and all(command.program in SEARCHERS for command in main)):
+        return {"hits": outputs.search_hits(output)}
+    if len(main) == 1 and main[0].program == "git" and "status" in main[0].words[:4]:
+        return {"status": outputs.git_status(output)}
+    return {}
 
 
 def argument_fields(arguments: Any) -> list[tuple[str, str]]:

@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from operator import itemgetter
 
 from django.db.models import Sum
 
+from sessions_app.analysis.matching import describing_rule
+from sessions_app.analysis.rules import Rule, Sort
 from sessions_app.models import (
     Approval,
     Event,
@@ -18,6 +21,7 @@ from sessions_app.models import (
     Usage,
     number_of,
 )
+from sessions_app.queries.rules import rulebook
 from sessions_app.queries.scope import Place, Scope, Window, window
 from sessions_app.store.packing import unpack
 from sessions_app.transcript import CallStatus, Kind, Purpose, Status, ToolKind
@@ -37,7 +41,6 @@ UNTOLD = (
     Kind.CHANGE,
     Kind.DECISION,
 )
-FOLD_FROM = 3
 
 
 @dataclass
@@ -64,6 +67,7 @@ class Run:
     kind: str
     count: int
     rows: list[Row]
+    rule: Rule | None = None
 
 
 def row_number(event: Event) -> int:
@@ -162,24 +166,29 @@ def subagents_by_call(session: Session, calls: list[ToolCall]) -> dict[int | Non
 
 
 def folded(rows: list[Row]) -> Iterator[Row | Run]:
-    """Successful reads fold, with the reasoning between them, and so does injected context. Nothing else does."""
-    for sort, group in groupby(rows, _sort):
-        run = list(group)
-        reads = [at for at, row in enumerate(run) if row.call]
+    """Calls that one folding rule fits fold, with the reasoning between them, and so does injected context."""
+    sorts: list[Rule | str] = []
+    for row in rows:
+        between = row.event.kind == Kind.REASONING and sorts and isinstance(sorts[-1], Rule)
+        sorts.append(sorts[-1] if between else _folding_rule(row.call) or row.event.kind)
+    for sort, group in groupby(zip(sorts, rows, strict=True), itemgetter(0)):
+        run = [row for _, row in group]
+        calls = [(at, row.call) for at, row in enumerate(run) if row.call]
         if sort == Kind.CONTEXT and len(run) > 1:
             yield Run(Kind.CONTEXT, len(run), run)
-        elif sort == ToolKind.READ and len(reads) >= FOLD_FROM:
-            files = {row.call.subject for row in run if row.call}
-            yield from run[: reads[0]]
-            yield Run(ToolKind.READ, len(files), run[reads[0] : reads[-1] + 1])
-            yield from run[reads[-1] + 1 :]
+        elif isinstance(sort, Rule) and len(calls) >= (sort.threshold or 2):
+            end, last = calls[-1]
+            yield Run(last.kind, len(calls), run[: end + 1], sort)
+            yield from run[end + 1 :]
         else:
             yield from run
 
 
-def _sort(row: Row) -> str:
-    read = row.call and row.call.kind == ToolKind.READ and row.call.status == CallStatus.OK and not row.call.parent_id
-    return ToolKind.READ if read or row.event.kind == Kind.REASONING else row.event.kind
+def _folding_rule(call: ToolCall | None) -> Rule | None:
+    if not call or call.status != CallStatus.OK or call.parent_id or call.writes or call.checks:
+        return None
+    described = describing_rule(rulebook(), Sort.FOLD, call)
+    return described[0] if described else None
 
 
 def outline(scope: Scope, near: int, most: int = 40) -> Window[Turn]:

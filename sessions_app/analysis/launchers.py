@@ -1,0 +1,75 @@
+"""Programs that only start another: `sudo`, `uv run`, `npx`, `python -m`, `bash -c` and the like."""
+
+import re
+from typing import NamedTuple
+
+
+class Launcher(NamedTuple):
+    valued: str = ""  # its options that take a value
+    operands: int = 0  # words of its own between the options and the command
+
+
+_UV = Launcher("--with --with-requirements --python -p --project --directory --extra --group --package --from")
+_DOCKER = Launcher("-e --env -w --workdir -u --user -v --volume -p --name --network --platform --env-file", 1)
+_PLAIN = (
+    "time, nohup, exec, bunx, winpty, xvfb-run, stdbuf, call, cross-env, poetry run, pdm run, pipenv run, pipx run, "
+    "hatch run, rye run, pixi run, pnpm exec, pnpm dlx, npm exec, yarn dlx, yarn exec, bun x, bundle exec"
+)
+LAUNCHERS = {
+    **dict.fromkeys(_PLAIN.split(", "), Launcher()),
+    **dict.fromkeys(("uv run", "uvx", "uv tool run"), _UV),
+    **dict.fromkeys(("docker exec", "docker run", "docker compose exec", "docker compose run"), _DOCKER),
+    **dict.fromkeys(("conda run", "micromamba run"), Launcher("-n --name -p --prefix")),
+    "sudo": Launcher("-u -g"),
+    "env": Launcher("-u -C"),
+    "nice": Launcher("-n"),
+    "timeout": Launcher("-k -s", 1),
+    "xargs": Launcher("-n -I -P -L -d"),
+    "npx": Launcher("-p --package"),
+    "coverage run": Launcher("--source --rcfile"),
+}
+SHELLS = {"sh", "bash", "zsh", "dash"}
+WINDOWS_SHELLS = {"powershell", "pwsh", "cmd"}
+ASSIGNMENT = re.compile(r"\w+=")
+
+
+def bare_name(program: str) -> str:
+    """`.venv/Scripts/python3.12.exe` is `python`."""
+    name = re.sub(r"\.(?:exe|cmd|bat)$|@[\w.]+$", "", re.split(r"[\\/]", program)[-1], flags=re.I)
+    return "python" if re.fullmatch(r"python[\d.]*|py|pypy3?", name) else name
+
+
+def launched(words: list[str]) -> list[str]:
+    """The command that does the work."""
+    while words:
+        words = [bare_name(words[0]), *words[1:]]
+        length = next((length for length in (3, 2, 1) if " ".join(words[:length]) in LAUNCHERS), 0)
+        if length:
+            launcher = LAUNCHERS[" ".join(words[:length])]
+            rest = after_options(words[length:], launcher.valued)[launcher.operands :]
+        elif words[0] == "python":
+            rest = after_options(words[1:], "-X -W")
+            rest = rest if "-m" in words[: len(words) - len(rest)] else []
+        else:
+            rest = []
+        if not rest:
+            break
+        words = rest
+    return words
+
+
+def after_options(words: list[str], valued: str) -> list[str]:
+    at = 0
+    while at < len(words) and (words[at].startswith(("-", "+")) or ASSIGNMENT.match(words[at])):
+        at += 2 if words[at] in valued.split() else 1
+    return words[at:]
+
+
+def inner_script(words: list[str]) -> str:
+    """What a shell is given to run."""
+    for at, word in enumerate(words[:-1]):
+        if words[0] in SHELLS and re.fullmatch(r"-[a-z]*c", word):
+            return words[at + 1]
+        if words[0].lower() in WINDOWS_SHELLS and word.lower() in ("-command", "-c", "/c"):
+            return " ".join(words[at + 1 :])
+    return ""

@@ -1,0 +1,174 @@
+"""The audit in words and shapes: names, the compact drawing and evidence packs."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from sessions_app.analysis.checks import Check, Verification
+from sessions_app.analysis.rules import Sort
+from sessions_app.display import numbers
+from sessions_app.display.calls import rule_text, sentence
+from sessions_app.display.labels import Names, kinds, per_language
+from sessions_app.display.markup import first_line
+from sessions_app.models import Session
+from sessions_app.queries.audit import Block, Node, NodeType
+from sessions_app.queries.events import text_of
+from sessions_app.queries.inspection import Inspection
+from sessions_app.queries.risks import Risk, Risks
+from sessions_app.queries.story import usage_by_step
+from sessions_app.queries.verification import CheckedClaim, checked_claims
+from sessions_app.transcript import Kind
+
+CHARACTERS_PER_TOKEN = 4
+COLUMN_HEIGHT, THINNEST = 110, 4
+MOST_PACKED = 20_000
+
+
+@per_language
+def node_types() -> Names:
+    return {
+        NodeType.INTENT: _("Intent"),
+        NodeType.REASONING: _("Reasoning"),
+        NodeType.ACTION: _("Actions"),
+        NodeType.VERIFICATION: _("Verification"),
+        NodeType.RISK: _("Risks"),
+        NodeType.GAP: _("Gaps"),
+        NodeType.FINAL: _("Final answer"),
+        NodeType.UNATTACHED: _("Not attached"),
+    }
+
+
+@per_language
+def states() -> Names:
+    return {
+        Verification.PASSED: _("Passed"),
+        Verification.STALE: _("Stale"),
+        Verification.FAILED: _("Failed"),
+        Verification.UNKNOWN: _("Unknown"),
+        Verification.NONE: _("None seen"),
+    }
+
+
+@per_language
+def checks() -> Names:
+    return {Check.TEST: _("Tests"), Check.TYPES: _("Types"), Check.LINT: _("Lint"), Check.BUILD: _("Build")}
+
+
+@per_language
+def lacks() -> Names:
+    return {
+        "prompt": _("The log holds no prompt for this turn."),
+        "answer": _("The turn ended without a final answer."),
+        "check": _("No test or check ran after the last change in this turn."),
+    }
+
+
+@per_language
+def sorts() -> Names:
+    return {
+        Sort.SUMMARY: _("Summary"),
+        Sort.FOLD: _("Folding"),
+        Sort.COMMAND: _("Risky command"),
+        Sort.OUTPUT: _("Words in output"),
+        Sort.LARGE: _("Large output"),
+        Sort.REPEATED: _("Repeated failure"),
+        Sort.UNRESOLVED: _("Lasting failure"),
+        Sort.NO_RESULT: _("Missing result"),
+    }
+
+
+def risk_text(risk: Risk) -> str:
+    if risk.count is None:
+        return rule_text(risk.rule)
+    if risk.rule.sort == Sort.LARGE:
+        return f"{rule_text(risk.rule)} ({_('%(count)s characters') % {'count': numbers.count(risk.count)}})"
+    return f"{rule_text(risk.rule)} ({ngettext('%(num)s time', '%(num)s times', risk.count) % {'num': risk.count}})"
+
+
+def node_text(session: Session, node: Node) -> str:
+    if node.risk:
+        return risk_text(node.risk)
+    if node.claim:
+        return node.claim.text
+    if node.lack:
+        return lacks()[node.lack]
+    return " ".join(sentence(node.row.call, session.cwd)).strip() if node.row.call else node.row.text
+
+
+@dataclass
+class Operation:
+    node: Node
+    tokens: int  # estimated from its length
+    context: int | None
+    top: int = 0
+    height: int = 0
+
+
+@dataclass
+class Column:
+    operations: list[Operation]
+    tokens: Counter[str]  # by colour group
+    height: int
+    context: int | None
+    context_window: int | None
+
+
+def column(session: Session, block: Block) -> Column:
+    nodes = [node for node in block.nodes if not (node.claim or node.lack)]
+    nodes = list({node.row.number: node for node in nodes}.values())
+    usages = usage_by_step(session, {node.row.event.step_id for node in nodes if node.row.event.step_id})
+    operations, tokens, top = [], Counter[str](), 0
+    for node in nodes:
+        row, usage = node.row, usages.get(node.row.event.step_id)
+        size = len(text_of(row.event)) + row.call.output_size if row.call else len(row.text)
+        operations.append(Operation(node, size // CHARACTERS_PER_TOKEN + 1, usage.prompt_size if usage else None))
+        tokens[row.event.group] += operations[-1].tokens
+    for operation in operations:
+        operation.top, operation.height = top, THINNEST + COLUMN_HEIGHT * operation.tokens // tokens.total()
+        top += operation.height + 1
+    step = next((usage.step for usage in usages.values()), None)
+    context = max((operation.context for operation in operations if operation.context), default=None)
+    return Column(operations, tokens, top, context, step.context_window if step else None)
+
+
+def evidence_pack(seen: Inspection, url: str) -> str:
+    """Markdown that lets someone else check one node. Whatever comes from the log is fenced."""
+    session, event, call = seen.session, seen.event, seen.call
+    lines = sorted({part.line for part in (seen.call_event, event, seen.result) if part})
+    facts = {
+        _("Session"): f"{first_line(str(session))} ({session.source} {session.key})",
+        _("Turn"): seen.turn.number if seen.turn else None,
+        _("In the log"): f"{session.path}:{','.join(map(str, lines))}",
+        _("Link"): url,
+    }
+    sections = []
+    if call and seen.call_event:
+        facts |= {_("Tool"): call.name, _("Status"): call.status, _("Exit code"): call.exit_code}
+        facts[_("Verification")] = states().get(call.verdict)
+        sections += [(_("Risks"), f"{risk_text(risk)}\n{risk.detail}") for risk in Risks(session, [call]).of(call)]
+        sections += [(_("Approval"), f"{approval.outcome}: {approval.reason}") for approval in seen.approvals]
+        sections.append((_("Input"), text_of(seen.call_event)))
+        sections += [(_("File change"), f"{change.path}\n{text_of(diff)}") for change, diff in seen.changes]
+        sections.append((_("Output"), text_of(seen.result) if seen.result else _("not recorded")))
+    else:
+        sections.append((kinds()[event.kind], seen.text or (seen.turn.prompt if seen.turn else "")))
+        claims = checked_claims(session, event) if event.kind == Kind.REPLY else []
+        sections += [(_("Verification"), _claim_text(claim)) for claim in claims]
+    head = "\n".join(f"{name}: {value}" for name, value in facts.items() if value is not None)
+    return "\n".join(f"## {title}\n\n{_fenced(text)}\n" for title, text in [(_("Evidence"), head), *sections])
+
+
+def _claim_text(claim: CheckedClaim) -> str:
+    run = claim.evidence.run
+    return f"{claim.text}\n{states()[claim.evidence.state]}" + (f": {run.subject}\n{run.preview}" if run else "")
+
+
+def _fenced(text: str) -> str:
+    if len(text) > MOST_PACKED:
+        gap = _("%(count)s more characters") % {"count": numbers.count(len(text) - MOST_PACKED)}
+        text = f"{text[: MOST_PACKED // 2]}\n[… {gap} …]\n{text[-MOST_PACKED // 2 :]}"
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"

@@ -1,0 +1,35 @@
+"""The rules in force: the user's own first, then the built-in ones with the user's overrides."""
+
+import threading
+from dataclasses import fields, replace
+
+from django.core.signals import request_finished, request_started
+from django.dispatch import receiver
+
+from sessions_app.analysis.builtin_rules import BUILT_IN
+from sessions_app.analysis.rules import Rule, Rulebook
+from sessions_app.models import UserRule
+
+ORIGINALS = {rule.key: rule for rule in BUILT_IN}
+STORED = [field.name for field in fields(Rule) if field.name != "custom"]
+_current = threading.local()
+
+
+def all_rules() -> list[Rule]:
+    stored = {row["key"]: Rule(**row) for row in UserRule.objects.order_by("pk").values(*STORED)}
+    own = [replace(rule, custom=True) for key, rule in stored.items() if key not in ORIGINALS]
+    overridden = [stored.get(key, original) for key, original in ORIGINALS.items()]
+    return own + [replace(rule, custom=replace(rule, enabled=True) != ORIGINALS[rule.key]) for rule in overridden]
+
+
+def rulebook() -> Rulebook:
+    """One for each request, so that a change applies at once and a slow rule's time is counted by the page."""
+    if not getattr(_current, "book", None):
+        _current.book = Rulebook(all_rules())
+    book: Rulebook = _current.book
+    return book
+
+
+@receiver([request_started, request_finished])
+def _forget_rulebook(**signal: object) -> None:
+    _current.book = None

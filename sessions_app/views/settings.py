@@ -1,0 +1,90 @@
+"""The settings page, where rules are added, overridden and disabled."""
+
+import secrets
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from sessions_app.analysis.rules import Rule, Rulebook, Sort, compiled
+from sessions_app.display.links import with_query
+from sessions_app.models import UserRule
+from sessions_app.queries.rules import ORIGINALS, STORED, all_rules
+from sessions_app.views.common import page
+
+# The fields that each sort of rule has besides its text and its tool.
+FIELDS = {
+    Sort.SUMMARY: ("pattern", "unless"),
+    Sort.FOLD: ("pattern", "unless", "threshold"),
+    Sort.COMMAND: ("pattern", "unless"),
+    Sort.OUTPUT: ("pattern", "unless"),
+    Sort.LARGE: ("unless", "threshold"),
+    Sort.REPEATED: ("unless", "threshold"),
+    Sort.UNRESOLVED: ("unless",),
+    Sort.NO_RESULT: ("unless",),
+}
+# Runs of one character are what most runaway patterns choke on.
+AWKWARD_TEXTS = [f"{piece * 200}\0!" for piece in ("a", "x", "1", " ", "a ", "a/")]
+
+
+def check_pattern(pattern: str) -> None:
+    try:
+        compiled(pattern)
+    except ValueError as error:
+        raise forms.ValidationError(_("This is not a usable pattern: %(reason)s.") % {"reason": error}) from error
+    book, rule = Rulebook([]), Rule("", "", "", pattern=pattern, custom=True)
+    for text in AWKWARD_TEXTS:
+        book.search(rule, text)
+    if book.slow:
+        raise forms.ValidationError(_("This pattern is too slow. Avoid a repeat inside a repeat."))
+
+
+class RuleForm(forms.Form):
+    text = forms.CharField(max_length=200)
+    tool = forms.CharField(max_length=200, required=False, validators=[check_pattern])
+    pattern = forms.CharField(max_length=1000, strip=False, validators=[check_pattern])
+    unless = forms.CharField(max_length=1000, strip=False, required=False, validators=[check_pattern])
+    threshold = forms.IntegerField(min_value=2, max_value=1_000_000_000)
+
+    def __init__(self, rule: Rule, data: Any = None) -> None:
+        super().__init__(data, initial=asdict(rule))
+        self.rule = rule
+        self.fields["pattern"].required = rule.sort != Sort.FOLD
+        self.fields = {name: self.fields[name] for name in ("text", "tool", *FIELDS[Sort(rule.sort)])}
+
+
+def _rule(given: Any) -> Rule | None:
+    """The one that a request names, or a blank one of the sort that it names."""
+    if given.get("rule"):
+        return next((rule for rule in all_rules() if rule.key == given["rule"]), None)
+    return Rule("", given["sort"], "", "shell") if given.get("sort") in FIELDS else None
+
+
+def settings_page(request: HttpRequest, status: int = 200, **context: Any) -> HttpResponse:
+    return page(request, "settings.html", {"rules": all_rules(), "originals": ORIGINALS, **context}, status)
+
+
+@require_safe
+def settings(request: HttpRequest) -> HttpResponse:
+    rule = _rule(request.GET)
+    return settings_page(request, rule_form=RuleForm(rule) if rule else None)
+
+
+@require_POST
+def change_rule(request: HttpRequest) -> HttpResponse:
+    if not (rule := _rule(request.POST)):
+        raise Http404
+    action, key = request.POST.get("action"), rule.key or f"own-{secrets.token_hex(4)}"
+    values = {name: getattr(rule, name) for name in STORED if name != "key"}
+    if action == "remove":
+        UserRule.objects.filter(key=key).delete()
+    elif action in ("enable", "disable") and rule.key:
+        UserRule.objects.update_or_create(key=key, defaults=values | {"enabled": action == "enable"})
+    elif (form := RuleForm(rule, request.POST)).is_valid():
+        UserRule.objects.update_or_create(key=key, defaults=values | form.cleaned_data)
+    else:
+        return settings_page(request, 400, rule_form=form)
+    return HttpResponseRedirect(f"{with_query('/settings/', saved=key)}#rule-{key}")

@@ -1,0 +1,176 @@
+"""Verification, risks, files and rules, through the API and the pages."""
+
+import pytest
+
+from sessions_app.analysis.builtin_rules import BUILT_IN
+from sessions_app.demo.builder import DshLog, bash, edit, read, write
+from sessions_app.models import UserRule
+
+PASSING, FAILING = bash("pytest -q", "3 passed in 1s"), bash("pytest -q", "FAILED t.py::a\n1 failed in 1s", 1)
+EDIT = edit("cart.py", "a\n", "b\nc\n")
+
+
+def run(*calls, key="s1", answer="Done.", **options):
+    return DshLog(key, **options).exchange("Fix the cart", *calls, answer=answer)
+
+
+def nodes(app, type, **params):
+    return [node for block in app.of("s1", "audit", type=type, **params) for node in block["nodes"]]
+
+
+def risks(app):
+    return [node["rule"] for node in nodes(app, "risk")]
+
+
+def save_rule(app, status=302, **fields):
+    response = app.client.post("/settings/rules", fields)
+    assert response.status_code == status
+    return response.content.decode()
+
+
+@pytest.mark.parametrize(
+    ("calls", "state"),
+    [
+        ([EDIT, FAILING, PASSING], "passed"),
+        ([PASSING, edit("cart.py", "a", "b", "No match", error=True)], "passed"),
+        ([PASSING, bash("pytest", "Denied", error=True, approval="rejected")], "passed"),
+        ([PASSING, EDIT], "stale"),
+        ([PASSING, bash("sed -i s/a/b/ cart.py")], "stale"),
+        ([PASSING, FAILING, EDIT], "failed"),
+        ([bash("pytest | tail")], "unknown"),
+        ([EDIT, bash("grep pytest README.md")], "none"),
+    ],
+)
+def test_the_last_run_gives_the_state(app, calls, state):
+    app.ingest(run(*calls))
+    assert app.session()["verification"] == state
+
+
+def test_partial_imports_equal_a_whole_one(app):
+    log = run(FAILING, EDIT, PASSING, bash("echo x > a.py"), write("b.py", "x"))
+    path, lines = log.save(app.home, compressed=False), log.lines()
+    for end in [*range(2, len(lines), 3), len(lines)]:
+        path.write_bytes(b"".join(lines[:end]))
+        app.ingest()
+    partial = app.snapshot(), app.of("s1", "files"), app.of("s1", "audit")
+    app.new_store()
+    app.ingest()
+    assert (app.snapshot(), app.of("s1", "files"), app.of("s1", "audit")) == partial
+    assert app.session()["verification"] == "stale"
+
+
+def test_a_claim_is_set_beside_the_last_run_of_its_kind(app):
+    app.ingest(run(FAILING, EDIT, bash("ruff check ."), answer="All 12 tests pass <b>now</b>."))
+    claim = nodes(app, "verification")[-1]
+    assert (claim["state"], claim["evidence_event"]) == ("failed", nodes(app, "action")[0]["event"])
+    summary = app.page("/s/s1/")
+    assert "Said “All 12 tests pass &lt;b&gt;now" in summary and "exit 1, before the edit to" in summary
+
+
+@pytest.mark.parametrize(
+    ("calls", "expected"),
+    [
+        ([bash("rm -rf src", "Denied", error=True, approval="rejected")], ["delete-tree"]),
+        ([FAILING], ["never-put-right"]),
+        ([FAILING, EDIT, PASSING, bash("grep x a.py", "", 1), read("gone.py", "No such file", error=True)], []),
+        ([FAILING, FAILING, FAILING, PASSING], ["repeated"]),
+        ([bash("python job.py | tail", "Traceback (most recent call last):")], ["error-words"]),
+        ([bash("cat job.log", "error: old"), read("a.py", "error: x"), bash("python job.py", "0 errors")], []),
+        ([bash("python job.py", "x" * 100_000)], ["large-output"]),
+        ([bash("python job.py", None)], ["no-result"]),
+    ],
+)
+def test_risks(app, calls, expected):
+    app.ingest(run(*calls))
+    assert risks(app) == expected
+
+
+def test_a_turn_has_its_chain_and_what_is_loose_is_listed(app):
+    log = DshLog().turn("Fix it").step(EDIT, think="Hmm").result("nobody", "stray output").step(say="Fixed.").end()
+    app.ingest(log)
+    (block,) = app.of("s1", "audit")
+    assert [node["type"] for node in block["nodes"]] == ["intent", "reasoning", "action", "unattached", "final", "gap"]
+    assert "stray output" in app.page("/s/s1/audit/")
+    assert "stray output" not in app.page("/s/s1/audit/", type="final")
+    assert app.page("/s/s1/audit/", compact=1).count('class="operation"') == 5
+
+
+def test_paging_loses_no_action_of_a_long_turn(app):
+    app.ingest(run(*(read(f"{number}.py") for number in range(130))).exchange("More", PASSING))
+    assert len(nodes(app, "action", limit=1)) == 131
+    assert len(nodes(app, "final", limit=1)) == 2
+    assert "Read 98 files" in app.page("/s/s1/audit/")
+
+
+def test_files_add_up_and_lead_to_other_sessions(app):
+    refused = edit("config.py", "a", "b", "No match", error=True)
+    app.ingest(
+        run(EDIT, edit("/shop/cart.py", "b\n", "d\n"), refused, write("new.py", "x\n"), cwd="/shop"),
+        run(EDIT, key="same", cwd="/shop"),
+        run(EDIT, key="elsewhere", cwd="/blog"),
+    )
+    files = [(file["path"], file["added"], file["removed"]) for file in app.of("s1", "files", limit=1)]
+    assert files == [("cart.py", 3, 2), ("new.py", 1, 0)]
+    assert "Tried to edit <code>config.py" in app.page("/s/s1/files/")
+    page = app.page("/s/s1/files/", path="cart.py")
+    assert "/s/same/files/?path=" in page and "/s/elsewhere/files/?path=" not in page
+
+
+def test_the_list_filters_by_evidence_files_and_problems(app):
+    app.ingest(run(EDIT, PASSING, key="good"), run(FAILING, key="bad"))
+    wanted = [("verification", "failed", "bad"), ("has", "problems", "bad"), ("file", "cart", "good")]
+    for name, value, key in [*wanted, ("has", "changed_files", "good")]:
+        page = app.page("/", **{name: value})
+        assert [each for each in ("good", "bad") if f"/s/{each}/" in page] == [key]
+
+
+def test_output_has_structure_and_a_pack_fences_it(app):
+    app.ingest(run(FAILING, bash("git status -s", "?? ```new.py"), bash("rg -n total", "a.py:3:total\nb.py:9:total")))
+    events = [node["event"] for node in nodes(app, "action")]
+    for event, shown in zip(events, (">1 failed</span>", "<dt>untracked</dt>", "2 hits · 2 files"), strict=True):
+        assert shown in app.page("/s/s1/inspector", e=event)
+    assert "````\n?? ```new.py\n````" in app.page("/s/s1/pack", e=events[1])
+    app.page("/s/s1/pack", 404)
+
+
+def test_rules_apply_without_a_new_import(app):
+    app.ingest(run(bash("deploy prod"), bash("deploy <i>"), bash("rm -rf src")))
+    save_rule(app, sort="command", text="Deploys", pattern="^deploy prod")
+    save_rule(app, sort="summary", text="Shipped to {1}", pattern=r"^deploy (\S+)")
+    save_rule(app, sort="fold", text="{count} deployments", pattern="^deploy", threshold=2)
+    save_rule(app, rule="delete-tree", action="disable")
+    assert [node["text"] for node in nodes(app, "risk")] == ["Deploys"]
+    story = app.page("/s/s1/story/")
+    assert "Shipped to prod" in story and "2 deployments" in story
+    save_rule(app, rule="delete-tree", action="enable")
+    save_rule(app, rule="delete-tree", text="Gone", pattern="^rm")
+    assert nodes(app, "risk")[-1]["text"] == "Gone" and "Overridden" in app.page("/settings/")
+    save_rule(app, rule="delete-tree", action="remove")
+    assert nodes(app, "risk")[-1]["text"] == "Deletes a folder or many files"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "error"),
+    [("(", "not a usable pattern"), ("", "required"), ("(a|aa)+$", "too slow"), ("(a{9999}){9999}", "too large")],
+)
+def test_a_bad_pattern_is_refused_beside_its_field(app, pattern, error):
+    page = save_rule(app, 400, sort="command", text="Mine", pattern=pattern)
+    assert error in page.partition('id="about_pattern">')[2].partition("</p>")[0]
+    assert not UserRule.objects.exists()
+
+
+def test_every_built_in_rule_can_be_saved_from_its_form(app):
+    for rule in BUILT_IN:
+        save_rule(app, rule=rule.key, **{name: value for name, value in vars(rule).items() if value})
+    assert "Overridden" not in app.page("/settings/")
+
+
+def test_a_command_that_changes_things_is_not_told_as_a_look(app):
+    app.ingest(run(bash("cat a.py | head"), bash("cat > a.py <<E\nx\nE"), bash("ls | xargs rm")))
+    assert [node["text"].split()[0] for node in nodes(app, "action")] == ["Read", "Ran", "Ran"]
+
+
+def test_a_rule_that_is_slow_on_a_log_is_skipped_and_named(app):
+    app.ingest(run(*[bash("say " + "z" * 90 + "!")] * 20))
+    save_rule(app, sort="command", text="Sleepy", pattern="(z|zz)+$")
+    assert "“Sleepy” was too slow" in app.page("/s/s1/audit/")
