@@ -29,7 +29,7 @@ HEDGE = re.compile(
     re.I,
 )
 ADMISSION = re.compile(r"\b[1-9]\d* (?:\w+ )?fail|\bexcept\b|(?<![0没无] )(?<![0没无有])失败|[?？吗]\s*$", re.I)
-QUOTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*|\"[^\"\n]*\"|“[^”\n]*”", re.S | re.M)
+QUOTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*|\"[^\"\n]*\"|“[^“”\n]*”", re.S | re.M)
 SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 CLAUSE = re.compile(r"[;；，—]|, (?:and|but) ")
 WORTH_READING = re.compile(r"pass|succe|green|clean|\bOK\b|通过|成功|全绿|全过|跑通|无报错|无错误", re.I)

@@ -30,6 +30,7 @@ LAUNCHERS = {
 }
 SHELLS = {"sh", "bash", "zsh", "dash"}
 WINDOWS_SHELLS = {"powershell", "pwsh", "cmd"}
+MOST_NESTED = 10
 ASSIGNMENT = re.compile(r"\w+=")
 
 
@@ -41,7 +42,7 @@ def bare_name(program: str) -> str:
 
 def launched(words: list[str]) -> list[str]:
     """The command that does the work."""
-    while words:
+    for _ in range(MOST_NESTED if words else 0):
         words = [bare_name(words[0]), *words[1:]]
         length = next((length for length in (3, 2, 1) if " ".join(words[:length]) in LAUNCHERS), 0)
         if length:

@@ -12,7 +12,7 @@ from sessions_app.queries.story import UNTOLD, Row, rows_of
 from sessions_app.queries.verification import CheckedClaim, Evidence, checked_claims, evidence_between
 from sessions_app.transcript import Kind, Status
 
-EVENTS, EVENTS_WHEN_SIFTING = 100, 400
+EVENTS, EVENTS_WHEN_SIFTING = 100, 250
 LEFT_OUT = [kind for kind in (*UNTOLD, Kind.CONTEXT, Kind.TODOS, Kind.TURN_END) if kind != Kind.RESULT]
 
 
