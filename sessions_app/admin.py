@@ -159,3 +159,4 @@ register(models.SideFile, KeptAdmin, ("name", "session"), "session__source", "na
 register(models.Folder, ReadOnly, ("path", "source", "machine", "given", "dropped"), "given dropped", "path")
 register(models.SourceFile, ReadOnly, ("path", "source", "state", "reason"), "state source", "path reason")
 register(models.Forgotten, ReadOnly, ("key", "source"), "source", "key")
+register(models.UserRule, ReadOnly, ("text", "sort", "tool", "pattern", "enabled"), "sort enabled", "text pattern")

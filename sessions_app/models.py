@@ -144,6 +144,8 @@ class Session(WithTokens, WithTimeSplit):
     todo_snapshots = models.IntegerField(default=0)
     compactions = models.IntegerField(default=0)
     problems = models.IntegerField(default=0, help_text="Failed calls, errors, retries and notices.")
+    verification = models.TextField(default="none", help_text="What the last test or check run proves.")
+    changed_files = models.IntegerField(default=0)
     idle_ms = models.BigIntegerField(null=True)
 
     class Meta:
@@ -303,6 +305,9 @@ class ToolCall(Derived):
     preview = models.TextField()
     output_size = models.BigIntegerField()
     child_key = models.TextField()
+    checks = models.TextField(help_text="The kinds of test or check that it ran.")
+    verdict = models.TextField(help_text="Of those checks.")
+    writes = models.TextField(help_text="Whether it changed files, before its checks or last.")
 
     @property
     def failed(self) -> bool | None:
@@ -318,7 +323,7 @@ class ToolCall(Derived):
 
 class FileChange(Derived):
     call = models.ForeignKey("ToolCall", **LINK)
-    path = models.TextField()
+    path = models.TextField(db_index=True)
     added = models.IntegerField()
     removed = models.IntegerField()
 
@@ -351,3 +356,19 @@ class Usage(Derived, WithTokens):
     purpose = models.TextField()
     model = models.TextField()
     time = models.BigIntegerField(null=True)
+
+
+class UserRule(models.Model):
+    """A rule of the user's, or their version of the built-in one with the same key."""
+
+    key = models.TextField(unique=True)
+    sort = models.TextField()
+    text = models.TextField()
+    tool = models.TextField()
+    pattern = models.TextField()
+    unless = models.TextField()
+    threshold = models.IntegerField(null=True)
+    enabled = models.BooleanField()
+
+    def __str__(self) -> str:
+        return self.text

@@ -29,3 +29,7 @@ def relative_to(path: str, cwd: str) -> str:
     folder = _pure(cwd, cwd)
     whole = folder / path
     return whole.relative_to(folder).as_posix() if whole.is_relative_to(folder) else path
+
+
+def absolute(path: str, cwd: str) -> str:
+    return str(_pure(cwd, cwd) / path) if cwd else path

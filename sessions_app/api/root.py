@@ -2,7 +2,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
-from sessions_app.api import library, session
+from sessions_app.api import audit, library, session
 from sessions_app.api.common import respond
 from sessions_app.queries.paging import BadRequestError
 from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError
@@ -13,6 +13,7 @@ api = NinjaAPI(
     urls_namespace="api",
 )
 api.add_router("", library.router)
+api.add_router("/sessions", audit.router)
 api.add_router("/sessions", session.router)
 
 

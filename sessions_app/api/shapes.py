@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from typing_extensions import TypedDict
 
+from sessions_app.analysis.checks import Verification
 from sessions_app.analysis.paths import relative_to
 from sessions_app.display.links import event_url
 from sessions_app.models import Approval, Event, Session, WithTimeSplit, WithTokens, number_of
@@ -80,6 +81,7 @@ class SessionOut(TypedDict):
     started_at: str | None
     updated_at: str | None
     status: Status
+    verification: Verification
     final_text: str | None
     starred: bool
     path: str
@@ -213,6 +215,7 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
             started_at=iso(session.started_at),
             updated_at=iso(session.updated_at),
             status=status_of(session),
+            verification=Verification(session.verification),
             final_text=answers.get(session.pk),
             starred=session.starred,
             path=session.path,

@@ -9,11 +9,20 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from sessions_app.analysis.paths import base_name, relative_to
-from sessions_app.display import ansi, calls, charts, excerpts, labels, links, markup, numbers, terminal, times
+from sessions_app.display import ansi, audit, calls, charts, excerpts, labels, links, markup, numbers, terminal, times
 from sessions_app.models import number_of
 from sessions_app.queries import events, notices, sessions
 
-STYLESHEETS = ("tokens.css", "base.css", "text.css", "library.css", "session.css", "views.css", "charts.css")
+STYLESHEETS = (
+    "tokens.css",
+    "base.css",
+    "text.css",
+    "library.css",
+    "session.css",
+    "views.css",
+    "charts.css",
+    "audit.css",
+)
 
 
 @cache
@@ -49,6 +58,7 @@ def build(**options: Any) -> Environment:
     )
     environment.globals.update(
         argument_fields=calls.argument_fields,
+        audit=audit,
         call_status=sessions.call_status,
         chart_line=charts.line,
         event_url=links.event_url,
@@ -60,7 +70,10 @@ def build(**options: Any) -> Environment:
         notices_of=notices.notices_of,
         now_ms=sessions.now_ms,
         rest_of=excerpts.rest_of,
+        rule_text=calls.rule_text,
+        run_title=calls.run_title,
         sentence=calls.sentence,
+        structure=calls.structure,
         session_url=links.session_url,
         static=cache(static),
         status_of=sessions.status_of,

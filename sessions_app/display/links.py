@@ -5,7 +5,7 @@ from urllib.parse import quote, urlencode
 from sessions_app.models import Session
 
 
-def with_query(path: str, **params: object) -> str:
+def with_query(path: str, /, **params: object) -> str:
     given = {name: value for name, value in params.items() if value not in (None, "", False, [])}
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
 

@@ -11,6 +11,7 @@ from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.analysis.paths import base_name, project_of
 from sessions_app.models import Event, Session, ToolCall, Turn
+from sessions_app.queries.files import changed_by
 from sessions_app.queries.paging import BadRequestError, Page, decode_cursor, encode_cursor
 from sessions_app.store.packing import unpack
 from sessions_app.transcript import CallStatus, Relation, Status
@@ -25,6 +26,7 @@ SORTS = {
     "source": None,
     "active": Coalesce("active_ms", -1),
     "problems": None,
+    "changed_files": None,
     "tokens": Coalesce("input", 0) + Coalesce("cache_read", 0) + Coalesce("cache_write", 0) + Coalesce("output", 0),
     "file_size": None,
     "event_count": None,
@@ -92,6 +94,9 @@ class SessionFilter:
     project: str | None = None  # a directory, or just its last name
     model: str | None = None
     status: str | None = None
+    verification: str | None = None
+    file: str | None = None  # part of a changed file's path
+    has: str | None = None  # "problems" or "changed_files"
     q: str | None = None
     starred: bool = False
     started_after: int | None = None
@@ -104,6 +109,7 @@ class SessionFilter:
             "source": self.source or None,
             "machine": self.machine,
             "model": self.model or None,
+            "verification": self.verification or None,
             "starred": self.starred or None,
             "started_at__gte": self.started_after,
             "started_at__lte": self.started_before,
@@ -116,6 +122,10 @@ class SessionFilter:
         if self.project:
             names = [project for project, _ in projects() if base_name(project) == self.project]
             found = found.filter(project__in=[project_of(self.project), *names])
+        if self.has in ("problems", "changed_files"):
+            found = found.exclude(**{self.has: 0})
+        if self.file:
+            found = found.filter(changed_by(self.file))
         if self.status:
             found = found.filter(with_status(self.status))
         for word in (self.q or "").replace("\0", "").split()[:20]:

@@ -6,6 +6,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
+from sessions_app.analysis.checks import Effect, effect_of
 from sessions_app.analysis.timesplit import split_time
 from sessions_app.sources.values import dump
 from sessions_app.store.packing import pack
@@ -41,6 +42,7 @@ COLUMNS = {
     **{record.__name__: names for record, names in _COPIED.items()},
     "Event": (*_COPIED[Event], "detail", "body"),
     "Turn": (*_COPIED[Turn], "active_ms", *(f"{part}_ms" for part in TIME_PARTS)),
+    "ToolCall": (*_COPIED[ToolCall], *Effect._fields),
     "TodoSnapshot": ("id", "items"),
 }
 
@@ -54,6 +56,8 @@ def as_rows(events: list[Event], records: Iterable[Record]) -> dict[str, list[Ro
     for record in records:
         if isinstance(record, Turn):
             rows["Turn"].append((*_copy[Turn](record), *_turn_times(record)))
+        elif isinstance(record, ToolCall):
+            rows["ToolCall"].append((*_copy[ToolCall](record), *effect_of(record)))
         elif isinstance(record, TodoSnapshot):
             rows["TodoSnapshot"].append((record.id, dump(record.items)))
         else:

@@ -8,7 +8,7 @@ from typing import Any
 from sessions_app.analysis.paths import project_of
 from sessions_app.models import EVENT_BITS, Session
 from sessions_app.sources.values import dump
-from sessions_app.store import index, totals
+from sessions_app.store import evidence, index, totals
 from sessions_app.store.database import raw_connection
 from sessions_app.store.jobs import Batch, Job
 from sessions_app.store.rows import COLUMNS
@@ -52,6 +52,7 @@ def write(job: Job, session_id: int | None, batch: Batch) -> int:
     db.execute(f"UPDATE sessions_app_session SET {assignments} WHERE id = ?", (*values.values(), session_id))
     earliest = min((row[0] for model in ("Turn", "ToolCall", "Usage") for row in batch.rows.get(model, ())), default=0)
     totals.refresh(session_id, batch.head.own_from, earliest or batch.first_event)
+    evidence.refresh(session_id, batch.head.own_from, batch.head.cwd)
     return session_id
 
 

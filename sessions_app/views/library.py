@@ -29,6 +29,7 @@ def _choices() -> dict[str, object]:
 def sessions(request: HttpRequest) -> HttpResponse:
     given, (start, end) = request.GET, time_range(request)
     texts: dict[str, Any] = {name: given.get(name) for name in ("source", "project", "model", "status", "q")}
+    texts |= {name: given.get(name) for name in ("verification", "file", "has")}
     # Looking for something finds subagents too.
     chosen = SessionFilter(
         **texts, started_after=start, started_before=end, starred="starred" in given, children=bool(given.get("q"))

@@ -17,6 +17,7 @@ from sessions_app.queries.problems import neighbour
 from sessions_app.queries.raw import RawLine, RawLog, side_file
 from sessions_app.sources.values import as_text
 from sessions_app.store.writer import next_change
+from sessions_app.views.audit import pack
 from sessions_app.views.common import explained
 from sessions_app.views.frame import Frame
 
@@ -106,6 +107,7 @@ PARTS: dict[str, Callable[[Frame], Any]] = {
     "line": raw_line,
     "picture": picture,
     "text": whole_text,
+    "pack": pack,
     "log": log_file,
     "jump": jump,
     "open": open_replaced,

@@ -15,6 +15,7 @@ from sessions_app.queries.raw import RawLog
 from sessions_app.queries.scope import window
 from sessions_app.queries.sessions import final_texts
 from sessions_app.transcript import Kind
+from sessions_app.views.audit import audit_view, files_view, summary_evidence
 from sessions_app.views.common import explained
 from sessions_app.views.frame import Frame
 
@@ -28,6 +29,7 @@ def summary_view(frame: Frame) -> Context:
     replies = scope.rows(Event, "time").filter(kind=Kind.REPLY)
     own = tokens.own_total(scope)
     return {
+        **summary_evidence(frame),
         "prompt": prompts.first(),
         "prompt_count": prompts.count(),
         "answer": replies.last() if scope.ranged else event_at(session, session.answer_number or 0),
@@ -134,10 +136,12 @@ VIEWS: dict[str, Callable[[Frame], Context]] = {
     "story": story_view,
     "timeline": timeline_view,
     "flow": flow_view,
+    "files": files_view,
     "reasoning": reasoning_view,
     "todos": todos_view,
     "approvals": approvals_view,
     "tokens": tokens_view,
+    "audit": audit_view,
     "raw": raw_view,
 }
 

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from sessions_app.views import library, parts, session
+from sessions_app.views import library, parts, session, settings
 
 # An id may hold slashes, so the names after it are spelled out.
 SESSION = r"^s/(?P<key>.+?)/"
@@ -10,6 +10,8 @@ urlpatterns = [
     path("search/", library.hits),
     path("sources/", library.sources),
     path("sources/rescan", library.rescan),
+    path("settings/", settings.settings),
+    path("settings/rules", settings.change_rule),
     path("pulse", library.pulse),
     re_path(rf"{SESSION}mark$", parts.mark_session),
     re_path(rf"{SESSION}(?P<part>{'|'.join(parts.PARTS)})$", parts.session_part),

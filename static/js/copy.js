@@ -11,6 +11,10 @@ export async function copy(text) {
 
 on("click", "[data-copy]", (button) => copy(button.dataset.copy));
 on("click", "[data-copy-link]", (button) => copy(new URL(button.dataset.copyLink, location).href));
+on("click", "[data-copy-from]", async (button) => {
+  const response = await fetch(button.dataset.copyFrom);
+  if (response.ok) copy(await response.text());
+});
 on("click", "[data-action=link]", () => copy(location.href));
 on("click", "pre > .copy", (button) => {
   const block = button.parentElement.cloneNode(true);
