@@ -23,6 +23,7 @@ def test_every_string_is_translated_and_none_is_left_over():
     folders = [ROOT / name for name in ("dshviz", "sessions_app", "templates")]
     keywords = {
         "_": None,
+        "N_": None,
         "gettext": None,
         "gettext_lazy": None,
         "gettext_noop": None,

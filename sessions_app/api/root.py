@@ -10,7 +10,7 @@ from ninja.openapi.docs import DocsBase
 from ninja.openapi.schema import OpenAPISchema
 
 from dshviz import __version__
-from sessions_app.api import conversation, events, library, session, views
+from sessions_app.api import audit, conversation, events, library, session, views
 from sessions_app.api.common import respond
 from sessions_app.exports import route as exports
 from sessions_app.queries.paging import BadRequestError
@@ -47,6 +47,7 @@ class Api(NinjaAPI):
 api = Api(title="dshviz", version=__version__, description=DESCRIPTION, urls_namespace="api", docs=Docs())
 api.add_router("", library.router)
 api.add_router("/sessions", views.router)
+api.add_router("/sessions", audit.router)
 api.add_router("/sessions", exports.router)
 api.add_router("/sessions", conversation.router)
 api.add_router("/sessions", events.router)

@@ -9,7 +9,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from sessions_app.analysis.paths import base_name, relative_to
-from sessions_app.display import ansi, calls, charts, excerpts, labels, links, markup, numbers, terminal, times
+from sessions_app.display import ansi, audit, calls, charts, excerpts, labels, links, markup, numbers, terminal, times
 from sessions_app.display.prices import PriceForm
 from sessions_app.display.usage import cost_label, cost_text
 from sessions_app.models import number_of
@@ -26,6 +26,7 @@ STYLESHEETS = (
     "charts.css",
     "forms.css",
     "usage.css",
+    "audit.css",
 )
 
 
@@ -64,6 +65,7 @@ def build(**options: Any) -> Environment:
     )
     environment.globals.update(
         argument_fields=calls.argument_fields,
+        audit=audit,
         call_status=sessions.call_status,
         chart_line=charts.line,
         event_url=links.event_url,
@@ -77,7 +79,10 @@ def build(**options: Any) -> Environment:
         price_form=PriceForm,
         price_overrides=costs.overrides,
         rest_of=excerpts.rest_of,
+        rule_text=calls.rule_text,
+        run_title=calls.run_title,
         sentence=calls.sentence,
+        structure=calls.structure,
         session_url=links.session_url,
         static=cache(static),
         status_of=sessions.status_of,

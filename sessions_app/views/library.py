@@ -33,6 +33,7 @@ def sessions(request: HttpRequest) -> HttpResponse:
     texts: dict[str, Any] = {name: given.get(name) for name in ("source", "project", "model", "status", "q")}
     # An empty choice means every machine, so a dot stands for this one.
     texts["machine"] = {"": None, ".": ""}.get(given.get("machine", ""), given.get("machine"))
+    texts |= {name: given.get(name) for name in ("verification", "file", "has")}
     # Looking for something finds subagents too.
     chosen = SessionFilter(
         **texts, started_after=start, started_before=end, starred="starred" in given, children=bool(given.get("q"))

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from sessions_app.views import library, parts, prices, session, usage
+from sessions_app.views import library, parts, prices, session, settings, usage
 
 # An id may hold slashes, so the names after it are spelled out.
 SESSION = r"^s/(?P<key>.+?)/"
@@ -13,6 +13,8 @@ urlpatterns = [
     path("settings/prices/", prices.prices),
     path("sources/", library.sources),
     path("sources/rescan", library.rescan),
+    path("settings/", settings.settings),
+    path("settings/rules", settings.change_rule),
     path("pulse", library.pulse),
     re_path(rf"{SESSION}mark$", parts.mark_session),
     re_path(rf"{SESSION}(?P<part>{'|'.join(parts.PARTS)})$", parts.session_part),
