@@ -9,7 +9,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
-from sessions_app.store.database import StoreError, prepare_store, store_path
+from sessions_app.store.database import explain_failure, prepare_store
 from sessions_app.store.ingest import Progress
 from sessions_app.store.pool import WorkerDiedError
 
@@ -27,10 +27,10 @@ class StoreCommand(BaseCommand):
         try:
             prepare_store()
             return super().execute(*args, **options)
-        except (StoreError, WorkerDiedError) as error:
+        except WorkerDiedError as error:
             raise CommandError(str(error)) from error
         except (DatabaseError, sqlite3.DatabaseError) as error:
-            raise CommandError(f"The store {store_path()} cannot be used: {error}.") from error
+            raise CommandError(explain_failure(error)) from error
         except KeyboardInterrupt:
             sys.exit(130)
         except OSError as error:

@@ -1,5 +1,7 @@
 """What an agent's support consists of: a Source that finds logs, and a Reader that understands their lines."""
 
+import io
+import zlib
 from abc import ABC, abstractmethod
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
@@ -9,14 +11,17 @@ from itertools import islice
 from os import environ
 from pathlib import Path
 from typing import IO, ClassVar, NamedTuple
+from zipfile import BadZipFile
 
+from sessions_app.sources.databases import SQLITE_MAGIC
 from sessions_app.sources.frames import MAGIC
-from sessions_app.sources.lines import read_lines
+from sessions_app.sources.limits import MAX_SIDE_FILE, OverLimitError
+from sessions_app.sources.lines import BLANK, read_lines
 from sessions_app.sources.recording import Recorder
 from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import Group, Json
 
-MAX_SIDE_FILE = 64 << 20
+ZIP_MAGIC, GZIP_MAGIC = b"PK", b"\x1f\x8b"
 
 
 class UnreadableError(Exception):
@@ -70,11 +75,23 @@ class Probe:
             text = next((piece.text for piece in read_lines(file) if piece.text), b"")
         return not text.strip() or (text.startswith(b"{") and b"\n" not in text)
 
+    @property
+    def is_utf16(self) -> bool:
+        return self.start.startswith((BOM_UTF16_LE, BOM_UTF16_BE, b'{\0"\0', b'\0{\0"'))
+
     def why_not_json(self) -> str:
-        if self.start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        if self.is_utf16:
             return "it is saved as UTF-16; save it as UTF-8"
+        if self.start.startswith(GZIP_MAGIC):
+            return "it is compressed with gzip; unpack it first"
+        if self.start.startswith(ZIP_MAGIC):
+            return "it is a ZIP that is damaged or is no DSH export; unpack it first"
+        if self.start.startswith(SQLITE_MAGIC):
+            return "it is no agent's database that dshviz knows"
         if self.start.startswith(MAGIC):
             return "its zstd data is damaged or holds no JSON lines"
+        if b"}\r{" in self.start:
+            return "its lines end in CR alone; save it with LF or CRLF"
         return "it does not hold one JSON object on each line"
 
 
@@ -141,12 +158,9 @@ class Source(ABC):
 
 def first_records(file: IO[bytes], most: int = 12) -> list[Json]:
     """The objects among the first lines."""
-    text = b""
-    for piece in islice(read_lines(file, chunk=1 << 14), 64):
-        text += piece.text
-        if text.count(b"\n") >= most:
-            break
-    values = map(parse_or_none, islice(filter(bytes.strip, text.split(b"\n", 4 * most)[: 4 * most]), most))
+    pieces = islice(read_lines(file, chunk=1 << 14), 64)
+    lines = (line for piece in pieces for line in io.BytesIO(piece.text) if line.strip(BLANK))
+    values = map(parse_or_none, islice(lines, most))
     return [value for value in values if isinstance(value, dict)]
 
 
@@ -166,8 +180,13 @@ def read_inside(folder: Path, name: str | Path) -> bytes | None:
     return None
 
 
+def is_lasting(error: Exception) -> bool:
+    """Whether the fault lies in the file's content, so that only a change to the file is worth another try."""
+    return isinstance(error, UnreadableError | OverLimitError | BadZipFile | zlib.error)
+
+
 def explain(error: Exception) -> str:
     """Why a file could not be read, for someone who is told its name separately."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
-    return str(error) if isinstance(error, UnreadableError) else f"{type(error).__name__}: {error}"
+    return str(error) if is_lasting(error) else f"{type(error).__name__}: {error}"

@@ -1,5 +1,6 @@
 """Decompress a file of concatenated zstd frames that may be growing, torn or damaged."""
 
+import io
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import IO
@@ -7,8 +8,11 @@ from typing import IO
 import pyzstd
 import zstandard
 
+from sessions_app.sources.limits import check_expansion
+
 MAGIC = b"\x28\xb5\x2f\xfd"
 MOST_AT_ONCE = 1 << 23
+SUSPECT_SIZE, SUSPECT_RATIO = 1 << 20, 50
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,30 @@ class Gap:
 
 def read_frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[tuple[bytes, int | None] | Gap]:
     """Yield text, with the offset after it where that is the end of a frame."""
+    size, measured = 0, False
+    for read in _frames(file, offset, window_size):
+        if not measured and not isinstance(read, Gap):
+            text, end = read
+            size += len(text)
+            # Measuring is far quicker than importing, and only data that looks like a bomb pays for it.
+            if measured := size > max(SUSPECT_SIZE, SUSPECT_RATIO * ((end or file.tell()) - offset)):
+                refuse_bomb(file)
+        yield read
+
+
+def refuse_bomb(file: IO[bytes]) -> None:
+    compressed, expanded = file.seek(0, 2), 0
+    for read in _frames(file, 0, 1 << 16):
+        expanded += 0 if isinstance(read, Gap) else len(read[0])
+        check_expansion(compressed, expanded)
+
+
+def decompress_whole(data: bytes) -> bytes:
+    refuse_bomb(io.BytesIO(data))
+    return pyzstd.decompress(data)
+
+
+def _frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[tuple[bytes, int | None] | Gap]:
     while window := _read(file, offset, window_size):
         size = _whole_frames(window)
         if size and (text := _at_once(window[:size])) is not None:

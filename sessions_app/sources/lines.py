@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from sessions_app.sources.frames import MAGIC, Gap, read_frames
+from sessions_app.sources.limits import MAX_LINE
 from sessions_app.transcript import Damage
 
-MAX_LINE = 64 << 20
 CHUNK = 1 << 21
+BLANK = b" \t\r\n\xef\xbb\xbf"  # with the bytes of a BOM
 # Stands in the text for what could not be kept, so that damage has a line and survives a reindex.
 MARKER = b"#dshviz "
 

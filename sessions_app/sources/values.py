@@ -45,7 +45,19 @@ def dump(value: Any) -> str:
     try:
         return orjson.dumps(value).decode()
     except orjson.JSONEncodeError:  # deeper or larger than orjson writes, though it was read
+        pass
+    try:
         return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        return '"(nested too deeply)"'
+
+
+def dump_as_text(value: Any) -> str:
+    """JSON whose strings, like all stored text, hold no NUL."""
+    text = dump(value)
+    if "\\u0000" not in text:
+        return text
+    return "\\\\".join(part.replace("\\u0000", REPLACEMENT) for part in text.split("\\\\"))
 
 
 def as_text(value: Any) -> str:

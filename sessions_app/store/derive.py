@@ -5,7 +5,7 @@ import pickle
 from typing import Any
 
 from sessions_app.sources.base import Reader
-from sessions_app.sources.lines import read_marker
+from sessions_app.sources.lines import BLANK, read_marker
 from sessions_app.sources.values import parse
 from sessions_app.store.packing import compress, decompress
 from sessions_app.transcript import Damage
@@ -40,7 +40,7 @@ class Derivation:
         for line in lines:
             out.line += 1
             try:
-                record = parse(line)
+                record = parse(line) if b"{" in line else None  # failing to parse is slow
             except ValueError:
                 record = None
             if type(record) is dict:
@@ -50,7 +50,7 @@ class Derivation:
                     tally[1] += len(line)
                 elif len(volume) < 200:
                     volume[out.type] = [1, len(line)]
-            elif line.strip(b" \t\r\xef\xbb\xbf"):
+            elif line.strip(BLANK):
                 out.at("", None)
                 out.notice(*(read_marker(line) or (if_unreadable, "")))
 
@@ -61,7 +61,10 @@ class Derivation:
             self.reader.out.notice(Damage.BAD_RECORD, f"{type(error).__name__}: {error}")
 
     def freeze(self) -> bytes:
-        return compress(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))
+        try:
+            return compress(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))
+        except RecursionError:  # the reader holds a deeply nested value, so the next import starts from the top
+            return b""
 
 
 class _OwnClassesOnly(pickle.Unpickler):
@@ -78,6 +81,6 @@ def thaw(state: bytes, version: str) -> Derivation | None:
     """None if the state is from other code than today's, so that the session must be derived from its start."""
     try:
         derivation = _OwnClassesOnly(io.BytesIO(decompress(state))).load() if state else None
-    except (pickle.UnpicklingError, AttributeError, ImportError, TypeError, ValueError):
+    except Exception:  # a checkpoint only saves time, so nothing that is wrong with it matters
         return None
     return derivation if isinstance(derivation, Derivation) and derivation.version == version else None

@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISBLK, S_ISCHR, S_ISFIFO
+
+import xxhash
 
 from sessions_app.models import Folder, SourceFile
 from sessions_app.sources import SOURCES
-from sessions_app.sources.base import Log, Probe, Source, UnreadableError, explain
+from sessions_app.sources.base import Log, Probe, Source, UnreadableError, explain, is_lasting
 
 NEVER_LOGS = {".git", "node_modules", "__pycache__", ".venv"}
 NOT_A_LOG, EMPTY = "not_a_log", "empty"
@@ -71,7 +74,7 @@ class Scanner:
         _, _, name, old_stamp, state, reason = known or ("", 0, "", "", "", "")
         try:
             stat = os.stat(path)  # noqa: PTH116 (a Path for each of thousands of unchanged files is slow)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return False
         except OSError:
             stat = os.stat_result((0,) * 10)  # opening it will say why
@@ -87,17 +90,22 @@ class Scanner:
         try:
             if printable != path:
                 raise UnreadableError("its path is not valid Unicode; rename it")
+            if any(is_kind(stat.st_mode) for is_kind in (S_ISFIFO, S_ISCHR, S_ISBLK)):
+                raise UnreadableError("it is a pipe or a device; save the log to a file first")
             self.identify(found, sources, Probe(Path(path), name, folder.source), named=path == folder.path)
         except Exception as error:
             found.file.stamp = own_stamp + self.readers
-            found.fail(explain(error), retry=not isinstance(error, UnreadableError))
+            found.fail(explain(error), retry=not is_lasting(error))
         else:
             found.file.stamp = own_stamp + found.file.stamp
         self.scan.changed.append(found)
         return True
 
     def extra_stamp(self, name: str, path: str) -> str:
-        return self.sources[name].stamp(Path(path)) if name in self.sources else self.readers
+        try:
+            return _stamp(self.sources[name], Path(path)) if name in self.sources else self.readers
+        except Exception:  # it matches no stamp, so the file is looked at and the cause is told
+            return "unknown"
 
     def identify(self, found: Found, sources: list[Source], probe: Probe, *, named: bool) -> None:
         file = found.file
@@ -106,17 +114,23 @@ class Scanner:
             if not named and not any(fnmatch.fnmatch(probe.path.name, pattern) for pattern in source.patterns):
                 continue
             # Taken before reading, so that a change meanwhile shows at the next scan.
-            stamp = source.stamp(probe.path)
+            stamp = _stamp(source, probe.path)
             if (logs := source.logs(probe)) is not None:
                 found.logs = list(logs)
                 file.source, file.stamp, file.state, file.reason = source.name, stamp, State.READ, ""
                 return
-        if named and probe.start:
+        if (named and probe.start) or (probe.is_utf16 and probe.path.suffix == ".jsonl"):
             raise UnreadableError("it is no agent's log that dshviz knows" if probe.records else probe.why_not_json())
 
 
+def _stamp(source: Source, path: Path) -> str:
+    """Hashed, because it may hold a title, which must not outlive a forgotten session."""
+    stamp = source.stamp(path)
+    return stamp and xxhash.xxh3_64_hexdigest(stamp.encode("utf-8", "replace"))
+
+
 def _walk(top: str, sources: list[Source]) -> Iterator[str]:
-    if not Path(top).is_dir():
+    if not os.path.isdir(top):  # noqa: PTH112 (Path.is_dir raises where it may not look)
         yield top
         return
     wanted = re.compile("|".join(fnmatch.translate(pattern) for source in sources for pattern in source.patterns))
@@ -134,7 +148,7 @@ def _walk(top: str, sources: list[Source]) -> Iterator[str]:
                 target = Path(os.path.realpath(entry.path))
                 if any(target.is_relative_to(done) or Path(done).is_relative_to(target) for done in followed):
                     continue
-                if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises where it may not look)
+                if os.path.isdir(target):  # noqa: PTH112
                     followed.add(str(target))
                     pending.append(entry.path)
                     continue

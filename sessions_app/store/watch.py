@@ -1,6 +1,7 @@
 """Follow the logs as they change."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -33,7 +34,7 @@ def follow(
     stop = stop or threading.Event()
     while not stop.is_set():
         current = folders()
-        paths = [folder.path for folder in current if Path(folder.path).exists()]
+        paths = [folder.path for folder in current if os.path.exists(folder.path)]  # noqa: PTH110
         if not paths:
             on_report(ingest(current, source=source, progress=progress))
             stop.wait(2)

@@ -9,6 +9,7 @@ from typing import IO, Any, cast
 import pyzstd
 
 from sessions_app.sources.base import Log
+from sessions_app.sources.frames import refuse_bomb
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,18 @@ class ChainedLog(Log):
             for path in (*self.earlier, self.path):
                 if parts and not _ends_a_line(parts[-1]):
                     parts.append(io.BytesIO(b"\n"))
-                file = pyzstd.ZstdFile(path) if path.suffix == ".zst" else path.open("rb")
-                parts.append(opened.enter_context(cast(IO[bytes], file)))
+                parts.append(opened.enter_context(_open_as_text(path)))
             joined = _Joined(parts)
             opened.pop_all()
         return io.BufferedReader(joined)
+
+
+def _open_as_text(path: Path) -> IO[bytes]:
+    if path.suffix != ".zst":
+        return path.open("rb")
+    with path.open("rb") as file:
+        refuse_bomb(file)
+    return cast(IO[bytes], pyzstd.ZstdFile(path))
 
 
 def _ends_a_line(file: IO[bytes]) -> bool:

@@ -1,21 +1,9 @@
-"""File changes, from the patch that the model wrote or from Codex's account of applying it."""
+"""File changes, from Codex's account of applying a patch."""
 
-import re
 from typing import Any
 
 from sessions_app.sources.diffs import Change, replacement, unified
 from sessions_app.sources.values import as_object, as_text
-
-FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)(?:\n\*\*\* Move to: (.+))?\n?", re.MULTILINE)
-
-
-def changes_asked(patch: str) -> list[Change]:
-    _, *parts = FILE.split(patch.partition("\n*** End Patch")[0])
-    changes = []
-    for path, moved_to, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        hunks = body.replace("*** End of File", "").rstrip("\n")
-        changes.append(Change((moved_to or path).strip(), hunks if hunks.startswith("@@") else f"@@\n{hunks}".strip()))
-    return changes
 
 
 def changes_made(changes: Any) -> list[Change]:

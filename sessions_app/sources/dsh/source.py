@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, ClassVar
 
 from sessions_app.sources.base import (
-    MAX_SIDE_FILE,
+    ZIP_MAGIC,
     Label,
     Log,
     Probe,
@@ -21,12 +21,14 @@ from sessions_app.sources.base import (
 )
 from sessions_app.sources.dsh.events import group_of
 from sessions_app.sources.dsh.reader import DshReader
+from sessions_app.sources.limits import MAX_SIDE_FILE, MAX_ZIP_MEMBERS, OverLimitError, check_expansion
 from sessions_app.sources.values import as_int, as_list, as_text, as_time, dig
 from sessions_app.transcript import Json
 
 LOG_NAME = re.compile(r"session(?:\.v([1-9][0-9]{0,5}))?\.jsonl(?:\.zstd)?")
 EXPORTED = re.compile(rf"(?:.*/)?{LOG_NAME.pattern}")
 ATTACHMENT = re.compile(r"sha256:([0-9a-f]{64})")
+ENCRYPTED = 1  # among the flags of a ZIP member
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ class ExportedLog(Log):
         with zipfile.ZipFile(self.path) as export:
             for member in export.infolist():
                 if name.removeprefix("sha256:") in member.filename and member.file_size <= MAX_SIDE_FILE:
-                    return export.read(member)
+                    with export.open(member) as file:
+                        return file.read(member.file_size)
         return None
 
 
@@ -73,7 +76,7 @@ class Dsh(Source):
         return list({usual: None, folder_from("DSH_SESSION_ROOT", usual): None})
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
-        if probe.start.startswith(b"PK"):
+        if probe.start.startswith(ZIP_MAGIC):
             return list(_exported(probe.path)) or None
         if identity := _identify(probe.records):
             return [FileLog(probe.path, *identity)]
@@ -101,10 +104,24 @@ def _identify(records: list[Json]) -> tuple[str, int] | None:
     return None
 
 
+def _check_contents(members: list[zipfile.ZipInfo], size: int) -> None:
+    """The sizes that a ZIP declares can be trusted, since reading a member stops there."""
+    if len(members) > MAX_ZIP_MEMBERS:
+        raise OverLimitError(f"the ZIP holds more than the limit of {MAX_ZIP_MEMBERS:,} files")
+    check_expansion(size, sum(member.file_size for member in members))
+    if any(member.flag_bits & ENCRYPTED for member in members):
+        raise UnreadableError("the ZIP has a password; unpack it first")
+    # zipfile unpacks the other methods without a bound on memory.
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+        raise UnreadableError("the ZIP uses another compression than deflate; unpack it first")
+
+
 def _exported(path: Path) -> Iterator[Log]:
     try:
         with zipfile.ZipFile(path) as export:
-            for member in filter(EXPORTED.fullmatch, export.namelist()):
+            if members := list(filter(EXPORTED.fullmatch, export.namelist())):
+                _check_contents(export.infolist(), path.stat().st_size)
+            for member in members:
                 with export.open(member) as file:
                     identity = _identify(first_records(io.BytesIO(file.read(1 << 18))))
                 if identity:

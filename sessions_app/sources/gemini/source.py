@@ -11,6 +11,7 @@ from sessions_app.sources.databases import json_lines
 from sessions_app.sources.gemini.lines import group_of, time_of, type_of
 from sessions_app.sources.gemini.projects import project_folder, recorded_directory
 from sessions_app.sources.gemini.reader import GeminiReader
+from sessions_app.sources.limits import read_whole
 from sessions_app.sources.values import as_objects, as_text, parse_or_none
 from sessions_app.transcript import Json
 
@@ -95,7 +96,7 @@ def _session_key(header: Json) -> str:
 
 
 def _read_document(path: Path) -> Json:
-    document = parse_or_none(path.read_bytes())
+    document = parse_or_none(read_whole(path))
     if not isinstance(document, dict):
         raise UnreadableError("its JSON is damaged or incomplete")
     return document

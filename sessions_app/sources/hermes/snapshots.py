@@ -11,6 +11,7 @@ from rapidfuzz.distance import Indel
 from sessions_app.sources.base import Log, UnreadableError
 from sessions_app.sources.databases import json_lines
 from sessions_app.sources.hermes.messages import RECOVERED, UNDONE, fingerprint, summary_in, text_in
+from sessions_app.sources.limits import read_whole
 from sessions_app.sources.values import as_object, as_objects, parse_or_none
 from sessions_app.transcript import Json
 
@@ -38,7 +39,7 @@ class SnapshotLog(Log):
 
 
 def read_snapshot(path: Path) -> Json:
-    return as_object(parse_or_none(path.read_bytes()))
+    return as_object(parse_or_none(read_whole(path)))
 
 
 def heading_of(start: bytes) -> Json:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sessions_app.sources.diffs import Change, replacement, unified
+from sessions_app.sources.patches import changes_asked
 from sessions_app.sources.values import as_int, as_list, as_object, as_objects, as_text, parse_or_none
 from sessions_app.transcript import Json, Outcome, ToolKind
 
@@ -24,7 +25,6 @@ TOOLS = {
     "execute_code": (ToolKind.OTHER, "code"),
     "skill_view": (ToolKind.OTHER, "name"),
 }
-PATCHED_FILE = re.compile(r"^\*\*\* ?(?:Update|Add|Delete) File: *(.+)", re.MULTILINE)
 DIFF_HEADER = re.compile(r"--- (?:a/(.+)|/dev/null)\n\+\+\+ (?:b/(.+)|/dev/null)\n")
 WRAPPER = re.compile(
     r"<persisted-output>\s*(.*)</persisted-output>|<untrusted_tool_result [^\n]*\n.*?\n\n(.*)</untrusted_tool_result>",
@@ -47,8 +47,8 @@ def describe(name: str, arguments: Any) -> tuple[ToolKind, str, list[Change]]:
     if kind is ToolKind.DELEGATE and not subject:
         goals = (as_text(task.get("goal")) for task in as_objects(given.get("tasks")))
         return kind, "\n".join(" ".join(goal.split()) for goal in goals), []
-    if kind is ToolKind.EDIT and (paths := PATCHED_FILE.findall(as_text(given.get("patch")))):
-        return kind, "\n".join(map(str.strip, paths)), []
+    if kind is ToolKind.EDIT and (asked := changes_asked(as_text(given.get("patch")))):
+        return kind, "\n".join(change.path for change in asked), []
     if kind is ToolKind.EDIT and subject:
         return kind, subject, [replacement(subject, as_text(given.get("old_string")), as_text(given.get("new_string")))]
     if kind is ToolKind.WRITE and subject:

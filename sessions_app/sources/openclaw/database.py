@@ -11,6 +11,8 @@ import pyzstd
 
 from sessions_app.sources.base import Log, UnreadableError, read_inside
 from sessions_app.sources.databases import read_database, table_names
+from sessions_app.sources.frames import decompress_whole
+from sessions_app.sources.limits import OverLimitError
 from sessions_app.sources.lines import read_lines
 from sessions_app.sources.openclaw.index import SPAWNED, Entry, read_entry
 from sessions_app.sources.values import as_object, as_text, dig, parse_or_none
@@ -122,7 +124,7 @@ def _line(event: Json) -> bytes:
     text = as_text(event.get("event_json")).encode()
     if packed := event.get("event_zstd"):
         try:
-            text = pyzstd.decompress(packed)
-        except pyzstd.ZstdError:
+            text = decompress_whole(packed)
+        except (pyzstd.ZstdError, OverLimitError):
             text = b"damaged zstd data"  # no JSON, so it becomes a notice at its place
     return text.replace(b"\n", b" ") + b"\n"

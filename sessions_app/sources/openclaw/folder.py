@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sessions_app.sources.base import Probe
+from sessions_app.sources.limits import read_whole
 from sessions_app.sources.lines import read_lines
 from sessions_app.sources.openclaw.index import SPAWNED, Entry, read_entry
 from sessions_app.sources.pi import files
@@ -32,7 +33,7 @@ def read_index(path: Path) -> list[Entry]:
 @lru_cache(maxsize=64)
 def _read_index(path: Path, modified: int, size: int) -> list[Entry]:
     """An index can be many megabytes, and every scan needs it."""
-    entries = as_object(parse(path.read_bytes())).items()
+    entries = as_object(parse(read_whole(path))).items()
     return [
         read_entry(key, entry) for key, entry in entries if as_text(dig(entry, "sessionId")) and "updatedAt" in entry
     ]

@@ -1,9 +1,9 @@
 """OpenClaw's tools in shared terms."""
 
-import re
 from typing import Any
 
 from sessions_app.sources.diffs import Change
+from sessions_app.sources.patches import changes_asked
 from sessions_app.sources.pi import tools as pi
 from sessions_app.sources.values import as_int, as_object, as_text, dig, text_of
 from sessions_app.transcript import Json, ToolKind
@@ -22,7 +22,6 @@ TOOLS: pi.Tools = {
 }
 # Some models use another agent's names for the arguments, and OpenClaw accepts them.
 ALIASES = {"file_path": "path", "old_string": "oldText", "new_string": "newText"}
-PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
 FAILED = ("error", "failed", "timeout")
 REFUSED = ("forbidden", "blocked", "denied", "approval-unavailable")
 UNFINISHED = ("running", "approval-pending")
@@ -43,8 +42,7 @@ def describe(name: str, arguments: Any) -> tuple[ToolKind, str, list[Change]]:
     given = {ALIASES.get(key, key): value for key, value in as_object(arguments).items()}
     if name != "apply_patch":
         return pi.describe(name, given, TOOLS)
-    parts = PATCHED_FILE.split(as_text(given.get("input")))
-    changes = [Change(path, _hunks(body)) for path, body in zip(parts[1::2], parts[2::2], strict=True)]
+    changes = changes_asked(as_text(given.get("input")))
     return ToolKind.EDIT, "\n".join(change.path for change in changes), changes
 
 
@@ -61,8 +59,3 @@ def ending(result: Json, *, shell: bool) -> pi.Ending:
             code = 0
     rejected = status in REFUSED or (error and not code and output[:20].lower().startswith("exec denied"))
     return pi.Ending(output or as_text(details.get("aggregated")), error, rejected, code)
-
-
-def _hunks(body: str) -> str:
-    lines = "\n".join(line for line in body.rstrip("\n").split("\n") if not line.startswith("*** "))
-    return lines if lines.startswith("@@") else f"@@\n{lines}"

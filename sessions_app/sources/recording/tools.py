@@ -8,7 +8,7 @@ from typing import Any
 from sessions_app.sources.diffs import Change
 from sessions_app.sources.recording.events import MOST_HELD, hold, preview
 from sessions_app.sources.recording.messages import MessageRecorder
-from sessions_app.sources.values import as_int, as_text, dump
+from sessions_app.sources.values import as_int, as_text, dump_as_text
 from sessions_app.transcript import (
     Approval,
     CallStatus,
@@ -69,7 +69,7 @@ class Recorder(MessageRecorder):
         A subject of several files has one path on each line.
         """
         key, name, outer = as_text(key), as_text(name), self.held_call(parent) if parent else None
-        number = self.event(Kind.CALL, dump(arguments), name, group=Group.WEB if kind is ToolKind.WEB else None)
+        number = self.event(Kind.CALL, dump_as_text(arguments), name, group=Group.WEB if kind is ToolKind.WEB else None)
         made = self.outbox.events[-1]
         call = ToolCall(
             number, made.turn_id, made.step_id, outer.id if outer else None,

@@ -1,0 +1,56 @@
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from sessions_app.display.terminal import printable
+from sessions_app.management.base import StoreCommand
+from sessions_app.models import Forgotten, Session
+from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, find_session
+from sessions_app.sources import SOURCES
+from sessions_app.store.forget import forget, scrub
+
+
+class Command(StoreCommand):
+    help = "Remove a session and its text from the store for good. Later imports leave it out."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("key", metavar="ID", help="the session's id, or a prefix that only it has")
+        parser.add_argument("--source", choices=list(SOURCES), help="the agent, where two use the same id")
+        parser.add_argument("--yes", action="store_true", help="do not ask")
+
+    def handle(self, *args: Any, key: str, source: str | None, yes: bool, **_: Any) -> None:
+        identity = {"key": key, "source": source} if source else {"key": key}
+        # Before prefixes are tried, or repeating the command could remove a session with a longer id.
+        if Forgotten.objects.filter(**identity).exists() and not Session.objects.filter(**identity).exists():
+            scrub()  # the first run may have been interrupted
+            self.tell(f"{key} is already forgotten.")
+            return
+        try:
+            session = find_session(key, source)
+        except (NoSuchSessionError, AmbiguousSessionError) as error:
+            raise CommandError(printable(str(error))) from error
+        if not yes:
+            self.confirm(session)
+        children = list(session.children.values_list("key", flat=True))
+        forget(session)
+        self.tell(f"Forgot {session.key}. Later imports leave it out.")
+        if not session.missing:
+            self.tell(f"The agent's own log is untouched: {session.path}")
+        if children:
+            self.tell(f"Its forks and subagents stay, and may hold copies of its text: {', '.join(children)}")
+
+    def confirm(self, session: Session) -> None:
+        self.tell(f"{session.key} ({session.source}): {session}")
+        if session.missing:
+            self.tell("Its log is gone, so the store has the only copy.")
+        if not sys.stdin.isatty():
+            raise CommandError("Forgetting cannot be undone, and there is no terminal to ask on. Add --yes.")
+        self.stdout.write("Forget it for good? [y/N] ", ending="")
+        self.stdout.flush()
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise CommandError("Nothing was removed.")
+
+    def tell(self, line: str) -> None:
+        self.stdout.write(printable(line))

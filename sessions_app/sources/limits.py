@@ -1,0 +1,28 @@
+"""How much of a file is read at most. All are far above what agents write, and docs/reliability.md states them."""
+
+from pathlib import Path
+
+MAX_LINE = 64 << 20
+MAX_SIDE_FILE = 64 << 20
+MAX_DOCUMENT = 256 << 20  # a file that can only be parsed whole
+MAX_ZIP_MEMBERS = 100_000
+# Compressed data may grow to this size or by this factor, whichever allows more.
+FREE_EXPANSION, MAX_RATIO = 512 << 20, 200
+
+
+class OverLimitError(ValueError):
+    """The message names the limit."""
+
+
+def check_expansion(compressed: int, expanded: int) -> None:
+    if expanded > max(FREE_EXPANSION, MAX_RATIO * compressed):
+        raise OverLimitError(
+            f"it expands past the limit of {FREE_EXPANSION >> 20} MB and {MAX_RATIO} times its size; "
+            "if it is a real log, unpack it and import that"
+        )
+
+
+def read_whole(path: Path) -> bytes:
+    if path.stat().st_size > MAX_DOCUMENT:
+        raise OverLimitError(f"{path.name} is over the limit of {MAX_DOCUMENT >> 20} MB for a file that is read whole")
+    return path.read_bytes()
