@@ -36,6 +36,28 @@ from tests.samples import (
 SEED, FUZZ_SECONDS = int(os.environ.get("SEED", "1")), float(os.environ.get("FUZZ_SECONDS", "10"))
 
 
+def test_a_gigabyte_takes_no_more_memory_than_a_tenth(app):
+    """It comes first, because a child's peak is never less than that of the process that started it."""
+    peaks = []
+    log = DshLog()
+    path = log.save(app.home, compressed=False)
+    output = "\n".join(f"tests/test_{number}.py passed in {log.random.random():.3f}s" for number in range(1000))
+    for size in (100 << 20, 1 << 30):
+        with path.open("ab") as file:
+            while file.tell() < size:
+                log.records.clear()
+                file.writelines(log.exchange(f"task {log.turns}", bash("make", output)).lines())
+        app.new_store()
+        began = time.monotonic()
+        _, status, usage = os.wait4(app.spawn("ingest", **crashes.QUIET).pid, 0)
+        print(f"{size >> 20} MB: {time.monotonic() - began:.0f} s, largest process {usage.ru_maxrss >> 10} MB")
+        assert (status, Session.objects.get().turns) == (0, log.turns)
+        peaks.append(usage.ru_maxrss)
+    path.unlink()
+    assert_consistent()
+    assert peaks[1] < 1.5 * peaks[0]
+
+
 def spoil(records, chance):
     """Strange fields, values from elsewhere in the log, and records lost, repeated or out of order."""
     spoiled = []
@@ -135,24 +157,3 @@ def test_a_disk_that_fills_up(app, expected):
     finally:
         connection.close()
         subprocess.run(["umount", "--lazy", app.data], check=True)
-
-
-def test_a_gigabyte_takes_no_more_memory_than_a_tenth(app):
-    peaks = []
-    log = DshLog()
-    path = log.save(app.home, compressed=False)
-    output = "\n".join(f"tests/test_{number}.py passed in {log.random.random():.3f}s" for number in range(1000))
-    for size in (100 << 20, 1 << 30):
-        with path.open("ab") as file:
-            while file.tell() < size:
-                log.records.clear()
-                file.writelines(log.exchange(f"task {log.turns}", bash("make", output)).lines())
-        app.new_store()
-        began = time.monotonic()
-        _, status, usage = os.wait4(app.spawn("ingest", **crashes.QUIET).pid, 0)
-        print(f"{size >> 20} MB: {time.monotonic() - began:.0f} s, largest process {usage.ru_maxrss >> 10} MB")
-        assert (status, Session.objects.get().turns) == (0, log.turns)
-        peaks.append(usage.ru_maxrss)
-    path.unlink()
-    assert_consistent()
-    assert peaks[1] < 1.5 * peaks[0]

@@ -147,6 +147,13 @@ def test_nul_in_arguments_is_replaced_and_its_escape_is_not(app):
     assert app.of("s1", "tools")[0]["arguments"] == {"command": "a\ufffdb \\u0000 \\\ufffd"}
 
 
+def test_a_stream_without_its_pieces_keeps_the_reply(app):
+    log = DshLog().turn("go").step(think="hm", say="Done.").end()
+    next(record for record in log.records if "stream" in record.get("data", ()))["data"]["stream"][0]["texts"] = None
+    app.ingest(log)
+    assert (app.notices(), app.session()["final_text"]) == ([], "Done.")
+
+
 def test_spellings_of_a_windows_folder_are_one_project(app):
     app.ingest(*(DshLog(f"s{n}", cwd=cwd).exchange("go") for n, cwd in enumerate([r"C:\my-app", r"c:\my-app"])))
     [project] = set(Session.objects.values_list("project", flat=True))

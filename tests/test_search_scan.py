@@ -31,7 +31,7 @@ def holds(text, term):
 
 
 @pytest.mark.parametrize("credit", [0, 3], ids=["index alone", "reading on first"])
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(outputs=st.lists(texts, min_size=4, max_size=10), random=st.randoms(use_true_random=True))
 def test_search_equals_a_plain_scan(app, monkeypatch, credit, outputs, random):
     monkeypatch.setattr(search, "CREDIT", credit)

@@ -26,7 +26,7 @@ def forget(session: Session) -> None:
         # Most tables have no constraint on their session, so nothing would cascade to them.
         for model in apps.get_app_config("sessions_app").get_models():
             for field in model._meta.fields:
-                if field.related_model is Session and not field.null:
+                if field.related_model is Session and model is not Session:
                     model._default_manager.filter(**{field.name: session.pk}).delete()
         Session.objects.filter(pk=session.pk).delete()
     scrub()

@@ -53,6 +53,7 @@ class DshReader(Reader):
         self.delegating = ""
         self.answered = False  # once a model has, a mere request no longer names the session's model
         self.requested = ""
+        self.streaming = self.overtaken = ""  # the step of the latest chunk, and one that the next step cut into
 
     def feed(self, record: Json) -> None:
         out, type, data = self.out, as_text(record.get("type")), as_object(record.get("data"))
@@ -168,6 +169,7 @@ class DshReader(Reader):
             self.out.inherit()
 
     def step_start(self, data: Json) -> None:
+        self.overtaken = self.streaming if self.stream.usage else self.overtaken
         self.settle_step()
         step = self.out.start_step()
         step.model = self.requested or step.model
@@ -211,6 +213,7 @@ class DshReader(Reader):
         return names
 
     def chunk(self, data: Json) -> None:
+        self.streaming = _place(data)
         self.stream.add_chunk(self.out.time, as_object(data.get("chunk")))
         if self.stream.failure is not None:
             self.abandon_attempt()
@@ -233,10 +236,14 @@ class DshReader(Reader):
         if text := stream.text("text").strip():
             out.event(Kind.DRAFT, text)
         if stream.usage:
-            out.usage(_tokens(stream.usage), Purpose.ATTEMPT, self.requested)
+            out.usage(_tokens(stream.usage), Purpose.ATTEMPT, self.requested, self.usage_key(self.streaming))
         # Any other failure is told by the retry or the turn's end that follows.
         if stream.failure and stream.failure.get("code") == "CONTEXT_WINDOW_EXCEEDED":
             out.retry(_describe(stream.failure), label="CONTEXT_WINDOW_EXCEEDED")
+
+    def usage_key(self, place: str) -> str:
+        """The message of an overtaken step may yet come, and its figure then replaces the streamed one."""
+        return place if place == self.overtaken else ""
 
     def assistant_message(self, data: Json) -> None:
         out, message = self.out, as_object(data.get("message")) or data
@@ -247,7 +254,7 @@ class DshReader(Reader):
         thoughts = (as_text(block.get("text")) for block in blocks if block.get("type") == "reasoning")
         out.reasoning("\n\n".join(thoughts), pace=stream.pace())
         out.reply(text_of(blocks), cut_short=data.get("interrupted") is True or stream.out_of_tokens)
-        out.usage(_tokens(data.get("usage") or stream.usage))
+        out.usage(_tokens(data.get("usage") or stream.usage), key=self.usage_key(_place(data)))
         self.unstarted += (block for block in blocks if block.get("type") == "tool-call")
 
     def retry(self, data: Json) -> None:
@@ -366,6 +373,10 @@ HANDLERS: dict[str, Callable[[DshReader, Json], None]] = {
     "turn/start": DshReader.turn_start,
     "user/message": DshReader.user_message,
 }
+
+
+def _place(data: Json) -> str:
+    return f"{as_int(data.get('turn'))}.{as_int(data.get('step'))}"
 
 
 def _tokens(usage: Any) -> Tokens:

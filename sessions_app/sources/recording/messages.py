@@ -62,6 +62,8 @@ class MessageRecorder(TurnRecorder):
             return
         if usage := self._usages.get(key):
             usage.input, usage.cache_read, usage.cache_write, usage.output, usage.reasoning = counts
+            if usage.purpose == Purpose.ATTEMPT:
+                usage.purpose = purpose
         else:
             step_id = self.step.id if self.step else None
             model = as_text(model) or self.head.model
