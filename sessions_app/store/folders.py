@@ -1,5 +1,6 @@
 """Which folders imports look at."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,14 +10,14 @@ from sessions_app.sources import SOURCES
 
 def usual_folders() -> dict[str, str]:
     """Each agent's folders on this machine, present or not, with the agent's name."""
-    return {str(path.resolve()): name for name, source in SOURCES.items() for path in source().folders()}
+    return {os.path.realpath(path): name for name, source in SOURCES.items() for path in source().folders()}
 
 
 def followed_folders(source: str = "") -> list[Folder]:
     """The agents' usual folders and all that were given before, less those that the user dropped."""
     known = {folder.path: folder for folder in Folder.objects.order_by("given", "pk")}
     for path, name in usual_folders().items():
-        if path not in known and Path(path).exists():
+        if path not in known and os.path.exists(path):  # noqa: PTH110 (Path raises where it may not look)
             known[path] = Folder.objects.get_or_create(path=path, defaults={"source": name})[0]
     return [folder for folder in known.values() if not folder.dropped and (not source or folder.source in ("", source))]
 

@@ -93,8 +93,8 @@ class _Pass:
                 files.append(found)
         self.done += len(copies) - len(jobs)
         for position, (result, error) in self.execute(jobs):
-            if result is Result.FAILED:
-                files[position].fail(error, retry=True)
+            if result in (Result.FAILED, Result.REFUSED):
+                files[position].fail(error, retry=result is Result.FAILED)
             elif result in (Result.OLDER_FORMAT, Result.SHORTER_COPY):
                 self.skip(files[position], result)
             else:

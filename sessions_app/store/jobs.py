@@ -80,6 +80,7 @@ class Result(StrEnum):
     OLDER_FORMAT = "older_format"
     SHORTER_COPY = "shorter_copy"
     FAILED = "failed"
+    REFUSED = "refused"  # failed, and would again until the file changes
 
 
 class Done(NamedTuple):

@@ -10,7 +10,7 @@ from itertools import chain
 import xxhash
 
 from sessions_app.sources import SOURCES
-from sessions_app.sources.base import Log, explain
+from sessions_app.sources.base import Log, explain, is_lasting
 from sessions_app.sources.lines import Piece, read_lines
 from sessions_app.sources.recording import Outbox, Recorder
 from sessions_app.store.archive import BLOCK_SIZE, Archive, make_blocks
@@ -32,7 +32,7 @@ def work(job: Job, sent_words: set[bytes]) -> Iterator[Batch | Done]:
             archive = stack.enter_context(closing(Archive(job.store, job.session_id)))
             yield Done((yield from _Import(job, archive, stack, sent_words).run()))
     except Exception as error:  # one bad file never stops the others
-        yield Done(Result.FAILED, explain(error))
+        yield Done(Result.REFUSED if is_lasting(error) else Result.FAILED, explain(error))
 
 
 class Overlap(Enum):
