@@ -14,7 +14,7 @@ from benchmarks.workloads.material import EPOCH_MS, PROJECTS, Json, prose, tool_
 
 FRAME_MS = 200
 TOKEN = re.compile(r"[\u4e00-\u9fff]{1,2}| ?[A-Za-z]{1,6}|\s+|.", re.S)
-ZSTD = {pyzstd.CParameter.compressionLevel: 3, pyzstd.CParameter.checksumFlag: 1}
+ZSTD: dict[int, int] = {pyzstd.CParameter.compressionLevel: 3, pyzstd.CParameter.checksumFlag: 1}
 
 
 class Log:

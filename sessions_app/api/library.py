@@ -1,6 +1,7 @@
 """Routes across sessions."""
 
 from datetime import datetime
+from typing import Literal
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -33,6 +34,9 @@ class SessionsIn(Scope):
     )
     title: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the title.")
     cwd: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the working directory.")
+    verification: Literal["passed", "stale", "failed", "unknown", "none"] | None = None
+    file: str | None = Field(None, max_length=terms.MAX_QUERY, description="Text inside a changed file's path.")
+    has: Literal["problems", "changed_files"] | None = None
     starred: bool = Field(False, description="Only starred sessions.")
     archived: bool | None = Field(None, description="Whether the agent has moved the log to its archive.")
     children: bool = Field(False, description="Add subagents. `id`, `parent`, `relation` and `is_child` imply it.")

@@ -17,9 +17,10 @@ class Part(NamedTuple):
     lines: int = 0
 
 
-def excerpt(text: str, query: Query | None = None) -> list[Part]:
-    """The first and last lines, and those around the first hit."""
-    head, tail = _forwards(text, 0, EDGE_LINES, EDGE_SIZE), _backwards(text, len(text), EDGE_LINES, EDGE_SIZE)
+def excerpt(text: str, query: Query | None = None, *, share: int = 1) -> list[Part]:
+    """The first and last lines, and those around the first hit. `share` texts have the room of one."""
+    size = EDGE_SIZE // share
+    head, tail = _forwards(text, 0, EDGE_LINES, size), _backwards(text, len(text), EDGE_LINES, size)
     shown = [(0, head), (tail, len(text))]
     if query and query.terms and head < tail and (hit := query.highlighter.search(text)) and hit.end() > head:
         shown.insert(1, (_backwards(text, hit.start(), 4, 400), _forwards(text, hit.end(), 8, 1500)))

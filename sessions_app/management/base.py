@@ -1,5 +1,6 @@
 """What dshviz's commands share."""
 
+import os
 import sqlite3
 import sys
 from collections.abc import Iterator
@@ -33,6 +34,10 @@ class StoreCommand(BaseCommand):
             raise CommandError(explain_failure(error)) from error
         except KeyboardInterrupt:
             sys.exit(130)
+        except BrokenPipeError:
+            # A reader such as `head` has all it wants. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
         except OSError as error:
             raise CommandError(f"{error.filename or 'Error'}: {error.strerror or error}") from error
 

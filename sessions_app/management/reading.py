@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
@@ -63,13 +62,9 @@ class ReadingCommand(StoreCommand):
             advice = ". Give more of the id, or --source." if isinstance(error, AmbiguousSessionError) else ""
             status = 2 if isinstance(error, BadRequestError) else 1
             raise CommandError(printable(f"{error}{advice}"), returncode=status) from error
-        try:
-            for line in [dump(answer)] if json else self.tell(answer, **options):
-                self.stdout.write(line)
-            self.stdout.flush()
-        except BrokenPipeError:
-            # A reader such as `head` has all it wants. Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        for line in [dump(answer)] if json else self.tell(answer, **options):
+            self.stdout.write(line)
+        self.stdout.flush()
 
     def paint(self, text: str, colour: str = "") -> str:
         """Bold, unless a colour is named."""

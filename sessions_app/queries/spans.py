@@ -8,6 +8,7 @@ from django.db.models import F, Q
 from sessions_app.analysis.timesplit import split_time
 from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, WithTimeSplit, number_of
 from sessions_app.queries.scope import Scope
+from sessions_app.queries.steps import step_names
 from sessions_app.transcript import FAILURES, Kind, Part, Span
 
 
@@ -146,11 +147,11 @@ def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
     ]
     steps = scope.rows(Step, "started_at", "ended_at").filter(replied_at__isnull=False, started_at__isnull=False)
     slow_steps = steps.order_by(F("started_at") - F("replied_at")).values_list("pk", flat=True)[: 2 * count]
-    waits = longest_waits(scope, count)
+    waits, names = longest_waits(scope, count), step_names(slow_steps)
     for step in step_spans(scope, Q(pk__in=list(slow_steps))):
         model = step.model
         retried = sum(w.ms for w in waits if w.part is Part.RETRY and model.start <= w.start < model.end)
-        found.append(model._replace(end=model.end - retried))
+        found.append(model._replace(end=model.end - retried, name=names[step.id]))
     return sorted((span for span in found + waits if span.ms > 0), key=lambda span: -span.ms)[:count]
 
 

@@ -3,11 +3,15 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import queue
 import signal
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
+from multiprocessing.connection import wait
 from multiprocessing.queues import Queue
+from typing import Any
 
 from sessions_app.store.jobs import Batch, Done, Job
 from sessions_app.store.worker import work
@@ -15,6 +19,7 @@ from sessions_app.store.worker import work
 # Below this many bytes on disk, starting processes costs more than it saves.
 WORTH_A_POOL = 3 << 20
 MOST_WORKERS = 6
+MESSAGES_AHEAD = 6  # that a worker may have ready while the writer is busy
 Message = tuple[int, Batch | Done]  # with the position of its job
 
 
@@ -34,38 +39,58 @@ def _run_in_processes(jobs: list[Job], count: int) -> Iterator[Message]:
     # Spawn everywhere: it is all that Windows has, and a server's threads make forking unsafe.
     context = multiprocessing.get_context("spawn")
     todo: Queue[tuple[int, Job] | None] = context.Queue()
-    messages: Queue[Message] = context.Queue(maxsize=2 * count)
     todo.cancel_join_thread()
-    workers = [context.Process(target=_serve, args=(todo, messages), daemon=True) for _ in range(count)]
+    workers, pipes = [], list[Any]()
     try:
-        for worker in workers:
-            worker.start()
+        for _ in range(count):
+            # A pipe each, whose other end only the worker holds, shows at once when a worker is killed.
+            ours, theirs = context.Pipe(duplex=False)
+            with theirs:
+                workers.append(context.Process(target=_serve, args=(todo, theirs), daemon=True))
+                workers[-1].start()
+            pipes.append(ours)
         for item in [*enumerate(jobs), *[None] * count]:
             todo.put(item)
-        remaining = len(jobs)
-        while remaining:
-            try:
-                message = messages.get(timeout=0.5)
-            except queue.Empty:
-                if any(worker.exitcode for worker in workers):
-                    raise WorkerDiedError("an import process was killed, perhaps for lack of memory") from None
-                continue
-            remaining -= isinstance(message[1], Done)
-            yield message
+        while pipes:
+            for pipe in wait(pipes):
+                if message := _receive(pipe):
+                    yield message
+                else:
+                    pipes.remove(pipe)
     finally:
         for worker in filter(lambda worker: worker.is_alive(), workers):
             worker.terminate()
             worker.join()
 
 
-def _serve(todo: "Queue[tuple[int, Job] | None]", messages: "Queue[Message]") -> None:
+def _receive(pipe: Any) -> Message | None:
+    """None once the worker has no more jobs."""
+    try:
+        message: Message | None = pipe.recv()
+    except (EOFError, OSError):
+        raise WorkerDiedError("An import process was killed, perhaps for lack of memory.") from None
+    return message
+
+
+def _serve(todo: "Queue[tuple[int, Job] | None]", pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000)  # parsed JSON has no cycles, and looking for them is slow
+    ready = queue.Queue[bytes](MESSAGES_AHEAD)
+    threading.Thread(target=_send, args=(ready, pipe), daemon=True).start()
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    gc.set_threshold(200_000)  # parsed JSON has no cycles, and collecting it costs a fifth of the time
     sent_words: set[bytes] = set()
     for position, job in iter(todo.get, None):
         for message in work(job, sent_words):
-            messages.put((position, message))
+            ready.put(pickle.dumps((position, message)))
+    ready.put(pickle.dumps(None))
+    ready.join()
+
+
+def _send(ready: queue.Queue[bytes], pipe: Any) -> None:
+    with suppress(OSError):  # the writer is gone, and this process is about to follow
+        while True:
+            pipe.send_bytes(ready.get())
+            ready.task_done()
 
 
 def _leave_with_parent() -> None:

@@ -7,7 +7,15 @@ from playwright.sync_api import expect
 from sessions_app.views.session import VIEWS
 
 RUN = "/s/demo-double-receipts/"
-PATHS = ["/", "/search/?q=receipt", "/sources/", *(f"{RUN}{view}{'/' * bool(view)}" for view in VIEWS)]
+PATHS = [
+    "/",
+    "/search/?q=receipt",
+    "/sources/",
+    "/prompts/",
+    "/usage/",
+    "/settings/",
+    *(f"{RUN}{view}{'/' * bool(view)}" for view in VIEWS),
+]
 
 
 def clipboard(page):
