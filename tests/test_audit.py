@@ -174,3 +174,10 @@ def test_a_rule_that_is_slow_on_a_log_is_skipped_and_named(app):
     app.ingest(run(*[bash("say " + "z" * 90 + "!")] * 20))
     save_rule(app, sort="command", text="Sleepy", pattern="(z|zz)+$")
     assert "“Sleepy” was too slow" in app.page("/s/s1/audit/")
+
+
+def test_a_pack_masks_secrets(app):
+    key = "sk-" + "4f9a1c" * 6
+    app.ingest(DshLog().exchange(f"use {key}", bash(f"deploy --key {key}", f"sent {key}")))
+    pack = app.page("/s/s1/pack", e=app.of("s1", "tools")[0]["event"])
+    assert ("deploy --key" in pack, "4f9a1c" in pack) == (True, False)

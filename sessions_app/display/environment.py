@@ -5,7 +5,7 @@ from typing import Any
 
 from django.templatetags.static import static
 from django.utils import translation
-from jinja2 import Environment
+from jinja2 import Environment, FileSystemBytecodeCache
 from markupsafe import Markup
 
 from sessions_app.analysis.paths import base_name, relative_to
@@ -36,6 +36,8 @@ def icon(name: str) -> Markup:
 
 
 def build(**options: Any) -> Environment:
+    # Compiling the templates would otherwise take half a second of each new server's first page.
+    options["bytecode_cache"] = FileSystemBytecodeCache(pattern="dshviz-%s.cache")
     environment = Environment(**options, extensions=["jinja2.ext.i18n"], trim_blocks=True, lstrip_blocks=True)
     environment.install_gettext_translations(translation, newstyle=True)  # type: ignore[attr-defined]
     environment.filters.update(

@@ -20,7 +20,7 @@ from sessions_app.peers.registry import PeerError, exclusively, folder_of, note_
 from sessions_app.peers.spool import PulledLog, Spool, file_in
 from sessions_app.queries.peers import kept_text
 from sessions_app.sources import SOURCES
-from sessions_app.sources.base import MAX_SIDE_FILE
+from sessions_app.sources.limits import MAX_SIDE_FILE
 from sessions_app.store.ingest import Progress, Report, ingest_found
 from sessions_app.store.jobs import SHARED
 from sessions_app.store.scan import Found

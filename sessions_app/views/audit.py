@@ -5,12 +5,15 @@ from typing import Any
 from django.http import Http404, HttpResponse
 
 from sessions_app.display.audit import evidence_pack
+from sessions_app.models import Session
 from sessions_app.queries import files, verification
 from sessions_app.queries.audit import NodeType, audit
 from sessions_app.queries.events import texts
 from sessions_app.queries.rules import rulebook
 from sessions_app.queries.scope import window
 from sessions_app.queries.story import folded
+from sessions_app.queries.whole import learn_secrets
+from sessions_app.store.masked import mask_reads, snapshot
 from sessions_app.views.frame import Frame
 
 Context = dict[str, Any]
@@ -61,7 +64,11 @@ def files_view(frame: Frame) -> Context:
 
 
 def pack(frame: Frame) -> HttpResponse:
-    if not (frame.selected and frame.inspection):
+    if not frame.selected:
         raise Http404
     url = frame.request.build_absolute_uri(frame.link(frame.selected.event_number, "audit"))
-    return HttpResponse(evidence_pack(frame.inspection, url), content_type="text/plain; charset=utf-8")
+    with snapshot():  # a pack is made to be passed on, so it is masked like an export
+        mask_reads(learn_secrets(frame.session))
+        seen = Frame(frame.request, Session.objects.get(pk=frame.session.pk)).inspection
+        assert seen
+        return HttpResponse(evidence_pack(seen, url), content_type="text/plain; charset=utf-8")
