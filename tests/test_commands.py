@@ -102,6 +102,7 @@ def test_a_reader_may_stop_early(library):
 
 
 def test_reading_commands_leave_the_web_libraries_unloaded(library):
+    finished(library, "list")  # the first to meet a model looks its price up, for all later ones
     imports = finished(library, "list", env={"PYTHONPROFILEIMPORTTIME": "1"}, stdout=subprocess.DEVNULL)[2]
     assert "django.db" in imports and not any(name in imports for name in ("pydantic", "waitress", "markdown_it"))
 

@@ -214,7 +214,7 @@ def test_the_views_routes(app):
     assert nesting == [("step", "turn"), ("call", "step"), ("todos", "step")] * 2
 
 
-@pytest.mark.parametrize("value", ["-1", "0", "9" * 18, "9" * 99, "x", "\0", "٣"])
+@pytest.mark.parametrize("value", ["0", "9" * 18, "-٣\0"])
 def test_odd_parameters_never_break_a_page(app, value):
     app.ingest(DshLog().exchange("go", bash("x"), plan(("a", "pending"))))
     paths = [

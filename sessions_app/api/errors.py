@@ -12,7 +12,12 @@ def as_json(get_response: View) -> View:
         response = get_response(request)
         if not request.path.startswith("/api/"):
             return response
-        if response.status_code >= 400 and "json" not in response.get("Content-Type", ""):
+        # A 401 is JSON already, except that a browser gets the login form.
+        if (
+            response.status_code >= 400
+            and response.status_code != 401
+            and "json" not in response.get("Content-Type", "")
+        ):
             message, headers = response.reason_phrase, {}
             if allowed := response.get("Allow"):
                 message, headers = f"{request.method} is not allowed here. Use {allowed}.", {"Allow": allowed}

@@ -17,7 +17,7 @@ def short(value: float | None) -> str:
 def size(value: int) -> str:
     for scale, unit in ((1e9, "GB"), (1e6, "MB"), (1e3, "kB")):
         if value >= scale:
-            return f"{value / scale:.1f} {unit}"
+            return f"{value / scale:.{int(value < 100 * scale)}f} {unit}"
     return f"{value} B"
 
 
