@@ -316,7 +316,7 @@ class ToolCall(Derived):
     @property
     def duration_ms(self) -> int | None:
         """How long it ran, without the wait for approval."""
-        if self.started_at is None or self.ended_at is None:
+        if self.started_at is None or self.ended_at is None or self.status == CallStatus.REJECTED:
             return None
         return max(self.ended_at - self.started_at - self.wait_ms, 0)
 

@@ -264,3 +264,22 @@ def test_the_admin_shows_every_model_and_changes_nothing(app):
     link = re.search(r'href="([^"]+toolcall/\?[^"]+)"', app.page("/admin/sessions_app/session/", q="Release"))[1]
     assert "git push" in app.client.get(link.replace("&amp;", "&")).text
     assert Session.objects.count() == 6
+
+
+def test_a_range_inside_a_turn_claims_nothing_about_the_rest(app):
+    log = DshLog().turn("go").step(bash("pytest", "1 failed", 1))
+    start = log.wait(100).now
+    end = log.step(bash("ls")).now
+    app.ingest(log.wait(100).step(say="Done.").end())
+    summary, audit = (
+        app.client.get(f"/s/s1/{view}", {"from": start, "to": end}, headers=HTMX).text for view in ("", "audit/")
+    )
+    assert "Nothing in this time range" in summary
+    assert not re.search("Final answer|No prompt was typed|No test, build|Failed", summary)
+    assert ("ls" in audit, "without a final answer" in audit) == (True, False)
+
+
+def test_a_rejected_call_has_no_run_time(app):
+    app.ingest(DshLog().exchange("go", bash("rm -r x", approval="rejected")))
+    assert app.of("s1", "tools")[0]["duration_ms"] is None
+    assert "It did not run." in app.page("/s/s1/")

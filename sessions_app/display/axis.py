@@ -24,8 +24,10 @@ class Break(NamedTuple):
 def find_breaks(turns: list[TurnSpan], waits: list[Stretch]) -> list[Break]:
     """Idle gaps between turns, and waits (longest first) that would fill over a quarter of what is left."""
     breaks, latest = [], turns[0].end
+    # In a very short session even a few idle seconds would crowd out the work.
+    longest_shown = min(max(sum(turn.end - turn.start for turn in turns) / 4, 1000), LONGEST_SHOWN_IDLE)
     for turn in turns[1:]:
-        if turn.start - latest > LONGEST_SHOWN_IDLE:
+        if turn.start - latest > longest_shown:
             breaks.append(Break(latest, turn.start, turn.start - latest))
         latest = max(latest, turn.end)
     left = latest - turns[0].start - sum(gap.ms for gap in breaks)

@@ -47,7 +47,7 @@ class TokenCharts:
         self.top = ceiling(max(sum(self._stack(point).values()) for point in self.points))
         self.window, self.peak = window, max(point.context for point in self.points)
         # A window far above all use would flatten the curve, so it is then named and not drawn.
-        self.shows_window = bool(window and self.peak * 10 >= window)
+        self.shows_window = bool(window and self.peak * 25 >= window)
         self.context_top = ceiling(max(self.peak, window * 1.05 if window and self.shows_window else 0))
         self.window_y = _y(window or 0, self.context_top)
         events = [point.event for point in self.points]

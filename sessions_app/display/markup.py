@@ -17,6 +17,7 @@ from sessions_app.queries.terms import Query
 
 MOST_HIGHLIGHTED = 12_000
 MOST_MARKS = 60
+HEADING = re.compile(r"^\*\*([^*\n]+)\*\*$", re.MULTILINE)
 TAG = re.compile(r"(<[^>]*>)")
 TURNING_PHRASES = re.compile(
     r"\b(?:Wait|Actually|However|Hmm+|Instead|Alternatively|On second thought|But wait|Let me \w+|I need to|I should"
@@ -81,7 +82,8 @@ def marked(content: str, query: Query | None) -> Markup:
 
 
 def turning(text: str) -> Markup:
-    return _wrap(text, TURNING_PHRASES, '<mark class="turning">')
+    """Reasoning is shown as it was written, except for the bold headings that summaries of it have."""
+    return Markup(HEADING.sub(r"<b>\1</b>", _wrap(text, TURNING_PHRASES, '<mark class="turning">')))
 
 
 def _wrap(content: str, pattern: re.Pattern[str], tag: str) -> Markup:

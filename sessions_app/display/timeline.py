@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
+from rich.cells import cell_len, set_cell_size
 
 from sessions_app.display import labels, times
 from sessions_app.display.axis import Axis, find_breaks
@@ -23,6 +24,7 @@ MOST_STACKED = 6
 MOST_DETAILED_STEPS = 400
 DETAIL_WIDTH = 24
 TICK_SPACING = 110
+CELL_WIDTH = 6.2  # of a letter in a label; Chinese takes two
 
 
 class Bar(NamedTuple):
@@ -34,6 +36,11 @@ class Bar(NamedTuple):
     label: str = ""
     row: int = 0
     fill: float = 1  # of the lane's height
+
+    @property
+    def caption(self) -> str:
+        room = int((self.right - self.left - 8) / CELL_WIDTH)
+        return self.label if cell_len(self.label) <= room else set_cell_size(self.label, room - 1).rstrip() + "…"
 
 
 @dataclass
@@ -203,7 +210,7 @@ class _Drawing:
             lane, label = "tools", f"{stretch.name}  {' '.join(stretch.subject[:80].split())}".strip()
             style = "failed" if stretch.status in FAILURES else "tool"
         else:
-            lane, label = "waiting", f"{self.parts[stretch.part]}  {stretch.name}".strip()
+            lane, label = "waiting", f"{self.parts[stretch.part]}  {stretch.subject[:80] or stretch.name}".strip()
             style = "failed" if stretch.status == Outcome.DENIED else stretch.part
         self.add(lane, stretch.start, stretch.end, style, stretch.event, label, stacked=True)
 

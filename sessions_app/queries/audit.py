@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import groupby
 
+from django.db.models import Q
+
 from sessions_app.models import Event, Session, Turn
 from sessions_app.queries.risks import Risk, Risks
 from sessions_app.queries.scope import Place, Scope, Window, window
@@ -69,7 +71,8 @@ class Block:
 def audit(scope: Scope, place: Place, types: Collection[str] = ()) -> tuple[Window[Event], list[Block]]:
     """With `types`, only those nodes, and only the blocks that have any."""
     session = scope.session
-    events = scope.rows(Event, "time").exclude(kind__in=LEFT_OUT).exclude(kind=Kind.RESULT, call__isnull=False)
+    left_out = Q(kind__in=LEFT_OUT) | Q(kind=Kind.RESULT, call__isnull=False)
+    events, whole = scope.rows(Event, "time").exclude(left_out), Event.objects.exclude(left_out)
     found = window(session, events, place, EVENTS_WHEN_SIFTING if types and set(types) <= RARE else EVENTS)
     _end_with_a_turn(found, place)
     rows = rows_of(session, found.rows)
@@ -80,7 +83,7 @@ def audit(scope: Scope, place: Place, types: Collection[str] = ()) -> tuple[Wind
         block = Block(turns.get(turn_id), list(members))
         if block.turn:
             block.evidence = evidence_between(block.turn.pk, block.turn.last_id)
-        ends = not (block.turn and events.filter(pk__range=(block.rows[-1].event.pk + 1, block.turn.last_id)).exists())
+        ends = not (block.turn and whole.filter(pk__range=(block.rows[-1].event.pk + 1, block.turn.last_id)).exists())
         nodes = [*_nodes(session, block, risks, ends), *_lacks(block, ends)]
         block.nodes = [node for node in nodes if not types or node.type in types]
         blocks.append(block)
@@ -123,7 +126,7 @@ def _lacks(block: Block, ends: bool) -> Iterator[Node]:
     if not ends or turn.status == Status.RUNNING:
         return
     spoken = [row for row in block.rows if row.call or row.event.kind == Kind.REPLY]
-    if not spoken or spoken[-1].call:
+    if spoken[-1].call if spoken else not block.continued:
         yield Node(NodeType.GAP, block.rows[-1], lack="answer")
     writes = [row for row in block.rows if row.call and row.call.writes]
     if writes and block.evidence and (not block.evidence.run or block.evidence.write):

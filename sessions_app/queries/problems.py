@@ -29,7 +29,9 @@ def problems(scope: Scope) -> list[Problem]:
 
     approvals = scope.rows(Approval, "asked_at", "decided_at").filter(outcome__in=(Outcome.DENIED, Outcome.PENDING))
     for approval in approvals.select_related("call").reverse()[:MOST_OF_A_SORT]:
-        found.append(Problem(approval.outcome, approval.event_number, approval.reason or approval.tool, approval.call))
+        # A refusal is met at its call everywhere, so that stepping through problems finds its row.
+        place = approval.call if approval.call and approval.outcome == Outcome.DENIED else approval
+        found.append(Problem(approval.outcome, place.event_number, approval.reason or approval.tool, approval.call))
 
     told = [problem.call.pk for problem in found if problem.call]
     failed = scope.rows(ToolCall, "started_at", "ended_at").filter(status__in=FAILURES).exclude(pk__in=told)

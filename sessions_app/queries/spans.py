@@ -9,7 +9,7 @@ from sessions_app.analysis.timesplit import split_time
 from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, WithTimeSplit, number_of
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.steps import step_names
-from sessions_app.transcript import FAILURES, Kind, Part, Span
+from sessions_app.transcript import FAILURES, CallStatus, Kind, Part, Span
 
 
 class Stretch(NamedTuple):
@@ -86,8 +86,9 @@ def call_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
 
 def wait_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
     approvals = scope.rows(Approval, "asked_at", "decided_at").filter(among, asked_at__isnull=False)
-    for pk, start, end, tool, outcome in approvals.values_list("pk", "asked_at", "decided_at", "tool", "outcome"):
-        yield Stretch(Part.APPROVAL, start or 0, end or start or 0, number_of(pk), tool, status=outcome)
+    columns = approvals.values_list("pk", "asked_at", "decided_at", "tool", "call__subject", "outcome")
+    for pk, start, end, tool, subject, outcome in columns:
+        yield Stretch(Part.APPROVAL, start or 0, end or start or 0, number_of(pk), tool, (subject or "")[:200], outcome)
     if scope.session.retry_ms:
         retries = Event.objects.filter(among, pk__range=scope.ids, kind=Kind.RETRY, time__isnull=False)
         for pk, start, label, detail in retries.values_list("pk", "time", "label", "detail"):
@@ -140,7 +141,8 @@ def longest_waits(scope: Scope, count: int) -> list[Stretch]:
 def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
     """Each net of the waits inside it, which are listed on their own."""
     calls = scope.rows(ToolCall, "started_at", "ended_at").filter(started_at__isnull=False, ended_at__isnull=False)
-    slow_calls = list(calls.order_by(F("started_at") + F("wait_ms") - F("ended_at"))[:count])
+    ran = calls.exclude(status=CallStatus.REJECTED)
+    slow_calls = list(ran.order_by(F("started_at") + F("wait_ms") - F("ended_at"))[:count])
     found = [
         Stretch(Part.TOOLS, 0, call.duration_ms or 0, call.event_number, call.name, call.subject[:200], call.status)
         for call in slow_calls
@@ -150,7 +152,10 @@ def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
     waits, names = longest_waits(scope, count), step_names(slow_steps)
     for step in step_spans(scope, Q(pk__in=list(slow_steps))):
         model = step.model
-        retried = sum(w.ms for w in waits if w.part is Part.RETRY and model.start <= w.start < model.end)
+        inside = (
+            wait_spans(Scope(scope.session), Q(pk__range=(step.id, step.id + 200))) if scope.session.retry_ms else ()
+        )
+        retried = sum(wait.ms for wait in inside if wait.part is Part.RETRY and model.start <= wait.start < model.end)
         found.append(model._replace(end=model.end - retried, name=names[step.id]))
     return sorted((span for span in found + waits if span.ms > 0), key=lambda span: -span.ms)[:count]
 

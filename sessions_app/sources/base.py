@@ -135,7 +135,8 @@ class Source(ABC):
     patterns: ClassVar[tuple[str, ...]]  # names of the files in a folder that are worth opening
     reader: ClassVar[type[Reader]]
     archive_folder: ClassVar[str] = ""  # where the agent moves the logs that its user archives
-    unrecorded: ClassVar[frozenset[str]] = frozenset()  # of "approvals", "todos", "retries", "first_token"
+    # What the agent leaves out of its logs, wholly or in part: "approvals", "todos", "retries", "first_token".
+    unrecorded: ClassVar[frozenset[str]] = frozenset()
 
     @abstractmethod
     def folders(self) -> list[Path]:

@@ -10,7 +10,7 @@ from sessions_app.queries import files, verification
 from sessions_app.queries.audit import NodeType, audit
 from sessions_app.queries.events import texts
 from sessions_app.queries.rules import rulebook
-from sessions_app.queries.scope import window
+from sessions_app.queries.scope import Scope, window
 from sessions_app.queries.story import folded
 from sessions_app.queries.whole import learn_secrets
 from sessions_app.store.masked import mask_reads, snapshot
@@ -21,11 +21,15 @@ MOST_LISTED, MOST_DIFFS, DIFF_CHARACTERS = 200, 20, 60_000
 
 
 def summary_evidence(frame: Frame) -> Context:
-    runs = verification.runs(frame.scope)
+    runs = list(verification.runs(frame.scope).reverse()[:3])[::-1]
+    first, last = frame.scope.ids
+    if frame.scope.ranged and runs:  # a range can end inside a turn, and later runs are then not its own
+        later = verification.runs(Scope(frame.session)).filter(pk__range=(runs[-1].pk + 1, last)).first()
+        last = later.pk - 1 if later else last
     return {
         "files": files.changed_files(frame.scope),
-        "runs": list(runs.reverse()[:3])[::-1],
-        "evidence": verification.evidence_between(*frame.scope.ids),
+        "runs": runs,
+        "evidence": verification.evidence_between(first, last),
         "claim": verification.latest_claim(frame.scope),
     }
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
@@ -27,10 +28,13 @@ def summary_view(frame: Frame) -> Context:
     session, scope = frame.session, frame.scope
     prompts, subagents = scope.rows(Event, "time").filter(kind=Kind.PROMPT), tokens.descendants(session)
     replies = scope.rows(Event, "time").filter(kind=Kind.REPLY)
+    standing = prompts.exclude(
+        Q(*(Q(pk__range=list(map(session.row_id, ids))) for ids in session.undone[:100]), _connector=Q.OR)
+    )
     own = tokens.own_total(scope)
     return {
         **summary_evidence(frame),
-        "prompt": prompts.first(),
+        "prompt": standing.first() or prompts.first(),
         "prompt_count": prompts.count(),
         "answer": replies.last() if scope.ranged else event_at(session, session.answer_number or 0),
         "split": spans.time_split(scope),
@@ -118,8 +122,9 @@ def tokens_view(frame: Frame) -> Context:
 
 def raw_view(frame: Frame) -> Context:
     log, chosen = RawLog(frame.session), frame.line or (frame.selected.line if frame.selected else None)
-    until = frame.integer("until")
-    first = frame.integer("at") or max(until - RAW_LINES if until else (chosen or 1) - 10, 1)
+    until, opening = frame.integer("until"), frame.scope.rows(Event, "time").first() if frame.scope.ranged else None
+    top = chosen - 10 if chosen else opening.line if opening else 1
+    first = frame.integer("at") or max(until - RAW_LINES if until else top, 1)
     lines = list(log.lines(first, min(RAW_LINES, (until or 1 << 62) - first)))
     after = first + len(lines)
     return {

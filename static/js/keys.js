@@ -3,13 +3,16 @@ import { $, $$, address, param } from "./dom.js";
 import { goTo, panes, part, select, viewUrl } from "./session.js";
 import { timelineKey } from "./timeline.js";
 
+let stepped = null; // one event can have several rows, so the selection alone does not say where we are
+
 function step(direction) {
   const rows = $$("main [data-row]").filter((row) => row.checkVisibility());
-  const from = rows.findLast((row) => row.matches(".cursor")) ?? rows.find((row) => row.matches(".selected, .chosen > *"));
+  const from = [stepped, ...rows].find((row) => rows.includes(row) && row.matches(".cursor, .selected, .chosen > *"));
   const top = ($("#view") ?? $("main")).getBoundingClientRect().top;
   const row = from ? rows[rows.indexOf(from) + direction] : rows.find((row) => row.getBoundingClientRect().top >= top);
   if (!row) return;
   $(".cursor")?.classList.remove("cursor");
+  stepped = row;
   document.activeElement.blur();
   row.scrollIntoView({ block: "nearest" });
   if (row.dataset.e) select(row.dataset.e, { replace: true });

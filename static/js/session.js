@@ -50,6 +50,7 @@ export function goTo(number) {
   const element = $(`#view [data-e="${number}"]`);
   if (element) {
     reveal(element);
+    if (element.closest("svg")) panes.classList.add("drawer-open");
     select(number);
   } else {
     const url = new URL(viewUrl(panes.dataset.view === "raw" ? "raw" : "story"));

@@ -31,7 +31,7 @@ class Claude(Source):
     version = 1
     patterns = ("*.jsonl",)
     reader = ClaudeReader
-    unrecorded = frozenset({"retries"})
+    unrecorded = frozenset({"approvals", "retries"})
 
     def folders(self) -> list[Path]:
         return [folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "projects"]

@@ -28,7 +28,7 @@ class Codex(Source):
     patterns = ("*.jsonl", "*.jsonl.zst")
     archive_folder = FOLDERS[1]
     reader = CodexReader
-    unrecorded = frozenset({"retries"})
+    unrecorded = frozenset({"approvals", "retries"})
 
     def __init__(self) -> None:
         self.home_of = cache(_home_of)

@@ -28,7 +28,7 @@ class Hermes(Source):
     version = 1
     patterns = ("state*.db", "session_*.json", "sessions.json", "*.jsonl")
     reader = HermesReader
-    unrecorded = frozenset({"retries", "first_token"})
+    unrecorded = frozenset({"approvals", "retries", "first_token"})
 
     def folders(self) -> list[Path]:
         """Not the whole home: it also holds Hermes's own code, skills and caches."""

@@ -27,7 +27,7 @@ class OpenClaw(Source):
     version = 1
     patterns = (*TRANSCRIPTS, files.OPENCLAW_INDEX, "*openclaw*.sqlite")
     reader = OpenClawReader
-    unrecorded = frozenset({"first_token"})
+    unrecorded = frozenset({"approvals", "first_token"})
 
     def __init__(self) -> None:
         self._folders: dict[Path, Folder] = {}
