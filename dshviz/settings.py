@@ -95,7 +95,7 @@ DATABASES = {
         "OPTIONS": {
             "timeout": 30,
             "transaction_mode": "IMMEDIATE",
-            "init_command": "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 67108864",
+            "init_command": "PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-8000",
         },
     }
 }

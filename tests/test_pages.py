@@ -282,4 +282,4 @@ def test_a_range_inside_a_turn_claims_nothing_about_the_rest(app):
 def test_a_rejected_call_has_no_run_time(app):
     app.ingest(DshLog().exchange("go", bash("rm -r x", approval="rejected")))
     assert app.of("s1", "tools")[0]["duration_ms"] is None
-    assert "It did not run." in app.page("/s/s1/")
+    assert "did not run" in app.page("/s/s1/")

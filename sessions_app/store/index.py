@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import orjson
 
+from sessions_app.models import EVENT_BITS
 from sessions_app.sources.values import dump
 from sessions_app.store.database import raw_connection
+from sessions_app.store.jobs import Batch
 from sessions_app.store.packing import unpack
 from sessions_app.store.words import SEARCHABLE, searchable_text, words_of
 
@@ -29,10 +31,16 @@ class Candidate(NamedTuple):
     body: bytes
 
 
-def add(base: int, entries: list[tuple[int, str]], new_words: Iterable[bytes]) -> None:
-    db = raw_connection()
-    db.executemany(f"INSERT INTO search_index (rowid, words) VALUES ({base} + ?, ?)", entries)
-    db.executemany("INSERT OR IGNORE INTO search_word VALUES (?)", [(word.decode(),) for word in sorted(new_words)])
+def add(batches: Iterable[tuple[int, Batch]]) -> None:
+    """Batches with their session ids. Do it last: FTS5 writes a segment when ids fall or another table changes."""
+    db, words = raw_connection(), set[bytes]()
+    ordered = sorted(batches, key=lambda entry: entry[0])
+    words.update(*(batch.new_words for _, batch in ordered))
+    db.executemany("INSERT OR IGNORE INTO search_word VALUES (?)", [(word.decode(),) for word in sorted(words)])
+    for session_id, batch in ordered:
+        db.executemany(
+            f"INSERT INTO search_index (rowid, words) VALUES ({session_id << EVENT_BITS} + ?, ?)", batch.index
+        )
 
 
 def remove(first: int, last: int) -> None:

@@ -10,14 +10,14 @@ from django.db import transaction
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Log
-from sessions_app.store import kinship, links, pool, writer
+from sessions_app.store import index, kinship, links, pool, writer
 from sessions_app.store.database import store_path, writer_lock
 from sessions_app.store.jobs import Batch, Done, Job, Result, current_version
 from sessions_app.store.revisions import thin_previous_revision
 from sessions_app.store.scan import Found, Scanner, State
 
 # Messages are gathered this long for one transaction: each commit costs the index a segment.
-GATHER_SECONDS = 0.25
+GATHER_SECONDS = 0.4
 FORGOTTEN = "forgotten"
 Progress = Callable[[int, int], None]  # sessions done, of how many
 
@@ -139,6 +139,7 @@ class _Pass:
             with transaction.atomic():
                 for position, message in messages:
                     session_ids[position] = self.apply(jobs[position], session_ids[position], message)
+                index.add((session_ids[at] or 0, batch) for at, batch in messages if isinstance(batch, Batch))
             for position, message in messages:
                 if isinstance(message, Done):
                     self.done += 1

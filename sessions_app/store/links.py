@@ -10,8 +10,9 @@ def link_sessions() -> None:
     """Look at every child that has a loose end, which also finishes what an interrupted import left."""
     loose = Q(parent=None) | Q(relation=Relation.SUBAGENT, spawned_by=None) | ~Q(parent__key=F("parent_key"))
     children = Session.objects.filter(loose, parent_key__gt="", parent_key__in=Session.objects.values("key"))
-    for child in children.order_by("started_at"):
-        parent = Session.objects.filter(source=child.source, key=child.parent_key).first()
+    needed = ("source", "key", "parent_key", "relation", "parent", "spawned_by", "own_from", "event_count")
+    for child in children.order_by("started_at").only(*needed, "spawn_key", "first_prompt", "started_at"):
+        parent = Session.objects.only(*needed).filter(source=child.source, key=child.parent_key).first()
         if parent and not _descends_from(parent, child):
             call = _starting_call(parent, child) if child.relation == Relation.SUBAGENT else None
             if (parent.pk, call) != (child.parent_id, child.spawned_by_id):

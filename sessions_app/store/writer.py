@@ -21,8 +21,8 @@ def next_change() -> int:
 
 
 def write(job: Job, session_id: int | None, batch: Batch) -> int:
-    """Returns the session's id, which a first batch creates."""
-    db = raw_connection()
+    """Returns the session's id, which a first batch creates. The caller adds the batch to the index."""
+    db, new = raw_connection(), batch.first_event == 1
     if session_id is None:
         session_id = _put("INSERT", "session", {**_session_defaults(), "source": job.source, "key": job.key})
     else:
@@ -42,8 +42,8 @@ def write(job: Job, session_id: int | None, batch: Batch) -> int:
         columns = COLUMNS[model]
         names = ", ".join(f'"{column}"' for column in columns)
         marks = ", ".join(f"{base} + ?" if column == "id" or column.endswith("_id") else "?" for column in columns)
-        db.executemany(f"REPLACE INTO {_table(model)} (session_id, {names}) VALUES ({session_id}, {marks})", rows)
-    index.add(base, batch.index, batch.new_words)
+        verb = "INSERT" if new or model == "Event" else "REPLACE"  # REPLACE pays for a statement journal
+        db.executemany(f"{verb} INTO {_table(model)} (session_id, {names}) VALUES ({session_id}, {marks})", rows)
 
     kept = {**asdict(point), "facts": dump(point.facts), "volume": dump(batch.head.volume)}
     _put("REPLACE", "keptlog", {"session_id": session_id, **kept})
