@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from sessions_app.display import times
 from sessions_app.display.links import with_query
+from sessions_app.models import Session
 from sessions_app.queries.library import trouble_count
 from sessions_app.queries.paging import BadRequestError
 from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, now_ms, watermark
@@ -36,7 +37,7 @@ def is_fragment(request: HttpRequest) -> bool:
 
 def pulse_token() -> str:
     """Changes when lists have something new to show. The minute is in it because silence ends a running session."""
-    return f"{watermark()}-{current_import.progress}-{now_ms() // 60_000}"
+    return f"{watermark()}-{Session.objects.count()}-{current_import.progress}-{now_ms() // 60_000}"
 
 
 def page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:

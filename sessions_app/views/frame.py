@@ -4,10 +4,13 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.utils.translation import get_language
+from markupsafe import Markup
 
 from sessions_app.display.links import session_url, with_query
 from sessions_app.display.timeline import Timeline, timeline
+from sessions_app.display.times import viewer_zone
 from sessions_app.models import Event, Session
 from sessions_app.queries.events import event_at
 from sessions_app.queries.inspection import Inspection, first_event_of_line
@@ -20,7 +23,7 @@ from sessions_app.queries.story import row_number
 from sessions_app.queries.terms import Query
 from sessions_app.sources import SOURCES
 from sessions_app.transcript import Kind
-from sessions_app.views.common import integer, page, time_range
+from sessions_app.views.common import integer, page, pulse_token, time_range
 
 # These hold across views. Others, such as a window's place, belong to one.
 SHARED = ("e", "from", "to", "q", "group", "source")
@@ -109,10 +112,33 @@ class Frame:
         return _minimap(self.session, self.session.changed_at, get_language())
 
     def neighbours(self) -> list[tuple[Session, int]]:
-        return neighbours(self.session)
+        return _neighbours(self.session, pulse_token())
+
+    def inspector(self) -> Markup:
+        if self.request.GET:
+            return _inspector(self)
+        return _opening_inspector(self.session, self.session.changed_at, self.status, get_language(), viewer_zone.get())
 
     def render(self, template: str, **context: Any) -> HttpResponse:
         return page(self.request, template, {"frame": self, "session": self.session, "query": self.query, **context})
+
+
+def _inspector(frame: Frame) -> Markup:
+    context = {"frame": frame, "session": frame.session}
+    return Markup(render_to_string("session/parts/inspector.html", context, frame.request))
+
+
+# These are the same in every view of a session. The arguments after the session are what they depend on.
+
+
+@lru_cache(maxsize=32)
+def _opening_inspector(session: Session, *version: object) -> Markup:
+    return _inspector(Frame(HttpRequest(), session))
+
+
+@lru_cache(maxsize=32)
+def _neighbours(session: Session, pulse: str) -> list[tuple[Session, int]]:
+    return neighbours(session)
 
 
 @lru_cache(maxsize=32)
