@@ -14,6 +14,7 @@ from sessions_app.models import Forgotten, Peer, Session
 from sessions_app.peers import client, registry
 from sessions_app.peers.protocol import CHUNK
 from sessions_app.peers.pull import pull
+from sessions_app.peers.spool import Spool, spool_of
 from sessions_app.queries.raw import side_file
 from sessions_app.sources.values import dump
 from tests.peers import TOKEN, Wire, add_peer, answering, serving, using
@@ -239,3 +240,10 @@ def test_an_answer_that_never_ends_meets_the_deadline(app, monkeypatch):
         peer = add_peer(app, url)
         assert pull(peer).error == "It did not answer in time."
         assert "Pull again" in pull(peer, seconds=0).error
+
+
+def test_forget_removes_what_an_interrupted_pull_left(app):
+    app.ingest(DshLog().exchange("go"))
+    folder = spool_of(registry.folder_of(add_peer(app, "http://localhost:1")), "dsh", "s1")
+    Spool(folder).append(b"half of the session")
+    assert (app.run("forget", "s1", "--yes").code, folder.exists()) == (0, False)

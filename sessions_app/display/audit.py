@@ -84,8 +84,10 @@ def risk_text(risk: Risk) -> str:
     if risk.count is None:
         return rule_text(risk.rule)
     if risk.rule.sort == Sort.LARGE:
-        return f"{rule_text(risk.rule)} ({_('%(count)s characters') % {'count': numbers.count(risk.count)}})"
-    return f"{rule_text(risk.rule)} ({ngettext('%(num)s time', '%(num)s times', risk.count) % {'num': risk.count}})"
+        amount = _("%(count)s characters") % {"count": numbers.count(risk.count)}
+    else:
+        amount = ngettext("%(num)s time", "%(num)s times", risk.count) % {"num": risk.count}
+    return f"{rule_text(risk.rule)} ({amount})"
 
 
 def node_text(session: Session, node: Node) -> str:

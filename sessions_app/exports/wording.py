@@ -11,7 +11,8 @@ def masking_note(masked: int | None) -> str:
     if masked is None:
         return _("Secrets are not masked in this file.")
     found = ngettext("%(num)s secret was masked.", "%(num)s secrets were masked.", masked) % {"num": masked}
-    return f"{found if masked else _('No secrets were found.')} {_('Masking is best effort: read before you share.')}"
+    caveat = _("Masking is best effort: read before you share.")
+    return " ".join([found if masked else _("No secrets were found."), caveat])
 
 
 def origin_note() -> str:

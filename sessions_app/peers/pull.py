@@ -17,7 +17,7 @@ from sessions_app.models import Folder, Forgotten, KeptLog, Peer, SideFile, Sour
 from sessions_app.peers.client import Client, SessionError
 from sessions_app.peers.protocol import CHUNK, PAGE_SIZE, Manifest, Offer, Offers
 from sessions_app.peers.registry import PeerError, exclusively, folder_of, note_outcome
-from sessions_app.peers.spool import PulledLog, Spool, file_in
+from sessions_app.peers.spool import PulledLog, Spool, spool_of
 from sessions_app.queries.peers import kept_text
 from sessions_app.sources import SOURCES
 from sessions_app.sources.limits import MAX_SIDE_FILE
@@ -149,7 +149,7 @@ class _Pull:
     def fetch(self, offer: Offer, held: Held | None) -> tuple[Found, Spool]:
         if offer.source not in SOURCES:
             raise SessionError(_("It is from an agent that this dshviz does not know. Upgrade dshviz."))
-        spool = Spool(file_in(self.spools, f"{offer.source}/{offer.key}"))
+        spool = Spool(spool_of(self.spools.parent, offer.source, offer.key))
         if held and not spool.size:
             for kept in KeptLog.objects.filter(pk=held.id):
                 for text in kept_text(kept, 0, kept.size):

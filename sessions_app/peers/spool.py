@@ -21,6 +21,10 @@ def file_in(folder: Path, name: str) -> Path:
     return folder / sha256(name.encode()).hexdigest()[:32]
 
 
+def spool_of(peer_folder: Path, source: str, key: str) -> Path:
+    return file_in(peer_folder / "spool", f"{source}/{key}")
+
+
 @dataclass(frozen=True)
 class PulledLog(Log):
     """Its `path` only says where it came from, and is never opened."""

@@ -6,7 +6,9 @@ from django.core.management.base import CommandError
 
 from sessions_app.display.terminal import printable
 from sessions_app.management.base import StoreCommand
-from sessions_app.models import Forgotten, Session
+from sessions_app.models import Forgotten, Peer, Session
+from sessions_app.peers.registry import folder_of
+from sessions_app.peers.spool import Spool, spool_of
 from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, find_session
 from sessions_app.sources import SOURCES
 from sessions_app.store.forget import forget, scrub
@@ -34,6 +36,8 @@ class Command(StoreCommand):
         if not yes:
             self.confirm(session)
         children = list(session.children.values_list("key", flat=True))
+        for peer in Peer.objects.all():  # an interrupted pull leaves its download behind
+            Spool(spool_of(folder_of(peer), session.source, session.key)).discard()
         forget(session)
         self.tell(f"Forgot {session.key}. Later imports leave it out.")
         if not session.missing:
