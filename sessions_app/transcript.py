@@ -114,6 +114,9 @@ class ToolKind(StrEnum):
     OTHER = "other"
 
 
+ON_FILES = (ToolKind.READ, ToolKind.EDIT, ToolKind.WRITE)  # their subject is paths, one on each line
+
+
 class CallStatus(StrEnum):
     OK = "ok"
     NONZERO = "nonzero"

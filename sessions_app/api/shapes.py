@@ -18,7 +18,7 @@ from sessions_app.queries.search import Hit
 from sessions_app.queries.selection import is_archived
 from sessions_app.queries.sessions import call_status, final_texts, status_of
 from sessions_app.sources.values import parse_or_none
-from sessions_app.transcript import Status, ToolKind
+from sessions_app.transcript import ON_FILES, Status, ToolKind
 
 T = TypeVar("T")
 MOST_EVENT_TEXT = 20_000
@@ -275,7 +275,7 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
 
 def call_out(session: Session, full: FullCall) -> CallOut:
     call = full.call
-    on_file = call.subject and call.kind in (ToolKind.READ, ToolKind.EDIT, ToolKind.WRITE)
+    on_file = call.subject and call.kind in ON_FILES
     return CallOut(
         event=call.event_number,
         id=call.key,

@@ -16,9 +16,8 @@ from sessions_app.models import ToolCall
 from sessions_app.queries.rules import ORIGINALS, rulebook
 from sessions_app.queries.story import Run
 from sessions_app.sources.values import parse_or_none
-from sessions_app.transcript import CallStatus, ToolKind
+from sessions_app.transcript import ON_FILES, CallStatus, ToolKind
 
-ON_FILES = (ToolKind.READ, ToolKind.EDIT, ToolKind.WRITE)
 SEARCHERS = {"rg", "grep", "egrep", "ag", "findstr", "Select-String"}
 
 

@@ -3,6 +3,7 @@
 from django.db.models import F, Q
 
 from sessions_app.models import Session, ToolCall
+from sessions_app.sources.recording.events import preview
 from sessions_app.transcript import Relation, ToolKind
 
 
@@ -47,4 +48,4 @@ def _starting_call(parent: Session, child: Session) -> int | None:
 
 def _task_names(subject: str) -> set[str]:
     """A call that starts several subagents has one task on each line."""
-    return {subject, *(" ".join(task.split())[:160] for task in (subject, *subject.split("\n")))}
+    return {subject, *map(preview, (subject, *subject.split("\n")))}
