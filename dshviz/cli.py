@@ -1,5 +1,6 @@
 """The `dshviz` command and manage.py. Import workers load this module too, so Django is imported late."""
 
+import gc
 import io
 import os
 import sys
@@ -24,6 +25,7 @@ def main() -> None:
 
         print(overview())
     else:
+        gc.set_threshold(50_000)  # at the default, a tenth of the start-up goes into looking for cycles
         from django.core.management import execute_from_command_line
 
         if arguments and arguments[0] in HELP:
@@ -31,3 +33,4 @@ def main() -> None:
         elif not arguments or arguments[0].startswith("-"):
             arguments.insert(0, "serve")
         execute_from_command_line([program, *arguments])
+        gc.freeze()  # and the exit would look once more

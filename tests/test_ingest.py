@@ -45,13 +45,35 @@ def test_small_batches_equal_one_large_one(app, monkeypatch):
     assert app.snapshot() == expected
 
 
-def test_worker_processes_equal_working_alone(app, monkeypatch):
+def test_spawned_workers_equal_working_alone(app, monkeypatch):
     app.ingest(eventful(), *(DshLog(f"other{n}").exchange(f"prompt {n}") for n in range(5)))
     expected = app.snapshot()
     app.new_store()
     monkeypatch.setattr(pool, "WORTH_A_POOL", 0)
+    monkeypatch.setattr(pool, "can_fork", lambda: False)
     app.ingest()
     assert app.snapshot() == expected
+
+
+def test_a_command_with_enough_work_for_processes_equals_working_alone(app, monkeypatch):
+    for number in range(4):
+        output = "a line of output\n" * (pool.WORTH_A_POOL // 50)
+        DshLog(f"s{number}").turn("go").step(bash("ls", output)).end().save(app.home, compressed=False)
+    assert app.spawn("ingest").communicate()[1] == ""
+    found = app.snapshot(), sorted(app.search("output"))
+    app.new_store()
+    monkeypatch.setattr(pool, "WORTH_A_POOL", 1 << 30)
+    app.ingest()
+    assert (app.snapshot(), sorted(app.search("output"))) == found
+
+
+def test_a_well_compressed_log_is_kept_in_its_own_frames_and_can_grow(app):
+    log = DshLog().turn("go").step(bash("ls", "a line of output\n" * 3000)).end()
+    path = log.save(app.home)
+    app.ingest()
+    assert [bytes(block.data) for block in Block.objects.all()] == [path.read_bytes()]
+    app.ingest(log.exchange("and more"))
+    assert app.kept_text() == b"".join(log.lines())
 
 
 def test_reindex_needs_no_files(app):

@@ -1,6 +1,7 @@
 """Paths from logs, which may come from another system than this one."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
 WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
@@ -18,10 +19,12 @@ def project_of(cwd: str) -> str:
     return project[0].upper() + project[1:] if WINDOWS.match(cwd) else project
 
 
+@lru_cache(maxsize=4096)
 def base_name(path: str) -> str:
     return _pure(path, path).name or path
 
 
+@lru_cache(maxsize=4096)
 def relative_to(path: str, cwd: str) -> str:
     """Relative when inside the directory, and otherwise as it is."""
     if not cwd or not path:

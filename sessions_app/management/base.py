@@ -50,6 +50,7 @@ def progress_bar(title: str) -> Iterator[Progress | None]:
     from rich import console, progress  # slow to load, so only for a terminal
 
     columns = (progress.TextColumn(title), progress.BarColumn(), progress.MofNCompleteColumn())
-    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+    # Refreshing by itself takes a thread, which would keep the import's workers from being forked.
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

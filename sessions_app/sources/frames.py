@@ -3,7 +3,7 @@
 import io
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, NamedTuple
 
 import pyzstd
 import zstandard
@@ -11,8 +11,14 @@ import zstandard
 from sessions_app.sources.limits import check_expansion
 
 MAGIC = b"\x28\xb5\x2f\xfd"
-MOST_AT_ONCE = 1 << 23
+MOST_AT_ONCE = 1 << 21
 SUSPECT_SIZE, SUSPECT_RATIO = 1 << 20, 50
+
+
+class Text(NamedTuple):
+    data: bytes
+    end: int | None  # the offset in the file after it, where reading can resume there
+    frames: bytes = b""  # the whole frames that it came from, where that is known
 
 
 @dataclass(frozen=True)
@@ -24,15 +30,13 @@ class Gap:
     torn: bool = False
 
 
-def read_frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[tuple[bytes, int | None] | Gap]:
-    """Yield text, with the offset after it where that is the end of a frame."""
+def read_frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[Text | Gap]:
     size, measured = 0, False
     for read in _frames(file, offset, window_size):
-        if not measured and not isinstance(read, Gap):
-            text, end = read
-            size += len(text)
+        if not measured and isinstance(read, Text):
+            size += len(read.data)
             # Measuring is far quicker than importing, and only data that looks like a bomb pays for it.
-            if measured := size > max(SUSPECT_SIZE, SUSPECT_RATIO * ((end or file.tell()) - offset)):
+            if measured := size > max(SUSPECT_SIZE, SUSPECT_RATIO * ((read.end or file.tell()) - offset)):
                 refuse_bomb(file)
         yield read
 
@@ -40,7 +44,7 @@ def read_frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[tupl
 def refuse_bomb(file: IO[bytes]) -> None:
     compressed, expanded = file.seek(0, 2), 0
     for read in _frames(file, 0, 1 << 16):
-        expanded += 0 if isinstance(read, Gap) else len(read[0])
+        expanded += 0 if isinstance(read, Gap) else len(read.data)
         check_expansion(compressed, expanded)
 
 
@@ -49,14 +53,16 @@ def decompress_whole(data: bytes) -> bytes:
     return pyzstd.decompress(data)
 
 
-def _frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[tuple[bytes, int | None] | Gap]:
+def _frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[Text | Gap]:
+    # zstandard keeps one decoder for all frames, which is five times faster on DSH's tiny ones.
+    decoder = zstandard.ZstdDecompressor()
     while window := _read(file, offset, window_size):
-        size = _whole_frames(window)
-        if size and (text := _at_once(window[:size])) is not None:
-            offset += size
-            yield text, offset
+        frames = _whole_frames(window)
+        if frames and (text := _at_once(decoder, frames)) is not None:
+            offset += len(frames)
+            yield Text(text, offset, frames)
             continue
-        stop = offset + max(size, 1)
+        stop = offset + max(len(frames), 1)
         while offset < stop:
             following = yield from _one_frame(file, offset)
             if following is None:
@@ -69,27 +75,25 @@ def _read(file: IO[bytes], offset: int, size: int) -> bytes:
     return file.read(size)
 
 
-def _whole_frames(window: bytes) -> int:
+def _whole_frames(window: bytes) -> bytes:
     view, end, frame_size = memoryview(window), 0, pyzstd.get_frame_size
     try:
         while end < len(window):
             end += frame_size(view[end:])
     except pyzstd.ZstdError:
         pass
-    return end
+    return window[:end]
 
 
-def _at_once(frames: bytes) -> bytes | None:
-    # zstandard keeps one decoder for all frames, which is five times faster on DSH's tiny ones.
-    reader = zstandard.ZstdDecompressor().stream_reader(frames, read_across_frames=True)
+def _at_once(decoder: zstandard.ZstdDecompressor, frames: bytes) -> bytes | None:
     try:
-        text = reader.read(MOST_AT_ONCE)
+        text = decoder.stream_reader(frames, read_across_frames=True).read(MOST_AT_ONCE)
     except zstandard.ZstdError:
         return None
     return text if len(text) < MOST_AT_ONCE else None
 
 
-def _one_frame(file: IO[bytes], start: int) -> Generator[tuple[bytes, int | None] | Gap, None, int | None]:
+def _one_frame(file: IO[bytes], start: int) -> Generator[Text | Gap, None, int | None]:
     """Read a frame of any size or state, and return where the next begins, if one does."""
     decoder, offset, torn = pyzstd.ZstdDecompressor(), start, False
     try:
@@ -99,7 +103,7 @@ def _one_frame(file: IO[bytes], start: int) -> Generator[tuple[bytes, int | None
             if torn := decoder.needs_input and not data:
                 break
             text = decoder.decompress(data, MOST_AT_ONCE)
-            yield text, offset - len(decoder.unused_data) if decoder.eof else None
+            yield Text(text, offset - len(decoder.unused_data) if decoder.eof else None)
         else:
             return offset - len(decoder.unused_data)
     except pyzstd.ZstdError:

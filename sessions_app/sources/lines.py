@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from sessions_app.sources.frames import MAGIC, Gap, read_frames
+from sessions_app.sources.frames import MAGIC, Gap, Text, read_frames
 from sessions_app.sources.limits import MAX_LINE
 from sessions_app.transcript import Damage
 
-CHUNK = 1 << 21
+CHUNK = 1 << 18  # small enough to stay in the processor's cache
 BLANK = b" \t\r\n\xef\xbb\xbf"  # with the bytes of a BOM
 # Stands in the text for what could not be kept, so that damage has a line and survives a reindex.
 MARKER = b"#dshviz "
@@ -17,13 +17,14 @@ class Piece(NamedTuple):
     text: bytes  # whole lines; only the last piece of a log may lack its newline
     resume: int | None = None  # the offset in the file of what follows, where reading can start there
     torn: bool = False  # the file ends inside a frame
+    frames: bytes = b""  # exactly this text, as the agent compressed it
 
 
 def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK) -> Iterator[Piece]:
     start = file.read(len(MAGIC))
     compressed = bool(start) and MAGIC.startswith(start)
     partial = _PartialLine()
-    for read in read_frames(file, offset, chunk // 4) if compressed else _read_plain(file, offset, chunk):
+    for read in read_frames(file, offset, chunk // 3) if compressed else _read_plain(file, offset, chunk):
         if isinstance(read, Gap):
             if read.torn:
                 yield Piece(partial.take(), torn=True)
@@ -31,7 +32,10 @@ def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK) -> Iterator
             cut = partial.take()
             yield Piece((cut and cut + b"\n") + _marker(Damage.BAD_FRAME, f"{read.start}-{read.end}") + b"\n")
             continue
-        text, end = read
+        text, end, frames = read
+        if not partial.size and text.endswith(b"\n"):
+            yield Piece(text, end, frames=frames)
+            continue
         first, last = text.find(b"\n"), text.rfind(b"\n") + 1
         if first < 0:
             partial.add(text)
@@ -57,11 +61,11 @@ def _marker(damage: Damage, detail: str) -> bytes:
     return MARKER + f"{damage} {detail}".encode()
 
 
-def _read_plain(file: IO[bytes], offset: int, chunk: int) -> Iterator[tuple[bytes, int | None]]:
+def _read_plain(file: IO[bytes], offset: int, chunk: int) -> Iterator[Text]:
     file.seek(offset)
     while text := file.read(chunk):
         offset += len(text)
-        yield text, offset
+        yield Text(text, offset)
 
 
 class _PartialLine:

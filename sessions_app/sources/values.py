@@ -11,6 +11,7 @@ from sessions_app.transcript import Json
 
 REPLACEMENT = "\ufffd"
 SURROGATE = re.compile("[\ud800-\udfff]")
+NUMBERS = (int, float)  # and not bool
 LATEST_TIME = 32_503_680_000_000  # the year 3000, the last that Windows can show
 
 
@@ -61,7 +62,9 @@ def dump_as_text(value: Any) -> str:
 
 
 def as_text(value: Any) -> str:
-    return value.replace("\0", REPLACEMENT) if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return value.replace("\0", REPLACEMENT) if "\0" in value else value
 
 
 def as_object(value: Any) -> Json:
@@ -73,12 +76,12 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_objects(value: Any) -> list[Json]:
-    return [item for item in as_list(value) if isinstance(item, dict)]
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def as_int(value: Any) -> int | None:
     # The bound keeps sums within SQLite's integers.
-    return int(value) if type(value) in (int, float) and abs(value) < 2**46 else None
+    return int(value) if type(value) in NUMBERS and -(2**46) < value < 2**46 else None
 
 
 def as_time(value: Any) -> int | None:
@@ -89,7 +92,7 @@ def as_time(value: Any) -> int | None:
         except ValueError:
             return None
         value = round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
-    return int(value) if type(value) in (int, float) and 0 < value < LATEST_TIME else None
+    return int(value) if type(value) in NUMBERS and 0 < value < LATEST_TIME else None
 
 
 def dig(value: Any, *keys: str) -> Any:

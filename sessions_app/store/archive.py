@@ -12,17 +12,20 @@ from sessions_app.sources.values import parse_or_none
 from sessions_app.store.jobs import Checkpoint, RawBlock
 from sessions_app.store.packing import compress, decompress
 
-BLOCK_SIZE = 1 << 18
+BLOCK_SIZE = 1 << 19
+GOOD_RATIO = 3
 _BLOCKS = "FROM sessions_app_block WHERE session_id = ? AND revision = ?"
 
 
-def make_blocks(text: bytes, first_line: int, start: int, source: Source) -> Iterator[RawBlock]:
+def make_blocks(text: bytes, first_line: int, start: int, source: Source, frames: bytes = b"") -> Iterator[RawBlock]:
+    """`frames` are the text as the agent compressed it, which serve as they are if it did that well."""
     at = 0
     while at < len(text):
         end = text.find(b"\n", at + BLOCK_SIZE) + 1 or len(text)
         block = text[at:end]
         lines = block.count(b"\n") + (not block.endswith(b"\n"))
-        yield RawBlock(first_line, lines, start + at, _first_seq(block, source), compress(block))
+        data = frames if len(block) == len(text) >= GOOD_RATIO * len(frames) > 0 else compress(block)
+        yield RawBlock(first_line, lines, start + at, _first_seq(block, source), data)
         first_line, at = first_line + lines, end
 
 

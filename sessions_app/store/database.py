@@ -8,7 +8,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import connection, connections
 from filelock import FileLock
 
 MIGRATIONS = Path(__file__).parents[1] / "migrations"
@@ -38,8 +38,10 @@ def store_path() -> Path:
 
 def raw_connection() -> sqlite3.Connection:
     """Django's own connection, for bulk rows and FTS5, which the ORM has no fast way to."""
-    connection.ensure_connection()
-    db: sqlite3.Connection = connection.connection
+    wrapper = connections["default"]
+    if wrapper.connection is None:
+        wrapper.ensure_connection()
+    db: sqlite3.Connection = wrapper.connection
     return db
 
 

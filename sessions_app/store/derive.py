@@ -2,6 +2,7 @@
 
 import io
 import pickle
+from collections.abc import Iterable
 from typing import Any
 
 from sessions_app.sources.base import Reader
@@ -19,11 +20,10 @@ class Derivation:
 
     def feed(self, text: bytes) -> bytes:
         """Feed the whole lines, and return what follows the last of them."""
-        lines = text.split(b"\n")
-        tail = lines.pop()
-        self._feed_lines(lines, Damage.BAD_LINE)
-        self.position += len(text) - len(tail)
-        return tail
+        end = text.rfind(b"\n") + 1
+        self._feed_lines(io.BytesIO(text[:end]), Damage.BAD_LINE)
+        self.position += end
+        return text[end:]
 
     def finish(self, tail: bytes, torn: bool) -> None:
         """Treat the log as ending here. Call `freeze` first: if the log grows, none of this has happened."""
@@ -34,7 +34,7 @@ class Derivation:
         if torn and not any(notice["code"] == Damage.CUT for notice in out.head.notices):
             out.notice(Damage.CUT)
 
-    def _feed_lines(self, lines: list[bytes], if_unreadable: Damage) -> None:
+    def _feed_lines(self, lines: Iterable[bytes], if_unreadable: Damage) -> None:
         out, feed = self.reader.out, self.reader.feed
         volume = out.head.volume
         for line in lines:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 from sessions_app.sources import SOURCES
@@ -17,7 +17,7 @@ from sessions_app.store.revisions import thin_previous_revision
 from sessions_app.store.scan import Found, Scanner, State
 
 # Messages are gathered this long for one transaction: each commit costs the index a segment.
-GATHER_SECONDS = 0.4
+GATHER_SECONDS = 0.15
 FORGOTTEN = "forgotten"
 Progress = Callable[[int, int], None]  # sessions done, of how many
 
@@ -135,7 +135,8 @@ class _Pass:
 
     def execute(self, jobs: list[Job]) -> Iterator[tuple[int, Done]]:
         session_ids = [job.session_id for job in jobs]
-        for messages in _gathered(pool.run(jobs)):
+        # An SQLite connection must not cross a fork.
+        for messages in _gathered(pool.run(jobs, before_fork=connection.close)):
             with transaction.atomic():
                 for position, message in messages:
                     session_ids[position] = self.apply(jobs[position], session_ids[position], message)

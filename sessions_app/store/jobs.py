@@ -66,7 +66,7 @@ class Batch:
     blocks: list[RawBlock]
     rows: dict[str, list[tuple[Any, ...]]]
     index: list[tuple[int, str]]  # an event's number, and its words
-    new_words: set[bytes]
+    new_words: list[bytes]
     files: dict[str, bytes]
     head: Head
     checkpoint: Checkpoint

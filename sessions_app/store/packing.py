@@ -4,7 +4,7 @@ import pyzstd
 
 from sessions_app.sources.frames import MAGIC
 
-WORTH_COMPRESSING = 200
+WORTH_COMPRESSING = 500
 _compressor = pyzstd.ZstdCompressor(1)
 
 

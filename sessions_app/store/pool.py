@@ -4,22 +4,25 @@ import gc
 import multiprocessing
 import os
 import pickle
-import queue
 import signal
+import sys
 import threading
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import wait
 from multiprocessing.queues import Queue
+from pathlib import Path
 from typing import Any
 
 from sessions_app.store.jobs import Batch, Done, Job
+from sessions_app.store.words import Indexer
 from sessions_app.store.worker import work
 
 # Below this many bytes on disk, starting processes costs more than it saves.
 WORTH_A_POOL = 3 << 20
 MOST_WORKERS = 6
-MESSAGES_AHEAD = 6  # that a worker may have ready while the writer is busy
+BYTES_AHEAD = 24 << 20  # that a worker may have ready while the writer is busy
 Message = tuple[int, Batch | Done]  # with the position of its job
 
 
@@ -27,24 +30,29 @@ class WorkerDiedError(Exception):
     pass
 
 
-def run(jobs: list[Job]) -> Iterator[Message]:
+def run(jobs: list[Job], before_fork: Callable[[], None]) -> Iterator[Message]:
     workers = min(os.cpu_count() or 1, MOST_WORKERS)
     if workers < 2 or sum(job.size for job in jobs) < WORTH_A_POOL:
-        sent_words: set[bytes] = set()
-        return ((position, message) for position, job in enumerate(jobs) for message in work(job, sent_words))
-    return _run_in_processes(jobs, min(workers, len(jobs)))
+        indexer = Indexer()
+        return ((position, message) for position, job in enumerate(jobs) for message in work(job, indexer))
+    if forks := can_fork():
+        before_fork()
+    return _run_in_processes(jobs, min(workers, len(jobs)), multiprocessing.get_context("fork" if forks else "spawn"))
 
 
-def _run_in_processes(jobs: list[Job], count: int) -> Iterator[Message]:
-    # Spawn everywhere: it is all that Windows has, and a server's threads make forking unsafe.
-    context = multiprocessing.get_context("spawn")
+def can_fork() -> bool:
+    """It spares each worker its start-up, and is safe only on Linux, in a process of one thread."""
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
+
+
+def _run_in_processes(jobs: list[Job], count: int, context: Any) -> Iterator[Message]:
     todo: Queue[tuple[int, Job] | None] = context.Queue()
     todo.cancel_join_thread()
     workers, pipes = [], list[Any]()
     try:
         for _ in range(count):
             # A pipe each, whose other end only the worker holds, shows at once when a worker is killed.
-            ours, theirs = context.Pipe(duplex=False)
+            ours, theirs = context.Pipe()
             with theirs:
                 workers.append(context.Process(target=_serve, args=(todo, theirs), daemon=True))
                 workers[-1].start()
@@ -74,23 +82,23 @@ def _receive(pipe: Any) -> Message | None:
 
 def _serve(todo: "Queue[tuple[int, Job] | None]", pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(5)  # the writer, which all wait for, and a server's pages come first
     gc.set_threshold(200_000)  # parsed JSON has no cycles, and looking for them is slow
-    ready = queue.Queue[bytes](MESSAGES_AHEAD)
-    threading.Thread(target=_send, args=(ready, pipe), daemon=True).start()
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    sent_words: set[bytes] = set()
-    for position, job in iter(todo.get, None):
-        for message in work(job, sent_words):
-            ready.put(pickle.dumps((position, message)))
-    ready.put(pickle.dumps(None))
-    ready.join()
-
-
-def _send(ready: queue.Queue[bytes], pipe: Any) -> None:
-    with suppress(OSError):  # the writer is gone, and this process is about to follow
-        while True:
-            pipe.send_bytes(ready.get())
-            ready.task_done()
+    indexer = Indexer()
+    unsent, ahead = deque[tuple[Future[None], int]](), 0
+    with ThreadPoolExecutor(1) as sender:
+        for position, job in iter(todo.get, None):
+            for message in work(job, indexer):
+                data = pickle.dumps((position, message), pickle.HIGHEST_PROTOCOL)
+                unsent.append((sender.submit(pipe.send_bytes, data), len(data)))
+                ahead += len(data)
+                while ahead > BYTES_AHEAD:
+                    sending, size = unsent.popleft()
+                    sending.exception()  # waits; if the writer is gone, this process is about to follow
+                    ahead -= size
+        sender.submit(pipe.send, None)
 
 
 def _leave_with_parent() -> None:

@@ -1,12 +1,12 @@
 """What of an event is searchable, and the words under which the index files it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sessions_app.analysis.escapes import ESCAPE
 from sessions_app.sources.values import as_text, parse_or_none
-from sessions_app.transcript import Kind
+from sessions_app.transcript import Event, Kind
 
 SEARCHABLE = frozenset(
     {
@@ -34,11 +34,33 @@ CJK = HAN + KANA + HANGUL
 LETTER = rf"[^\W_{CJK}]"
 RUN = re.compile(f"{LETTER}+")
 CHARACTER = re.compile(f"[{CJK}]")
+MOST_REMEMBERED_WORDS = 400_000
 ENCODED_LENGTH = 400
 BASE64 = re.compile(rb"[A-Za-z0-9+/]{%d,}" % ENCODED_LENGTH)
 _BYTES = [bytes([byte]) for byte in range(256)]
-_ASCII_FOLD = b"".join(byte.lower() if byte.isalnum() or not byte.isascii() else b" " for byte in _BYTES)
+_ASCII = bytes(range(128))
+_ASCII_WORDS = b"".join(byte.lower() if byte.isalnum() else b" " for byte in _BYTES)
 _BASE64_AS_X = b"".join(b"x" if byte.isalnum() or byte in b"+/" else b" " for byte in _BYTES)
+
+
+class Indexer:
+    """Lasts across jobs, and spares the writer the words that it has already been given."""
+
+    def __init__(self) -> None:
+        self.given: set[bytes] = set()
+
+    def entries(self, events: Iterable[Event]) -> tuple[list[tuple[int, str]], list[bytes]]:
+        """Each event's number with its words, and the words that are new."""
+        if len(self.given) > MOST_REMEMBERED_WORDS:
+            self.given.clear()
+        entries, new_words = [], list[bytes]()
+        for event in events:
+            if event.kind in SEARCHABLE and (words := words_of(searchable_text(event.kind, event.label, event.text))):
+                entries.append((event.id, b" ".join(words).decode()))
+                if new := words - self.given:
+                    self.given |= new
+                    new_words += new
+        return entries, new_words
 
 
 def searchable_text(kind: str, label: str, text: str) -> str:
@@ -48,17 +70,17 @@ def searchable_text(kind: str, label: str, text: str) -> str:
 
 
 def words_of(text: str) -> set[bytes]:
-    """The distinct words. Splitting bytes is many times faster than a pattern, which only sees the rest."""
+    """The distinct words. Splitting bytes is far faster than a pattern, which only letters such as é call for."""
     data = text.encode()
     if len(data) >= ENCODED_LENGTH and b"x" * ENCODED_LENGTH in data.translate(_BASE64_AS_X):
         data = BASE64.sub(_unless_encoded, data)
-    words = set(data.translate(_ASCII_FOLD).split())
-    if not text.isascii():
-        mixed = [word for word in words if not word.isascii()]
-        words.difference_update(mixed)
-        rest = b" ".join(mixed).decode().casefold()
-        words.update(" ".join([*RUN.findall(rest), *CHARACTER.findall("".join(set(rest)))]).encode().split())
-    return words
+    if text.isascii():
+        return set(data.translate(_ASCII_WORDS).split())
+    others = "".join(set(data.translate(None, _ASCII).decode())).casefold()
+    runs = (
+        " ".join(RUN.findall(data.decode().casefold())).encode() if RUN.search(others) else data.translate(_ASCII_WORDS)
+    )
+    return {*runs.split(), *map(str.encode, CHARACTER.findall(others))}
 
 
 def _unless_encoded(run: re.Match[bytes]) -> bytes:

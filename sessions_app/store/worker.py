@@ -1,8 +1,8 @@
 """Work out what a log adds to the store, as batches. Runs in worker processes, without Django."""
 
+import pickle
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
-from copy import deepcopy
 from dataclasses import replace
 from enum import Enum, auto
 from itertools import chain
@@ -18,19 +18,17 @@ from sessions_app.store.derive import Derivation, thaw
 from sessions_app.store.jobs import SHARED, Batch, Checkpoint, Done, Job, RawBlock, Result, current_version
 from sessions_app.store.packing import compress, decompress
 from sessions_app.store.rows import as_rows
-from sessions_app.store.words import SEARCHABLE, searchable_text, words_of
+from sessions_app.store.words import Indexer
 from sessions_app.transcript import Json
 
 BATCH_SIZE = 6 << 20
-MOST_REMEMBERED_WORDS = 400_000
 
 
-def work(job: Job, sent_words: set[bytes]) -> Iterator[Batch | Done]:
-    """`sent_words` lasts across jobs, and spares the writer the words that it has already been given."""
+def work(job: Job, indexer: Indexer) -> Iterator[Batch | Done]:
     try:
         with ExitStack() as stack:
             archive = stack.enter_context(closing(Archive(job.store, job.session_id)))
-            yield Done((yield from _Import(job, archive, stack, sent_words).run()))
+            yield Done((yield from _Import(job, archive, stack, indexer).run()))
     except Exception as error:  # one bad file never stops the others
         yield Done(Result.REFUSED if is_lasting(error) else Result.FAILED, explain(error))
 
@@ -54,10 +52,11 @@ def compare(pieces: Iterator[Piece], kept: Iterator[bytes]) -> tuple[Overlap, It
         if ahead.startswith(last.text):
             ahead = ahead[len(last.text) :]
         elif last.text.startswith(ahead):
-            return Overlap.EXTENDS, chain([last._replace(text=last.text[len(ahead) :])], pieces)
+            rest = Piece(last.text[len(ahead) :], last.resume, last.torn) if ahead else last
+            return Overlap.EXTENDS, chain([rest], pieces)
         else:
             return Overlap.DIFFERS, ()
-    return (Overlap.PREFIX, ()) if ahead or next(kept, b"") else (Overlap.SAME, [last._replace(text=b"")])
+    return (Overlap.PREFIX, ()) if ahead or next(kept, b"") else (Overlap.SAME, [Piece(b"", last.resume, last.torn)])
 
 
 class FileDigest:
@@ -77,8 +76,8 @@ class FileDigest:
 
 
 class _Import:
-    def __init__(self, job: Job, archive: Archive, stack: ExitStack, sent_words: set[bytes]) -> None:
-        self.job, self.archive, self.stack, self.sent_words = job, archive, stack, sent_words
+    def __init__(self, job: Job, archive: Archive, stack: ExitStack, indexer: Indexer) -> None:
+        self.job, self.archive, self.stack, self.indexer = job, archive, stack, indexer
         self.source = SOURCES[job.source]()
         self.version = current_version(job.source)
         self.kept = archive.checkpoint()
@@ -123,7 +122,6 @@ class _Import:
         self.derivation = resumed or self.start_derivation(target.facts)
         self.derivation.reader.facts = target.facts
         self.start_batch()
-        self.derivation.reader.out.restate()
 
         tail = b""
         for text in self.archive.text(kept.revision, self.derivation.position, kept.size):
@@ -135,7 +133,7 @@ class _Import:
         last = self.archive.last_block(kept.revision)
         for piece in pieces:
             if piece.text:
-                self.keep(piece.text, last)
+                self.keep(piece, last)
                 tail, last = self.derivation.feed(tail + piece.text), None
             self.point.torn = piece.torn
             if self.digest and piece.resume is not None:
@@ -154,16 +152,17 @@ class _Import:
         out.shared = facts.get(SHARED)
         return Derivation(self.source.reader(out, facts), self.version)
 
-    def keep(self, text: bytes, last: RawBlock | None) -> None:
-        first_line, start = self.point.lines + 1, self.point.size
+    def keep(self, piece: Piece, last: RawBlock | None) -> None:
+        text, frames, first_line, start = piece.text, piece.frames, self.point.lines + 1, self.point.size
         if last and (len(earlier := decompress(last.data)) < BLOCK_SIZE or not earlier.endswith(b"\n")):
-            text, first_line, start = earlier + text, last.first_line, last.start
-        self.blocks += make_blocks(text, first_line, start, self.source)
+            text, frames, first_line, start = earlier + text, b"", last.first_line, last.start
+        self.blocks += make_blocks(text, first_line, start, self.source, frames)
         self.point.size, self.point.lines = start + len(text), self.blocks[-1].first_line + self.blocks[-1].lines - 1
 
     def start_batch(self) -> None:
         out = self.derivation.reader.out
         out.outbox = Outbox(self.side_file)
+        out.restate()
         self.blocks: list[RawBlock] = []
         self.first_event, self.batch_start = out.head.event_count + 1, self.derivation.position
 
@@ -173,18 +172,10 @@ class _Import:
 
     def batch(self, state: bytes) -> Batch:
         out = self.derivation.reader.out
-        index, vocabulary = [], set[bytes]()
-        for event in out.outbox.events:
-            if event.kind in SEARCHABLE and (words := words_of(searchable_text(event.kind, event.label, event.text))):
-                index.append((event.id, b" ".join(words).decode()))
-                vocabulary |= words
+        index, new_words = self.indexer.entries(out.outbox.events)
         rows = as_rows(out.outbox.events, chain(out.outbox.records.values(), out.outbox.keys))
         files = {name: compress(data) for name, data in out.outbox.files.items()}
-        if len(self.sent_words) > MOST_REMEMBERED_WORDS:
-            self.sent_words.clear()
-        vocabulary -= self.sent_words
-        self.sent_words |= vocabulary
-        point = replace(self.point, state=state)
-        batch = Batch(self.first_event, self.blocks, rows, index, vocabulary, files, deepcopy(out.head), point)
+        point, head = replace(self.point, state=state), pickle.loads(pickle.dumps(out.head))  # a fast deep copy
+        batch = Batch(self.first_event, self.blocks, rows, index, new_words, files, head, point)
         self.start_batch()
         return batch

@@ -1,7 +1,8 @@
 """Write batches. Plain SQL throughout, because the one writer is what limits an import."""
 
+import sqlite3
 import time
-from dataclasses import asdict
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -10,8 +11,13 @@ from sessions_app.models import EVENT_BITS, Session
 from sessions_app.sources.values import dump
 from sessions_app.store import evidence, index, totals
 from sessions_app.store.database import raw_connection
-from sessions_app.store.jobs import Batch, Job
-from sessions_app.store.rows import COLUMNS
+from sessions_app.store.jobs import Batch, Job, RawBlock
+from sessions_app.store.rows import COLUMNS, Row
+from sessions_app.transcript import CallStatus, Group, Kind, Purpose, ToolKind
+
+# For a type with no adapter, sqlite3 raises and catches an error for each value. That is a third of the time to write.
+for _type in (type(None), bytes, bool, CallStatus, Group, Kind, Purpose, ToolKind):
+    sqlite3.register_adapter(_type, lambda value: value)
 
 
 def next_change() -> int:
@@ -22,38 +28,37 @@ def next_change() -> int:
 
 def write(job: Job, session_id: int | None, batch: Batch) -> int:
     """Returns the session's id, which a first batch creates. The caller adds the batch to the index."""
-    db, new = raw_connection(), batch.first_event == 1
+    new = batch.first_event == 1
     if session_id is None:
         session_id = _put("INSERT", "session", {**_session_defaults(), "source": job.source, "key": job.key})
     else:
         delete_derived(session_id, batch.first_event)
-    base, point = session_id << EVENT_BITS, batch.checkpoint
-
-    db.executemany(
-        "REPLACE INTO sessions_app_block (session_id, revision, first_line, lines, start, first_seq, data) "
-        f"VALUES ({session_id}, {point.revision}, ?, ?, ?, ?, ?)",
-        batch.blocks,
+    point = batch.checkpoint
+    _write_rows(
+        "REPLACE",
+        "Block",
+        ("revision", *RawBlock._fields),
+        session_id,
+        [(point.revision, *block) for block in batch.blocks],
     )
-    db.executemany(
-        f"INSERT OR IGNORE INTO sessions_app_sidefile (session_id, name, data) VALUES ({session_id}, ?, ?)",
-        batch.files.items(),
-    )
+    _write_rows("INSERT OR IGNORE", "SideFile", ("name", "data"), session_id, batch.files.items())
     for model, rows in batch.rows.items():
-        columns = COLUMNS[model]
-        names = ", ".join(f'"{column}"' for column in columns)
-        marks = ", ".join(f"{base} + ?" if column == "id" or column.endswith("_id") else "?" for column in columns)
         verb = "INSERT" if new or model == "Event" else "REPLACE"  # REPLACE pays for a statement journal
-        db.executemany(f"{verb} INTO {_table(model)} (session_id, {names}) VALUES ({session_id}, {marks})", rows)
+        _write_rows(verb, model, COLUMNS[model], session_id, rows)
 
-    kept = {**asdict(point), "facts": dump(point.facts), "volume": dump(batch.head.volume)}
+    kept = {**vars(point), "facts": dump(point.facts), "volume": dump(batch.head.volume)}
     _put("REPLACE", "keptlog", {"session_id": session_id, **kept})
-    values = _session_values(job, batch)
-    assignments = ", ".join(f"{name} = ?" for name in values)
-    db.execute(f"UPDATE sessions_app_session SET {assignments} WHERE id = ?", (*values.values(), session_id))
+    update_session(session_id, **_session_values(job, batch))
     earliest = min((row[0] for model in ("Turn", "ToolCall", "Usage") for row in batch.rows.get(model, ())), default=0)
     totals.refresh(session_id, batch.head.own_from, earliest or batch.first_event)
     evidence.refresh(session_id, batch.head.own_from, batch.head.cwd)
     return session_id
+
+
+def update_session(session_id: int, **values: object) -> None:
+    assignments = ", ".join(f"{name} = ?" for name in values)
+    statement = f"UPDATE sessions_app_session SET {assignments} WHERE id = ?"
+    raw_connection().execute(statement, (*values.values(), session_id))
 
 
 def delete_derived(session_id: int, first_event: int = 1) -> None:
@@ -102,3 +107,16 @@ def _put(verb: str, model: str, values: dict[str, Any]) -> int:
     names, marks = ", ".join(f'"{name}"' for name in values), ", ".join("?" * len(values))
     cursor = raw_connection().execute(f"{verb} INTO {_table(model)} ({names}) VALUES ({marks})", [*values.values()])
     return cursor.lastrowid or 0
+
+
+def _write_rows(verb: str, model: str, columns: tuple[str, ...], session_id: int, rows: Collection[Row]) -> None:
+    if rows:
+        raw_connection().executemany(_statement(verb, model, columns), map((session_id,).__add__, rows))
+
+
+@cache
+def _statement(verb: str, model: str, columns: tuple[str, ...]) -> str:
+    """The session's id is the first value, and turns each event's number into a row's id."""
+    names = ", ".join(f'"{column}"' for column in columns)
+    marks = (f"(?1 << {EVENT_BITS}) + ?" if column == "id" or column.endswith("_id") else "?" for column in columns)
+    return f"{verb} INTO {_table(model)} (session_id, {names}) VALUES (?1, {', '.join(marks)})"

@@ -1,7 +1,9 @@
 """One attempt of the model, as it streamed. Messages repeat the content, so this is mostly for timing."""
 
 from bisect import bisect_left
-from itertools import accumulate, pairwise
+from collections.abc import Iterable
+from itertools import accumulate, chain, pairwise
+from operator import itemgetter
 from typing import Any
 
 from sessions_app.sources.values import as_int, as_list, as_object, as_text, as_time, dig
@@ -9,6 +11,7 @@ from sessions_app.transcript import Json
 
 PACKED = {"reasoning-chunks": "reasoning", "text-chunks": "text", "tool-call-chunks": "arguments"}
 DELTAS = {"reasoning-delta": "reasoning", "text-delta": "text", "tool-call-delta": "arguments"}
+BRACKETS = ("block-start", "block-end")
 PACE_POINTS = 16
 
 
@@ -51,17 +54,14 @@ class Stream:
             try:
                 if item["type"] in collect:
                     collect[item["type"]](item)
-                else:
+                elif item["chunk"]["type"] not in BRACKETS:
                     self.add_chunk(as_time(item["time"]), as_object(item["chunk"]))
             except (KeyError, TypeError):
                 continue
 
     def beginnings(self) -> dict[str, int]:
         """When reasoning, text and arguments first came."""
-        firsts = {
-            phase: next(filter(None, map(_first_content, runs)), None) for phase, runs in self.runs.items() if runs
-        }
-        return {phase: time for phase, time in firsts.items() if time}
+        return {phase: time for phase, runs in self.runs.items() if runs and (time := _first_content(runs))}
 
     def latest(self) -> int | None:
         return max(filter(None, (as_time(runs[-1].get("time0")) for runs in self.runs.values() if runs)), default=None)
@@ -72,27 +72,33 @@ class Stream:
     def pace(self) -> Json | None:
         """How fast the reasoning came, in characters a second at even intervals."""
         runs = self.runs["reasoning"]
+        texts: Iterable[str]
         try:
             # With runs to spare, each is one sample, and its single pieces need no visit.
             if len(runs) >= PACE_POINTS // 2:
-                times, texts = [run["time0"] for run in runs], ["".join(run["texts"]) for run in runs]
+                times, texts = list(map(itemgetter("time0"), runs)), map("".join, map(itemgetter("texts"), runs))
             else:
                 times = [time for run in runs for time in accumulate(run.get("dt", ()), initial=run["time0"])]
-                texts = [piece for run in runs for piece in run["texts"]]
+                texts = chain.from_iterable(run["texts"] for run in runs)
             duration = as_int(runs[-1]["time0"] + sum(runs[-1].get("dt", ())) - times[0])
             if not duration or duration < 0:
                 return None
             points, so_far = max(1, min(PACE_POINTS, len(times) // 3)), [0, *accumulate(map(len, texts))]
-            edges = [so_far[bisect_left(times, times[0] + duration * at / points)] for at in range(points)]
+            start, interval = times[0], duration / points
+            edges = [so_far[bisect_left(times, start + interval * at)] for at in range(points)] + so_far[-1:]
         except (LookupError, TypeError):
             return None
-        rates = [max(after - before, 0) * points * 1000 // duration for before, after in pairwise([*edges, so_far[-1]])]
+        scale = points * 1000
+        rates = [(after - before) * scale // duration if after > before else 0 for before, after in pairwise(edges)]
         return {"ms": duration, "rates": rates}
 
 
-def _first_content(run: Json) -> int | None:
-    time, pieces = as_time(run.get("time0")), as_list(run.get("texts")) + as_list(run.get("args"))
-    if run.get("name") or time is None:
-        return time
-    first = next((at for at, piece in enumerate(pieces) if piece), None)
-    return None if first is None else as_time(time + sum(as_int(gap) or 0 for gap in as_list(run.get("dt"))[:first]))
+def _first_content(runs: list[Json]) -> int | None:
+    for run in runs:
+        if time := as_time(run.get("time0")):
+            if run.get("name"):
+                return time
+            for at, piece in enumerate(as_list(run.get("texts") or run.get("args"))):
+                if piece:
+                    return as_time(time + sum(as_int(gap) or 0 for gap in as_list(run.get("dt"))[:at])) if at else time
+    return None

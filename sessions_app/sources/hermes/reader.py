@@ -57,7 +57,7 @@ class HermesReader(Reader):
         written_at = time_of(snapshot.get("last_updated")) if self.previous is None else None
         if written_at and (out.open_turn or head.updated_at is None):
             head.updated_at = max(written_at, head.updated_at or 0)
-        out.turn = out.step = None  # what follows is of the whole session, even while a turn is open
+        out.turn = out.open_turn = out.step = None  # what follows is of the whole session, even while a turn is open
         head.cwd = as_text(session.get("cwd")) or head.cwd
         head.model = totals.last_model(usage) or as_text(snapshot.get("model")) or head.model
         out.title(session.get("title"))

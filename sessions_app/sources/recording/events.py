@@ -57,6 +57,7 @@ class EventRecorder:
         self.seq: int | None = None
         self.context_window: int | None = None
         self.turn: Turn | None = None  # the latest, even when it has ended
+        self.open_turn: Turn | None = None
         self.step: Step | None = None  # only while it is open
         self.shared: Json | None = None  # a parent that the store found, and the last message "until" which they agree
         self._last_keyed = 0
@@ -65,15 +66,10 @@ class EventRecorder:
         return {name: value for name, value in vars(self).items() if name != "outbox"}
 
     def restate(self) -> None:
-        """Send again all that can still change, which undoes whatever `Reader.finish` did to it."""
+        """Begin a batch with all that can still change. That also undoes whatever `Reader.finish` did to it."""
         for record in (self.turn, self.step):
             if record:
                 self.amend(record)
-
-    @property
-    def open_turn(self) -> Turn | None:
-        turn = self.turn
-        return turn if turn and turn.status == Status.RUNNING else None
 
     def at(self, type: str, time: int | None, seq: int | None = None) -> None:
         """Say this first for every line: its name in the agent's terms, its time and its sequence number."""
@@ -96,25 +92,24 @@ class EventRecorder:
             head.started_at = time
         if turn:
             turn.last_id = number
-            self.amend(turn)
         if time is not None and kind not in PASSIVE:
             self.alive(time)
         self.outbox.events.append(
             Event(
                 number, kind, group or GROUP_OF[kind], self.type, self.line, self.seq, time,
                 turn.id if turn else None, step.id if step else None, call.id if call else None,
-                as_text(label)[:500], as_text(text), detail,
+                as_text(label)[:500] if label else "", as_text(text) if text else "", detail,
             )
         )  # fmt: skip
         return number
 
     def alive(self, time: int) -> None:
         """The agent was at work at this time."""
-        self.head.updated_at = max(time, self.head.updated_at or 0)
+        if time > (self.head.updated_at or 0):
+            self.head.updated_at = time
         for record in (self.open_turn, self.step):
             if record and time > (record.ended_at or 0):
                 record.ended_at = time
-                self.amend(record)
 
     def title(self, title: Any) -> None:
         if (title := as_text(title).strip()) and title != self.head.title:
@@ -179,7 +174,7 @@ class EventRecorder:
         return name
 
     def amend(self, record: Record) -> None:
-        """Store a record that is new or has changed."""
+        """Have a record stored as it stands when the batch ends."""
         self.outbox.records[record.id] = record
 
 

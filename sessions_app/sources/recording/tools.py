@@ -23,7 +23,10 @@ from sessions_app.transcript import (
     Turn,
 )
 
-COMPLAINT = re.compile(r"(?i:error\b|exception\b|fatal\b|denied|not found|no such )|FAIL|错误|失败")
+# The look-ahead names the first letters, which lets the engine pass over the others quickly.
+COMPLAINT = re.compile(
+    r"(?=[deDEfFnN错失])(?:(?i:error\b|exception\b|fatal\b|denied|not found|no such )|FAIL|错误|失败)"
+)
 WRAPPING = re.compile(r"\[\w+\]|<(\w+)>(?:.*</\1>)?|\W*")
 
 
@@ -84,8 +87,11 @@ class Recorder(MessageRecorder):
         return call
 
     def _held(self, key: Any) -> HeldCall | None:
-        same_key = self._calls.get(as_text(key))
-        return next((held for held in same_key if held.record.result_id is None), same_key[-1]) if same_key else None
+        held = None
+        for held in self._calls.get(as_text(key), ()):
+            if held.record.result_id is None:
+                break
+        return held
 
     def held_call(self, key: Any) -> ToolCall | None:
         """A call of this turn, or an unanswered earlier one. Changes made to it at once are stored."""

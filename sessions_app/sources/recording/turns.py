@@ -23,7 +23,8 @@ class TurnRecorder(EventRecorder):
         self._close_turn(Status.INTERRUPTED)
         number = self.head.event_count + 1
         self.turn = Turn(number, number, self.turn.number + 1 if self.turn else 1, self.time, self.time)
-        self.head.status = Status.RUNNING
+        self.open_turn, self.head.status = self.turn, Status.RUNNING
+        self.amend(self.turn)
         self.event(Kind.TURN)
         return self.turn
 
@@ -39,14 +40,12 @@ class TurnRecorder(EventRecorder):
         """For logs without end markers, when work goes on after what looked like the end."""
         if self.turn:
             self.turn.status = self.head.status = Status.RUNNING
-            self.turn.error = ""
-            self.amend(self.turn)
+            self.open_turn, self.turn.error = self.turn, ""
 
     def _close_turn(self, status: Status) -> None:
         if turn := self.open_turn:
-            self.step, turn.status = None, status
+            self.open_turn, self.step, turn.status = None, None, status
             self._unfinished.clear()
-            self.amend(turn)
             if turn.id >= self.head.own_from:
                 self.head.status = status
 
@@ -81,7 +80,6 @@ class TurnRecorder(EventRecorder):
         self.head.model = step.model = as_text(model) or step.model
         step.replied_at, step.context_window = self.time, self.context_window
         self._end_span(step.id, self.time)
-        self.amend(step)
         if self.time is not None:
             self.alive(self.time)
         return step
@@ -94,4 +92,3 @@ class TurnRecorder(EventRecorder):
     def _end_span(self, number: int, end: int | None) -> None:
         if self.turn and (span := self.turn.spans.get(number)):
             span.end = end or span.start
-            self.amend(self.turn)
