@@ -41,7 +41,7 @@ INSTALLED_APPS = [
 ]
 # The admin is read-only and has no accounts, so these apps need no tables.
 MIGRATION_MODULES = {"admin": None, "auth": None, "contenttypes": None}
-DATABASE_ROUTERS = ["sessions_app.store.database.OwnTablesOnly"]
+DATABASE_ROUTERS = ["sessions_app.store.sqlite.database.OwnTablesOnly"]
 SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E410"]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 

@@ -18,7 +18,7 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import Session
 from sessions_app.sources.base import Log
 from sessions_app.store.jobs import Job
-from sessions_app.store.worker import work
+from sessions_app.store.worker.importing import work
 from tests import crashes
 from tests.conftest import app, empty_store  # noqa: F401
 from tests.samples import (

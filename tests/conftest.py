@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from hypothesis import HealthCheck, settings
 
-from sessions_app.store.database import prepare_store, store_path
+from sessions_app.store.sqlite.database import prepare_store, store_path
 from tests.app import App
 
 settings.register_profile(

@@ -12,7 +12,7 @@ from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 from sessions_app.models import Session
-from sessions_app.store.database import store_path
+from sessions_app.store.sqlite.database import store_path
 from tests.app import eventually
 from tests.samples import addresses, assert_consistent
 

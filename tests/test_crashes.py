@@ -5,8 +5,9 @@ from django.db import connection
 
 from sessions_app.demo.builder import DshLog
 from sessions_app.sources.lines import read_lines
-from sessions_app.store import ingest, worker
+from sessions_app.store import ingest
 from sessions_app.store.folders import followed_folders
+from sessions_app.store.worker import importing
 from tests.crashes import assert_next_run_finishes, kill_repeatedly, race_beside_a_server, undisturbed
 from tests.samples import long_log
 
@@ -57,8 +58,8 @@ def test_a_rewrite_that_is_interrupted_between_batches_loses_no_line(app, monkey
     remaining = iter(range(1, 99))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(ingest, "GATHER_SECONDS", 0)
-        patch.setattr(worker, "BATCH_SIZE", 1)
-        patch.setattr(worker, "read_lines", lambda file, offset: read_lines(file, offset, 400))
+        patch.setattr(importing, "BATCH_SIZE", 1)
+        patch.setattr(importing, "read_lines", lambda file, offset: read_lines(file, offset, 400))
         ingest.ingest(followed_folders(), progress=interrupt)
     app.ingest()
     assert (app.prompts(), app.search("kestrel"), app.kept_text()) == (["plover", "heron"], [], b"".join(new.lines()))

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from sessions_app.demo.builder import Call, DshLog, bash, edit, plan
 from sessions_app.exports import FORMATS, selection
 from sessions_app.models import Session
-from sessions_app.store.masked import snapshot
+from sessions_app.store.sqlite.masked import snapshot
 from tests.test_masking import KEY, RANDOM
 
 MARKUP = '<img src="/probe" onerror="x()"><script>x()</script>'

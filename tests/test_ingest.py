@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from sessions_app.demo.builder import DshLog, bash, edit, plan, read
 from sessions_app.models import Block, Session
 from sessions_app.sources import SOURCES, lines
-from sessions_app.store import pool, worker
+from sessions_app.store import pool
+from sessions_app.store.worker import importing
 from tests.readers.promises import assert_grows_like_a_whole_import, assert_reindexes_from_the_archive
 
 
@@ -39,8 +40,8 @@ def test_small_batches_equal_one_large_one(app, monkeypatch):
     app.ingest(eventful(0))
     expected = app.snapshot()
     app.new_store()
-    monkeypatch.setattr(worker, "BATCH_SIZE", 1)
-    monkeypatch.setattr(worker, "read_lines", lambda file, offset: lines.read_lines(file, offset, 400))
+    monkeypatch.setattr(importing, "BATCH_SIZE", 1)
+    monkeypatch.setattr(importing, "read_lines", lambda file, offset: lines.read_lines(file, offset, 400))
     app.ingest()
     assert app.snapshot() == expected
 

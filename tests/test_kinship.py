@@ -4,7 +4,7 @@ import pytest
 
 from sessions_app.models import Session
 from sessions_app.store import kinship
-from sessions_app.store.writer import delete_derived
+from sessions_app.store.sqlite.writer import delete_derived
 from tests.readers.claude_logs import START, ClaudeLog, iso
 from tests.readers.promises import assert_grows_like_a_whole_import, assert_reindexes_from_the_archive
 

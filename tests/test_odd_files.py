@@ -14,7 +14,7 @@ from sessions_app.models import Session
 from sessions_app.sources import limits
 from sessions_app.sources.base import Probe
 from sessions_app.sources.dsh import source as dsh
-from sessions_app.store import worker
+from sessions_app.store.worker import importing
 from tests.readers.test_gemini import Chat
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, pipes or resource limits")
@@ -59,7 +59,7 @@ def test_a_refused_file_is_not_read_again_until_it_changes(app, monkeypatch):
     path = app.write(BAD.path(app.home), b"".join(BAD.frames()) + pyzstd.compress(bytes(9 << 20)))
     assert_refused(app, path, "expands past the limit")
     with monkeypatch.context() as unreadable:
-        unreadable.delattr(worker, "read_lines")
+        unreadable.delattr(importing, "read_lines")
         unreadable.delattr(Probe, "start")
         assert "expands past the limit" in app.run("ingest").err
     app.ingest(BAD)

@@ -7,7 +7,6 @@ from typing_extensions import TypedDict
 from sessions_app.analysis.checks import Verification
 from sessions_app.api.common import respond
 from sessions_app.api.session import ListIn
-from sessions_app.api.shapes import MOST_EVENT_TEXT, Items
 from sessions_app.display.audit import node_text
 from sessions_app.display.links import session_url
 from sessions_app.models import Session, number_of
@@ -16,6 +15,8 @@ from sessions_app.queries.files import list_files
 from sessions_app.queries.paging import decode_cursor, encode_cursor
 from sessions_app.queries.scope import Place, Scope
 from sessions_app.queries.sessions import find_session
+from sessions_app.shapes.common import Items
+from sessions_app.shapes.events import MOST_EVENT_TEXT
 
 router = Router(tags=["One session"])
 

@@ -4,12 +4,13 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 from typing_extensions import TypedDict
 
-from sessions_app.api import shapes
 from sessions_app.api.common import Projected, respond
 from sessions_app.models import Session, ToolCall, Turn, number_of
 from sessions_app.queries.conversation import Branch, StepTree, list_conversation, list_steps, turn_numbers
 from sessions_app.queries.paging import page_of
 from sessions_app.queries.sessions import PATIENCE_MS, call_status, find_session, status_of
+from sessions_app.shapes.common import Items, TimeSplit, Tokens, iso, time_out, tokens_out
+from sessions_app.shapes.events import ApprovalOut, approval_out
 from sessions_app.transcript import Status
 
 router = Router(tags=["One session"])
@@ -70,12 +71,12 @@ class TurnOut(TypedDict):
     steps: int
     tool_calls: int
     failed_tool_calls: int
-    usage: shapes.Tokens
-    time_ms: shapes.TimeSplit
+    usage: Tokens
+    time_ms: TimeSplit
 
 
 class BranchOut(CallBrief):
-    approvals: list[shapes.ApprovalOut]
+    approvals: list[ApprovalOut]
     subagent_ids: list[str]
     nested: list["BranchOut"]
 
@@ -87,18 +88,18 @@ class StepOut(TypedDict):
     model: str | None
     started_at: str | None
     ended_at: str | None
-    usage: shapes.Tokens | None
+    usage: Tokens | None
     calls: list[BranchOut]
 
 
-@router.get("/{path:id}/conversation", response=shapes.Items[MessageOut])
+@router.get("/{path:id}/conversation", response=Items[MessageOut])
 def conversation(request: HttpRequest, id: str, given: Query[ConversationIn]) -> HttpResponse:
     """Prompts, replies and compactions in full, with each subagent's under the call that started it."""
     answer = _Telling(given.limit, given.actions).page(find_session(id, given.source), given.cursor, given.depth)
     return respond(given.project_fields(answer, MessageOut, "event"))
 
 
-@router.get("/{path:id}/turns", response=shapes.Items[TurnOut])
+@router.get("/{path:id}/turns", response=Items[TurnOut])
 def turns(request: HttpRequest, id: str, given: Query[ListIn]) -> HttpResponse:
     """How each turn ended, and what it took."""
     session = find_session(id, given.source)
@@ -107,7 +108,7 @@ def turns(request: HttpRequest, id: str, given: Query[ListIn]) -> HttpResponse:
     return respond(given.project_fields(answer, TurnOut, "event"))
 
 
-@router.get("/{path:id}/steps", response=shapes.Items[StepOut])
+@router.get("/{path:id}/steps", response=Items[StepOut])
 def steps(request: HttpRequest, id: str, given: Query[ListIn]) -> HttpResponse:
     """The execution tree: each model call, the tools that it asked for, and their approvals and subagents."""
     session = find_session(id, given.source)
@@ -120,7 +121,7 @@ class _Telling:
     def __init__(self, limit: int, actions: bool) -> None:
         self.limit, self.actions, self.room = limit, actions, MOST_EMBEDDED
 
-    def page(self, session: Session, cursor: str | None, depth: int) -> shapes.Items[MessageOut]:
+    def page(self, session: Session, cursor: str | None, depth: int) -> Items[MessageOut]:
         page = list_conversation(session, cursor, self.limit, actions=self.actions)
         self.room -= len(page.items)
         numbers = turn_numbers({row.event.turn_id for row in page.items})
@@ -128,7 +129,7 @@ class _Telling:
             MessageOut(
                 event=row.number,
                 turn=numbers.get(row.event.turn_id),
-                time=shapes.iso(row.event.time),
+                time=iso(row.event.time),
                 kind=row.event.kind,
                 text=row.text,
                 undone=row.undone,
@@ -159,7 +160,7 @@ def _brief(session: Session, call: ToolCall) -> CallBrief:
         preview=call.preview,
         status=call_status(session, call),
         exit_code=call.exit_code,
-        started_at=shapes.iso(call.started_at),
+        started_at=iso(call.started_at),
         duration_ms=call.duration_ms,
     )
 
@@ -172,13 +173,13 @@ def _turn_out(session: Session, turn: Turn) -> TurnOut:
         status=status_of(session) if turn.status in PATIENCE_MS else Status(turn.status),
         preview=turn.prompt,
         error=turn.error or None,
-        started_at=shapes.iso(turn.started_at),
-        ended_at=None if turn.status in PATIENCE_MS else shapes.iso(turn.ended_at),
+        started_at=iso(turn.started_at),
+        ended_at=None if turn.status in PATIENCE_MS else iso(turn.ended_at),
         steps=turn.steps,
         tool_calls=turn.tool_calls or 0,
         failed_tool_calls=turn.failed_tool_calls or 0,
-        usage=shapes.tokens_out(turn),
-        time_ms=shapes.time_out(turn),
+        usage=tokens_out(turn),
+        time_ms=time_out(turn),
     )
 
 
@@ -188,9 +189,9 @@ def _step_out(session: Session, tree: StepTree) -> StepOut:
         turn=tree.step.turn.number,
         number=tree.step.number,
         model=tree.step.model or None,
-        started_at=shapes.iso(tree.step.started_at),
-        ended_at=shapes.iso(tree.step.ended_at),
-        usage=shapes.tokens_out(tree.usage) if tree.usage else None,
+        started_at=iso(tree.step.started_at),
+        ended_at=iso(tree.step.ended_at),
+        usage=tokens_out(tree.usage) if tree.usage else None,
         calls=[_branch_out(session, branch) for branch in tree.calls],
     )
 
@@ -198,7 +199,7 @@ def _step_out(session: Session, tree: StepTree) -> StepOut:
 def _branch_out(session: Session, branch: Branch) -> BranchOut:
     return BranchOut(
         **_brief(session, branch.call),
-        approvals=[shapes.approval_out(approval) for approval in branch.approvals],
+        approvals=[approval_out(approval) for approval in branch.approvals],
         subagent_ids=[child.key for child in branch.subagents],
         nested=[_branch_out(session, inner) for inner in branch.nested],
     )

@@ -7,13 +7,13 @@ from ninja import Field, Query, Router
 from ninja.errors import HttpError
 from typing_extensions import TypedDict
 
-from sessions_app.api import shapes
 from sessions_app.api.common import During, Projected, respond, split
 from sessions_app.models import EVENT_BITS
 from sessions_app.queries import terms
 from sessions_app.queries.events import list_events
 from sessions_app.queries.feed import events_where, records_on, snapshot_of
 from sessions_app.queries.sessions import find_session
+from sessions_app.shapes.events import EventOut, event_out
 from sessions_app.transcript import Group, Kind
 
 router = Router(tags=["One session"])
@@ -31,7 +31,7 @@ class EventsIn(Projected, During):
     snapshot: str | None = Field(None, description="That of an earlier answer: 409 if the log was rewritten since.")
 
 
-class RecordedEvent(shapes.EventOut):
+class RecordedEvent(EventOut):
     record: Any
 
 
@@ -51,6 +51,6 @@ def events(request: HttpRequest, id: str, given: Query[EventsIn]) -> HttpRespons
     wanted = events_where(session, split(given.type), given.kind, given.important, given.after)
     page = list_events(session, wanted, given.events(given.group), terms.Query(given.q), given.cursor, given.limit)
     records = records_on(session, {event.line for event in page.items}) if given.raw else {}
-    items = [RecordedEvent(**shapes.event_out(session, event), record=records.get(event.line)) for event in page.items]
+    items = [RecordedEvent(**event_out(session, event), record=records.get(event.line)) for event in page.items]
     answer = EventList(items=items, next_cursor=page.next_cursor, snapshot=snapshot)
     return respond(given.project_fields(answer, RecordedEvent, "event"))

@@ -7,13 +7,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 
-from sessions_app.api import answers, shapes
 from sessions_app.api.common import During, Paging, Projected, as_ms, respond, split
 from sessions_app.models import Session
 from sessions_app.queries import terms
 from sessions_app.queries.events import list_prompts
 from sessions_app.queries.selection import Selection, prompts_matching, sessions_within
 from sessions_app.queries.sessions import SORTS
+from sessions_app.shapes.common import Items
+from sessions_app.shapes.hits import HitList, HitOut, PromptOut, hit_list, prompt_out
+from sessions_app.shapes.sessions import SessionList, SessionOut, session_list
+from sessions_app.shapes.sources import SourceList, source_list
 from sessions_app.transcript import Group, Kind, Relation, Status
 
 router = Router(tags=["All sessions"])
@@ -75,34 +78,34 @@ class SearchIn(InSessions, During):
     kind: list[Kind | Group] = Field([], description="Kinds of event, or colour groups.")
 
 
-@router.get("/sessions", response=shapes.SessionList, summary="List sessions")
+@router.get("/sessions", response=SessionList, summary="List sessions")
 def sessions(request: HttpRequest, given: Query[SessionsIn]) -> HttpResponse:
     """To follow the store, pass the `watermark` of one answer as the `changed_after` of the next."""
-    answer = answers.session_list(given.selection(), given.sort, given.cursor, given.limit)
-    return respond(given.project_fields(answer, shapes.SessionOut, "id"))
+    answer = session_list(given.selection(), given.sort, given.cursor, given.limit)
+    return respond(given.project_fields(answer, SessionOut, "id"))
 
 
-@router.get("/prompts", response=shapes.Items[shapes.PromptOut], summary="List typed prompts")
+@router.get("/prompts", response=Items[PromptOut], summary="List typed prompts")
 def prompts(request: HttpRequest, given: Query[PromptsIn]) -> HttpResponse:
     """Newest session first, and in order within each."""
     if (query := terms.Query(given.q)).terms:
         page = prompts_matching(query, given.sessions(), given.cursor, given.limit)
     else:
         page = list_prompts(given.sessions(), given.cursor, given.limit)
-    answer = {"items": [shapes.prompt_out(*item) for item in page.items], "next_cursor": page.next_cursor}
-    return respond(given.project_fields(answer, shapes.PromptOut, "session_id"))
+    answer = {"items": [prompt_out(*item) for item in page.items], "next_cursor": page.next_cursor}
+    return respond(given.project_fields(answer, PromptOut, "session_id"))
 
 
-@router.get("/search", response=shapes.HitList, summary="Search everything")
+@router.get("/search", response=HitList, summary="Search everything")
 def hits(request: HttpRequest, given: Query[SearchIn]) -> HttpResponse:
     """With `stopped_early`, the time for one request ran out, and the cursor goes on from there."""
-    answer = answers.hit_list(
+    answer = hit_list(
         given.q, given.sessions(), given.events(given.kind), given.cursor, given.limit, inherited=bool(given.session)
     )
-    return respond(given.project_fields(answer, shapes.HitOut, "session_id"))
+    return respond(given.project_fields(answer, HitOut, "session_id"))
 
 
-@router.get("/sources", response=answers.SourceList, summary="List folders and machines")
+@router.get("/sources", response=SourceList, summary="List folders and machines")
 def sources(request: HttpRequest, given: Query[Paging]) -> HttpResponse:
     """Each folder that imports look at, with the files that were not read and why."""
-    return respond(answers.source_list(given.cursor, given.limit))
+    return respond(source_list(given.cursor, given.limit))

@@ -10,9 +10,8 @@ from ninja.openapi.docs import DocsBase
 from ninja.openapi.schema import OpenAPISchema
 
 from dshviz import __version__
-from sessions_app.api import audit, conversation, events, library, session, views
+from sessions_app.api import audit, conversation, events, exports, library, session, views
 from sessions_app.api.common import respond
-from sessions_app.exports import route as exports
 from sessions_app.queries.paging import BadRequestError
 from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError
 

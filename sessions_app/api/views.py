@@ -7,14 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 from typing_extensions import TypedDict
 
-from sessions_app.api import shapes
 from sessions_app.api.common import Paging, as_ms, respond
-from sessions_app.api.shapes import iso
 from sessions_app.models import Event, Step, Turn, Usage, number_of
 from sessions_app.queries import spans, steps, story, tokens
 from sessions_app.queries.paging import page_of
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.sessions import call_status, find_session
+from sessions_app.shapes.common import Items, TimeSplit, Tokens, iso, time_out, tokens_out
 from sessions_app.transcript import Kind
 
 router = Router(tags=["One session"])
@@ -45,8 +44,8 @@ class SpanOut(TypedDict):
     subagent_ids: list[str]
 
 
-class TimelineOut(shapes.Items[SpanOut]):
-    time_ms: shapes.TimeSplit
+class TimelineOut(Items[SpanOut]):
+    time_ms: TimeSplit
 
 
 class ThoughtOut(TypedDict):
@@ -60,7 +59,7 @@ class ThoughtOut(TypedDict):
     then: list[str]
 
 
-class ModelCallOut(shapes.Tokens):
+class ModelCallOut(Tokens):
     event: int
     step: str
     time: str | None
@@ -68,7 +67,7 @@ class ModelCallOut(shapes.Tokens):
     model: str | None
 
 
-class TurnTokensOut(shapes.Tokens):
+class TurnTokensOut(Tokens):
     event: int
     number: int
     context: int | None
@@ -92,10 +91,10 @@ class VolumeOut(TypedDict):
     size: int
 
 
-class TokensOut(shapes.Items[ModelCallOut]):
+class TokensOut(Items[ModelCallOut]):
     turns: list[TurnTokensOut]
-    usage: shapes.Tokens
-    usage_with_subagents: shapes.Tokens
+    usage: Tokens
+    usage_with_subagents: Tokens
     cache_hit_rate: float | None
     context_window: int | None
     compaction_events: list[int]
@@ -159,12 +158,10 @@ def timeline(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpRespons
     page = page_of(scope.rows(Event, "time").filter(kind__in=ON_THE_TIMELINE), given.cursor, given.limit)
     model_calls = Step.objects.in_bulk([event.pk for event in page.items if event.kind == Kind.STEP])
     items = [_span(scope, row, model_calls.get(row.event.pk)) for row in story.rows_of(scope.session, page.items)]
-    return respond(
-        TimelineOut(items=items, next_cursor=page.next_cursor, time_ms=shapes.time_out(spans.time_split(scope)))
-    )
+    return respond(TimelineOut(items=items, next_cursor=page.next_cursor, time_ms=time_out(spans.time_split(scope))))
 
 
-@router.get("/{path:id}/reasoning", response=shapes.Items[ThoughtOut])
+@router.get("/{path:id}/reasoning", response=Items[ThoughtOut])
 def reasoning(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpResponse:
     """Merged text by step. `then` names the tools that the step went on to call."""
     scope = given.scope(id)
@@ -201,17 +198,17 @@ def token_use(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpRespon
             time=iso(usage.time),
             purpose=usage.purpose,
             model=usage.model or None,
-            **shapes.tokens_out(usage),
+            **tokens_out(usage),
         )
         for usage in page.items
     ]
     totals = {
         "turns": [
-            TurnTokensOut(event=turn.event_number, number=turn.number, context=turn.context, **shapes.tokens_out(turn))
+            TurnTokensOut(event=turn.event_number, number=turn.number, context=turn.context, **tokens_out(turn))
             for turn in turns
         ],
-        "usage": shapes.tokens_out(own),
-        "usage_with_subagents": shapes.tokens_out(tokens.total_of([own, *tokens.descendants(scope.session)])),
+        "usage": tokens_out(own),
+        "usage_with_subagents": tokens_out(tokens.total_of([own, *tokens.descendants(scope.session)])),
         "cache_hit_rate": tokens.cache_hit_rate(own),
         "context_window": tokens.context_window(scope),
         "compaction_events": tokens.compactions(scope),
@@ -221,7 +218,7 @@ def token_use(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpRespon
     return respond({"items": calls, "next_cursor": page.next_cursor, **totals})
 
 
-@router.get("/{path:id}/todos", response=shapes.Items[SnapshotOut])
+@router.get("/{path:id}/todos", response=Items[SnapshotOut])
 def todos(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpResponse:
     scope = given.scope(id)
     page = page_of(steps.todo_events(scope), given.cursor, given.limit)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from sessions_app.api import shapes
 from sessions_app.models import Approval, Event, FileChange, Session, TodoSnapshot, ToolCall, Turn, Usage, number_of
 from sessions_app.queries.events import full_calls, text_of
 from sessions_app.queries.tokens import descendants
 from sessions_app.queries.whole import all_events, batches
+from sessions_app.shapes.common import iso, time_out, tokens_out
+from sessions_app.shapes.events import CallOut, approval_out, call_out, event_out
+from sessions_app.shapes.sessions import sessions_out
 from sessions_app.sources.values import dump
 from sessions_app.transcript import Json
 
@@ -14,13 +16,13 @@ VERSION = 1
 
 
 def write(session: Session, masked: int | None) -> Iterator[str]:
-    head = {"dshviz_export": VERSION, "masked_secrets": masked, "session": shapes.sessions_out([session])[0]}
+    head = {"dshviz_export": VERSION, "masked_secrets": masked, "session": sessions_out([session])[0]}
     return json_object(
         head,
         subagents=({"id": child.key, "title": child.name or child.title or None} for child in descendants(session)),
         turns=map(_turn, Turn.own(session).iterator()),
         tools=_tools(session),
-        approvals=map(shapes.approval_out, Approval.own(session).iterator()),
+        approvals=map(approval_out, Approval.own(session).iterator()),
         changes=map(_change, FileChange.own(session).select_related("call").iterator()),
         todos=({"event": row.event_number, "items": row.items} for row in TodoSnapshot.own(session).iterator()),
         usage=map(_usage, Usage.own(session).iterator()),
@@ -39,12 +41,12 @@ def json_object(head: Json, **lists: Iterable[object]) -> Iterator[str]:
     yield "}\n"
 
 
-def _tools(session: Session) -> Iterator[shapes.CallOut]:
+def _tools(session: Session) -> Iterator[CallOut]:
     calls = ToolCall.own(session)
     any_nested = calls.exclude(parent=None).exists()
     for batch in batches(calls.filter(parent=None)):
         nested = calls.filter(parent__in=batch) if any_nested else ()
-        yield from (shapes.call_out(session, call) for call in full_calls(batch, nested))
+        yield from (call_out(session, call) for call in full_calls(batch, nested))
 
 
 def _turn(turn: Turn) -> Json:
@@ -53,11 +55,11 @@ def _turn(turn: Turn) -> Json:
         "event": turn.event_number,
         "last_event": number_of(turn.last_id),
         "status": turn.status,
-        "started_at": shapes.iso(turn.started_at),
-        "ended_at": shapes.iso(turn.ended_at),
+        "started_at": iso(turn.started_at),
+        "ended_at": iso(turn.ended_at),
         "steps": turn.steps,
-        "usage": shapes.tokens_out(turn),
-        "time_ms": shapes.time_out(turn),
+        "usage": tokens_out(turn),
+        "time_ms": time_out(turn),
     }
 
 
@@ -73,13 +75,13 @@ def _change(change: FileChange) -> Json:
 
 
 def _usage(usage: Usage) -> Json:
-    about = {"event": usage.event_number, "time": shapes.iso(usage.time), "purpose": usage.purpose}
-    return {**about, "model": usage.model or None, **shapes.tokens_out(usage)}
+    about = {"event": usage.event_number, "time": iso(usage.time), "purpose": usage.purpose}
+    return {**about, "model": usage.model or None, **tokens_out(usage)}
 
 
 def _event(session: Session, event: Event) -> Json:
     return {
-        **shapes.event_out(session, event),
+        **event_out(session, event),
         "text": text_of(event),
         "truncated": False,
         "undone": any(first <= event.event_number <= last for first, last in session.undone),

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from sessions_app.api.shapes import iso
 from sessions_app.display import labels
 from sessions_app.display.markup import first_line
 from sessions_app.exports.document import json_object
@@ -16,6 +15,7 @@ from sessions_app.models import Session, number_of
 from sessions_app.queries import spans
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.tokens import series
+from sessions_app.shapes.common import iso
 from sessions_app.transcript import Json, Part
 
 PROCESS = 1

@@ -10,9 +10,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
-from sessions_app.store.database import explain_failure, prepare_store
 from sessions_app.store.ingest import Progress
 from sessions_app.store.pool import WorkerDiedError
+from sessions_app.store.sqlite.database import explain_failure, prepare_store
 
 
 class StoreCommand(BaseCommand):

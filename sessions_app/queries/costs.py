@@ -6,8 +6,8 @@ from functools import lru_cache
 from sessions_app.analysis.cost import TOKEN_KINDS, Calls, Cost
 from sessions_app.models import Price, Session, Turn, Usage
 from sessions_app.queries.scope import Scope
-from sessions_app.store import slots
 from sessions_app.store.prices import PriceBook, price_book
+from sessions_app.store.sqlite import slots
 from sessions_app.transcript import Purpose
 
 

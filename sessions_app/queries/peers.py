@@ -7,8 +7,8 @@ import xxhash
 from django.db.models import Count, QuerySet
 
 from sessions_app.models import KeptLog, Peer, Session
-from sessions_app.store.archive import Archive
-from sessions_app.store.database import store_path
+from sessions_app.store.sqlite.archive import Archive
+from sessions_app.store.sqlite.database import store_path
 
 
 def peer_reports() -> list[tuple[Peer, int]]:

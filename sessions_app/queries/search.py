@@ -11,9 +11,9 @@ from django.db.models import Q, QuerySet
 from sessions_app.models import EVENT_BITS, Session, number_of
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.terms import Query
-from sessions_app.store import index
-from sessions_app.store.index import Candidate
 from sessions_app.store.packing import unpack
+from sessions_app.store.sqlite import index
+from sessions_app.store.sqlite.index import Candidate
 from sessions_app.store.words import searchable_text
 from sessions_app.transcript import Group, Kind
 

@@ -11,7 +11,7 @@ from sessions_app.analysis.cost import Cost
 from sessions_app.models import Session
 from sessions_app.queries.sessions import SessionFilter, watermark
 from sessions_app.store.prices import PriceBook, price_book
-from sessions_app.store.slots import slots_of
+from sessions_app.store.sqlite.slots import slots_of
 
 MEASURES = ("cost", "tokens", "active", "failures")
 

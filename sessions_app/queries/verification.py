@@ -9,7 +9,7 @@ from sessions_app.analysis.claims import claims_in
 from sessions_app.models import Event, Session, ToolCall
 from sessions_app.queries.events import text_of
 from sessions_app.queries.scope import Scope
-from sessions_app.store.evidence import standing
+from sessions_app.store.sqlite.evidence import standing
 from sessions_app.transcript import Kind, ToolKind
 
 REPLIES_READ = 30

@@ -11,7 +11,7 @@ from sessions_app.analysis.masking import Masker
 from sessions_app.models import Event, Session, ToolCall
 from sessions_app.queries.scope import Row
 from sessions_app.queries.tokens import descendants
-from sessions_app.store.masked import CUT_KINDS, masked_body
+from sessions_app.store.sqlite.masked import CUT_KINDS, masked_body
 from sessions_app.transcript import FAILURES, Kind
 
 BATCH = 200

@@ -2,7 +2,6 @@
 
 from itertools import islice
 
-from sessions_app.api.shapes import iso
 from sessions_app.models import Session, WithTokens, number_of
 from sessions_app.queries.messages import (
     FROM_THE_MODEL,
@@ -15,6 +14,7 @@ from sessions_app.queries.messages import (
 )
 from sessions_app.queries.sessions import PATIENCE_MS, status_of
 from sessions_app.session_query.records import stored
+from sessions_app.shapes.common import iso
 from sessions_app.sources.dialects import Counts, dialect_of
 from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import Json, Kind

@@ -1,0 +1,1 @@
+"""Finds what changed, has workers read it, and writes it."""

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from sessions_app.models import Session
-from sessions_app.store.writer import next_change
+from sessions_app.store.sqlite.writer import next_change
 
 
 def mark_changed(session_ids: list[int]) -> None:

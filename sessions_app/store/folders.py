@@ -8,8 +8,8 @@ from django.db import transaction
 
 from sessions_app.models import Folder, Session
 from sessions_app.sources import SOURCES
-from sessions_app.store.database import writer_lock
-from sessions_app.store.writer import next_change
+from sessions_app.store.sqlite.database import writer_lock
+from sessions_app.store.sqlite.writer import next_change
 
 
 def usual_folders() -> dict[str, str]:

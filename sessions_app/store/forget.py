@@ -4,8 +4,9 @@ from django.apps import apps
 from django.db import transaction
 
 from sessions_app.models import Forgotten, Session, SourceFile
-from sessions_app.store import links, writer
-from sessions_app.store.database import StoreError, raw_connection, store_path, writer_lock
+from sessions_app.store import links
+from sessions_app.store.sqlite import writer
+from sessions_app.store.sqlite.database import StoreError, raw_connection, store_path, writer_lock
 
 # The index holds on to deleted words until its segments are merged. It cuts words at 32,768 bytes.
 PURGE_WORDS = """

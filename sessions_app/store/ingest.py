@@ -10,11 +10,12 @@ from django.db import connection, transaction
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Log
-from sessions_app.store import index, kinship, links, pool, writer
-from sessions_app.store.database import store_path, writer_lock
+from sessions_app.store import kinship, links, pool
 from sessions_app.store.jobs import Batch, Done, Job, Result, current_version
 from sessions_app.store.revisions import thin_previous_revision
 from sessions_app.store.scan import Found, Scanner, State
+from sessions_app.store.sqlite import index, writer
+from sessions_app.store.sqlite.database import store_path, writer_lock
 
 # Messages are gathered this long for one transaction: each commit costs the index a segment.
 GATHER_SECONDS = 0.15

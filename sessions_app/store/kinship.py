@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from sessions_app.models import EVENT_BITS, KeptLog, Session, number_of
-from sessions_app.store.database import raw_connection
 from sessions_app.store.jobs import SHARED
+from sessions_app.store.sqlite.database import raw_connection
 from sessions_app.transcript import Json
 
 RELATIVES = f"""

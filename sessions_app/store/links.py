@@ -7,7 +7,7 @@ from django.db.models import F, Q
 
 from sessions_app.models import Session, ToolCall
 from sessions_app.sources.recording.events import preview
-from sessions_app.store import writer
+from sessions_app.store.sqlite import writer
 from sessions_app.transcript import Relation, ToolKind
 
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from sessions_app.store.jobs import Batch, Done, Job
 from sessions_app.store.words import Indexer
-from sessions_app.store.worker import work
+from sessions_app.store.worker.importing import work
 
 # Below this many bytes on disk, starting processes costs more than it saves.
 WORTH_A_POOL = 3 << 20

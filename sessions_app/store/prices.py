@@ -15,7 +15,7 @@ from django.db.models.expressions import RawSQL
 
 from sessions_app.analysis.cost import TOKEN_KINDS, Calls, Period, price_of, with_cache_rates
 from sessions_app.models import Price, Slot
-from sessions_app.store.database import raw_connection, store_path
+from sessions_app.store.sqlite.database import raw_connection, store_path
 
 
 class PriceBook:

@@ -13,7 +13,7 @@ from sessions_app.queries.rules import rulebook
 from sessions_app.queries.scope import Scope, window
 from sessions_app.queries.story import folded
 from sessions_app.queries.whole import learn_secrets
-from sessions_app.store.masked import mask_reads, snapshot
+from sessions_app.store.sqlite.masked import mask_reads, snapshot
 from sessions_app.views.frame import Frame
 
 Context = dict[str, Any]

@@ -16,7 +16,7 @@ from sessions_app.queries.inspection import first_compacted
 from sessions_app.queries.problems import neighbour
 from sessions_app.queries.raw import RawLine, RawLog, side_file
 from sessions_app.sources.values import as_text
-from sessions_app.store.writer import next_change
+from sessions_app.store.sqlite.writer import next_change
 from sessions_app.views.audit import pack
 from sessions_app.views.common import explained
 from sessions_app.views.frame import Frame

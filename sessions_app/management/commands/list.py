@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from sessions_app.analysis.paths import base_name
-from sessions_app.api import answers, shapes
 from sessions_app.display import times
 from sessions_app.management.reading import ReadingCommand, add_scope, local_time, typed
 from sessions_app.queries.selection import short_ids
 from sessions_app.queries.sessions import SORTS, SessionFilter, watermark
+from sessions_app.shapes.sessions import SessionList, session_list
 from sessions_app.transcript import Status
 
 MOST_PROJECT = 20  # characters
@@ -27,7 +27,7 @@ class Command(ReadingCommand):
         parser.add_argument("--sort", choices=list(SORTS), default="started_at", help="highest first")
         parser.add_argument("--reverse", action="store_true", help="lowest first")
 
-    def answer(self, **options: Any) -> shapes.SessionList:
+    def answer(self, **options: Any) -> SessionList:
         names = ("source", "machine", "project", "model", "status", "starred", "children")
         chosen = SessionFilter(
             **{name: options[name] for name in names},
@@ -36,9 +36,9 @@ class Command(ReadingCommand):
             started_before=options["until"],
         )
         sort = options["sort"] if options["reverse"] else f"-{options['sort']}"
-        return answers.session_list(chosen, sort, options["cursor"], options["limit"])
+        return session_list(chosen, sort, options["cursor"], options["limit"])
 
-    def tell(self, answer: shapes.SessionList, **options: Any) -> Iterator[str]:
+    def tell(self, answer: SessionList, **options: Any) -> Iterator[str]:
         if not (sessions := answer["items"]):
             self.note("No session matches." if watermark() else "No sessions yet. Import them with: dshviz ingest")
             return

@@ -3,13 +3,14 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from sessions_app.api import answers, shapes
 from sessions_app.management.reading import ReadingCommand, add_scope, local_time, one_line, typed
 from sessions_app.queries.paging import BadRequestError
 from sessions_app.queries.search import EventFilter
 from sessions_app.queries.selection import sessions_within, short_ids
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.terms import Query
+from sessions_app.shapes.common import iso
+from sessions_app.shapes.hits import HitList, hit_list
 from sessions_app.transcript import Group, Kind
 
 KINDS = list(dict.fromkeys(member.value for member in (*Kind, *Group)))
@@ -26,20 +27,20 @@ class Command(ReadingCommand):
         parser.add_argument("--kind", action="append", choices=KINDS, metavar="KIND", help=kinds)
         add_scope(parser, limit=100)
 
-    def answer(self, **options: Any) -> shapes.HitList:
+    def answer(self, **options: Any) -> HitList:
         if not (text := " ".join(options["query"])).strip():
             raise BadRequestError("The query is empty.")
         key = options["session"]
         among = sessions_within(key, options["source"], options["project"], options["machine"])
         only = EventFilter(options["kind"] or (), options["since"], options["until"])
-        return answers.hit_list(text, among, only, options["cursor"], options["limit"], inherited=bool(key))
+        return hit_list(text, among, only, options["cursor"], options["limit"], inherited=bool(key))
 
-    def tell(self, answer: shapes.HitList, **options: Any) -> Iterator[str]:
+    def tell(self, answer: HitList, **options: Any) -> Iterator[str]:
         hits, words = answer["items"], Query(" ".join(options["query"])).highlighter
         ids, width = short_ids({hit["session_id"] for hit in hits}), max((len(hit["kind"]) for hit in hits), default=0)
         for number, ((key, source), found) in enumerate(groupby(hits, lambda hit: (hit["session_id"], hit["source"]))):
             session = find_session(key, source)
-            about = f"  {source}  {local_time(shapes.iso(session.started_at))}  "
+            about = f"  {source}  {local_time(iso(session.started_at))}  "
             title = self.fit(one_line(session.name or session.title), len(ids[key] + about))
             yield "\n" * bool(number) + self.paint(one_line(ids[key]), "cyan") + about + self.paint(title)
             for hit in found:

@@ -3,7 +3,6 @@ from collections.abc import Iterator
 from textwrap import indent
 from typing import Any
 
-from sessions_app.api import shapes
 from sessions_app.display import calls, labels, numbers, times
 from sessions_app.display.terminal import printable
 from sessions_app.management.reading import COLOURS, ReadingCommand, local_time, one_line, typed
@@ -13,6 +12,7 @@ from sessions_app.queries.problems import problems
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.sessions import call_status, find_session
 from sessions_app.queries.story import SPOKEN, Row
+from sessions_app.shapes.sessions import SessionOut, sessions_out
 from sessions_app.sources import SOURCES
 from sessions_app.transcript import CallStatus
 
@@ -28,11 +28,11 @@ class Command(ReadingCommand):
         parser.add_argument("--source", choices=list(SOURCES), help="decides between agents that share an id")
         parser.add_argument("--story", action="store_true", help="add the whole conversation, a line for each action")
 
-    def answer(self, **options: Any) -> shapes.SessionOut:
+    def answer(self, **options: Any) -> SessionOut:
         self.session = find_session(options["id"], options["source"])
-        return shapes.sessions_out([self.session])[0]
+        return sessions_out([self.session])[0]
 
-    def tell(self, answer: shapes.SessionOut, **options: Any) -> Iterator[str]:
+    def tell(self, answer: SessionOut, **options: Any) -> Iterator[str]:
         yield self.paint(one_line(answer["title"] or answer["id"]))
         for name, value in self.facts(answer).items():
             if value := one_line(value):
@@ -44,7 +44,7 @@ class Command(ReadingCommand):
             yield from self.section("Request", self.session.first_prompt)
             yield from self.section("Last answer", answer["final_text"] or "")
 
-    def facts(self, answer: shapes.SessionOut) -> dict[str, str | None]:
+    def facts(self, answer: SessionOut) -> dict[str, str | None]:
         counts = {name.replace("_", " "): count for name, count in answer["counts"].items() if count}
         spent: dict[str, Any] = dict(answer["time_ms"])
         used: dict[str, Any] = {name.replace("_", " "): count for name, count in answer["usage"].items()}
@@ -64,7 +64,7 @@ class Command(ReadingCommand):
             "Log": answer["path"],
         }
 
-    def troubles(self, answer: shapes.SessionOut) -> Iterator[str]:
+    def troubles(self, answer: SessionOut) -> Iterator[str]:
         for problem in problems(Scope(self.session)):
             call = " ".join(calls.sentence(problem.call, self.session.cwd)) if problem.call else ""
             told = ": ".join(filter(None, (call, problem.text))) + f" ({problem.count} times)" * (problem.count > 1)

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from sessions_app.api import answers
 from sessions_app.management.reading import ReadingCommand, one_line, typed
 from sessions_app.queries.paging import MOST_ITEMS
+from sessions_app.shapes.sources import SourceList, source_list
 from sessions_app.store.folders import drop_folder
 
 COUNTS = ("seen", "read", "skipped", "failed")
@@ -21,12 +21,12 @@ class Command(ReadingCommand):
         parser.add_argument("--remove", type=typed, metavar="PATH", help="stop importing a folder; its sessions stay")
         parser.add_argument("--skipped", action="store_true", help="also name the skipped files, and why")
 
-    def answer(self, **options: Any) -> answers.SourceList:
+    def answer(self, **options: Any) -> SourceList:
         if options["remove"] is not None and not drop_folder(Path(options["remove"]).expanduser()):
             raise CommandError(f"{one_line(options['remove'])} is not one of the folders that dshviz sources lists.")
-        return answers.source_list(None, MOST_ITEMS)
+        return source_list(None, MOST_ITEMS)
 
-    def tell(self, answer: answers.SourceList, **options: Any) -> Iterator[str]:
+    def tell(self, answer: SourceList, **options: Any) -> Iterator[str]:
         if path := one_line(options["remove"]):
             yield f"{path} is no longer imported. Its sessions stay, and dshviz ingest {path} brings it back."
             return

@@ -9,10 +9,10 @@ from typing import Any
 from sessions_app.analysis.paths import project_of
 from sessions_app.models import EVENT_BITS, Session
 from sessions_app.sources.values import dump
-from sessions_app.store import evidence, index, totals
-from sessions_app.store.database import raw_connection
 from sessions_app.store.jobs import Batch, Job, RawBlock
-from sessions_app.store.rows import COLUMNS, Row
+from sessions_app.store.sqlite import evidence, index, totals
+from sessions_app.store.sqlite.database import raw_connection
+from sessions_app.store.worker.rows import COLUMNS, Row
 from sessions_app.transcript import CallStatus, Group, Kind, Purpose, ToolKind
 
 # For a type with no adapter, sqlite3 raises and catches an error for each value. That is a third of the time to write.

@@ -1,8 +1,8 @@
 """Totals are written at import, so that no page has to add up a session."""
 
 from sessions_app.models import EVENT_BITS
-from sessions_app.store import slots
-from sessions_app.store.database import raw_connection
+from sessions_app.store.sqlite import slots
+from sessions_app.store.sqlite.database import raw_connection
 
 _FAILED = "status IN ('nonzero', 'error', 'rejected')"
 _TOKENS = "sum(input), sum(cache_read), sum(cache_write), sum(output), sum(reasoning)"

@@ -12,9 +12,9 @@ import orjson
 
 from sessions_app.models import EVENT_BITS
 from sessions_app.sources.values import dump
-from sessions_app.store.database import raw_connection
 from sessions_app.store.jobs import Batch
 from sessions_app.store.packing import unpack
+from sessions_app.store.sqlite.database import raw_connection
 from sessions_app.store.words import SEARCHABLE, searchable_text, words_of
 
 # FTS5 looks at every alternative for every row, so long lists of them go in several queries.

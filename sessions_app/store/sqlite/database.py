@@ -11,7 +11,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, connections
 from filelock import FileLock
 
-MIGRATIONS = Path(__file__).parents[1] / "migrations"
+MIGRATIONS = Path(__file__).parents[2] / "migrations"
 _MAKE_ROOM = "Nothing stored is lost. Make room on the disk and run the command again."
 _RESTORE = "It is damaged. Move it aside, then put a backup in its place or import the logs again."
 ADVICE = {

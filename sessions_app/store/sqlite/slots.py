@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import orjson
 
 from sessions_app.analysis.cost import SIZE_TIERS, SLOT_MS, Calls
-from sessions_app.store.database import raw_connection
+from sessions_app.store.sqlite.database import raw_connection
 
 _PROMPT = "coalesce(input, 0) + coalesce(cache_read, 0) + coalesce(cache_write, 0)"
 _TIER = f"iif(purpose = 'total', -1, {' + '.join(f'({_PROMPT} > {size})' for size in SIZE_TIERS)})"

@@ -15,8 +15,8 @@ from django.db import models
 from sessions_app.analysis.masking import Masker
 from sessions_app.models import Block, Derived, KeptLog, Session, SideFile
 from sessions_app.sources.values import dump, parse_or_none
-from sessions_app.store.database import raw_connection
 from sessions_app.store.packing import unpack
+from sessions_app.store.sqlite.database import raw_connection
 from sessions_app.transcript import Kind
 
 # Our own words, which queries filter by.

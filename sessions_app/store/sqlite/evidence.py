@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sessions_app.analysis.checks import Verification, Writes
 from sessions_app.analysis.paths import relative_to
 from sessions_app.models import EVENT_BITS
-from sessions_app.store.database import raw_connection
+from sessions_app.store.sqlite.database import raw_connection
 
 LAST_RUN = """
 SELECT id, verdict, writes FROM sessions_app_toolcall

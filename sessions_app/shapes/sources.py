@@ -1,19 +1,13 @@
-"""Whole answers that both a route and a command give. Commands must start quickly, so nothing here loads ninja."""
+"""The folders and machines that logs come from."""
 
-from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
-from sessions_app.api import shapes
 from sessions_app.display import labels
 from sessions_app.models import Session
 from sessions_app.queries import library
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.paging import decode_cursor, encode_cursor
-from sessions_app.queries.search import EventFilter, search
-from sessions_app.queries.selection import fallen_silent, sessions_by_machine
-from sessions_app.queries.sessions import SessionFilter, list_sessions
-from sessions_app.queries.terms import Query
-from sessions_app.store.changes import mark_changed
+from sessions_app.queries.selection import sessions_by_machine
 from sessions_app.store.folders import followed_folders
 
 
@@ -63,27 +57,6 @@ class SourceList(TypedDict):
     machines: list[MachineOut]
     absent: list[AbsentFolder]
     damaged: list[DamagedLog]
-
-
-def session_list(chosen: SessionFilter, sort: str, cursor: str | None, limit: int) -> shapes.SessionList:
-    if chosen.changed_after is not None:
-        # Silence ends a session without any write to the store, and a poller has to hear of that too.
-        mark_changed(fallen_silent())
-    page, watermark = list_sessions(chosen, sort, cursor, limit)
-    return shapes.SessionList(
-        items=shapes.sessions_out(page.items),
-        next_cursor=page.next_cursor,
-        watermark=shapes.iso(watermark or 1) or "",
-        total=chosen.sessions().count() if cursor or page.next_cursor else len(page.items),
-    )
-
-
-def hit_list(
-    text: str, sessions: QuerySet[Session], only: EventFilter, cursor: str | None, limit: int, *, inherited: bool
-) -> shapes.HitList:
-    found = search(Query(text), sessions, only, cursor, limit, inherited=inherited)
-    items = [shapes.hit_out(hit, text) for hit in found.items]
-    return shapes.HitList(items=items, next_cursor=found.next_cursor, stopped_early=found.stopped_early)
 
 
 def source_list(cursor: str | None, limit: int) -> SourceList:

@@ -1,0 +1,64 @@
+"""What the tables share. Times are Unix milliseconds.
+
+A derived row's id is its session's id in the high 32 bits and its event's number in the low ones. A session's
+rows therefore lie together and in order, and keep their ids through a reindex.
+"""
+
+from typing import Any
+
+from django.db import models
+
+EVENT_BITS = 32
+LAST_NUMBER = (1 << EVENT_BITS) - 1
+# The ids already say where related rows lie, so an index or a constraint would only slow the import.
+LINK: dict[str, Any] = {"on_delete": models.DO_NOTHING, "db_index": False, "db_constraint": False, "related_name": "+"}
+
+
+def row_id(session_id: int, number: int) -> int:
+    return (session_id << EVENT_BITS) + number
+
+
+def ids_from(session_id: int, number: int = 1) -> tuple[int, int]:
+    """The range that holds a session's rows from an event on."""
+    return row_id(session_id, number), row_id(session_id, LAST_NUMBER)
+
+
+def number_of(row_id: int) -> int:
+    return row_id & LAST_NUMBER
+
+
+class WithTokens(models.Model):
+    """Input excludes cache, and output includes reasoning."""
+
+    input = models.BigIntegerField(null=True)
+    cache_read = models.BigIntegerField(null=True)
+    cache_write = models.BigIntegerField(null=True)
+    output = models.BigIntegerField(null=True)
+    reasoning = models.BigIntegerField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def prompt_size(self) -> int:
+        return (self.input or 0) + (self.cache_read or 0) + (self.cache_write or 0)
+
+    @property
+    def tokens(self) -> int | None:
+        return None if self.input is None and self.output is None else self.prompt_size + (self.output or 0)
+
+
+class WithTimeSplit(models.Model):
+    active_ms = models.BigIntegerField(null=True)
+    model_ms = models.BigIntegerField(null=True)
+    tools_ms = models.BigIntegerField(null=True)
+    approval_ms = models.BigIntegerField(null=True)
+    retry_ms = models.BigIntegerField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def other_ms(self) -> int | None:
+        parts = (self.model_ms, self.tools_ms, self.approval_ms, self.retry_ms)
+        return None if self.active_ms is None else self.active_ms - sum(part or 0 for part in parts)

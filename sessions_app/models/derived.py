@@ -1,0 +1,160 @@
+"""What is derived from the archive. The records in transcript.py explain the fields."""
+
+from typing import Self
+
+from django.db import models
+
+from sessions_app.models.common import LINK, WithTimeSplit, WithTokens, number_of
+from sessions_app.models.session import Session
+from sessions_app.transcript import FAILURES, CallStatus
+
+
+class Derived(models.Model):
+    id = models.IntegerField(primary_key=True)
+    session = models.ForeignKey(Session, **LINK)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.event_number}"
+
+    @property
+    def event_number(self) -> int:
+        return number_of(self.pk)
+
+    @classmethod
+    def own(cls, session: Session) -> "models.QuerySet[Self]":
+        """The rows that count for a session, in order."""
+        return cls._default_manager.filter(pk__range=session.own_ids).order_by("pk")
+
+
+class Event(Derived):
+    kind = models.TextField(db_index=True)
+    group = models.TextField()
+    type = models.TextField()
+    line = models.BigIntegerField()
+    seq = models.BigIntegerField(null=True)
+    time = models.BigIntegerField(null=True)
+    turn = models.ForeignKey("Turn", null=True, **LINK)
+    step = models.ForeignKey("Step", null=True, **LINK)
+    call = models.ForeignKey("ToolCall", null=True, **LINK)
+    label = models.TextField()
+    detail = models.JSONField(null=True)
+    body = models.BinaryField(help_text="The text, compressed where that pays.")
+
+
+class Turn(Derived, WithTokens, WithTimeSplit):
+    last = models.ForeignKey("Event", **LINK)
+    number = models.IntegerField()
+    started_at = models.BigIntegerField(null=True)
+    ended_at = models.BigIntegerField(null=True)
+    status = models.TextField()
+    prompt = models.TextField()
+    error = models.TextField()
+    steps = models.IntegerField()
+    tool_calls = models.IntegerField(null=True)
+    failed_tool_calls = models.IntegerField(null=True)
+    context = models.BigIntegerField(null=True, help_text="The largest prompt of its steps.")
+
+
+class Step(Derived):
+    turn = models.ForeignKey("Turn", **LINK)
+    number = models.IntegerField()
+    model = models.TextField()
+    context_window = models.BigIntegerField(null=True)
+    started_at = models.BigIntegerField(null=True)
+    ended_at = models.BigIntegerField(null=True)
+    first_token_at = models.BigIntegerField(null=True)
+    text_at = models.BigIntegerField(null=True)
+    arguments_at = models.BigIntegerField(null=True)
+    replied_at = models.BigIntegerField(null=True)
+
+
+class ToolCall(Derived):
+    turn = models.ForeignKey("Turn", null=True, **LINK)
+    step = models.ForeignKey("Step", null=True, **LINK)
+    parent = models.ForeignKey("self", null=True, **LINK)
+    key = models.TextField()
+    name = models.TextField()
+    kind = models.TextField()
+    subject = models.TextField()
+    started_at = models.BigIntegerField(null=True)
+    ended_at = models.BigIntegerField(null=True)
+    wait_ms = models.BigIntegerField()
+    status = models.TextField()
+    exit_code = models.BigIntegerField(null=True)
+    result = models.ForeignKey("Event", null=True, **LINK)
+    preview = models.TextField()
+    output_size = models.BigIntegerField()
+    child_key = models.TextField()
+    checks = models.TextField(help_text="The kinds of test or check that it ran.")
+    verdict = models.TextField(help_text="Of those checks.")
+    writes = models.TextField(help_text="Whether it changed files, before its checks or last.")
+
+    @property
+    def failed(self) -> bool | None:
+        return None if self.status == CallStatus.NO_RESULT else self.status in FAILURES
+
+    @property
+    def duration_ms(self) -> int | None:
+        """How long it ran, without the wait for approval."""
+        if self.started_at is None or self.ended_at is None or self.status == CallStatus.REJECTED:
+            return None
+        return max(self.ended_at - self.started_at - self.wait_ms, 0)
+
+
+class FileChange(Derived):
+    call = models.ForeignKey("ToolCall", **LINK)
+    path = models.TextField(db_index=True)
+    added = models.IntegerField()
+    removed = models.IntegerField()
+
+
+class Approval(Derived):
+    call = models.ForeignKey("ToolCall", null=True, **LINK)
+    tool = models.TextField()
+    reason = models.TextField()
+    asked_at = models.BigIntegerField(null=True)
+    decided_at = models.BigIntegerField(null=True)
+    outcome = models.TextField()
+
+    @property
+    def wait_ms(self) -> int | None:
+        return None if self.asked_at is None or self.decided_at is None else max(self.decided_at - self.asked_at, 0)
+
+
+class TodoSnapshot(Derived):
+    items = models.JSONField()
+
+
+class MessageKey(Derived):
+    digest = models.BigIntegerField(db_index=True)
+    time = models.BigIntegerField(null=True)
+    secondhand = models.BooleanField()
+
+
+class Usage(Derived, WithTokens):
+    step = models.ForeignKey("Step", null=True, **LINK)
+    purpose = models.TextField()
+    model = models.TextField()
+    time = models.BigIntegerField(null=True)
+
+
+class Slot(models.Model):
+    """What a session used of one model in a quarter of an hour. Calls in different price tiers are kept apart."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    model = models.TextField()
+    start = models.BigIntegerField()
+    calls = models.IntegerField(help_text="Model calls; 0 where the log only sums them up.")
+    input = models.BigIntegerField(null=True)
+    cache_read = models.BigIntegerField(null=True)
+    cache_write = models.BigIntegerField(null=True)
+    output = models.BigIntegerField(null=True)
+    active_ms = models.BigIntegerField(null=True, help_text="Of the turns that began in it, as are the tool calls.")
+    tool_calls = models.IntegerField()
+    failed_tool_calls = models.IntegerField()
+
+    def __str__(self) -> str:
+        return self.model

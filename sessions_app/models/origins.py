@@ -1,0 +1,67 @@
+"""Where logs come from."""
+
+from django.db import models
+
+
+class Folder(models.Model):
+    """A folder or file that imports look at."""
+
+    path = models.TextField(unique=True)
+    source = models.TextField(help_text="The one agent to look for; blank for all.")
+    machine = models.TextField()
+    given = models.BooleanField(default=False, help_text="Named by the user, and not an agent's usual folder.")
+    dropped = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class SourceFile(models.Model):
+    class State(models.TextChoices):
+        READ = "read"
+        SKIPPED = "skipped"
+        FAILED = "failed"
+
+    path = models.TextField(unique=True)
+    folder = models.ForeignKey(Folder, models.CASCADE, related_name="files")
+    source = models.TextField()
+    stamp = models.TextField(help_text="The file is left alone while this holds.")
+    state = models.TextField(choices=State, db_index=True)
+    reason = models.TextField()
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Forgotten(models.Model):
+    """A session that imports leave out."""
+
+    source = models.TextField()
+    key = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "forgotten sessions"
+        constraints = [models.UniqueConstraint(fields=["key", "source"], name="forgotten_identity")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Peer(models.Model):
+    """Another machine's dshviz, to pull from. Its token is kept outside the database."""
+
+    PLACE = "peer:"  # begins the path of every pulled session
+
+    name = models.TextField(unique=True)
+    address = models.TextField()
+    plain_http = models.BooleanField(default=False, help_text="The user allowed this address, though unencrypted.")
+    pulled_at = models.BigIntegerField(null=True, help_text="When a pull last reached its end.")
+    outcome = models.TextField(default="", help_text="Of the last test or pull.")
+    failed = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def place(self) -> str:
+        return f"{self.PLACE}{self.name}#"

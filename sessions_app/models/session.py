@@ -1,0 +1,71 @@
+"""A session: where it came from, what the user made of it, and the totals that lists show."""
+
+from django.db import models
+
+from sessions_app.models.common import LINK, WithTimeSplit, WithTokens, row_id
+
+
+class Session(WithTokens, WithTimeSplit):
+    source = models.TextField()
+    key = models.TextField(help_text="The agent's own id.")
+    machine = models.TextField(default="")
+    path = models.TextField(default="", db_index=True)
+    file_size = models.BigIntegerField(default=0)
+    missing = models.BooleanField(default=False, help_text="The log is no longer at its path.")
+    changed_at = models.BigIntegerField(default=0, db_index=True, help_text="When the store last wrote to it.")
+
+    starred = models.BooleanField(default=False)
+    name = models.TextField(default="", help_text="Given by the user, in place of the title.")
+
+    title = models.TextField(default="")
+    first_prompt = models.TextField(default="")
+    cwd = models.TextField(default="")
+    project = models.TextField(default="", db_index=True, help_text="The directory, spelled one way.")
+    model = models.TextField(default="")
+    status = models.TextField(default="", db_index=True)
+    started_at = models.BigIntegerField(default=0, db_index=True)
+    updated_at = models.BigIntegerField(default=0, db_index=True)
+    parent_key = models.TextField(default="", db_index=True)
+    relation = models.TextField(default="")
+    spawn_key = models.TextField(default="")
+    parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
+    spawned_by = models.ForeignKey("ToolCall", null=True, **LINK)
+    uncompared = models.BooleanField(default=False, db_index=True, help_text="Has messages that others may share.")
+    own_from = models.IntegerField(default=1, help_text="Earlier events are copies of the parent's.")
+    event_count = models.IntegerField(default=0)
+    answer_number = models.IntegerField(null=True)
+    undone = models.JSONField(default=list)
+    notices = models.JSONField(default=list)
+    damaged = models.BooleanField(default=False, db_index=True)
+
+    turns = models.IntegerField(default=0)
+    steps = models.IntegerField(default=0)
+    tool_calls = models.IntegerField(default=0)
+    failed_tool_calls = models.IntegerField(default=0)
+    approvals = models.IntegerField(default=0)
+    todo_snapshots = models.IntegerField(default=0)
+    compactions = models.IntegerField(default=0)
+    problems = models.IntegerField(default=0, help_text="Failed calls, errors, retries and notices.")
+    verification = models.TextField(default="none", help_text="What the last test or check run proves.")
+    changed_files = models.IntegerField(default=0)
+    idle_ms = models.BigIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "source"], name="session_identity")]
+
+    def __str__(self) -> str:
+        return self.name or self.title or self.key
+
+    def row_id(self, number: int) -> int:
+        return row_id(self.pk, number)
+
+    @property
+    def all_ids(self) -> tuple[int, int]:
+        return self.row_id(1), self.row_id(self.event_count)
+
+    @property
+    def own_ids(self) -> tuple[int, int]:
+        return self.row_id(self.own_from), self.row_id(self.event_count)
+
+    def is_undone(self, number: int) -> bool:
+        return any(first <= number <= last for first, last in self.undone)

@@ -1,0 +1,144 @@
+"""A session, and a list of them."""
+
+from urllib.parse import quote
+
+from typing_extensions import TypedDict
+
+from sessions_app.analysis.checks import Verification
+from sessions_app.models import Session
+from sessions_app.queries.costs import session_costs
+from sessions_app.queries.notices import notices_of
+from sessions_app.queries.selection import fallen_silent, is_archived
+from sessions_app.queries.sessions import SessionFilter, final_texts, list_sessions, status_of
+from sessions_app.shapes.common import TimeSplit, Tokens, iso, time_out, tokens_out
+from sessions_app.store.changes import mark_changed
+from sessions_app.transcript import Status
+
+
+class Counts(TypedDict):
+    turns: int
+    steps: int
+    events: int
+    tool_calls: int
+    failed_tool_calls: int
+    approvals: int
+    todo_snapshots: int
+    compactions: int
+
+
+class Notice(TypedDict):
+    code: str
+    line: int | None
+    message: str
+
+
+class Links(TypedDict):
+    page: str
+    detail: str
+    conversation: str
+    events: str
+    markdown: str
+
+
+class SessionOut(TypedDict):
+    id: str
+    source: str
+    machine: str | None
+    title: str | None
+    cwd: str | None
+    model: str | None
+    parent_id: str | None
+    relation: str | None
+    started_at: str | None
+    updated_at: str | None
+    status: Status
+    verification: Verification
+    final_text: str | None
+    starred: bool
+    archived: bool
+    preview: str | None
+    links: Links
+    path: str
+    file_size: int
+    counts: Counts
+    usage: Tokens
+    cost_usd: float | None  # an estimate, without the calls of the unpriced models
+    unpriced_models: list[str]
+    time_ms: TimeSplit
+    notices: list[Notice]
+
+
+class SessionList(TypedDict):
+    items: list[SessionOut]
+    next_cursor: str | None
+    watermark: str
+    total: int
+
+
+def session_list(chosen: SessionFilter, sort: str, cursor: str | None, limit: int) -> SessionList:
+    if chosen.changed_after is not None:
+        # Silence ends a session without any write to the store, and a poller has to hear of that too.
+        mark_changed(fallen_silent())
+    page, watermark = list_sessions(chosen, sort, cursor, limit)
+    return SessionList(
+        items=sessions_out(page.items),
+        next_cursor=page.next_cursor,
+        watermark=iso(watermark or 1) or "",
+        total=chosen.sessions().count() if cursor or page.next_cursor else len(page.items),
+    )
+
+
+def sessions_out(sessions: list[Session]) -> list[SessionOut]:
+    answers, costs = final_texts(sessions), session_costs(sessions)
+    return [
+        SessionOut(
+            id=session.key,
+            source=session.source,
+            machine=session.machine or None,
+            title=session.name or session.title or None,
+            cwd=session.cwd or None,
+            model=session.model or None,
+            parent_id=session.parent_key or None,
+            relation=session.relation or None,
+            started_at=iso(session.started_at),
+            updated_at=iso(session.updated_at),
+            status=status_of(session),
+            verification=Verification(session.verification),
+            final_text=answers.get(session.pk),
+            starred=session.starred,
+            archived=is_archived(session),
+            preview=session.first_prompt or None,
+            links=links_out(session),
+            path=session.path,
+            file_size=session.file_size,
+            counts=Counts(
+                turns=session.turns,
+                steps=session.steps,
+                events=session.event_count - session.own_from + 1,
+                tool_calls=session.tool_calls,
+                failed_tool_calls=session.failed_tool_calls,
+                approvals=session.approvals,
+                todo_snapshots=session.todo_snapshots,
+                compactions=session.compactions,
+            ),
+            usage=tokens_out(session),
+            cost_usd=None if (usd := costs[session.pk].usd) is None else round(usd, 8),
+            unpriced_models=sorted(costs[session.pk].unpriced),
+            time_ms=time_out(session),
+            notices=[Notice(code=n["code"], line=n["line"], message=n["message"]) for n in notices_of(session)],
+        )
+        for session in sessions
+    ]
+
+
+def links_out(session: Session) -> Links:
+    """They name the source, since two agents may use one id."""
+    key, source = quote(session.key, safe=""), f"?source={session.source}"
+    base = f"/api/sessions/{key}"
+    return Links(
+        page=f"/s/{key}/{source}",
+        detail=f"{base}{source}",
+        conversation=f"{base}/conversation{source}",
+        events=f"{base}/events{source}",
+        markdown=f"{base}/export{source}&format=md",
+    )
