@@ -2,87 +2,92 @@
 
 import shutil
 import statistics
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import pyzstd
 
-from benchmarks.bench import REQUESTS, Bench, in_turn, require, row, table
+from benchmarks.bench import REQUESTS, Bench, in_turn, medians, require, row, table
 from benchmarks.browser import stopwatch
-from benchmarks.programs import Server
+from benchmarks.programs import Dshviz
+from benchmarks.workloads import Workload
 
-SITE_PATHS = (
-    "/",
-    "/search/?q=return",
-    "/search/?q=zqxwvk",
-    "/prompts/",
-    "/usage/",
-    "/sources/",
-    "/api/sessions",
-    "/api/prompts",
-)
-VIEWS = "story timeline flow files reasoning todos approvals tokens audit raw"
-ROUTES = "tools approvals files events timeline reasoning tokens todos audit"
-SESSION_PATHS = (
-    "/s/{}/",
-    *(f"/s/{{}}/{view}/" for view in VIEWS.split()),
-    "/api/sessions/{}",
-    *(f"/api/sessions/{{}}/{route}" for route in ROUTES.split()),
-)
+SITE_PATHS = """
+/ /?sort=-cost /?q=cache /search/?q=return /search/?q=zqxwvk /prompts/ /prompts/?q=cache /usage/ /sources/ /settings/
+/api/sessions /api/prompts /api/search?q=return /api/sources /sessions /stats /admin/sessions_app/session/ /s/ID/story/
+"""
+VIEWS = "story/ timeline/ flow/ files/ reasoning/ todos/ approvals/ tokens/ audit/ raw/ head inspector?e=100"
+ROUTES = "conversation turns steps tools approvals files events events/100 timeline reasoning tokens todos audit"
+SESSION_PATHS = [
+    "/s/ID/",
+    *(f"/s/ID/{view}" for view in VIEWS.split()),
+    "/api/sessions/ID",
+    *(f"/api/sessions/ID/{route}" for route in ROUTES.split()),
+    *(f"/sessions/ID{route}" for route in ("", "/messages", "/final")),
+]
 
 
-def _growth(work: str, small: float, large: float, unit: str, *more: str) -> None:
-    digits = 2 if unit == "s" else 0
-    row(work, f"{small:.{digits}f} {unit}", f"{large:.{digits}f} {unit}", f"{large / small:.1f}x", *more)
+class Pair:
+    """The same work on a small input and a large one. In a path or a command, ID stands for the longest session."""
+
+    def __init__(self, bench: Bench, *workloads: Workload) -> None:
+        self.programs = [bench.ours(workload.home) for workload in workloads]
+        self.keys = [workload.sessions[0].key for workload in workloads]
+
+    def first_import(self) -> float:
+        """Returns the seconds that the large one took."""
+        runs = [program.first_import() for program in self.programs]
+        _growth("First import (one run)", [run.seconds for run in runs], "s")
+        _growth("Its peak memory", [run.peak_mb for run in runs], "MB")
+        return runs[1].seconds
+
+    def command(self, command: str, times: int = 5) -> None:
+        def seconds(program: Dshviz, key: str) -> float:
+            return program.run(*command.replace("ID", key).replace("FILE", str(program.data / "copy")).split()).seconds
+
+        rounds = (list(map(seconds, self.programs, self.keys)) for _ in range(times))
+        _growth(f"`dshviz {command}`", medians(rounds), "s")
+
+    def requests(self, paths: list[str]) -> None:
+        with self.programs[0].serve() as small, self.programs[1].serve() as large:
+            for path in paths:
+                requests = [
+                    partial(server.afresh().milliseconds, path.replace("ID", key))
+                    for server, key in zip((small, large), self.keys, strict=True)
+                ]
+                first = " and ".join(f"{request():.0f}" for request in requests)
+                _growth(f"`{path}`", in_turn(REQUESTS, *requests), "ms", f"{first} ms")
 
 
-def _requests(path: str, small: tuple[Server, str], large: tuple[Server, str]) -> None:
-    first = [server.milliseconds(path.format(key)) for server, key in (small, large)]
-    again = in_turn(
-        REQUESTS,
-        lambda: small[0].milliseconds(path.format(small[1])),
-        lambda: large[0].milliseconds(path.format(large[1])),
-    )
-    _growth(f"`{path.format('ID')}`", again[0], again[1], "ms", f"{first[0]:.0f} and {first[1]:.0f} ms")
+def _growth(work: str, figures: list[float], unit: str, first: str = "") -> None:
+    shown = (f"{figure:.{2 if unit == 's' else 0}f} {unit}" for figure in figures)
+    row(work, *shown, f"{figures[1] / figures[0]:.1f}x", first)
 
 
 def store_growth(bench: Bench) -> None:
     # Both have more sessions than a page holds, so that a page shows the same amount.
-    few, many = bench.workload("dsh4", scale=10), bench.workload("dsh4", scale=100)
-    small, large = bench.ours(few.home), bench.ours(many.home)
+    pair = Pair(bench, bench.workload("dsh4", scale=10), bench.workload("dsh4", scale=100))
     table("Ten times the sessions", "Work", "140 sessions", "1,400 sessions", "Growth", "First request")
-    runs = small.first_import(), large.first_import()
-    _growth("First import (one run)", runs[0].seconds, runs[1].seconds, "s", "")
-    _growth("Its peak memory", runs[0].peak_mb, runs[1].peak_mb, "MB", "")
-    for command in (["ingest"], ["list"], ["search", "return"]):
-        times = in_turn(5, lambda c=command: small.run(*c).seconds, lambda c=command: large.run(*c).seconds)  # type: ignore[misc]
-        _growth(f"`dshviz {' '.join(command)}`, nothing changed", times[0], times[1], "s", "")
-    with small.serve() as one, large.serve() as other:
-        for path in (*SITE_PATHS, "/s/{}/story/"):
-            _requests(path, (one, few.sessions[0].key), (other, many.sessions[0].key))
+    pair.first_import()
+    for command in ("ingest", "list", "search return", "sources"):
+        pair.command(command)
+    pair.requests(SITE_PATHS.split())
+    for command in ("reindex", "backup FILE", "forget ID --yes"):
+        pair.command(command, times=1)
 
 
 def session_growth(bench: Bench) -> None:
-    short, long = bench.workload("dsh4", giant=255), bench.workload("dsh4", giant=10_000)
-    small, large = bench.ours(short.home), bench.ours(long.home)
-    keys = short.sessions[0].key, long.sessions[0].key
+    long = bench.workload("dsh4", giant=10_000)
+    pair = Pair(bench, bench.workload("dsh4", giant=255), long)
     table("A very long session", "Work", "255 steps", "10,000 steps", "Growth", "First request")
-    runs = small.first_import(), large.first_import()
-    _growth("First import (one run)", runs[0].seconds, runs[1].seconds, "s", "")
-    _growth("Its peak memory", runs[0].peak_mb, runs[1].peak_mb, "MB", "")
-    with small.serve() as one, large.serve() as other:
-        for path in SESSION_PATHS:
-            _requests(path, (one, keys[0]), (other, keys[1]))
-    for command in (["show"], *(["export", "--format", form] for form in ("html", "md", "json", "trace"))):
-        _growth(
-            f"`dshviz {' '.join(command)}`",
-            small.run(*command, keys[0]).seconds,
-            large.run(*command, keys[1]).seconds,
-            "s",
-            "",
-        )
+    whole = pair.first_import()
+    pair.requests(SESSION_PATHS)
+    pair.command("show ID")
+    for form in ("html", "md", "json", "trace"):
+        pair.command(f"export ID --format {form}", times=1)
     cost = _append_cost(bench, Path(long.sessions[0].path))
-    share = cost / runs[1].seconds
-    print(f"\nAppending a step adds {cost * 1000:.0f} ms to an import with no change: {share:.1%} of the first.")
+    print(f"\nAppending a step adds {cost * 1000:.0f} ms to an import with no change: {cost / whole:.1%} of the first.")
 
 
 def _append_cost(bench: Bench, log: Path) -> float:
@@ -96,7 +101,7 @@ def _append_cost(bench: Bench, log: Path) -> float:
     program, cuts, costs = bench.ours(bench.folder / "growing"), ends[-19::2], []
     growing.write_bytes(data[: cuts[0]])
     program.first_import()
-    for start, end in zip(cuts, cuts[1:], strict=False):  # noqa: RUF007
+    for start, end in pairwise(cuts):
         with growing.open("ab") as file:
             file.write(data[start:end])
         costs.append(program.run("ingest").seconds - program.run("ingest").seconds)

@@ -1,7 +1,7 @@
 """What the sections share."""
 
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +36,10 @@ class Bench:
 
 def in_turn(times: int, *measures: Callable[[], float]) -> list[float]:
     """The median of each, taken alternately so that all meet the same conditions."""
-    rounds = [[measure() for measure in measures] for _ in range(times)]
+    return medians([measure() for measure in measures] for _ in range(times))
+
+
+def medians(rounds: Iterable[Sequence[float]]) -> list[float]:
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 

@@ -51,7 +51,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "dshviz.viewer.time_zone",
-    "sessions_app.api.errors.as_json",
+    "dshviz.api_errors.as_json",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "dshviz.access.require_token",

@@ -1,15 +1,13 @@
 """Show times in the zone of whoever is looking."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 from django.http import HttpRequest, HttpResponse
 
+from dshviz.access import View
 from sessions_app.display.times import viewer_zone
-
-View = Callable[[HttpRequest], HttpResponse]
 
 
 def time_zone(get_response: View) -> View:

@@ -20,6 +20,7 @@ from django.test import Client
 
 from sessions_app.models import Derived, Session, number_of
 from sessions_app.queries.raw import RawLog
+from sessions_app.store.sqlite.version import disconnect
 
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 
@@ -42,7 +43,7 @@ class App:
 
     def new_store(self):
         """Go on with an empty store and the same home."""
-        connection.close()
+        disconnect()
         self.data = self.folder / f"data{next(self.stores)}"
         self.data.mkdir()
         connection.settings_dict["NAME"] = self.data / "dshviz.sqlite3"

@@ -5,6 +5,7 @@ from django.db import connection
 from hypothesis import HealthCheck, settings
 
 from sessions_app.store.sqlite.database import prepare_store, store_path
+from sessions_app.store.sqlite.version import disconnect
 from tests.app import App
 
 settings.register_profile(
@@ -29,4 +30,4 @@ def app(empty_store, tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(made.home))
     yield made
-    connection.close()
+    disconnect()

@@ -10,7 +10,7 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import Event, Session
 from sessions_app.store.packing import unpack
 from sessions_app.store.sqlite.database import raw_connection
-from sessions_app.views.session import VIEWS
+from sessions_app.views.session.pages import VIEWS
 from tests.readers import hermes_home as hermes
 from tests.readers import test_claude, test_codex, test_gemini, test_openclaw, test_pi
 from tests.test_ingest import eventful

@@ -154,7 +154,7 @@ def test_a_login_outlives_a_restart_but_not_a_new_token_or_a_month(browser, lock
 @pytest.mark.parametrize("token", ["", TOKEN])
 def test_forms_from_other_sites_are_refused(browser, settings, token):
     settings.TOKEN = token
-    browser.get("/login/" if token else "/")
+    browser.get("/login/" if token else "/sources/")
     log_in(browser)
     for path in ("/sources/rescan", "/sources/machines/new/", "/sources/machines/1/pull", "/s/s1/mark", "/login/"):
         assert browser.post(path).status_code == 403

@@ -76,5 +76,10 @@ class Cost:
         else:
             self.usd = (self.usd or 0) + usd
 
+    def include(self, other: "Cost") -> None:
+        if other.usd is not None:
+            self.usd = (self.usd or 0) + other.usd
+        self.unpriced |= other.unpriced
+
     def __bool__(self) -> bool:
         return self.usd is not None or bool(self.unpriced)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Any
 
-from sessions_app.analysis.escapes import CONTROL, ESCAPE
+from sessions_app.analysis.escapes import CONTROL, ESCAPE, has_controls
 from sessions_app.analysis.secret_patterns import KEY_START, Place, find_secrets, is_named_secret
 
 MARK = "[masked]"
@@ -109,7 +109,7 @@ class Masker:
 
 
 def _shown(text: str) -> str:
-    if not CONTROL.search(text):
+    if not has_controls(text):
         return text
     return CONTROL.sub("", ESCAPE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
 

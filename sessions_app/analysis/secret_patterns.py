@@ -5,6 +5,7 @@ A pattern that can still fail has bounded repeats, so the time taken is linear w
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 Place = tuple[int, int]
 
@@ -153,8 +154,14 @@ def _assigned(text: str, lower: str) -> Iterator[Place]:
             yield start, done if whole[1] else start + len(whole[3].rstrip(").}]"))
 
 
+@lru_cache(maxsize=4096)
+def _kind_of_name(name: str) -> tuple[bool, bool]:
+    return bool(PASSWORD_NAME.search(name)), bool(TOKEN_NAME.search(name) and not NOT_SECRET_NAME.search(name))
+
+
 def _is_secret(name: str, value: str, *, literal: bool) -> bool:
-    if PASSWORD_NAME.search(name):
+    names_password, names_token = _kind_of_name(name)
+    if names_password:
         if len(value) < 4 or STAND_IN.match(value):
             return False
         if not literal:
@@ -162,7 +169,7 @@ def _is_secret(name: str, value: str, *, literal: bool) -> bool:
         # A label or a message, such as "Wrong password", or the rest of a line that the quote only ended.
         wording = re.search(r"(?i:pass(?:word|phrase)|密码)|^[A-Z][a-z]* \w+ |^[\s),;]", value)
         return not wording or (" " not in value and any(map(str.isdigit, value)))
-    if not TOKEN_NAME.search(name) or NOT_SECRET_NAME.search(name) or STAND_IN.match(value):
+    if not names_token or STAND_IN.match(value):
         return False
     plainly_named = re.search(r"(?i)secret|api.?key", name)
     chosen = literal and plainly_named and len(value) >= 8 and " " not in value and not re.fullmatch("[A-Z_]+", value)

@@ -5,8 +5,7 @@ from ninja import Query, Router
 from typing_extensions import TypedDict
 
 from sessions_app.analysis.checks import Verification
-from sessions_app.api.common import respond
-from sessions_app.api.session import ListIn
+from sessions_app.api.common import ListIn, respond
 from sessions_app.display.audit import node_text
 from sessions_app.display.links import session_url
 from sessions_app.models import Session, number_of

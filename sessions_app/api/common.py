@@ -32,6 +32,16 @@ class Projected(Paging):
         return {**answer, "items": [{name: item[name] for name in (*identity, *names)} for item in answer["items"]]}
 
 
+class ListIn(Paging):
+    """For a list of one session's."""
+
+    source: str | None = None
+
+
+class ProjectedListIn(Projected, ListIn):
+    pass
+
+
 class During(Schema):
     start: datetime | None = Field(None, alias="from", description="Only events at or after this time.")
     end: datetime | None = Field(None, alias="to", description="Only events at or before this time.")

@@ -4,24 +4,20 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 from typing_extensions import TypedDict
 
-from sessions_app.api.common import Projected, respond
-from sessions_app.models import Session, ToolCall, Turn, number_of
+from sessions_app.api.common import ProjectedListIn, respond
+from sessions_app.models import Session, ToolCall, Turn
 from sessions_app.queries.conversation import Branch, StepTree, list_conversation, list_steps, turn_numbers
 from sessions_app.queries.paging import page_of
-from sessions_app.queries.sessions import PATIENCE_MS, call_status, find_session, status_of
-from sessions_app.shapes.common import Items, TimeSplit, Tokens, iso, time_out, tokens_out
-from sessions_app.shapes.events import ApprovalOut, approval_out
+from sessions_app.queries.sessions import call_status, find_session, status_of
+from sessions_app.shapes.common import Items, Tokens, iso, tokens_out
+from sessions_app.shapes.events import ApprovalOut, TurnOut, approval_out, turn_out
 from sessions_app.transcript import Status
 
 router = Router(tags=["One session"])
 MOST_EMBEDDED = 2000  # messages of subagents in one answer
 
 
-class ListIn(Projected):
-    source: str | None = None
-
-
-class ConversationIn(ListIn):
+class ConversationIn(ProjectedListIn):
     actions: bool = Field(False, description="Add reasoning, tool calls, approvals, errors and injected context.")
     depth: int = Field(3, ge=0, le=8, description="How many levels of subagents come with their messages.")
 
@@ -59,22 +55,6 @@ class MessageOut(TypedDict):
     subagents: list[SubagentOut]
 
 
-class TurnOut(TypedDict):
-    event: int
-    last_event: int
-    number: int
-    status: Status
-    preview: str
-    error: str | None
-    started_at: str | None
-    ended_at: str | None
-    steps: int
-    tool_calls: int
-    failed_tool_calls: int
-    usage: Tokens
-    time_ms: TimeSplit
-
-
 class BranchOut(CallBrief):
     approvals: list[ApprovalOut]
     subagent_ids: list[str]
@@ -100,16 +80,16 @@ def conversation(request: HttpRequest, id: str, given: Query[ConversationIn]) ->
 
 
 @router.get("/{path:id}/turns", response=Items[TurnOut])
-def turns(request: HttpRequest, id: str, given: Query[ListIn]) -> HttpResponse:
+def turns(request: HttpRequest, id: str, given: Query[ProjectedListIn]) -> HttpResponse:
     """How each turn ended, and what it took."""
     session = find_session(id, given.source)
     page = page_of(Turn.own(session), given.cursor, given.limit)
-    answer = {"items": [_turn_out(session, turn) for turn in page.items], "next_cursor": page.next_cursor}
+    answer = {"items": [turn_out(session, turn) for turn in page.items], "next_cursor": page.next_cursor}
     return respond(given.project_fields(answer, TurnOut, "event"))
 
 
 @router.get("/{path:id}/steps", response=Items[StepOut])
-def steps(request: HttpRequest, id: str, given: Query[ListIn]) -> HttpResponse:
+def steps(request: HttpRequest, id: str, given: Query[ProjectedListIn]) -> HttpResponse:
     """The execution tree: each model call, the tools that it asked for, and their approvals and subagents."""
     session = find_session(id, given.source)
     page = list_steps(session, given.cursor, given.limit)
@@ -162,24 +142,6 @@ def _brief(session: Session, call: ToolCall) -> CallBrief:
         exit_code=call.exit_code,
         started_at=iso(call.started_at),
         duration_ms=call.duration_ms,
-    )
-
-
-def _turn_out(session: Session, turn: Turn) -> TurnOut:
-    return TurnOut(
-        event=turn.event_number,
-        last_event=number_of(turn.last_id),
-        number=turn.number,
-        status=status_of(session) if turn.status in PATIENCE_MS else Status(turn.status),
-        preview=turn.prompt,
-        error=turn.error or None,
-        started_at=iso(turn.started_at),
-        ended_at=None if turn.status in PATIENCE_MS else iso(turn.ended_at),
-        steps=turn.steps,
-        tool_calls=turn.tool_calls or 0,
-        failed_tool_calls=turn.failed_tool_calls or 0,
-        usage=tokens_out(turn),
-        time_ms=time_out(turn),
     )
 
 

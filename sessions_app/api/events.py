@@ -7,8 +7,8 @@ from ninja import Field, Query, Router
 from ninja.errors import HttpError
 from typing_extensions import TypedDict
 
-from sessions_app.api.common import During, Projected, respond, split
-from sessions_app.models import EVENT_BITS
+from sessions_app.api.common import During, ProjectedListIn, respond, split
+from sessions_app.models import LAST_NUMBER
 from sessions_app.queries import terms
 from sessions_app.queries.events import list_events
 from sessions_app.queries.feed import events_where, records_on, snapshot_of
@@ -19,14 +19,13 @@ from sessions_app.transcript import Group, Kind
 router = Router(tags=["One session"])
 
 
-class EventsIn(Projected, During):
-    source: str | None = None
+class EventsIn(ProjectedListIn, During):
     type: list[str] = Field([], description="The agent's own event types, or kinds.")
     kind: list[Kind] = []
     group: list[Group] = []
     important: bool | None = Field(None, description="True leaves out bookkeeping, and false gives only that.")
     q: str = Field("", description="Only events that hold these words.")
-    after: int = Field(0, ge=0, lt=1 << EVENT_BITS, description="Only events with a higher number.")
+    after: int = Field(0, ge=0, le=LAST_NUMBER, description="Only events with a higher number.")
     raw: bool = Field(False, description="Fill `record` with each event's line of the log.")
     snapshot: str | None = Field(None, description="That of an earlier answer: 409 if the log was rewritten since.")
 

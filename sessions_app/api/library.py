@@ -6,18 +6,20 @@ from typing import Literal
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
+from ninja.decorators import decorate_view
 
 from sessions_app.api.common import During, Paging, Projected, as_ms, respond, split
 from sessions_app.models import Session
 from sessions_app.queries import terms
 from sessions_app.queries.events import list_prompts
-from sessions_app.queries.selection import Selection, prompts_matching, sessions_within
+from sessions_app.queries.filters import Selection, prompts_matching, sessions_within
 from sessions_app.queries.sessions import SORTS
 from sessions_app.shapes.common import Items
 from sessions_app.shapes.hits import HitList, HitOut, PromptOut, hit_list, prompt_out
 from sessions_app.shapes.sessions import SessionList, SessionOut, session_list
 from sessions_app.shapes.sources import SourceList, source_list
 from sessions_app.transcript import Group, Kind, Relation, Status
+from sessions_app.views.repeats import remembered
 
 router = Router(tags=["All sessions"])
 
@@ -79,6 +81,7 @@ class SearchIn(InSessions, During):
 
 
 @router.get("/sessions", response=SessionList, summary="List sessions")
+@decorate_view(remembered)
 def sessions(request: HttpRequest, given: Query[SessionsIn]) -> HttpResponse:
     """To follow the store, pass the `watermark` of one answer as the `changed_after` of the next."""
     answer = session_list(given.selection(), given.sort, given.cursor, given.limit)

@@ -10,7 +10,7 @@ from ninja.openapi.docs import DocsBase
 from ninja.openapi.schema import OpenAPISchema
 
 from dshviz import __version__
-from sessions_app.api import audit, conversation, events, exports, library, session, views
+from sessions_app.api import analysis, audit, conversation, events, exports, library, session
 from sessions_app.api.common import respond
 from sessions_app.queries.paging import BadRequestError
 from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError
@@ -45,7 +45,7 @@ class Api(NinjaAPI):
 
 api = Api(title="dshviz", version=__version__, description=DESCRIPTION, urls_namespace="api", docs=Docs())
 api.add_router("", library.router)
-api.add_router("/sessions", views.router)
+api.add_router("/sessions", analysis.router)
 api.add_router("/sessions", audit.router)
 api.add_router("/sessions", exports.router)
 api.add_router("/sessions", conversation.router)

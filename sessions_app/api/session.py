@@ -3,7 +3,7 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import Query, Router
 
-from sessions_app.api.common import Paging, respond
+from sessions_app.api.common import ListIn, respond
 from sessions_app.models import Approval
 from sessions_app.queries.events import list_calls
 from sessions_app.queries.paging import page_of
@@ -14,10 +14,6 @@ from sessions_app.shapes.events import ApprovalOut, CallOut, LineOut, approval_o
 from sessions_app.shapes.sessions import SessionOut, sessions_out
 
 router = Router(tags=["One session"])
-
-
-class ListIn(Paging):
-    source: str | None = None
 
 
 @router.get("/{path:id}/tools", response=Items[CallOut])

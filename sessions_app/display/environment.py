@@ -10,11 +10,9 @@ from markupsafe import Markup
 
 from sessions_app.analysis.paths import base_name, relative_to
 from sessions_app.display import ansi, audit, calls, charts, excerpts, labels, links, markup, numbers, terminal, times
-from sessions_app.display.prices import PriceForm
 from sessions_app.display.usage import cost_label, cost_text
 from sessions_app.models import number_of
 from sessions_app.queries import costs, events, notices, sessions
-from sessions_app.store.prices import unpriced_models
 
 STYLESHEETS = (
     "tokens.css",
@@ -78,8 +76,6 @@ def build(**options: Any) -> Environment:
         notice_text=notices.notice_text,
         notices_of=notices.notices_of,
         now_ms=sessions.now_ms,
-        price_form=PriceForm,
-        price_overrides=costs.overrides,
         rest_of=excerpts.rest_of,
         rule_text=calls.rule_text,
         run_title=calls.run_title,
@@ -90,7 +86,6 @@ def build(**options: Any) -> Environment:
         status_of=sessions.status_of,
         total_cost=costs.total_cost,
         turn_cost=costs.turn_cost,
-        unpriced_models=unpriced_models,
         width=numbers.width,
         stylesheets=STYLESHEETS,
         with_query=links.with_query,

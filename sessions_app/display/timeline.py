@@ -32,15 +32,22 @@ class Bar(NamedTuple):
     right: float
     style: str
     event: int
-    tip: str
-    label: str = ""
-    row: int = 0
+    name: str
+    ms: int | None = None
     fill: float = 1  # of the lane's height
+    captioned: bool = False
+    row: int = 0
+    others: int = 0  # that share its column
+
+    @property
+    def tip(self) -> str:
+        tip = self.name if self.ms is None else f"{self.name} · {times.duration(max(self.ms, 0))}"
+        return tip + "\n" + _("and %(count)s more") % {"count": self.others} if self.others else tip
 
     @property
     def caption(self) -> str:
         room = int((self.right - self.left - 8) / CELL_WIDTH)
-        return self.label if cell_len(self.label) <= room else set_cell_size(self.label, room - 1).rstrip() + "…"
+        return self.name if cell_len(self.name) <= room else set_cell_size(self.name, room - 1).rstrip() + "…"
 
 
 @dataclass
@@ -55,7 +62,8 @@ class Lane:
     def add(self, bar: Bar, *, stacked: bool = False) -> None:
         if bar.right < -0.5 or bar.left > self.width + 0.5:
             return
-        bar = bar._replace(left=min(max(bar.left, 0), self.width - COLUMN), right=min(bar.right, self.width))
+        if bar.left < 0 or bar.right > self.width - COLUMN:
+            bar = bar._replace(left=min(max(bar.left, 0), self.width - COLUMN), right=min(bar.right, self.width))
         if bar.right - bar.left < COLUMN or len(self.bars) > self.width // 2:
             self._columns.setdefault(int(bar.left // COLUMN), []).append(bar)
         else:
@@ -71,14 +79,15 @@ class Lane:
         return row
 
     def close(self) -> None:
-        others = _("and %(count)s more")
         for column, bars in self._columns.items():
             failed = [bar for bar in bars if bar.style == "failed"]
             shown = failed[0] if failed else max(bars, key=lambda bar: bar.right - bar.left)
-            tip = shown.tip if len(bars) == 1 else f"{shown.tip}\n{others % {'count': len(bars) - 1}}"
             busy = sum((bar.right - bar.left) * bar.fill for bar in bars) / COLUMN
             fill = shown.fill if len(bars) == 1 or failed else min(max(busy, 0.15), 1)
-            self.bars.append(Bar(column * COLUMN, (column + 1) * COLUMN, shown.style, shown.event, tip, fill=fill))
+            left = column * COLUMN
+            self.bars.append(
+                Bar(left, left + COLUMN, shown.style, shown.event, shown.name, shown.ms, fill, others=len(bars) - 1)
+            )
 
 
 @dataclass
@@ -173,8 +182,8 @@ class _Drawing:
     def add(
         self, lane: str, start: int, end: int, style: str, event: int, label: str, *, stacked: bool = False
     ) -> None:
-        tip = f"{label} · {times.duration(max(end - start, 0))}"
-        self.lanes[lane].add(Bar(self.axis.x(start), self.axis.x(end), style, event, tip, label), stacked=stacked)
+        bar = Bar(self.axis.x(start), self.axis.x(end), style, event, label, end - start, 1, True)
+        self.lanes[lane].add(bar, stacked=stacked)
 
     def turn(self, turn: TurnSpan, *, summarised: bool) -> None:
         name, event = self.turn_name % {"number": turn.number}, number_of(turn.id)
@@ -190,8 +199,8 @@ class _Drawing:
             ("waiting", waiting, turn.approval_ms + turn.retry_ms),
         ):
             if ms:
-                tip = f"{name} · {self.lanes[lane].name} {times.duration(ms)}"
-                self.lanes[lane].add(Bar(left, right, style, event, tip, fill=max(ms / length, 0.1)))
+                about = f"{name} · {self.lanes[lane].name}"
+                self.lanes[lane].add(Bar(left, right, style, event, about, ms, max(ms / length, 0.1)))
 
     def step(self, step: StepSpan) -> None:
         event, end = number_of(step.id), step.model.end
@@ -199,11 +208,8 @@ class _Drawing:
         if not step.first_token or self.axis.x(end) - self.axis.x(step.start) < 2 * COLUMN:
             self.add("model", step.start, end, "assistant", event, self.parts[Part.MODEL])
             return
-        starts = {"wait": step.start, "reasoning": step.first_token, "text": step.text, "arguments": step.arguments}
-        phases = sorted(((time, name) for name, time in starts.items() if time), key=lambda phase: phase[0])
-        for (start, name), (stop, _name) in zip(phases, [*phases[1:], (end, "")], strict=True):
-            if stop > start:
-                self.add("model", start, stop, name, event, self.phases[name])
+        for name, start, stop in step.phases:
+            self.add("model", start, stop, name, event, self.phases[name])
 
     def stretch(self, stretch: Stretch) -> None:
         if stretch.part is Part.TOOLS:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from sessions_app.models import Approval, Event, FileChange, Session, TodoSnapshot, ToolCall, Turn, Usage, number_of
 from sessions_app.queries.events import full_calls, text_of
+from sessions_app.queries.exports import all_events, batches
 from sessions_app.queries.tokens import descendants
-from sessions_app.queries.whole import all_events, batches
-from sessions_app.shapes.common import iso, time_out, tokens_out
-from sessions_app.shapes.events import CallOut, approval_out, call_out, event_out
+from sessions_app.shapes.common import iso, tokens_out
+from sessions_app.shapes.events import CallOut, approval_out, call_out, event_out, turn_out
 from sessions_app.shapes.sessions import sessions_out
 from sessions_app.sources.values import dump
 from sessions_app.transcript import Json
@@ -20,7 +20,7 @@ def write(session: Session, masked: int | None) -> Iterator[str]:
     return json_object(
         head,
         subagents=({"id": child.key, "title": child.name or child.title or None} for child in descendants(session)),
-        turns=map(_turn, Turn.own(session).iterator()),
+        turns=(turn_out(session, turn) for turn in Turn.own(session).iterator()),
         tools=_tools(session),
         approvals=map(approval_out, Approval.own(session).iterator()),
         changes=map(_change, FileChange.own(session).select_related("call").iterator()),
@@ -49,20 +49,6 @@ def _tools(session: Session) -> Iterator[CallOut]:
         yield from (call_out(session, call) for call in full_calls(batch, nested))
 
 
-def _turn(turn: Turn) -> Json:
-    return {
-        "number": turn.number,
-        "event": turn.event_number,
-        "last_event": number_of(turn.last_id),
-        "status": turn.status,
-        "started_at": iso(turn.started_at),
-        "ended_at": iso(turn.ended_at),
-        "steps": turn.steps,
-        "usage": tokens_out(turn),
-        "time_ms": time_out(turn),
-    }
-
-
 def _change(change: FileChange) -> Json:
     return {
         "event": change.event_number,
@@ -84,7 +70,7 @@ def _event(session: Session, event: Event) -> Json:
         **event_out(session, event),
         "text": text_of(event),
         "truncated": False,
-        "undone": any(first <= event.event_number <= last for first, last in session.undone),
+        "undone": session.is_undone(event.event_number),
         "call_event": number_of(event.call_id) if event.call_id else None,
         "detail": event.detail,
     }

@@ -13,10 +13,10 @@ from sessions_app.display.terminal import printable
 from sessions_app.exports.wording import masking_note, origin_note
 from sessions_app.models import Session, ToolCall
 from sessions_app.queries.events import texts
+from sessions_app.queries.exports import all_events, batches
 from sessions_app.queries.notices import notice_text, notices_of
 from sessions_app.queries.sessions import call_status, status_of
 from sessions_app.queries.story import UNTOLD, Row, rows_of
-from sessions_app.queries.whole import all_events, batches
 from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import CallStatus, Kind, ToolKind
 

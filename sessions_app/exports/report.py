@@ -13,15 +13,15 @@ from markupsafe import Markup
 
 from sessions_app.display.environment import STYLESHEETS
 from sessions_app.display.timeline import timeline
-from sessions_app.exports import selection
+from sessions_app.exports import highlights
 from sessions_app.exports.standalone import standalone
 from sessions_app.exports.wording import masking_note, origin_note
 from sessions_app.models import Approval, Session, Turn
 from sessions_app.queries import steps
+from sessions_app.queries.exports import tool_totals
 from sessions_app.queries.scope import Window
-from sessions_app.queries.whole import tool_totals
-from sessions_app.views.frame import Frame
-from sessions_app.views.session import VIEWS
+from sessions_app.views.session.frame import Frame
+from sessions_app.views.session.pages import VIEWS
 
 TIMELINE_WIDTH = 860
 MOST_ROWS = 200
@@ -46,9 +46,9 @@ class ReportFrame(Frame):
 
 def write(session: Session, masked: int | None) -> Iterator[str]:
     frame, style = ReportFrame(session), _style()
-    approvals = selection.both_ends(Approval.own(session).select_related("call"), MOST_ROWS)
-    turns = selection.both_ends(Turn.own(session), MOST_ROWS)
-    thoughts = selection.key_reasoning(session)
+    approvals = highlights.both_ends(Approval.own(session).select_related("call"), MOST_ROWS)
+    turns = highlights.both_ends(Turn.own(session), MOST_ROWS)
+    thoughts = highlights.key_reasoning(session)
 
     def view(name: str, rows: list[Any], **changes: object) -> Markup:
         return frame.content(name, **VIEWS[name](frame) | {"window": Window(rows, False, None), **changes})
@@ -64,14 +64,14 @@ def write(session: Session, masked: int | None) -> Iterator[str]:
         "views": {
             "summary": frame.content("summary", **VIEWS[""](frame)),
             "timeline": view("timeline", [], timeline=timeline(session, TIMELINE_WIDTH)),
-            "reasoning": view("reasoning", thoughts.items, thoughts=selection.with_actions(session, thoughts.items)),
+            "reasoning": view("reasoning", thoughts.items, thoughts=highlights.with_actions(session, thoughts.items)),
             "approvals": view("approvals", approvals.items, followed=steps.what_followed(session, approvals.items)),
             "tokens": view("tokens", turns.items),
         },
-        "messages": selection.conversation(session),
+        "messages": highlights.conversation(session),
         "tools": tool_totals(session),
-        "made": selection.calls(session),
-        "changes": selection.changes(session),
+        "made": highlights.calls(session),
+        "changes": highlights.changes(session),
         "thoughts": thoughts,
         "approvals": approvals,
         "turns": turns,

@@ -69,12 +69,8 @@ def _about(event: int, **facts: str) -> Json:
 def _phases(step: spans.StepSpan) -> Iterator[Slice]:
     if not step.first_token:
         yield Slice(labels.time_parts()[Part.MODEL], step.start, step.model.end, _about(step.id))
-        return
-    starts = {"wait": step.start, "reasoning": step.first_token, "text": step.text, "arguments": step.arguments}
-    phases = sorted(((time, name) for name, time in starts.items() if time), key=lambda phase: phase[0])
-    for (start, name), end in zip(phases, [*(time for time, _name in phases[1:]), step.model.end], strict=True):
-        if end > start:
-            yield Slice(labels.phases()[name], start, end, _about(step.id))
+    for name, start, end in step.phases:
+        yield Slice(labels.phases()[name], start, end, _about(step.id))
 
 
 def _events(scope: Scope, tracks: dict[str, list[Slice]], origin: int) -> Iterator[Json]:

@@ -4,6 +4,7 @@ from sessions_app.models.common import EVENT_BITS, LAST_NUMBER, WithTimeSplit, W
 from sessions_app.models.derived import (
     Approval,
     Derived,
+    DerivedRow,
     Event,
     FileChange,
     MessageKey,
@@ -25,6 +26,7 @@ __all__ = [
     "Approval",
     "Block",
     "Derived",
+    "DerivedRow",
     "Event",
     "FileChange",
     "Folder",

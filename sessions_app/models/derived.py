@@ -1,6 +1,6 @@
 """What is derived from the archive. The records in transcript.py explain the fields."""
 
-from typing import Self
+from typing import Self, TypeVar
 
 from django.db import models
 
@@ -27,6 +27,9 @@ class Derived(models.Model):
     def own(cls, session: Session) -> "models.QuerySet[Self]":
         """The rows that count for a session, in order."""
         return cls._default_manager.filter(pk__range=session.own_ids).order_by("pk")
+
+
+DerivedRow = TypeVar("DerivedRow", bound=Derived)
 
 
 class Event(Derived):

@@ -8,6 +8,7 @@ from sessions_app.models import Price, Session, Turn, Usage
 from sessions_app.queries.scope import Scope
 from sessions_app.store.prices import PriceBook, price_book
 from sessions_app.store.sqlite import slots
+from sessions_app.store.sqlite.version import until_the_store_changes
 from sessions_app.transcript import Purpose
 
 
@@ -19,20 +20,37 @@ def _cost(calls: Iterable[Calls]) -> Cost:
 
 
 def session_costs(sessions: Iterable[Session]) -> dict[int, Cost]:
-    book, costs = price_book(), {session.pk: Cost() for session in sessions}
-    for session_id, used in slots.calls_of(costs):
-        costs[session_id].add(used.model, book.price(used))
-    return costs
+    return _costs({session.pk: session.changed_at for session in sessions})
+
+
+@until_the_store_changes
+def microdollars() -> dict[int, int]:
+    """Of every session that has a price, to sort by."""
+    costs = _costs(dict(Session.objects.values_list("pk", "changed_at")))
+    return {pk: int(cost.usd * 1e6) for pk, cost in costs.items() if cost.usd is not None}
+
+
+def _costs(changed_at: dict[int, int]) -> dict[int, Cost]:
+    """Each is kept until its session or a price changes."""
+    book = price_book()
+    known = _known(book)
+    if fresh := {pk: Cost() for pk, time in changed_at.items() if pk not in known or known[pk][0] != time}:
+        for pk, used in slots.calls_of(fresh):
+            fresh[pk].add(used.model, book.price(used))
+        known.update({pk: (changed_at[pk], cost) for pk, cost in fresh.items()})
+    return {pk: known[pk][1] for pk in changed_at}
+
+
+@lru_cache(maxsize=1)
+def _known(book: PriceBook) -> dict[int, tuple[int, Cost]]:
+    return {}
 
 
 def total_cost(*sessions: Session) -> Cost:
-    return _total(price_book(), tuple((session.pk, session.changed_at) for session in sessions))
-
-
-@lru_cache(maxsize=32)
-def _total(book: PriceBook, versions: tuple[tuple[int, int], ...]) -> Cost:
-    """Every view of a session shows it, so it is kept until the session or a price changes."""
-    return _cost(used for _, used in slots.calls_of(pk for pk, _ in versions))
+    total = Cost()
+    for cost in session_costs(sessions).values():
+        total.include(cost)
+    return total
 
 
 def turn_cost(turn: Turn) -> Cost:

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from sessions_app.models import Event, Session, ToolCall, number_of
-from sessions_app.queries.paging import Page, decode_cursor, encode_cursor, page_of
+from sessions_app.queries.paging import Page, encode_cursor, newest_first, page_of
 from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.terms import Query
 from sessions_app.sources.values import parse_or_none
@@ -79,12 +79,9 @@ def list_calls(session: Session, cursor: str | None, limit: int) -> Page[FullCal
 
 def list_prompts(sessions: QuerySet[Session], cursor: str | None, limit: int) -> Page[tuple[Session, Event]]:
     """Every typed prompt: newest session first, and in order within each."""
-    after_session, after_event = 0, 0
-    if cursor:
-        started, after_session, after_event = decode_cursor(cursor, int, int, int)
-        sessions = sessions.filter(Q(started_at__lt=started) | Q(started_at=started, pk__lte=after_session))
+    sessions, after_session, after_event = newest_first(sessions, cursor)
     found: list[tuple[Session, Event]] = []
-    for session in sessions.filter(turns__gt=0).order_by("-started_at", "-pk").iterator(50):
+    for session in sessions.filter(turns__gt=0).iterator(50):
         after = session.row_id(after_event if session.pk == after_session else 0)
         prompts = Event.own(session).filter(kind=Kind.PROMPT, pk__gt=after)
         found += [(session, event) for event in prompts[: limit + 1 - len(found)]]

@@ -9,7 +9,7 @@ from sessions_app.models import KeptLog, Session
 from sessions_app.queries.raw import RawLog
 from sessions_app.sources.values import parse_or_none
 from sessions_app.store.jobs import current_version
-from sessions_app.store.packing import decompress
+from sessions_app.store.packing import lines_of
 from sessions_app.transcript import Kind
 
 BOOKKEEPING = (Kind.NOTE, Kind.TITLE, Kind.SETTING, Kind.STEP, Kind.STEP_END, Kind.USAGE, Kind.CONTEXT, Kind.UNKNOWN)
@@ -41,7 +41,7 @@ def records_on(session: Session, lines: Collection[int]) -> dict[int, Any]:
     blocks, first, held = RawLog(session).blocks, 0, list[bytes]()
     for number in sorted(lines):
         if number >= first + len(held) and (block := blocks.filter(first_line__lte=number).last()):
-            first, held = block.first_line, decompress(block.data).removesuffix(b"\n").split(b"\n")
+            first, held = block.first_line, lines_of(block.data)
         if first <= number < first + len(held):
             records[number] = parse_or_none(held[number - first])
     return records

@@ -6,8 +6,10 @@ from pathlib import Path
 from django.db.models import Count, QuerySet
 
 from sessions_app.models import Folder, Session, SourceFile
+from sessions_app.queries.paging import page_count
 from sessions_app.queries.sessions import SessionFilter, in_order, is_live, subagents_of
 from sessions_app.store.folders import usual_folders
+from sessions_app.store.sqlite.version import until_the_store_changes
 
 PAGE_SIZE = 100
 MOST_LISTED_FILES = 200
@@ -23,7 +25,7 @@ class Listing:
 
     @property
     def pages(self) -> int:
-        return max(1, -(-(self.total - len(self.live)) // PAGE_SIZE))
+        return page_count(self.total - len(self.live), PAGE_SIZE)
 
 
 def listing(chosen: SessionFilter, sort: str, page: int, *, by_project: bool = False) -> Listing:
@@ -95,5 +97,6 @@ def damaged_sessions() -> QuerySet[Session]:
     return Session.objects.filter(damaged=True).order_by("-updated_at")
 
 
+@until_the_store_changes
 def trouble_count() -> int:
     return SourceFile.objects.filter(state=SourceFile.State.FAILED).count() + damaged_sessions().count()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from sessions_app.models import EVENT_BITS, Event, Session
+from sessions_app.queries.paging import page_count
 from sessions_app.queries.sessions import SessionFilter
 from sessions_app.queries.terms import Query
 from sessions_app.store.packing import unpack
@@ -40,7 +41,7 @@ def first_prompts(chosen: SessionFilter, query: Query, page: int, *, unfiled: bo
     total = sum(map(len, by_project.values()))
 
     alone = len(by_project) == 1
-    pages = max(1, -(-total // PROMPTS_PER_PAGE) if alone else -(-len(by_project) // PROJECTS_PER_PAGE))
+    pages = page_count(total, PROMPTS_PER_PAGE) if alone else page_count(len(by_project), PROJECTS_PER_PAGE)
     page = min(page, pages)
     if alone:
         shown = {name: ids[(page - 1) * PROMPTS_PER_PAGE : page * PROMPTS_PER_PAGE] for name, ids in by_project.items()}

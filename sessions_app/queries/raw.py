@@ -9,7 +9,7 @@ from sessions_app.models import Block, KeptLog, Session, SideFile
 from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Label
 from sessions_app.sources.values import parse_or_none
-from sessions_app.store.packing import decompress
+from sessions_app.store.packing import decompress, lines_of
 
 
 @dataclass
@@ -33,7 +33,7 @@ class RawLog:
         start = self.blocks.filter(first_line__lte=first).values_list("first_line", flat=True).last() or 1
         blocks = self.blocks.filter(first_line__range=(start, first + count - 1))
         for first_line, data in blocks.values_list("first_line", "data").iterator(4):
-            for number, line in enumerate(decompress(data).removesuffix(b"\n").split(b"\n"), first_line):
+            for number, line in enumerate(lines_of(data), first_line):
                 if first <= number < first + count:
                     record = parse_or_none(line)
                     yield RawLine(number, line, self.source.label(record) if isinstance(record, dict) else None)

@@ -9,12 +9,14 @@ from django.dispatch import receiver
 from sessions_app.analysis.builtin_rules import BUILT_IN
 from sessions_app.analysis.rules import Rule, Rulebook
 from sessions_app.models import UserRule
+from sessions_app.store.sqlite.version import until_the_store_changes
 
 ORIGINALS = {rule.key: rule for rule in BUILT_IN}
 STORED = [field.name for field in fields(Rule) if field.name != "custom"]
 _current = threading.local()
 
 
+@until_the_store_changes
 def all_rules() -> list[Rule]:
     stored = {row["key"]: Rule(**row) for row in UserRule.objects.order_by("pk").values(*STORED)}
     own = [replace(rule, custom=True) for key, rule in stored.items() if key not in ORIGINALS]

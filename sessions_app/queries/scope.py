@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic
 
 from django.db.models import Q, QuerySet
 
-from sessions_app.models import Derived, Session, Turn
+from sessions_app.models import DerivedRow, Session, Turn
 
-Row = TypeVar("Row", bound=Derived)
 ROWS_BEFORE_ANCHOR = 12
 
 
@@ -34,7 +33,7 @@ class Scope:
             last = turns.filter(started_at__gt=self.end).values_list("pk", flat=True).first() or last
         return first, last
 
-    def rows(self, model: type[Row], began: str, ended: str = "") -> QuerySet[Row]:
+    def rows(self, model: type[DerivedRow], began: str, ended: str = "") -> QuerySet[DerivedRow]:
         """In order. `began` and `ended` name the fields that place a row in time."""
         rows = model._default_manager.filter(pk__range=self.ids).order_by("pk")
         if self.start is not None:
@@ -53,8 +52,8 @@ class Place:
 
 
 @dataclass
-class Window(Generic[Row]):
-    rows: list[Row]
+class Window(Generic[DerivedRow]):
+    rows: list[DerivedRow]
     earlier: bool
     following: int | None  # the number of the next row
 
@@ -68,7 +67,7 @@ class Window(Generic[Row]):
         self.rows, self.earlier = self.rows[start:stop], self.earlier or start > 0
 
 
-def window(session: Session, rows: QuerySet[Row], place: Place, size: int) -> Window[Row]:
+def window(session: Session, rows: QuerySet[DerivedRow], place: Place, size: int) -> Window[DerivedRow]:
     # Bounds are always ranges: SQLite seeks by the last BETWEEN, and after one would only scan for a plain < or >.
     first, last = session.all_ids
     if place.at is None and (place.until or place.tail):

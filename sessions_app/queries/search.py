@@ -1,15 +1,15 @@
 """Search. A common term is found fastest by just reading on, and a rare one through the index."""
 
 import time
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from sessions_app.models import EVENT_BITS, Session, number_of
-from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
+from sessions_app.models import LAST_NUMBER, Session, ids_from, number_of, row_id
+from sessions_app.queries.paging import Page, encode_cursor, newest_first
 from sessions_app.queries.terms import Query
 from sessions_app.store.packing import unpack
 from sessions_app.store.sqlite import index
@@ -68,13 +68,10 @@ def search(
     results = Results([])
     if not query.terms:
         return results
-    after_session, after_event = 0, -1
-    if cursor:
-        started, after_session, after_event = decode_cursor(cursor, int, int, int)
-        sessions = sessions.filter(Q(started_at__lt=started) | Q(started_at=started, pk__lte=after_session))
+    sessions, after_session, after_event = newest_first(sessions, cursor)
     if only.end is not None:
         sessions = sessions.filter(started_at__lte=only.end)
-    places = list(sessions.order_by("-started_at", "-pk").values_list("pk", "started_at", "own_from", "parent", "name"))
+    places = list(sessions.values_list("pk", "started_at", "own_from", "parent", "name"))
     finder, deadline = _Finder(query, [place[0] for place in places]), time.monotonic() + TIME_LIMIT
     found: list[tuple[int, Candidate, str]] = []
 
@@ -114,17 +111,16 @@ def search(
 class _Finder:
     def __init__(self, query: Query, session_ids: list[int]) -> None:
         self.words = {word for term in query.terms for word in term.index_words()}
-        self.bounds = min(session_ids, default=0) << EVENT_BITS, (max(session_ids, default=0) + 1) << EVENT_BITS
+        self.bounds = row_id(min(session_ids, default=0), 0), row_id(max(session_ids, default=0), LAST_NUMBER)
         self.credit: float = CREDIT
 
     def events(self, session_id: int, first_number: int, name: str) -> Iterator[Candidate]:
         """Those of a session that may match. The name that the user gave it counts as event 0."""
-        base = session_id << EVENT_BITS
-        first, end = base + first_number, base + (1 << EVENT_BITS)
+        first, last = ids_from(session_id, first_number)
         if name:
-            yield Candidate(base, Kind.TITLE, Group.SESSION, None, "", name.encode())
+            yield Candidate(row_id(session_id, 0), Kind.TITLE, Group.SESSION, None, "", name.encode())
         if self.reads_on:
-            for event in index.searchable_events(first, end - 1):
+            for event in index.searchable_events(first, last):
                 self.credit -= 1 + len(event.body) / BYTES_PER_EVENT
                 if not self.reads_on:
                     first, self.credit = event.id, float("-inf")
@@ -132,8 +128,8 @@ class _Finder:
                 yield event
             else:
                 return
-        if among := self.proposed[bisect_left(self.proposed, first) : bisect_left(self.proposed, end)]:
-            yield from index.searchable_events(first, end - 1, among)
+        if among := self.proposed[bisect_left(self.proposed, first) : bisect_right(self.proposed, last)]:
+            yield from index.searchable_events(first, last, among)
 
     @property
     def reads_on(self) -> bool:

@@ -11,10 +11,12 @@ from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.analysis.paths import base_name, project_of
 from sessions_app.models import Event, Session, ToolCall, Turn
+from sessions_app.queries.costs import microdollars
 from sessions_app.queries.files import changed_by
 from sessions_app.queries.paging import BadRequestError, Page, decode_cursor, encode_cursor
 from sessions_app.store.packing import unpack
-from sessions_app.store.prices import SessionCost
+from sessions_app.store.sqlite.lookup import ValueById
+from sessions_app.store.sqlite.version import until_the_store_changes
 from sessions_app.transcript import CallStatus, Relation, Status
 
 # A killed agent leaves a log like a running one's. These are how long an open turn may be silent.
@@ -29,7 +31,7 @@ SORTS = {
     "problems": None,
     "changed_files": None,
     "tokens": Coalesce("input", 0) + Coalesce("cache_read", 0) + Coalesce("cache_write", 0) + Coalesce("output", 0),
-    "cost": SessionCost(),
+    "cost": ValueById(microdollars),
     "file_size": None,
     "event_count": None,
     "changed_at": None,
@@ -168,6 +170,13 @@ def watermark() -> int:
     return Session.objects.aggregate(latest=Max("changed_at"))["latest"] or 0
 
 
+@until_the_store_changes
+def sessions_version() -> tuple[int, int]:
+    """Changes when any session does, or is forgotten."""
+    return watermark(), Session.objects.count()
+
+
+@until_the_store_changes
 def projects() -> list[tuple[str, int]]:
     counted = Session.objects.filter(project__gt="").values_list("project").annotate(sessions=Count("pk"))
     return list(counted.order_by("project"))

@@ -1,6 +1,8 @@
 """What took time in a session."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from django.db.models import F, Q
@@ -54,6 +56,15 @@ class StepSpan(NamedTuple):
     @property
     def model(self) -> Stretch:
         return Stretch(Part.MODEL, self.start, self.replied or self.end, number_of(self.id))
+
+    @property
+    def phases(self) -> list[tuple[str, int, int]]:
+        """Of the model's time, with their starts and ends. A log that does not time the first token has none."""
+        starts = {"wait": self.start, "reasoning": self.first_token, "text": self.text, "arguments": self.arguments}
+        begun = sorted(((name, time) for name, time in starts.items() if time and self.first_token), key=itemgetter(1))
+        return [
+            (name, start, end) for (name, start), (_, end) in pairwise([*begun, ("", self.model.end)]) if end > start
+        ]
 
 
 class Marker(NamedTuple):

@@ -10,6 +10,7 @@ from django.db.models import Sum
 from sessions_app.analysis.matching import describing_rule
 from sessions_app.analysis.rules import Rule, Sort
 from sessions_app.models import (
+    LAST_NUMBER,
     Approval,
     Event,
     FileChange,
@@ -91,7 +92,7 @@ def story(
     found = window(scope.session, shown, place, ROWS)
     if wanted and row_number(wanted) == wanted.event_number and wanted.kind in (Kind.TITLE, Kind.SETTING, Kind.RESULT):
         inside = wanted.event_number >= (place.at or 0) and wanted.event_number < (
-            found.following or place.until or 1 << 32
+            found.following or place.until or LAST_NUMBER
         )
         if inside and (place.around or found.first <= wanted.event_number):
             found.rows = sorted([*found.rows, wanted], key=lambda event: event.pk)
@@ -130,7 +131,7 @@ def rows_of(session: Session, events: list[Event]) -> list[Row]:
         if kind == Kind.TURN_END and (event.label == Status.COMPLETED or (turn and turn.error)):
             continue
         row = Row(event, number, "" if call else unpack(event.body), turn=turn, call=call)
-        row.undone = any(first <= number <= last for first, last in session.undone)
+        row.undone = session.is_undone(number)
         row.inherited = number < session.own_from
         row.approval, row.todos = approvals.get(event.pk), todos.get(event.pk)
         row.diffstat, row.subagents = stats.get(event.pk), children.get(event.pk, [])

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from sessions_app.analysis.cost import Cost
-from sessions_app.models import Session
-from sessions_app.queries.sessions import SessionFilter, watermark
+from sessions_app.queries.sessions import SessionFilter, sessions_version
 from sessions_app.store.prices import PriceBook, price_book
 from sessions_app.store.sqlite.slots import slots_of
 
@@ -39,15 +38,13 @@ class Tally:
     sessions: set[int] = field(default_factory=set)
 
     def include(self, other: "Tally") -> None:
-        if other.cost.usd is not None:
-            self.cost.usd = (self.cost.usd or 0) + other.cost.usd
+        self.cost.include(other.cost)
         if other.tokens is not None:
             self.tokens = (self.tokens or 0) + other.tokens
         if other.active_ms is not None:
             self.active_ms = (self.active_ms or 0) + other.active_ms
         self.tool_calls += other.tool_calls
         self.failed_tool_calls += other.failed_tool_calls
-        self.cost.unpriced |= other.cost.unpriced
         self.sessions |= other.sessions
 
     @property
@@ -107,7 +104,7 @@ _ledger = lru_cache(maxsize=2)(Ledger)
 
 def usage_report(chosen: UsageFilter, zone: ZoneInfo | None) -> Report:
     """Kept until the store or a price changes, so that switching the measure or the page adds nothing up again."""
-    return _report(chosen, _ledger(zone, price_book()), (watermark(), Session.objects.count()))
+    return _report(chosen, _ledger(zone, price_book()), sessions_version())
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,6 @@
 """Lists, times and tokens."""
 
-from datetime import UTC, datetime
+import time
 from typing import Generic, TypeVar
 
 from typing_extensions import TypedDict
@@ -38,9 +38,7 @@ class TimeSplit(TypedDict):
 
 
 def iso(ms: int | None) -> str | None:
-    if not ms:
-        return None
-    return datetime.fromtimestamp(ms // 1000, UTC).strftime("%Y-%m-%dT%H:%M:%S") + f".{ms % 1000:03}Z"
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(ms // 1000))}.{ms % 1000:03}Z" if ms else None
 
 
 def tokens_out(row: WithTokens) -> Tokens:

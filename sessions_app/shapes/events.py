@@ -5,15 +5,31 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from sessions_app.analysis.paths import relative_to
-from sessions_app.models import Approval, Event, Session, number_of
+from sessions_app.models import Approval, Event, Session, Turn, number_of
 from sessions_app.queries.events import FullCall, text_of
 from sessions_app.queries.raw import RawLine
-from sessions_app.queries.sessions import call_status
-from sessions_app.shapes.common import iso
+from sessions_app.queries.sessions import PATIENCE_MS, call_status, status_of
+from sessions_app.shapes.common import TimeSplit, Tokens, iso, time_out, tokens_out
 from sessions_app.sources.values import parse_or_none
-from sessions_app.transcript import ON_FILES, ToolKind
+from sessions_app.transcript import ON_FILES, Status, ToolKind
 
 MOST_EVENT_TEXT = 20_000
+
+
+class TurnOut(TypedDict):
+    event: int
+    last_event: int
+    number: int
+    status: Status
+    preview: str
+    error: str | None
+    started_at: str | None
+    ended_at: str | None
+    steps: int
+    tool_calls: int
+    failed_tool_calls: int
+    usage: Tokens
+    time_ms: TimeSplit
 
 
 class CallOut(TypedDict):
@@ -62,6 +78,24 @@ class LineOut(TypedDict):
     line: int
     raw: str
     record: Any
+
+
+def turn_out(session: Session, turn: Turn) -> TurnOut:
+    return TurnOut(
+        event=turn.event_number,
+        last_event=number_of(turn.last_id),
+        number=turn.number,
+        status=status_of(session) if turn.status in PATIENCE_MS else Status(turn.status),
+        preview=turn.prompt,
+        error=turn.error or None,
+        started_at=iso(turn.started_at),
+        ended_at=None if turn.status in PATIENCE_MS else iso(turn.ended_at),
+        steps=turn.steps,
+        tool_calls=turn.tool_calls or 0,
+        failed_tool_calls=turn.failed_tool_calls or 0,
+        usage=tokens_out(turn),
+        time_ms=time_out(turn),
+    )
 
 
 def call_out(session: Session, full: FullCall) -> CallOut:

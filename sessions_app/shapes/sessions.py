@@ -7,11 +7,11 @@ from typing_extensions import TypedDict
 from sessions_app.analysis.checks import Verification
 from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
+from sessions_app.queries.filters import fallen_silent, is_archived
 from sessions_app.queries.notices import notices_of
-from sessions_app.queries.selection import fallen_silent, is_archived
 from sessions_app.queries.sessions import SessionFilter, final_texts, list_sessions, status_of
 from sessions_app.shapes.common import TimeSplit, Tokens, iso, time_out, tokens_out
-from sessions_app.store.changes import mark_changed
+from sessions_app.store.changes import change_sessions
 from sessions_app.transcript import Status
 
 
@@ -76,9 +76,9 @@ class SessionList(TypedDict):
 
 
 def session_list(chosen: SessionFilter, sort: str, cursor: str | None, limit: int) -> SessionList:
-    if chosen.changed_after is not None:
-        # Silence ends a session without any write to the store, and a poller has to hear of that too.
-        mark_changed(fallen_silent())
+    # Silence ends a session without any write to the store, and a poller has to hear of that too.
+    if chosen.changed_after is not None and (silent := fallen_silent()):
+        change_sessions(Session.objects.filter(pk__in=silent))
     page, watermark = list_sessions(chosen, sort, cursor, limit)
     return SessionList(
         items=sessions_out(page.items),

@@ -5,9 +5,9 @@ from typing_extensions import TypedDict
 from sessions_app.display import labels
 from sessions_app.models import Session
 from sessions_app.queries import library
+from sessions_app.queries.filters import sessions_by_machine
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.paging import decode_cursor, encode_cursor
-from sessions_app.queries.selection import sessions_by_machine
 from sessions_app.store.folders import followed_folders
 
 

@@ -1,12 +1,13 @@
-"""Tell pollers of a change that no import wrote."""
+"""Changes to sessions that no batch writes."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from sessions_app.models import Session
 from sessions_app.store.sqlite.writer import next_change
 
 
-def mark_changed(session_ids: list[int]) -> None:
-    if session_ids:
-        with transaction.atomic():
-            Session.objects.filter(pk__in=session_ids).update(changed_at=next_change())
+@transaction.atomic
+def change_sessions(sessions: QuerySet[Session], **values: object) -> int:
+    """Pages and pollers hear of it, even where no value is given. Returns how many there were."""
+    return sessions.update(**values, changed_at=next_change())

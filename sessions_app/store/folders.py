@@ -4,12 +4,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from django.db import transaction
-
 from sessions_app.models import Folder, Session
 from sessions_app.sources import SOURCES
+from sessions_app.store.changes import change_sessions
 from sessions_app.store.sqlite.database import writer_lock
-from sessions_app.store.sqlite.writer import next_change
 
 
 def usual_folders() -> dict[str, str]:
@@ -32,17 +30,10 @@ def given_folders(paths: Iterable[Path], source: str = "", machine: str | None =
         values = {"source": source or usual.get(path, ""), "given": path not in usual, "dropped": False}
         named = {} if machine is None else {"machine": machine}
         folders.append(Folder.objects.update_or_create(path=path, defaults={**values, **named})[0])
-        if machine is not None:
-            _name_machine(folders[-1])
+        if machine is not None:  # sessions imported before the folder had this name get it too
+            earlier = Session.objects.filter(path__in=folders[-1].files.values("path"))
+            change_sessions(earlier.exclude(machine=machine), machine=machine)
     return folders
-
-
-@transaction.atomic
-def _name_machine(folder: Folder) -> None:
-    """Sessions imported before the folder had this name get it too."""
-    misnamed = Session.objects.filter(path__in=folder.files.values("path")).exclude(machine=folder.machine)
-    for session_id in list(misnamed.values_list("pk", flat=True)):
-        Session.objects.filter(pk=session_id).update(machine=folder.machine, changed_at=next_change())
 
 
 def drop_folder(path: Path) -> bool:

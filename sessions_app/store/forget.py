@@ -5,16 +5,8 @@ from django.db import transaction
 
 from sessions_app.models import Forgotten, Session, SourceFile
 from sessions_app.store import links
-from sessions_app.store.sqlite import writer
-from sessions_app.store.sqlite.database import StoreError, raw_connection, store_path, writer_lock
-
-# The index holds on to deleted words until its segments are merged. It cuts words at 32,768 bytes.
-PURGE_WORDS = """
-INSERT INTO search_index (search_index) VALUES ('optimize');
-CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_words USING fts5vocab(main, search_index, row);
-DELETE FROM search_word
-WHERE CAST(substr(CAST(word AS BLOB), 1, 32768) AS TEXT) NOT IN (SELECT term FROM temp.indexed_words);
-"""
+from sessions_app.store.sqlite import index, writer
+from sessions_app.store.sqlite.database import StoreError, store_path, vacuum, writer_lock
 
 
 def forget(session: Session) -> None:
@@ -36,10 +28,9 @@ def forget(session: Session) -> None:
 def scrub() -> None:
     """Clear what deleting leaves behind: words in the index, free pages and the write-ahead log."""
     with writer_lock():
-        db = raw_connection()
-        db.executescript(f"{PURGE_WORDS} VACUUM;")
-        busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    if busy:
+        index.purge()
+        cleared = vacuum()
+    if not cleared:
         raise StoreError(
             f"The session is removed, but a program that is reading {store_path()} keeps its text in the file. "
             "Close that program and run the command again."

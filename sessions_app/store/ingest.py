@@ -5,20 +5,22 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Log
 from sessions_app.store import kinship, links, pool
+from sessions_app.store.changes import change_sessions
 from sessions_app.store.jobs import Batch, Done, Job, Result, current_version
 from sessions_app.store.revisions import thin_previous_revision
 from sessions_app.store.scan import Found, Scanner, State
 from sessions_app.store.sqlite import index, writer
 from sessions_app.store.sqlite.database import store_path, writer_lock
+from sessions_app.store.sqlite.version import disconnect
 
 # Messages are gathered this long for one transaction: each commit costs the index a segment.
-GATHER_SECONDS = 0.15
+GATHER_SECONDS = 0.2
 FORGOTTEN = "forgotten"
 Progress = Callable[[int, int], None]  # sessions done, of how many
 
@@ -96,14 +98,15 @@ class _Pass:
         jobs, files, store = [], [], store_path()
         for log, found in sorted(copies, key=lambda copy: -copy[1].size):
             identity = found.file.source, log.key
-            session_id, path, missing, stamp = stored.get(identity, (None, "", False, ""))
+            session_id, path, missing, stamp, size_read = stored.get(identity, (None, "", False, "", 0))
             if identity in forgotten:
                 self.skip(found, FORGOTTEN)
             elif log.stamp and (log.stamp, found.file.path, False) == (stamp, path, missing):
                 self.report.counts["unchanged"] += 1
             else:
                 size, at_home = found.size // len(found.logs), path == found.file.path
-                jobs.append(Job(store, *identity, log, found.file.folder.machine, size, session_id, at_home))
+                unread = size - size_read if log.resumable and at_home and size >= size_read else size
+                jobs.append(Job(store, *identity, log, found.file.folder.machine, size, unread, session_id, at_home))
                 files.append(found)
         self.done += len(copies) - len(jobs)
         for position, (result, error) in self.execute(jobs):
@@ -125,7 +128,7 @@ class _Pass:
         for source in SOURCES:
             outdated = KeptLog.objects.filter(session__source=source).exclude(version=current_version(source))
             for session_id, key, size in outdated.values_list("pk", "session__key", "size"):
-                jobs.append(Job(store_path(), source, key, size=size // 4, session_id=session_id))
+                jobs.append(Job(store_path(), source, key, unread=size // 4, session_id=session_id))
         self.total += len(jobs)
         counted = set(self.report.written)
         for position, (result, error) in self.execute(jobs):
@@ -137,7 +140,7 @@ class _Pass:
     def execute(self, jobs: list[Job]) -> Iterator[tuple[int, Done]]:
         session_ids = [job.session_id for job in jobs]
         # An SQLite connection must not cross a fork.
-        for messages in _gathered(pool.run(jobs, before_fork=connection.close)):
+        for messages in _gathered(pool.run(jobs, before_fork=disconnect)):
             with transaction.atomic():
                 for position, message in messages:
                     session_ids[position] = self.apply(jobs[position], session_ids[position], message)
@@ -159,7 +162,7 @@ class _Pass:
         elif session_id and job.log and message.result is Result.UNCHANGED:
             # The log has come back, or has moved here.
             lost = Session.objects.filter(pk=session_id, missing=True)
-            if lost.update(**writer.whereabouts(job), changed_at=writer.next_change()) or job.at_home:
+            if change_sessions(lost, **writer.whereabouts(job)) or job.at_home:
                 KeptLog.objects.filter(pk=session_id).update(stamp=job.log.stamp)
         return session_id
 
@@ -175,9 +178,9 @@ def _gathered(messages: Iterator[pool.Message]) -> Iterator[list[pool.Message]]:
         yield group
 
 
-def _stored_sessions(keys: list[str]) -> dict[tuple[str, str], tuple[int | None, str, bool, str]]:
+def _stored_sessions(keys: list[str]) -> dict[tuple[str, str], tuple[int | None, str, bool, str, int]]:
     sessions = Session.objects.filter(key__in=keys) if len(keys) < 500 else Session.objects.all()
-    rows = sessions.values_list("source", "key", "pk", "path", "missing", "log__stamp")
+    rows = sessions.values_list("source", "key", "pk", "path", "missing", "log__stamp", "file_size")
     return {row[:2]: row[2:] for row in rows}
 
 
@@ -202,6 +205,6 @@ def _mark_missing(gone: list[str], changed: list[Found]) -> None:
     if lost or gone:
         with transaction.atomic():
             for session_id in lost:
-                Session.objects.filter(pk=session_id).update(missing=True, changed_at=writer.next_change())
+                change_sessions(Session.objects.filter(pk=session_id), missing=True)
             for path in gone:
                 SourceFile.objects.filter(path=path).delete()

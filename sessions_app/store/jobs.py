@@ -46,6 +46,7 @@ class Job:
     log: Log | None = None
     machine: str = ""
     size: int = 0
+    unread: int = 0  # about how many bytes on disk there are to read
     session_id: int | None = None
     at_home: bool = True  # the log is where the kept lines came from, so it may rewrite them
 

@@ -4,31 +4,14 @@ A message belongs to the eldest session that holds it, and the others inherit up
 a session inherits is kept among its facts, so deriving it again needs no other session.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
 
-from sessions_app.models import EVENT_BITS, KeptLog, Session, number_of
+from sessions_app.models import KeptLog, Session, number_of
 from sessions_app.store.jobs import SHARED
-from sessions_app.store.sqlite.database import raw_connection
+from sessions_app.store.sqlite.message_keys import Message, messages_of, relatives_of
 from sessions_app.transcript import Json
-
-RELATIVES = f"""
-SELECT DISTINCT theirs.id >> {EVENT_BITS} FROM sessions_app_messagekey AS ours
-JOIN sessions_app_messagekey AS theirs ON theirs.digest = ours.digest AND theirs.id NOT BETWEEN :first AND :last
-WHERE ours.id BETWEEN :first AND :last
-"""
-MESSAGES = """
-SELECT digest, min(id), coalesce(time, 0), secondhand FROM sessions_app_messagekey
-WHERE id BETWEEN :first AND :last GROUP BY +digest ORDER BY min(id)
-"""
-
-
-class Message(NamedTuple):
-    digest: int
-    id: int
-    time: int
-    secondhand: bool
 
 
 class Member(NamedTuple):
@@ -58,7 +41,7 @@ def find_forks() -> bool:
 def _family(session_id: int) -> set[int]:
     family, unvisited = {session_id}, [session_id]
     while unvisited:
-        found = {relative for (relative,) in _rows(RELATIVES, unvisited.pop())} - family
+        found = relatives_of(unvisited.pop()) - family
         family |= found
         unvisited += found
     return family
@@ -67,7 +50,7 @@ def _family(session_id: int) -> set[int]:
 def _share_out(family: set[int]) -> None:
     rows = Session.objects.filter(pk__in=family).values_list("pk", *Member._fields[1:-1], "log__facts")
     members = [Member(*row) for row in rows]
-    messages = {member.id: [Message(*row) for row in _rows(MESSAGES, member.id)] for member in members}
+    messages = {member.id: messages_of(member.id) for member in members}
     owners: dict[tuple[str, int], str] = {}
     for member in sorted(members, key=lambda member: (_age(messages[member.id]), member.key)):
         held = messages[member.id]
@@ -92,8 +75,3 @@ def _age(messages: list[Message]) -> tuple[int, int, list[int]]:
 def _set_shared(member: Member, shared: Json | None) -> None:
     if shared != member.facts.get(SHARED):
         KeptLog.objects.filter(pk=member.id).update(facts={**member.facts, SHARED: shared}, version="", state=b"")
-
-
-def _rows(query: str, session_id: int) -> list[Any]:
-    first = session_id << EVENT_BITS
-    return raw_connection().execute(query, {"first": first, "last": first + (1 << EVENT_BITS) - 1}).fetchall()

@@ -16,6 +16,10 @@ def decompress(data: bytes | memoryview) -> bytes:
     return pyzstd.decompress(data)
 
 
+def lines_of(block: bytes | memoryview) -> list[bytes]:
+    return decompress(block).removesuffix(b"\n").split(b"\n")
+
+
 def pack(text: str) -> bytes:
     data = text.encode()
     return compress(data) if len(data) >= WORTH_COMPRESSING else data

@@ -32,7 +32,7 @@ class WorkerDiedError(Exception):
 
 def run(jobs: list[Job], before_fork: Callable[[], None]) -> Iterator[Message]:
     workers = min(os.cpu_count() or 1, MOST_WORKERS)
-    if workers < 2 or sum(job.size for job in jobs) < WORTH_A_POOL:
+    if workers < 2 or sum(job.unread for job in jobs) < WORTH_A_POOL:
         indexer = Indexer()
         return ((position, message) for position, job in enumerate(jobs) for message in work(job, indexer))
     if forks := can_fork():

@@ -7,15 +7,13 @@ from datetime import UTC, datetime, time
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import orjson
-from django.db.models import BigIntegerField
-from django.db.models.expressions import RawSQL
 
 from sessions_app.analysis.cost import TOKEN_KINDS, Calls, Period, price_of, with_cache_rates
 from sessions_app.models import Price, Slot
-from sessions_app.store.sqlite.database import raw_connection, store_path
+from sessions_app.store.sqlite.database import store_path
+from sessions_app.store.sqlite.version import until_the_store_changes
 
 
 class PriceBook:
@@ -37,9 +35,10 @@ class PriceBook:
         return price_of(used, self.periods(used.model))
 
 
+@until_the_store_changes
 def price_book() -> PriceBook:
     """The same object until an override changes. Asking is cheap enough to do for every figure."""
-    return _book(store_path(), tuple(raw_connection().execute("SELECT * FROM sessions_app_price")))
+    return _book(store_path(), tuple(Price.objects.values_list()))
 
 
 @lru_cache(maxsize=1)
@@ -90,20 +89,3 @@ def _listed(model: str, copy: Path) -> list[Period]:
         with suppress(OSError):  # on a full disk, the price is still known
             copy.write_bytes(orjson.dumps({stamp: known}))
     return [Period(**period) for period in known[model]]
-
-
-class SessionCost(RawSQL):
-    """In millionths of a dollar, to sort by. A session without a price comes below a free one."""
-
-    def __init__(self) -> None:
-        query = (
-            "SELECT coalesce(CAST(sum(price(model, start, calls, input, cache_read, cache_write, output)) * 1e6 "
-            "AS INTEGER), -1) FROM sessions_app_slot "
-            "WHERE session_id = sessions_app_session.id AND coalesce(input, output) IS NOT NULL"
-        )
-        super().__init__(query, [], BigIntegerField())
-
-    def as_sql(self, compiler: Any, connection: Any) -> Any:
-        book = price_book()
-        raw_connection().create_function("price", len(Calls._fields), lambda *row: book.price(Calls._make(row)))
-        return super().as_sql(compiler, connection)

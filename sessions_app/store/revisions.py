@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sessions_app.models import Block, KeptLog
-from sessions_app.store.packing import compress, decompress
+from sessions_app.store.packing import compress, lines_of
 
 
 def thin_previous_revision(session_id: int) -> None:
@@ -21,4 +21,4 @@ def thin_previous_revision(session_id: int) -> None:
 def _blocks(session_id: int, revision: int) -> Iterator[tuple[Block, list[bytes]]]:
     for block_id in list(Block.objects.filter(session_id=session_id, revision=revision).values_list("pk", flat=True)):
         block = Block.objects.get(pk=block_id)
-        yield block, decompress(block.data).removesuffix(b"\n").split(b"\n")
+        yield block, lines_of(block.data)

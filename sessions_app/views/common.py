@@ -10,10 +10,9 @@ from django.utils.translation import gettext as _
 
 from sessions_app.display import times
 from sessions_app.display.links import with_query
-from sessions_app.models import Session
-from sessions_app.queries.library import trouble_count
+from sessions_app.queries.library import trouble_count, values_of
 from sessions_app.queries.paging import BadRequestError
-from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, now_ms, watermark
+from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, now_ms, projects, sessions_version
 from sessions_app.sources.values import LATEST_TIME
 from sessions_app.store.progress import current_import
 
@@ -31,13 +30,17 @@ def time_range(request: HttpRequest) -> tuple[int | None, int | None]:
     return start or times.moment(request.GET.get("from", "")), end or times.moment(request.GET.get("to", ""), end=True)
 
 
+def scope_choices() -> dict[str, object]:
+    return {"projects": projects(), "sources": values_of("source")}
+
+
 def is_fragment(request: HttpRequest) -> bool:
     return bool(getattr(request, "htmx", False))
 
 
 def pulse_token() -> str:
     """Changes when lists have something new to show. The minute is in it because silence ends a running session."""
-    return f"{watermark()}-{Session.objects.count()}-{current_import.progress}-{now_ms() // 60_000}"
+    return f"{sessions_version()}-{current_import.progress}-{now_ms() // 60_000}"
 
 
 def page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:

@@ -13,17 +13,13 @@ from sessions_app.queries import library
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.peers import peer_reports
 from sessions_app.queries.search import EventFilter, search
-from sessions_app.queries.sessions import SessionFilter, find_session, projects
+from sessions_app.queries.sessions import SessionFilter, find_session
 from sessions_app.queries.terms import Query
 from sessions_app.store.folders import followed_folders, usual_folders
 from sessions_app.store.ingest import ingest
-from sessions_app.views.common import explained, integer, page, pulse_token, time_range
+from sessions_app.views.common import explained, integer, page, pulse_token, scope_choices, time_range
 
 HITS, HITS_PER_SESSION = 60, 5
-
-
-def _choices() -> dict[str, object]:
-    return {"projects": projects(), "sources": library.values_of("source")}
 
 
 @require_safe
@@ -47,7 +43,7 @@ def sessions(request: HttpRequest) -> HttpResponse:
         return {"day": times.day(session.started_at), "project": session.project}.get(grouping, "")
 
     groups = [(name, list(members)) for name, members in groupby(listing.sessions, heading)]
-    context = {"listing": listing, "groups": groups, "sort": sort, "grouping": grouping, **_choices()}
+    context = {"listing": listing, "groups": groups, "sort": sort, "grouping": grouping, **scope_choices()}
     context["machines"] = [name for name in library.values_of("machine") if name]
     context["costs"] = session_costs(chain(listing.live, listing.sessions, *listing.subagents.values()))
     if not context["sources"]:
@@ -69,7 +65,9 @@ def hits(request: HttpRequest) -> HttpResponse:
     results = search(query, among, only, given.get("cursor"), HITS, per_session=per_session, inherited=bool(within))
     groups = [(session, list(found)) for session, found in groupby(results.items, lambda hit: hit.session)]
     return page(
-        request, "search.html", {"query": query, "results": results, "groups": groups, "within": within, **_choices()}
+        request,
+        "search.html",
+        {"query": query, "results": results, "groups": groups, "within": within, **scope_choices()},
     )
 
 

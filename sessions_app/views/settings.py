@@ -14,6 +14,7 @@ from sessions_app.display.links import with_query
 from sessions_app.models import UserRule
 from sessions_app.queries.rules import ORIGINALS, STORED, all_rules
 from sessions_app.views.common import page
+from sessions_app.views.prices import PriceForm, price_context
 
 # The fields that each sort of rule has besides its text and its tool.
 FIELDS = {
@@ -64,7 +65,8 @@ def _rule(given: Any) -> Rule | None:
 
 
 def settings_page(request: HttpRequest, status: int = 200, **context: Any) -> HttpResponse:
-    return page(request, "settings.html", {"rules": all_rules(), "originals": ORIGINALS, **context}, status)
+    shown = {"rules": all_rules(), "originals": ORIGINALS, **price_context(PriceForm()), **context}
+    return page(request, "settings.html", shown, status)
 
 
 @require_safe

@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
-from sessions_app.views import library, parts, prices, session, settings, usage
+from sessions_app.views import library, prices, settings, usage
+from sessions_app.views.session import pages, parts
 
 # An id may hold slashes, so the names after it are spelled out.
 SESSION = r"^s/(?P<key>.+?)/"
@@ -18,6 +19,6 @@ urlpatterns = [
     path("pulse", library.pulse),
     re_path(rf"{SESSION}mark$", parts.mark_session),
     re_path(rf"{SESSION}(?P<part>{'|'.join(parts.PARTS)})$", parts.session_part),
-    re_path(rf"{SESSION}(?P<view>{'|'.join(filter(None, session.VIEWS))})/$", session.session_page),
-    re_path(rf"{SESSION}$", session.session_page),
+    re_path(rf"{SESSION}(?P<view>{'|'.join(filter(None, pages.VIEWS))})/$", pages.session_page),
+    re_path(rf"{SESSION}$", pages.session_page),
 ]

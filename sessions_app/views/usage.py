@@ -9,13 +9,12 @@ from django.views.decorators.http import require_safe
 from sessions_app.display import times
 from sessions_app.display.usage import DayChart, figure, measure_names
 from sessions_app.models import Session
-from sessions_app.queries.library import values_of
-from sessions_app.queries.paging import BadRequestError
+from sessions_app.queries.paging import BadRequestError, page_count
 from sessions_app.queries.prompts import first_prompts
-from sessions_app.queries.sessions import SessionFilter, projects
+from sessions_app.queries.sessions import SessionFilter
 from sessions_app.queries.terms import Query
 from sessions_app.queries.usage import MEASURES, UsageFilter, usage_report
-from sessions_app.views.common import explained, integer, page, time_range
+from sessions_app.views.common import explained, integer, page, scope_choices, time_range
 
 SESSIONS_PER_PAGE = 20
 
@@ -30,7 +29,7 @@ def _range(request: HttpRequest) -> tuple[int | None, int | None]:
 
 def _choices() -> dict[str, object]:
     recent = {days: (times.today() - timedelta(days - 1)).isoformat() for days in (1, 7, 30)}
-    return {"projects": projects(), "sources": values_of("source"), "recent": recent}
+    return {**scope_choices(), "recent": recent}
 
 
 def _day(ms: int | None) -> date | None:
@@ -48,7 +47,7 @@ def usage(request: HttpRequest) -> HttpResponse:
         raise BadRequestError(_("measure must be one of %(names)s.") % {"names": ", ".join(MEASURES)})
 
     ranked = report.ranked("sessions", measure)
-    pages = max(1, -(-len(ranked) // SESSIONS_PER_PAGE))
+    pages = page_count(len(ranked), SESSIONS_PER_PAGE)
     number = min(integer(request, "page") or 1, pages)
     shown = ranked[(number - 1) * SESSIONS_PER_PAGE : number * SESSIONS_PER_PAGE]
     sessions = Session.objects.in_bulk([pk for pk, _tally in shown])

@@ -24,7 +24,8 @@ export function address(changes = {}, path = location.pathname) {
 export const param = (name) => new URLSearchParams(location.search).get(name);
 
 export async function fragment(url, options = {}) {
-  const response = await fetch(url, { ...options, headers: { "HX-Request": "true", "X-CSRFToken": document.body.dataset.csrf } });
+  const token = document.cookie.match(/(?:^|; )dshviz_csrf=(\w+)/)?.[1] ?? "";
+  const response = await fetch(url, { ...options, headers: { "HX-Request": "true", "X-CSRFToken": token } });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   const template = document.createElement("template");
   template.innerHTML = await response.text();

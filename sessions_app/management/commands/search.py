@@ -4,9 +4,9 @@ from itertools import groupby
 from typing import Any
 
 from sessions_app.management.reading import ReadingCommand, add_scope, local_time, one_line, typed
+from sessions_app.queries.filters import sessions_within, short_ids
 from sessions_app.queries.paging import BadRequestError
 from sessions_app.queries.search import EventFilter
-from sessions_app.queries.selection import sessions_within, short_ids
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.terms import Query
 from sessions_app.shapes.common import iso

@@ -76,6 +76,14 @@ def explain_failure(error: Exception) -> str:
     return f"The store {store_path()} cannot be used: {error}. {ADVICE.get(code & 0xFF, '')}".rstrip()
 
 
+def vacuum() -> bool:
+    """Clear the free pages and the write-ahead log. False if a reader kept the log from being cleared."""
+    db = raw_connection()
+    db.execute("VACUUM")
+    busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not busy
+
+
 def write_backup(target: Path) -> None:
     """The store as it is at one moment, whatever is being written meanwhile. The file appears whole or not at all."""
     handle, name = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name}.", suffix=".partial")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sessions_app.analysis.checks import Verification, Writes
 from sessions_app.analysis.paths import relative_to
-from sessions_app.models import EVENT_BITS
+from sessions_app.models import ids_from
 from sessions_app.store.sqlite.database import raw_connection
 
 LAST_RUN = """
@@ -42,7 +42,7 @@ def standing(first: int, last: int, check: str = "") -> Standing:
 
 
 def refresh(session_id: int, own_from: int, cwd: str) -> None:
-    db, ids = raw_connection(), ((session_id << EVENT_BITS) + own_from, ((session_id + 1) << EVENT_BITS) - 1)
+    db, ids = raw_connection(), ids_from(session_id, own_from)
     files = {relative_to(path, cwd) for (path,) in db.execute(CHANGED_PATHS, ids)}
     db.execute(
         "UPDATE sessions_app_session SET verification = ?, changed_files = ? WHERE id = ?",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import orjson
 
-from sessions_app.models import EVENT_BITS
+from sessions_app.models import row_id
 from sessions_app.sources.values import dump
 from sessions_app.store.jobs import Batch
 from sessions_app.store.packing import unpack
@@ -20,6 +20,13 @@ from sessions_app.store.words import SEARCHABLE, searchable_text, words_of
 # FTS5 looks at every alternative for every row, so long lists of them go in several queries.
 WORDS_AT_ONCE = 24
 _AMONG = "id IN (SELECT value FROM json_each(?))"
+# The index holds on to deleted words until its segments are merged. It cuts words at 32,768 bytes.
+_PURGE = """
+INSERT INTO search_index (search_index) VALUES ('optimize');
+CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_words USING fts5vocab(main, search_index, row);
+DELETE FROM search_word
+WHERE CAST(substr(CAST(word AS BLOB), 1, 32768) AS TEXT) NOT IN (SELECT term FROM temp.indexed_words);
+"""
 
 
 class Candidate(NamedTuple):
@@ -37,10 +44,8 @@ def add(batches: Iterable[tuple[int, Batch]]) -> None:
     ordered = sorted(batches, key=lambda entry: entry[0])
     words.update(*(batch.new_words for _, batch in ordered))
     db.executemany("INSERT OR IGNORE INTO search_word VALUES (?)", [(word.decode(),) for word in sorted(words)])
-    for session_id, batch in ordered:
-        db.executemany(
-            f"INSERT INTO search_index (rowid, words) VALUES ({session_id << EVENT_BITS} + ?, ?)", batch.index
-        )
+    entries = ((row_id(session_id, number), text) for session_id, batch in ordered for number, text in batch.index)
+    db.executemany("INSERT INTO search_index (rowid, words) VALUES (?, ?)", entries)
 
 
 def remove(first: int, last: int) -> None:
@@ -51,6 +56,11 @@ def remove(first: int, last: int) -> None:
         if kind in SEARCHABLE and (words := words_of(searchable_text(kind, label, unpack(body)))):
             command = "INSERT INTO search_index (search_index, rowid, words) VALUES ('delete', ?, ?)"
             db.execute(command, (event, b" ".join(words).decode()))
+
+
+def purge() -> None:
+    """Let go of the words that no event holds any longer."""
+    raw_connection().executescript(_PURGE)
 
 
 def words_matching(pattern: str) -> list[str]:

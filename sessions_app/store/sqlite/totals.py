@@ -1,6 +1,6 @@
 """Totals are written at import, so that no page has to add up a session."""
 
-from sessions_app.models import EVENT_BITS
+from sessions_app.models import ids_from, row_id
 from sessions_app.store.sqlite import slots
 from sessions_app.store.sqlite.database import raw_connection
 
@@ -40,12 +40,12 @@ WHERE id = :session
 
 
 def refresh(session_id: int, own_from: int, earliest_change: int) -> None:
-    base = session_id << EVENT_BITS
+    first, last = ids_from(session_id)
     ids = {
-        "first": base,
-        "own": base + own_from,
-        "changed": base + earliest_change,
-        "last": base + (1 << EVENT_BITS) - 1,
+        "first": first,
+        "own": row_id(session_id, own_from),
+        "changed": row_id(session_id, earliest_change),
+        "last": last,
     }
     for statement in (TURNS, SESSION, slots.CLEAR, slots.FILL):
         raw_connection().execute(statement, {"session": session_id, **ids})

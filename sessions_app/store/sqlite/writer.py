@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from sessions_app.analysis.paths import project_of
-from sessions_app.models import EVENT_BITS, Session
+from sessions_app.models import EVENT_BITS, Session, ids_from
 from sessions_app.sources.values import dump
 from sessions_app.store.jobs import Batch, Job, RawBlock
 from sessions_app.store.sqlite import evidence, index, totals
@@ -62,7 +62,7 @@ def update_session(session_id: int, **values: object) -> None:
 
 
 def delete_derived(session_id: int, first_event: int = 1) -> None:
-    ids = (session_id << EVENT_BITS) + first_event, ((session_id + 1) << EVENT_BITS) - 1
+    ids = ids_from(session_id, first_event)
     index.remove(*ids)
     for model in COLUMNS:
         raw_connection().execute(f"DELETE FROM {_table(model)} WHERE id BETWEEN ? AND ?", ids)

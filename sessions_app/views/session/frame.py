@@ -28,6 +28,7 @@ from sessions_app.views.common import integer, page, pulse_token, time_range
 # These hold across views. Others, such as a window's place, belong to one.
 SHARED = ("e", "from", "to", "q", "group", "source")
 MINIMAP_WIDTH = 720
+Context = dict[str, Any]
 
 
 class Frame:

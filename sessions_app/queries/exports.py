@@ -8,8 +8,7 @@ from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.db.models.functions import Greatest
 
 from sessions_app.analysis.masking import Masker
-from sessions_app.models import Event, Session, ToolCall
-from sessions_app.queries.scope import Row
+from sessions_app.models import DerivedRow, Event, Session, ToolCall
 from sessions_app.queries.tokens import descendants
 from sessions_app.store.sqlite.masked import CUT_KINDS, masked_body
 from sessions_app.transcript import FAILURES, Kind
@@ -17,7 +16,7 @@ from sessions_app.transcript import FAILURES, Kind
 BATCH = 200
 
 
-def batches(rows: QuerySet[Row]) -> Iterator[list[Row]]:
+def batches(rows: QuerySet[DerivedRow]) -> Iterator[list[DerivedRow]]:
     remaining = rows.iterator(BATCH)
     while batch := list(islice(remaining, BATCH)):
         yield batch

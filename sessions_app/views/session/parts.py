@@ -3,23 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from sessions_app.display import excerpts
+from sessions_app.display.audit import evidence_pack
 from sessions_app.display.timeline import axis_of
 from sessions_app.models import Event, Session
 from sessions_app.queries.events import text_of
+from sessions_app.queries.exports import learn_secrets
 from sessions_app.queries.inspection import first_compacted
 from sessions_app.queries.problems import neighbour
 from sessions_app.queries.raw import RawLine, RawLog, side_file
 from sessions_app.sources.values import as_text
-from sessions_app.store.sqlite.writer import next_change
-from sessions_app.views.audit import pack
+from sessions_app.store.changes import change_sessions
+from sessions_app.store.sqlite.masked import mask_reads, snapshot
 from sessions_app.views.common import explained
-from sessions_app.views.frame import Frame
+from sessions_app.views.session.frame import Frame
 
 # Told by content, since a type named in a log could make a browser run it.
 PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
@@ -84,6 +85,15 @@ def whole_text(frame: Frame) -> Any:
     return _download([text_of(_selected(frame))], f"event-{_selected(frame).event_number}.txt")
 
 
+def pack(frame: Frame) -> HttpResponse:
+    url = frame.request.build_absolute_uri(frame.link(_selected(frame).event_number, "audit"))
+    with snapshot():  # a pack is made to be passed on, so it is masked like an export
+        mask_reads(learn_secrets(frame.session))
+        seen = Frame(frame.request, Session.objects.get(pk=frame.session.pk)).inspection
+        assert seen
+        return HttpResponse(evidence_pack(seen, url), content_type="text/plain; charset=utf-8")
+
+
 def pick_range(frame: Frame) -> HttpResponse:
     """The times under two pixels of a drawing."""
     found = axis_of(frame.session, frame.timeline_width, frame.zoom, real="real" in frame.request.GET)
@@ -130,6 +140,5 @@ def mark_session(request: HttpRequest, key: str) -> HttpResponse:
     changes: dict[str, object] = {"starred": given["starred"] == "1"} if "starred" in given else {}
     if "name" in given:
         changes["name"] = " ".join(as_text(given["name"]).split())[:200]
-    with transaction.atomic():
-        Session.objects.filter(pk=frame.session.pk).update(**changes, changed_at=next_change())
+    change_sessions(Session.objects.filter(pk=frame.session.pk), **changes)
     return Frame(request, key, frame.view).render("session/parts/head.html")

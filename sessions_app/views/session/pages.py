@@ -1,50 +1,27 @@
 """The views of one session."""
 
 from collections.abc import Callable
-from typing import Any
 
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
 from sessions_app.display.charts import TokenCharts
 from sessions_app.display.timeline import timeline as draw_timeline
 from sessions_app.models import Approval, Event, ToolCall, Turn
 from sessions_app.queries import costs, spans, steps, story, tokens
-from sessions_app.queries.events import event_at
+from sessions_app.queries.audit import NodeType, audit
 from sessions_app.queries.raw import RawLog
+from sessions_app.queries.rules import rulebook
 from sessions_app.queries.scope import window
 from sessions_app.queries.sessions import final_texts
-from sessions_app.transcript import Kind
-from sessions_app.views.audit import audit_view, files_view, summary_evidence
 from sessions_app.views.common import explained
-from sessions_app.views.frame import Frame
+from sessions_app.views.repeats import remembered
+from sessions_app.views.session.files import files_view
+from sessions_app.views.session.frame import Context, Frame
+from sessions_app.views.session.summary import summary_view
 
-Context = dict[str, Any]
 RAW_LINES = 100
-
-
-def summary_view(frame: Frame) -> Context:
-    session, scope = frame.session, frame.scope
-    prompts, subagents = scope.rows(Event, "time").filter(kind=Kind.PROMPT), tokens.descendants(session)
-    replies = scope.rows(Event, "time").filter(kind=Kind.REPLY)
-    standing = prompts.exclude(
-        Q(*(Q(pk__range=list(map(session.row_id, ids))) for ids in session.undone[:100]), _connector=Q.OR)
-    )
-    own = tokens.own_total(scope)
-    return {
-        **summary_evidence(frame),
-        "prompt": standing.first() or prompts.first(),
-        "prompt_count": prompts.count(),
-        "answer": replies.last() if scope.ranged else event_at(session, session.answer_number or 0),
-        "split": spans.time_split(scope),
-        "longest": spans.longest_spans(scope),
-        "tokens": own,
-        "with_subagents": tokens.total_of([own, *subagents]) if subagents else None,
-        "hit_rate": tokens.cache_hit_rate(own),
-        "cost": costs.scope_cost(scope),
-        "cost_with_subagents": costs.scope_cost(scope, subagents) if subagents else None,
-    }
 
 
 def story_view(frame: Frame) -> Context:
@@ -120,6 +97,12 @@ def tokens_view(frame: Frame) -> Context:
     }
 
 
+def audit_view(frame: Frame) -> Context:
+    types = [name for name in frame.request.GET.getlist("type") if name in set(NodeType)]
+    found, blocks = audit(frame.scope, frame.place(), types)
+    return {"window": found, "blocks": blocks, "types": types, "folded": story.folded, "rulebook": rulebook()}
+
+
 def raw_view(frame: Frame) -> Context:
     log, chosen = RawLog(frame.session), frame.line or (frame.selected.line if frame.selected else None)
     until, opening = frame.integer("until"), frame.scope.rows(Event, "time").first() if frame.scope.ranged else None
@@ -156,6 +139,8 @@ VIEWS: dict[str, Callable[[Frame], Context]] = {
 
 
 @require_safe
+@ensure_csrf_cookie
+@remembered
 @explained
 def session_page(request: HttpRequest, key: str, view: str = "") -> HttpResponse:
     frame = Frame(request, key, view)

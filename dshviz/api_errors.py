@@ -1,10 +1,8 @@
 """Errors that Django or ninja would give as text or HTML, such as a wrong method, become {"error"} too."""
 
-from collections.abc import Callable
-
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-View = Callable[[HttpRequest], HttpResponse]
+from dshviz.access import View
 
 
 def as_json(get_response: View) -> View:

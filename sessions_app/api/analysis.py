@@ -1,13 +1,12 @@
 """What the timeline, reasoning, tokens and todos pages show."""
 
 from dataclasses import asdict
-from datetime import datetime
 
 from django.http import HttpRequest, HttpResponse
-from ninja import Field, Query, Router
+from ninja import Query, Router
 from typing_extensions import TypedDict
 
-from sessions_app.api.common import Paging, as_ms, respond
+from sessions_app.api.common import During, ListIn, as_ms, respond
 from sessions_app.models import Event, Step, Turn, Usage, number_of
 from sessions_app.queries import spans, steps, story, tokens
 from sessions_app.queries.paging import page_of
@@ -20,11 +19,7 @@ router = Router(tags=["One session"])
 ON_THE_TIMELINE = (Kind.TURN, Kind.STEP, Kind.CALL, Kind.APPROVAL, Kind.RETRY, Kind.TODOS, Kind.COMPACTION, Kind.ERROR)
 
 
-class ViewIn(Paging):
-    source: str | None = None
-    start: datetime | None = Field(None, alias="from")
-    end: datetime | None = Field(None, alias="to")
-
+class RangeIn(ListIn, During):
     def scope(self, key: str) -> Scope:
         return Scope(find_session(key, self.source), as_ms(self.start), as_ms(self.end))
 
@@ -152,7 +147,7 @@ def _span(scope: Scope, row: story.Row, step: Step | None) -> SpanOut:
 
 
 @router.get("/{path:id}/timeline", response=TimelineOut)
-def timeline(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpResponse:
+def timeline(request: HttpRequest, id: str, given: Query[RangeIn]) -> HttpResponse:
     """Turns, steps, calls, waits and markers in order. `parent_event` nests them."""
     scope = given.scope(id)
     page = page_of(scope.rows(Event, "time").filter(kind__in=ON_THE_TIMELINE), given.cursor, given.limit)
@@ -162,7 +157,7 @@ def timeline(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpRespons
 
 
 @router.get("/{path:id}/reasoning", response=Items[ThoughtOut])
-def reasoning(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpResponse:
+def reasoning(request: HttpRequest, id: str, given: Query[RangeIn]) -> HttpResponse:
     """Merged text by step. `then` names the tools that the step went on to call."""
     scope = given.scope(id)
     page = page_of(steps.reasoning_events(scope), given.cursor, given.limit)
@@ -185,7 +180,7 @@ def reasoning(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpRespon
 
 
 @router.get("/{path:id}/tokens", response=TokensOut)
-def token_use(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpResponse:
+def token_use(request: HttpRequest, id: str, given: Query[RangeIn]) -> HttpResponse:
     """The items are model calls, and `turns` are the turns that this page of them lies in. The rest is totals."""
     scope = given.scope(id)
     page, own = page_of(scope.rows(Usage, "time"), given.cursor, given.limit), tokens.own_total(scope)
@@ -219,7 +214,7 @@ def token_use(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpRespon
 
 
 @router.get("/{path:id}/todos", response=Items[SnapshotOut])
-def todos(request: HttpRequest, id: str, given: Query[ViewIn]) -> HttpResponse:
+def todos(request: HttpRequest, id: str, given: Query[RangeIn]) -> HttpResponse:
     scope = given.scope(id)
     page = page_of(steps.todo_events(scope), given.cursor, given.limit)
     items = [

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from sessions_app.display.excerpts import EDGE_SIZE
 from sessions_app.display.markup import TURNING_PHRASES
-from sessions_app.models import Derived, Event, FileChange, Session, ToolCall
+from sessions_app.models import DerivedRow, Event, FileChange, Session, ToolCall
 from sessions_app.queries import steps, story
 from sessions_app.queries.events import text_of
 from sessions_app.queries.scope import Scope
@@ -18,7 +18,6 @@ from sessions_app.store.packing import unpack
 from sessions_app.transcript import FAILURES, Kind
 
 T = TypeVar("T")
-Row = TypeVar("Row", bound=Derived)
 
 MOST_MESSAGES, MOST_CALLS, MOST_CHANGES, MOST_THOUGHTS = 200, 500, 200, 12
 # Characters of input and output that the table of calls carries in all.
@@ -44,7 +43,7 @@ class ShownCall(NamedTuple):
     result: Event | None
 
 
-def both_ends(rows: QuerySet[Row], most: int) -> Chosen[Row]:
+def both_ends(rows: QuerySet[DerivedRow], most: int) -> Chosen[DerivedRow]:
     if (total := rows.count()) <= most:
         return Chosen(list(rows), total)
     return Chosen([*rows[: most // 2], *list(rows.reverse()[: most // 2])[::-1]], total, most // 2)

@@ -1,0 +1,1 @@
+"""One session: its frame, the views inside it, and the parts that those fetch later."""
