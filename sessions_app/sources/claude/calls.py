@@ -4,8 +4,7 @@ from typing import Any
 
 from sessions_app.sources.claude import tools
 from sessions_app.sources.claude.records import blocks_of
-from sessions_app.sources.recording import Recorder
-from sessions_app.sources.recording.events import MOST_HELD, hold
+from sessions_app.sources.recording import Recorder, hold
 from sessions_app.sources.values import as_int, as_object, as_objects, as_text, dig, parse_or_none, text_of
 from sessions_app.transcript import Json, Outcome, ToolCall, ToolKind
 
@@ -23,10 +22,10 @@ class Calls:
         kind, subject, changes = tools.describe(name, as_object(given))
         self.out.call(key, name, given, kind, subject, changes=changes)
         if kind is ToolKind.TODO:
-            hold(self.planned, key, as_object(given), MOST_HELD)
+            hold(self.planned, key, as_object(given))
 
     def started(self, record: Json) -> None:
-        hold(self.began, as_text(record.get("toolUseId")), self.out.time, MOST_HELD)
+        hold(self.began, as_text(record.get("toolUseId")), self.out.time)
 
     def progress(self, record: Json) -> None:
         call = self.out.held_call(record.get("parentToolUseID"))
@@ -88,7 +87,7 @@ class Calls:
         if given.get("status") == "deleted":
             self.tasks.pop(key, None)
         else:
-            hold(self.tasks, key, (given.get("subject") or subject, given.get("status") or status), MOST_HELD)
+            hold(self.tasks, key, (given.get("subject") or subject, given.get("status") or status))
         self.out.todos(list(self.tasks.values()))
 
 

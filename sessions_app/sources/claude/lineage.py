@@ -1,7 +1,6 @@
 """Which messages are copies from another session, and which were taken back."""
 
-from sessions_app.sources.recording import Recorder
-from sessions_app.sources.recording.events import MOST_HELD, hold
+from sessions_app.sources.recording import Recorder, hold
 from sessions_app.sources.values import as_text, as_time, dig
 from sessions_app.transcript import Json, Relation
 
@@ -63,4 +62,4 @@ class Lineage:
         if taken_back and (parent or self.linked):
             self.out.undo(taken_back[-1])
         for place in places:
-            hold(self.branches, place, self.out.head.event_count + 1, MOST_HELD)
+            hold(self.branches, place, self.out.head.event_count + 1)

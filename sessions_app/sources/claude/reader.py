@@ -9,8 +9,7 @@ from sessions_app.sources.claude.lineage import Lineage
 from sessions_app.sources.claude.records import BOOKKEEPING, blocks_of, name_of
 from sessions_app.sources.claude.replies import Replies
 from sessions_app.sources.claude.texts import Said, classify, split_injected
-from sessions_app.sources.recording import Recorder
-from sessions_app.sources.recording.events import MOST_HELD, hold
+from sessions_app.sources.recording import Recorder, hold
 from sessions_app.sources.values import as_object, as_objects, as_text, as_time, dig, text_of
 from sessions_app.transcript import Json, Kind, Relation, Status
 
@@ -81,7 +80,7 @@ class ClaudeReader(Reader):
         if leaf and (leaf == self.lineage.leaf or leaf in self.lineage.branches):
             self.generated_title(title)
         elif leaf:
-            hold(self.summaries, leaf, title, MOST_HELD)
+            hold(self.summaries, leaf, title)
 
     def setting(self, name: str, value: Any) -> None:
         if (value := as_text(value)) and value != self.settings[name]:

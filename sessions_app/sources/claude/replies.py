@@ -2,8 +2,7 @@
 
 from sessions_app.sources.claude.calls import Calls
 from sessions_app.sources.claude.records import blocks_of
-from sessions_app.sources.recording import Recorder, Tokens
-from sessions_app.sources.recording.events import preview
+from sessions_app.sources.recording import Recorder, Tokens, preview
 from sessions_app.sources.values import as_int, as_object, as_text, dig, text_of
 from sessions_app.transcript import Json, Kind, Status, Step
 
@@ -36,12 +35,9 @@ class Replies:
             self.out.start_turn()
 
     def settle(self, unanswered: Status | None = None) -> None:
-        """End the turn as of its last sign of life. Only the terminal UI writes down that one is over."""
-        out, status = self.out, Status.COMPLETED if self.answered else unanswered
-        if status and (turn := out.open_turn):
-            now, out.time = out.time, turn.ended_at
-            out.end_turn(status)
-            out.time = now
+        """End the turn if it looks over, or else as `unanswered`. Only the terminal UI writes down that it is."""
+        if status := Status.COMPLETED if self.answered else unanswered:
+            self.out.end_turn_in_hindsight(status)
 
     def add(self, record: Json, *, copied: bool) -> None:
         out, message = self.out, as_object(record.get("message"))

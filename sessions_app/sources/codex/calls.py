@@ -7,8 +7,7 @@ from sessions_app.sources.codex.items import Work
 from sessions_app.sources.codex.literals import literals
 from sessions_app.sources.codex.outputs import Ending, images_in, is_ciphertext, read_output
 from sessions_app.sources.codex.tools import describe, escalates
-from sessions_app.sources.recording import Recorder
-from sessions_app.sources.recording.events import MOST_HELD, hold
+from sessions_app.sources.recording import Recorder, hold
 from sessions_app.sources.values import as_list, as_object, as_objects, as_text, as_time, dig, dump, parse_or_none
 from sessions_app.transcript import CallStatus, Json, Outcome, ToolCall, ToolKind
 
@@ -71,7 +70,7 @@ class Calls:
         if not subject and (polled := self.background.get(polls)):
             subject = polled.subject
         request = Request(self.out.call(key, name, arguments, kind, subject, changes=changes), polls)
-        hold(self.requests, key, request, MOST_HELD)
+        hold(self.requests, key, request)
         if name == "exec":
             self.script(request, as_text(arguments))
         elif name == "update_plan" and isinstance(given.get("plan"), list):
@@ -191,7 +190,7 @@ class Calls:
 
     def agent_activity(self, item: Json) -> None:
         child = as_text(item.get("agent_thread_id"))
-        hold(self.agents, as_text(item.get("agent_path")), child, MOST_HELD)
+        hold(self.agents, as_text(item.get("agent_path")), child)
         if item.get("kind") == "started" and (call := self.out.held_call(item.get("id"))):
             call.child_key = child
 

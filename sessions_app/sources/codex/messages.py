@@ -4,9 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from sessions_app.sources.codex.outputs import agent_status, images_in, is_ciphertext
-from sessions_app.sources.codex.places import Place, back_at, here
 from sessions_app.sources.codex.turns import Turns
-from sessions_app.sources.recording import Recorder
+from sessions_app.sources.recording import Place, Recorder
 from sessions_app.sources.values import as_list, as_object, as_objects, as_text, dig, parse_or_none, text_of
 from sessions_app.transcript import Json, Kind
 
@@ -39,7 +38,7 @@ class Messages:
         else:
             kinds = dig(item, "internal_chat_message_metadata_passthrough", "content_item_kinds")
             typed = replayed and "user.text" in as_list(kinds)
-        self.held = UserItem(here(self.out), texts, images, typed)
+        self.held = UserItem(self.out.here(), texts, images, typed)
 
     def user_event(self, text: str) -> None:
         held, images = self.held, []
@@ -52,7 +51,7 @@ class Messages:
         if not (held := self.held):
             return
         self.held = None
-        with back_at(self.out, held.place):
+        with self.out.back_at(held.place):
             if held.typed:
                 self.prompt("\n".join(held.texts), held.images)
             else:

@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sessions_app.sources.codex.places import Place, back_at, here
-from sessions_app.sources.recording import Recorder, Tokens
+from sessions_app.sources.recording import Place, Recorder, Tokens
 from sessions_app.sources.values import as_int, as_object, as_text, as_time
 from sessions_app.transcript import Json, Kind, Purpose, Step
 
@@ -50,7 +49,7 @@ class Steps:
         """The model said something."""
         out = self.out
         if self.batched and self.unassigned:
-            with back_at(out, self.unassigned.place):
+            with out.back_at(self.unassigned.place):
                 self.current()
                 self.assign(Purpose.REPLY)
         step = self.current()
@@ -84,7 +83,7 @@ class Steps:
         """A batched call that is cut off leaves nothing but what the screen showed of it."""
         if self.announced:
             self.current()
-            self.echoes.append((here(self.out), kind, as_text(text)))
+            self.echoes.append((self.out.here(), kind, as_text(text)))
 
     def time_first_token(self, end: Json) -> None:
         """A turn's end says how long its first token took, which is all that legacy logs know."""
@@ -98,7 +97,7 @@ class Steps:
     def settle(self) -> None:
         """No more will come of the current call."""
         for place, kind, text in self.echoes:
-            with back_at(self.out, place):
+            with self.out.back_at(place):
                 self.out.event(kind, text)
         self.assign(Purpose.OTHER)
         self.began, self.echoes, self.announced = {}, [], False
@@ -125,7 +124,7 @@ class Steps:
     def bill(self, usage: Json, model: str = "", key: str = "") -> None:
         """Without a step to pay for, only a later line tells what the call was."""
         self.assign(Purpose.OTHER)
-        self.unassigned = Bill(here(self.out), _tokens(usage), model or self.model, key)
+        self.unassigned = Bill(self.out.here(), _tokens(usage), model or self.model, key)
         if self.out.step and not self.billed and not (self.batched and self.over):
             self.assign(Purpose.REPLY)
 
@@ -133,7 +132,7 @@ class Steps:
         if not (bill := self.unassigned):
             return
         self.unassigned = None
-        with back_at(self.out, bill.place):
+        with self.out.back_at(bill.place):
             if purpose is Purpose.REPLY:
                 if not self.over:
                     self.out.replied(bill.model)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sessions_app.sources.diffs import Change
 from sessions_app.sources.patches import changes_asked
-from sessions_app.sources.recording.events import preview
+from sessions_app.sources.recording import preview
 from sessions_app.sources.values import as_list, as_object, as_text
 from sessions_app.transcript import Json, ToolKind
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from sessions_app.sources.codex.places import back_at
 from sessions_app.sources.codex.steps import Steps
 from sessions_app.sources.recording import Recorder
 from sessions_app.sources.values import as_int, as_text, dig, parse_or_none
@@ -47,13 +46,10 @@ class Turns:
         self.steps.boundary()
 
     def close(self) -> None:
-        """End a turn that has no end of its own, at its last sign of life."""
-        out = self.out
+        """End a turn that has no end of its own."""
         self.steps.settle()
-        if turn := out.open_turn:
-            unfinished = Status.FAILED if self.errored else Status.INTERRUPTED
-            with back_at(out, (out.line, out.type, turn.ended_at, out.seq)):
-                out.end_turn(Status.COMPLETED if self.key is None and self.concluded else unfinished)
+        unfinished = Status.FAILED if self.errored else Status.INTERRUPTED
+        self.out.end_turn_in_hindsight(Status.COMPLETED if self.key is None and self.concluded else unfinished)
         self.key = None
 
     def close_if_over(self) -> None:

@@ -13,8 +13,7 @@ from sessions_app.sources.gemini import lines
 from sessions_app.sources.gemini.projects import guessed_directory
 from sessions_app.sources.gemini.replies import Replies
 from sessions_app.sources.gemini.turns import Turns
-from sessions_app.sources.recording import Recorder
-from sessions_app.sources.recording.events import hold, preview
+from sessions_app.sources.recording import Recorder, hold, preview
 from sessions_app.sources.values import as_list, as_object, as_objects, as_text, as_time
 from sessions_app.transcript import Json, Kind, Relation, Status
 

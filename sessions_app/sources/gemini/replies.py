@@ -7,8 +7,7 @@ from typing import Any
 from sessions_app.sources.gemini import tools
 from sessions_app.sources.gemini.lines import text_in
 from sessions_app.sources.gemini.turns import Turns
-from sessions_app.sources.recording import Recorder, Tokens
-from sessions_app.sources.recording.events import hold
+from sessions_app.sources.recording import Recorder, Tokens, hold
 from sessions_app.sources.values import as_int, as_object, as_objects, as_text, as_time, dig
 from sessions_app.transcript import Json, Outcome, Status, ToolKind
 

@@ -18,11 +18,8 @@ class Turns:
 
     def settle(self, otherwise: Status | None = None) -> None:
         """End the turn if it looks over, or else as `otherwise`."""
-        out, status = self.out, self.ending or otherwise
-        if status and (turn := out.open_turn):
-            now, out.time = out.time, turn.ended_at
-            out.end_turn(status)
-            out.time = now
+        if status := self.ending or otherwise:
+            self.out.end_turn_in_hindsight(status)
         self.ending = None
 
     def go_on(self) -> None:
@@ -34,8 +31,7 @@ class Turns:
     def cancel(self) -> None:
         if self.at_work:
             self.ending = Status.ABORTED
-            if self.out.time:
-                self.out.alive(self.out.time)
+            self.out.alive()
 
     def fail(self, error: str) -> None:
         """Slash commands report errors too, and those are no fault of the turn before them."""

@@ -1,10 +1,8 @@
 """Turns, which the log never marks. They follow from how each model call ended and from what comes after it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sessions_app.sources.recording import Recorder
+from sessions_app.sources.recording import Place, Recorder
 from sessions_app.transcript import Status
 
 # A compaction any later than this after a failure is the person's doing, and no recovery.
@@ -16,8 +14,7 @@ class Failure:
     """A failed call. Only the entries after it show whether it was retried or ended the turn."""
 
     message: str
-    line: int
-    type: str
+    place: Place
     time: int | None
     compacted: bool = False
 
@@ -40,14 +37,12 @@ class Turns:
         if failure and not failure.compacted:
             self._retry(failure, max(started_at - failure.time, 0) if started_at and failure.time else None)
         if not out.open_turn:  # an extension set it going
-            with self._back_at(out.line, out.type, started_at or out.time):
+            with out.back_at((out.line, out.type, started_at or out.time, out.seq)):
                 out.start_turn()
 
     def fail(self, message: str) -> None:
-        out = self.out
-        self.failure = Failure(message, out.line, out.type, out.time)
-        if out.time is not None:
-            out.alive(out.time)
+        self.failure = Failure(message, self.out.here(), self.out.time)
+        self.out.alive()
 
     def compact(self) -> None:
         """Straight after a failure, this makes room for another attempt."""
@@ -61,23 +56,14 @@ class Turns:
             self._retry(failure, None)
 
     def close(self, status: Status = Status.INTERRUPTED) -> None:
-        """The open turn turns out to be over, and so it ended with its last sign of life."""
+        """The open turn turns out to be over. A failure that was not retried is what ended it."""
         out, failure, self.failure = self.out, self.failure, None
-        if not (turn := out.open_turn):
-            return
-        with self._back_at(failure.line if failure else out.line, failure.type if failure else out.type, turn.ended_at):
-            out.end_turn(Status.FAILED if failure else status, failure.message if failure else "")
+        if failure:
+            with out.back_at(failure.place):
+                out.end_turn_in_hindsight(Status.FAILED, failure.message)
+        else:
+            out.end_turn_in_hindsight(status)
 
     def _retry(self, failure: Failure, delay_ms: int | None) -> None:
-        with self._back_at(failure.line, failure.type, failure.time):
+        with self.out.back_at(failure.place):
             self.out.retry(failure.message, delay_ms)
-
-    @contextmanager
-    def _back_at(self, line: int, type: str, time: int | None) -> Iterator[None]:
-        out = self.out
-        now = out.line, out.type, out.time
-        out.line, out.type, out.time = line, type, time
-        try:
-            yield
-        finally:
-            out.line, out.type, out.time = now

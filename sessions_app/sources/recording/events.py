@@ -1,9 +1,9 @@
 """The flat list of events, and the session they belong to."""
 
 import base64
-import binascii
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import xxhash
@@ -33,6 +33,7 @@ MOST_HELD = 400
 # An agent may write these long after its last work, so they do not make a turn or a session longer.
 PASSIVE = {Kind.TITLE, Kind.NOTE, Kind.SETTING, Kind.CONTEXT, Kind.USAGE, Kind.UNKNOWN, Kind.NOTICE}
 T = TypeVar("T")
+Place = tuple[int, str, int | None, int | None]  # line, type, time, seq
 
 
 class Outbox:
@@ -75,6 +76,19 @@ class EventRecorder:
         """Say this first for every line: its name in the agent's terms, its time and its sequence number."""
         self.type, self.time, self.seq = type, time, seq
 
+    def here(self) -> Place:
+        return self.line, self.type, self.time, self.seq
+
+    @contextmanager
+    def back_at(self, place: Place) -> Iterator[None]:
+        """Some lines are understood only from a later one. Their events still belong to the line they came from."""
+        now = self.here()
+        self.line, self.type, self.time, self.seq = place
+        try:
+            yield
+        finally:
+            self.line, self.type, self.time, self.seq = now
+
     def event(
         self,
         kind: Kind,
@@ -92,8 +106,8 @@ class EventRecorder:
             head.started_at = time
         if turn:
             turn.last_id = number
-        if time is not None and kind not in PASSIVE:
-            self.alive(time)
+        if kind not in PASSIVE:
+            self.alive()
         self.outbox.events.append(
             Event(
                 number, kind, group or GROUP_OF[kind], self.type, self.line, self.seq, time,
@@ -103,8 +117,10 @@ class EventRecorder:
         )  # fmt: skip
         return number
 
-    def alive(self, time: int) -> None:
-        """The agent was at work at this time."""
+    def alive(self) -> None:
+        """The agent was at work at the time of this line."""
+        if (time := self.time) is None:
+            return
         if time > (self.head.updated_at or 0):
             self.head.updated_at = time
         for record in (self.open_turn, self.step):
@@ -167,7 +183,7 @@ class EventRecorder:
         """Keep a base64 picture or data URI, and return its name for `images`."""
         try:
             data = base64.b64decode(as_text(encoded).rpartition(",")[2])
-        except (binascii.Error, ValueError):
+        except ValueError:
             data = b""
         name = f"sha256:{hashlib.sha256(data).hexdigest()}"
         self.outbox.files[name] = data
@@ -182,7 +198,8 @@ def preview(text: str) -> str:
     return " ".join(text[: 4 * PREVIEW].split())[:PREVIEW]
 
 
-def hold(held: dict[str, T], key: str, value: T, most: int) -> None:
+def hold(held: dict[str, T], key: str, value: T, most: int = MOST_HELD) -> None:
+    """Add to a dict that forgets its oldest key, so that a reader's state stays small."""
     held[key] = value
     if len(held) > most:
         del held[next(iter(held))]

@@ -6,14 +6,7 @@ from typing import Any, NamedTuple
 from sessions_app.sources.recording.events import hold, preview
 from sessions_app.sources.recording.turns import TurnRecorder
 from sessions_app.sources.values import as_int, as_text
-from sessions_app.transcript import (
-    Json,
-    Kind,
-    Part,
-    Purpose,
-    TodoSnapshot,
-    Usage,
-)
+from sessions_app.transcript import Json, Kind, Part, Purpose, TodoSnapshot, Usage
 
 
 class Tokens(NamedTuple):

@@ -81,7 +81,7 @@ class Recorder(MessageRecorder):
         # Keys can repeat or be empty, so results go to the calls of one key in order.
         waiting = [held for held in self._calls.pop(key, []) if held.record.result_id is None]
         same_step = [held for held in waiting if held.record.step_id == call.step_id]
-        hold(self._calls, key, [*same_step[-MOST_HELD:], HeldCall(call, changes)], MOST_HELD)
+        hold(self._calls, key, [*same_step[-MOST_HELD:], HeldCall(call, changes)])
         self._start_span(number, Part.TOOLS, self.time)
         self.amend(call)
         return call
@@ -141,7 +141,7 @@ class Recorder(MessageRecorder):
         tool, reason = as_text(tool) or (call.name if call else ""), as_text(reason)
         number = self.event(Kind.APPROVAL, reason, tool, call=call)
         approval = Approval(number, call.id if call else None, tool, reason, self.time if timed else None)
-        hold(self._approvals, as_text(key), approval, MOST_HELD)
+        hold(self._approvals, as_text(key), approval)
         self._start_span(number, Part.APPROVAL, approval.asked_at)
         self.amend(approval)
         if self.open_turn:

@@ -4,14 +4,7 @@ from typing import Any
 
 from sessions_app.sources.recording.events import EventRecorder, preview
 from sessions_app.sources.values import as_text
-from sessions_app.transcript import (
-    Kind,
-    Part,
-    Span,
-    Status,
-    Step,
-    Turn,
-)
+from sessions_app.transcript import Kind, Part, Span, Status, Step, Turn
 
 
 class TurnRecorder(EventRecorder):
@@ -35,6 +28,13 @@ class TurnRecorder(EventRecorder):
             turn.error = preview(as_text(error))
             self.event(Kind.TURN_END, label=status)
             self._close_turn(status)
+
+    def end_turn_in_hindsight(self, status: Status, error: str = "") -> None:
+        """The open turn, if any, turns out to be over, and so it ended with its last sign of life."""
+        if turn := self.open_turn:
+            now, self.time = self.time, turn.ended_at
+            self.end_turn(status, error)
+            self.time = now
 
     def reopen_turn(self) -> None:
         """For logs without end markers, when work goes on after what looked like the end."""
@@ -80,8 +80,7 @@ class TurnRecorder(EventRecorder):
         self.head.model = step.model = as_text(model) or step.model
         step.replied_at, step.context_window = self.time, self.context_window
         self._end_span(step.id, self.time)
-        if self.time is not None:
-            self.alive(self.time)
+        self.alive()
         return step
 
     def _start_span(self, number: int, part: Part, start: int | None) -> None:
