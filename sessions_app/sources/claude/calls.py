@@ -5,7 +5,7 @@ from typing import Any
 from sessions_app.sources.claude import tools
 from sessions_app.sources.claude.records import blocks_of
 from sessions_app.sources.recording import Recorder, hold
-from sessions_app.sources.values import as_int, as_object, as_objects, as_text, dig, parse_or_none, text_of
+from sessions_app.sources.values import as_int, as_object, as_text, dig, parse_or_none, text_of
 from sessions_app.transcript import Json, Outcome, ToolCall, ToolKind
 
 
@@ -19,9 +19,7 @@ class Calls:
 
     def call(self, block: Json) -> None:
         key, name, given = as_text(block.get("id")), as_text(block.get("name")), block.get("input")
-        kind, subject, changes = tools.describe(name, as_object(given))
-        self.out.call(key, name, given, kind, subject, changes=changes)
-        if kind is ToolKind.TODO:
+        if self.out.call(key, name, given, tools.describe(name, as_object(given))).kind == ToolKind.TODO:
             hold(self.planned, key, as_object(given))
 
     def started(self, record: Json) -> None:
@@ -78,7 +76,7 @@ class Calls:
 
     def plan(self, tool: str, given: Json, details: Json) -> None:
         if tool == "TodoWrite":
-            self.out.todos([(todo.get("content"), todo.get("status")) for todo in as_objects(given.get("todos"))])
+            self.out.todos(given.get("todos"))
             return
         number = given.get("taskId") if tool == "TaskUpdate" else dig(details, "task", "id")
         key = as_text(number) or str(as_int(number) or len(self.tasks) + 1)
@@ -88,7 +86,7 @@ class Calls:
             self.tasks.pop(key, None)
         else:
             hold(self.tasks, key, (given.get("subject") or subject, given.get("status") or status))
-        self.out.todos(list(self.tasks.values()))
+        self.out.todos([{"content": subject, "status": status} for subject, status in self.tasks.values()])
 
 
 def images(out: Recorder, blocks: list[Json]) -> list[str]:

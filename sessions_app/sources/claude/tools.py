@@ -2,6 +2,7 @@
 
 import re
 
+from sessions_app.sources.actions import Action, action_of
 from sessions_app.sources.diffs import Change, replacement
 from sessions_app.sources.values import as_list, as_objects, as_text, dig
 from sessions_app.transcript import Json, ToolKind
@@ -35,18 +36,16 @@ REFUSAL = re.compile(
 SAVED_TO = re.compile(r"<persisted-output>\s*[^\n]*saved to: ([^\n]+)")
 
 
-def describe(name: str, given: Json) -> tuple[ToolKind, str, list[Change]]:
+def describe(name: str, given: Json) -> Action:
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
-    subject = as_text(given.get(field))
-    if kind is ToolKind.WRITE and subject:
-        return kind, subject, [replacement(subject, "", as_text(given.get("content")))]
-    if kind is ToolKind.EDIT and subject:
-        return kind, subject, [_edit(subject, edit) for edit in as_objects(given.get("edits")) or [given]]
-    return kind, subject, []
+    return action_of(kind, as_text(given.get(field)), given, _edits)
 
 
-def _edit(path: str, edit: Json) -> Change:
-    return replacement(path, as_text(edit.get("old_string")), as_text(edit.get("new_string") or edit.get("new_source")))
+def _edits(path: str, given: Json) -> list[Change]:
+    return [
+        replacement(path, as_text(edit.get("old_string")), as_text(edit.get("new_string") or edit.get("new_source")))
+        for edit in as_objects(given.get("edits")) or [given]
+    ]
 
 
 def changes_made(details: Json) -> list[Change]:

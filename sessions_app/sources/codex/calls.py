@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from sessions_app.sources.actions import Action
 from sessions_app.sources.codex.items import Work
 from sessions_app.sources.codex.literals import literals
 from sessions_app.sources.codex.outputs import Ending, images_in, is_ciphertext, read_output
@@ -65,18 +66,18 @@ class Calls:
         given = as_object(arguments)
         if is_ciphertext(given.get("message")):
             given["message"] = ""
-        kind, subject, changes = describe(name, arguments)
+        action = describe(name, arguments)
         polls = f"{name}:{given.get(POLLS[name])}" if name in POLLS else ""
-        if not subject and (polled := self.background.get(polls)):
-            subject = polled.subject
-        request = Request(self.out.call(key, name, arguments, kind, subject, changes=changes), polls)
+        if not action.subject and (polled := self.background.get(polls)):
+            action = action._replace(subject=polled.subject)
+        request = Request(self.out.call(key, name, arguments, action), polls)
         hold(self.requests, key, request)
         if name == "exec":
             self.script(request, as_text(arguments))
         elif name == "update_plan" and isinstance(given.get("plan"), list):
             self.plan(given["plan"])
         elif escalates(given):
-            self.ask(request, subject, given)
+            self.ask(request, action.subject, given)
 
     def script(self, request: Request, code: str) -> None:
         hold(self.scripts, request.call.key, Script(request.call, code[:SCRIPT_START]), MOST_SCRIPTS)
@@ -88,12 +89,11 @@ class Calls:
                 self.plan(value)
 
     def plan(self, items: list[Any]) -> None:
-        self.out.todos([(item.get("step"), item.get("status") or "pending") for item in as_objects(items)])
+        self.out.todos([{**item, "status": item.get("status") or "pending"} for item in as_objects(items)], "step")
 
     def hosted(self, key: str, name: str, arguments: Any, *, failed: bool, images: list[str]) -> None:
         """The service ran it in the middle of its answer, and it is written once it is over."""
-        kind, subject, _ = describe(name, arguments)
-        self.out.call(key, name, arguments, kind, subject).started_at = self.hosted_at
+        self.out.call(key, name, arguments, describe(name, arguments)).started_at = self.hosted_at
         self.out.result(key, "", error=failed, images=images)
         self.hosted_at = None
 
@@ -167,7 +167,7 @@ class Calls:
         latest = list(reversed(self.scripts.values()))
         at_work = [script for script in running + latest if script.ran_at(started_at)] or running or latest
         script = next((script for script in at_work if script.mentions(work)), at_work[0] if at_work else None)
-        call = self.out.call(key, work.name, work.arguments, work.kind, work.subject)
+        call = self.out.call(key, work.name, work.arguments, Action(work.kind, work.subject))
         call.started_at, call.child_key = started_at, work.child
         if script:
             call.parent_id = script.call.id

@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
+from sessions_app.sources.actions import paths_of
 from sessions_app.sources.codex.outputs import Ending
-from sessions_app.sources.codex.patches import changes_made
-from sessions_app.sources.codex.tools import command_line, paths_of
+from sessions_app.sources.codex.tools import command_line
+from sessions_app.sources.diffs import Change, replacement, unified
 from sessions_app.sources.values import as_int, as_list, as_object, as_text, dig, text_of
 from sessions_app.transcript import Json, ToolKind
 
@@ -26,10 +27,19 @@ def command(item: Json) -> Work:
 
 def patch(item: Json) -> Work:
     ending = _ending(item, as_text(item.get("stdout")) + as_text(item.get("stderr")))
-    ending.changes = changes_made(item.get("changes"))
-    types = [dig(change, "type") for change in as_object(item.get("changes")).values()]
-    kind = ToolKind.WRITE if types and types.count("add") == len(types) else ToolKind.EDIT
-    return Work("apply_patch", {"paths": list(as_object(item.get("changes")))}, kind, paths_of(ending.changes), ending)
+    files = as_object(item.get("changes"))
+    ending.changes = [_change(path, as_object(change)) for path, change in files.items()]
+    kind = ToolKind.WRITE if files and all(dig(change, "type") == "add" for change in files.values()) else ToolKind.EDIT
+    return Work("apply_patch", {"paths": list(files)}, kind, paths_of(ending.changes), ending)
+
+
+def _change(path: str, change: Json) -> Change:
+    content = as_text(change.get("content"))
+    if change.get("type") == "add":
+        return replacement(path, "", content)
+    if change.get("type") == "delete":
+        return replacement(path, content, "")
+    return unified(as_text(change.get("move_path")) or path, as_text(change.get("unified_diff")))
 
 
 def mcp_call(item: Json) -> Work:

@@ -2,10 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from sessions_app.sources.diffs import Change
+from sessions_app.sources.actions import Action, paths_of
 from sessions_app.sources.patches import changes_asked
 from sessions_app.sources.recording import preview
 from sessions_app.sources.values import as_list, as_object, as_text
@@ -33,26 +32,20 @@ SHELL = re.compile(r"(?:^|[/\\])(?:(?:ba|z|da|fi)?sh|pwsh|powershell|cmd)(?:\.ex
 PATCH_COMMAND = re.compile(r"apply_?patch\s[^\n]*\s*\*\*\* Begin Patch")
 
 
-class Described(NamedTuple):
-    kind: ToolKind
-    subject: str
-    changes: Sequence[Change] = ()
-
-
-def describe(name: str, arguments: Any) -> Described:
+def describe(name: str, arguments: Any) -> Action:
     given = as_object(arguments)
     if name == "apply_patch":
         return _patch(as_text(arguments) or as_text(given.get("input")))
     if name == "exec":
-        return Described(ToolKind.OTHER, preview(as_text(arguments)))
+        return Action(ToolKind.OTHER, preview(as_text(arguments)))
     kind, fields = TOOLS.get(name, (ToolKind.OTHER, "query"))
     if kind is not ToolKind.SHELL:
-        return Described(kind, next(filter(None, (as_text(given.get(field)) for field in fields.split())), ""))
+        return Action(kind, next(filter(None, (as_text(given.get(field)) for field in fields.split())), ""))
     command = command_line(given.get(fields))
     if PATCH_COMMAND.match(command):
         words = as_list(given.get(fields))
         return _patch(as_text(words[-1]) if words else command)
-    return Described(kind, command)
+    return Action(kind, command)
 
 
 def command_line(command: Any) -> str:
@@ -70,11 +63,7 @@ def escalates(arguments: Json) -> bool:
     )
 
 
-def _patch(patch: str) -> Described:
+def _patch(patch: str) -> Action:
     changes = changes_asked(patch)
     only_adds = changes and patch.count("\n*** Add File: ") == len(changes)
-    return Described(ToolKind.WRITE if only_adds else ToolKind.EDIT, paths_of(changes), changes)
-
-
-def paths_of(changes: Sequence[Change]) -> str:
-    return "\n".join(change.path for change in changes)
+    return Action(ToolKind.WRITE if only_adds else ToolKind.EDIT, paths_of(changes), changes)

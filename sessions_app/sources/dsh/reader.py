@@ -281,7 +281,7 @@ class DshReader(Reader):
         self.out.event(kind, text, "output", group=Group.COMMAND)
 
     def todos(self, data: Json) -> None:
-        self.out.todos([(todo.get("content"), todo.get("status")) for todo in as_objects(data.get("todos"))])
+        self.out.todos(data.get("todos"))
 
     # Tools
 
@@ -291,9 +291,10 @@ class DshReader(Reader):
 
     def call(self, key: Any, data: Json, parent: Any = None) -> None:
         name, arguments = as_text(data.get("name")), parse_arguments(data.get("arguments"))
-        kind, subject, changes = tools.describe(name, arguments)
-        self.out.call(key, name, arguments, kind, subject, changes=changes, parent=parent)
-        if kind is ToolKind.DELEGATE:
+        if (
+            self.out.call(key, name, arguments, tools.describe(name, arguments), parent=parent).kind
+            == ToolKind.DELEGATE
+        ):
             self.delegating = as_text(key)
 
     def take_unstarted(self, key: Any) -> Json | None:

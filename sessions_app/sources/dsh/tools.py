@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from sessions_app.sources.actions import Action, action_of
 from sessions_app.sources.diffs import Change, replacement
 from sessions_app.sources.values import as_object, as_objects, as_text, dig
 from sessions_app.transcript import Json, ToolKind
@@ -28,15 +29,10 @@ STOPPED = re.compile(r"(?:^|\n)\[(?:killed by signal: \w+|timed out after \d+ms|
 IN_BACKGROUND = re.compile(r"(?:^|\n)\[still running after \d+ms[^\n]*(?:\n[^\n]*)?\s*\Z|\Astarted background ")
 
 
-def describe(name: str, arguments: Any) -> tuple[ToolKind, str, list[Change]]:
+def describe(name: str, arguments: Any) -> Action:
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
     given = as_object(arguments)
-    subject = as_text(given.get(field))
-    if kind is ToolKind.EDIT and subject:
-        return kind, subject, [replacement(subject, as_text(given.get("old_string")), as_text(given.get("new_string")))]
-    if kind is ToolKind.WRITE and subject:
-        return kind, subject, [replacement(subject, "", as_text(given.get("content")))]
-    return kind, subject, []
+    return action_of(kind, as_text(given.get(field)), given)
 
 
 def changes_made(data: Json) -> list[Change]:

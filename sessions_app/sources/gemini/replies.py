@@ -87,11 +87,10 @@ class Replies:
         return replied_at if with_reply and replied_at and time and replied_at < time else None
 
     def call(self, call: Json, started_at: int | None) -> None:
-        out, (kind, subject, changes) = self.out, tools.describe(call)
+        out = self.out
         self.turns.go_on()
         out.time = started_at or _ended_at(call) or out.time
-        made = out.call(call.get("id"), call.get("name"), call.get("args"), kind, subject, changes=changes)
-        made.started_at = started_at
+        out.call(call.get("id"), call.get("name"), call.get("args"), tools.describe(call)).started_at = started_at
 
     def add_results(self, calls: list[Json], answered: list[bool]) -> None:
         for position, call in enumerate(calls[: len(answered)]):
@@ -123,8 +122,7 @@ class Replies:
         elif name == "complete_task" and not failed:
             self.turns.ending = Status.COMPLETED
         elif name == "write_todos" and not failed:
-            todos = as_objects(dig(call, "args", "todos"))
-            out.todos([(todo.get("description"), todo.get("status")) for todo in todos])
+            out.todos(dig(call, "args", "todos"), "description")
 
     def whole_output(self, text: str) -> str:
         spilled = tools.SPILLED.match(text)

@@ -3,7 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from sessions_app.sources.diffs import Change, replacement, unified
+from sessions_app.sources.actions import Action, action_of
+from sessions_app.sources.diffs import Change, unified
 from sessions_app.sources.gemini.lines import parts_of, pictures_in, texts_of
 from sessions_app.sources.values import as_list, as_object, as_text, dig, dump
 from sessions_app.transcript import Json, ToolKind
@@ -41,16 +42,11 @@ class Output(NamedTuple):
     exit_code: int | None = None
 
 
-def describe(call: Json) -> tuple[ToolKind, str, list[Change]]:
+def describe(call: Json) -> Action:
     kind, fields = TOOLS.get(as_text(call.get("name")), (ToolKind.OTHER, "description"))
     given = as_object(call.get("args"))
     named = next(filter(None, map(given.get, fields.split())), "")
-    subject = as_text(named) or "\n".join(map(as_text, as_list(named)))
-    if kind is ToolKind.EDIT and subject:
-        return kind, subject, [replacement(subject, as_text(given.get("old_string")), as_text(given.get("new_string")))]
-    if kind is ToolKind.WRITE and subject:
-        return kind, subject, [replacement(subject, "", as_text(given.get("content")))]
-    return kind, subject, []
+    return action_of(kind, as_text(named) or "\n".join(map(as_text, as_list(named))), given)
 
 
 def changes_made(call: Json) -> list[Change]:

@@ -177,8 +177,7 @@ class HermesReader(Reader):
         for call in calls:
             function = as_object(call.get("function")) or call
             name, arguments = as_text(function.get("name")), parse_arguments(function.get("arguments"))
-            kind, subject, changes = tools.describe(name, arguments)
-            made = out.call(call.get("id"), name, arguments, kind, subject, changes=changes)
+            made = out.call(call.get("id"), name, arguments, tools.describe(name, arguments))
             made.started_at = made.started_at if self.timed else None
         if finish in FAILED_FINISHES and not calls:
             out.end_turn(Status.FAILED, f"The model stopped with: {finish}")
@@ -217,7 +216,7 @@ class HermesReader(Reader):
             images=images,
         )
         if call and call.kind == ToolKind.TODO and "todos" in result.fields:
-            out.todos([(todo.get("content"), todo.get("status")) for todo in as_objects(result.fields["todos"])])
+            out.todos(result.fields["todos"])
         if result.hint:
             out.event(Kind.CONTEXT, result.hint, "tool hint")
         self.stopped = self.stopped or tools.interrupted(result)

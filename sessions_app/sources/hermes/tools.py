@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sessions_app.sources.diffs import Change, replacement, unified
+from sessions_app.sources.actions import Action, action_of, paths_of
+from sessions_app.sources.diffs import Change, unified
 from sessions_app.sources.patches import changes_asked
 from sessions_app.sources.values import as_int, as_list, as_object, as_objects, as_text, parse_or_none
 from sessions_app.transcript import Json, Outcome, ToolKind
@@ -40,20 +41,16 @@ class Result(NamedTuple):
     hint: str  # what Hermes added for the model
 
 
-def describe(name: str, arguments: Any) -> tuple[ToolKind, str, list[Change]]:
+def describe(name: str, arguments: Any) -> Action:
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "action"))
     given = as_object(arguments)
     subject = as_text(given.get(field)) or "\n".join(map(as_text, as_list(given.get(field))))
     if kind is ToolKind.DELEGATE and not subject:
         goals = (as_text(task.get("goal")) for task in as_objects(given.get("tasks")))
-        return kind, "\n".join(" ".join(goal.split()) for goal in goals), []
-    if kind is ToolKind.EDIT and (asked := changes_asked(as_text(given.get("patch")))):
-        return kind, "\n".join(change.path for change in asked), []
-    if kind is ToolKind.EDIT and subject:
-        return kind, subject, [replacement(subject, as_text(given.get("old_string")), as_text(given.get("new_string")))]
-    if kind is ToolKind.WRITE and subject:
-        return kind, subject, [replacement(subject, "", as_text(given.get("content")))]
-    return kind, subject, []
+        subject = "\n".join(" ".join(goal.split()) for goal in goals)
+    elif kind is ToolKind.EDIT and (asked := changes_asked(as_text(given.get("patch")))):
+        return Action(kind, paths_of(asked))
+    return action_of(kind, subject, given)
 
 
 def read_result(text: str) -> Result:

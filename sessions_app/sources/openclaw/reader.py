@@ -10,7 +10,7 @@ from sessions_app.sources.pi.entries import tokens_of, type_of
 from sessions_app.sources.pi.reader import PiReader
 from sessions_app.sources.pi.tree import Marks
 from sessions_app.sources.recording import Recorder
-from sessions_app.sources.values import as_int, as_object, as_objects, as_text, as_time, dig, text_of
+from sessions_app.sources.values import as_int, as_object, as_text, as_time, dig, text_of
 from sessions_app.transcript import Json, Kind, Relation, Status, ToolKind
 
 NO_CONTENT = "[assistant turn failed before producing content]"
@@ -149,10 +149,9 @@ class OpenClawReader(PiReader):
 
     def call(self, key: Any, name: str, arguments: Any) -> None:
         name, arguments = tools.real_call(name, arguments)
-        kind, subject, changes = tools.describe(name, arguments)
-        self.out.call(key, name, arguments, kind, subject, changes=changes)
-        if kind is ToolKind.TODO and isinstance(plan := dig(arguments, "plan"), list):
-            self.out.todos([(item.get("step"), item.get("status")) for item in as_objects(plan)])
+        call = self.out.call(key, name, arguments, tools.describe(name, arguments))
+        if call.kind == ToolKind.TODO and isinstance(plan := dig(arguments, "plan"), list):
+            self.out.todos(plan, "step")
 
     def tool_result(self, message: Json) -> None:
         out, message, key = self.out, tools.real_result(message), message.get("toolCallId")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sessions_app.sources.diffs import Change
+from sessions_app.sources.actions import Action, paths_of
 from sessions_app.sources.patches import changes_asked
 from sessions_app.sources.pi import tools as pi
 from sessions_app.sources.values import as_int, as_object, as_text, dig, text_of
@@ -38,12 +38,12 @@ def real_result(result: Json) -> Json:
     return {**result, "details": None, **inner} if isinstance(inner, dict) else result
 
 
-def describe(name: str, arguments: Any) -> tuple[ToolKind, str, list[Change]]:
+def describe(name: str, arguments: Any) -> Action:
     given = {ALIASES.get(key, key): value for key, value in as_object(arguments).items()}
     if name != "apply_patch":
         return pi.describe(name, given, TOOLS)
     changes = changes_asked(as_text(given.get("input")))
-    return ToolKind.EDIT, "\n".join(change.path for change in changes), changes
+    return Action(ToolKind.EDIT, paths_of(changes), changes)
 
 
 def ending(result: Json, *, shell: bool) -> pi.Ending:

@@ -207,15 +207,14 @@ class PiReader(Reader):
     # Tools
 
     def call(self, key: Any, name: str, arguments: Any) -> None:
-        kind, subject, changes = tools.describe(name, arguments, tools.TOOLS)
-        self.out.call(key, name, arguments, kind, subject, changes=changes)
+        self.out.call(key, name, arguments, tools.describe(name, arguments))
 
     def tool_result(self, message: Json) -> None:
         call = self.out.held_call(message.get("toolCallId"))
         self.result(message, call, tools.ending(message, shell=bool(call and call.kind == ToolKind.SHELL)))
         if isinstance(todos := dig(message, "details", "todos"), list) and message.get("toolName") == "todo":
-            items = as_objects(todos)
-            self.out.todos([(item.get("text"), "completed" if item.get("done") else "pending") for item in items])
+            items = [{**item, "status": "completed" if item.get("done") else "pending"} for item in as_objects(todos)]
+            self.out.todos(items, "text")
 
     def result(self, message: Json, call: ToolCall | None, ending: tools.Ending) -> None:
         writes = call and call.kind in (ToolKind.EDIT, ToolKind.WRITE)

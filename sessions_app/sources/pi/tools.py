@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from sessions_app.sources.actions import Action, action_of
 from sessions_app.sources.diffs import Change, replacement, unified
 from sessions_app.sources.values import as_object, as_objects, as_text, dig, text_of
 from sessions_app.transcript import Json, ToolKind
@@ -34,17 +35,16 @@ class Ending(NamedTuple):
     exit_code: int | None = None
 
 
-def describe(name: str, arguments: Any, tools: Tools) -> tuple[ToolKind, str, list[Change]]:
+def describe(name: str, arguments: Any, tools: Tools = TOOLS) -> Action:
     kind, field = tools.get(name, (ToolKind.OTHER, "description"))
     given = as_object(arguments)
-    subject = as_text(given.get(field))
-    if kind is ToolKind.EDIT and subject:
-        edits = as_objects(given.get("edits")) or [given]
-        hunks = (replacement(subject, as_text(edit.get("oldText")), as_text(edit.get("newText"))) for edit in edits)
-        return kind, subject, [Change(subject, "\n".join(hunk.diff for hunk in hunks))]
-    if kind is ToolKind.WRITE and subject:
-        return kind, subject, [replacement(subject, "", as_text(given.get("content")))]
-    return kind, subject, []
+    return action_of(kind, as_text(given.get(field)), given, _edits)
+
+
+def _edits(path: str, given: Json) -> list[Change]:
+    edits = as_objects(given.get("edits")) or [given]
+    hunks = (replacement(path, as_text(edit.get("oldText")), as_text(edit.get("newText"))) for edit in edits)
+    return [Change(path, "\n".join(hunk.diff for hunk in hunks))]
 
 
 def ending(result: Json, *, shell: bool) -> Ending:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sessions_app.sources.recording.events import hold, preview
 from sessions_app.sources.recording.turns import TurnRecorder
-from sessions_app.sources.values import as_int, as_text
+from sessions_app.sources.values import as_int, as_objects, as_text
 from sessions_app.transcript import Json, Kind, Part, Purpose, TodoSnapshot, Usage
 
 
@@ -78,7 +78,9 @@ class MessageRecorder(TurnRecorder):
         replaced = {"count": len(seqs), "first_seq": min(seqs), "last_seq": max(seqs)} if seqs else {}
         self.event(Kind.COMPACTION, summary, detail={"tokens": as_int(tokens), **replaced})
 
-    def todos(self, items: Sequence[tuple[Any, Any]]) -> None:
-        """The whole list, as (content, status): pending, in_progress, completed or cancelled."""
-        todos = [{"content": as_text(content), "status": as_text(status)} for content, status in items]
+    def todos(self, items: Any, field: str = "content") -> None:
+        """The whole list. Each has its text in `field`, and a status: pending, in_progress, completed or cancelled."""
+        todos = [
+            {"content": as_text(item.get(field)), "status": as_text(item.get("status"))} for item in as_objects(items)
+        ]
         self.amend(TodoSnapshot(self.event(Kind.TODOS, "\n".join(todo["content"] for todo in todos)), todos))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sessions_app.sources.actions import Action
 from sessions_app.sources.diffs import Change
 from sessions_app.sources.recording.events import MOST_HELD, hold, preview
 from sessions_app.sources.recording.messages import MessageRecorder
@@ -56,21 +57,9 @@ class Recorder(MessageRecorder):
         self._approvals.clear()
         return super().start_turn()
 
-    def call(
-        self,
-        key: Any,
-        name: Any,
-        arguments: Any,
-        kind: ToolKind = ToolKind.OTHER,
-        subject: Any = "",
-        *,
-        changes: Sequence[Change] = (),
-        parent: Any = None,
-    ) -> ToolCall:
-        """`changes` are what the arguments ask for, and `parent` is the key of the call whose code made this one.
-
-        A subject of several files has one path on each line.
-        """
+    def call(self, key: Any, name: Any, arguments: Any, action: Action, *, parent: Any = None) -> ToolCall:
+        """`parent` is the key of the call whose code made this one."""
+        kind, subject, changes = action
         key, name, outer = as_text(key), as_text(name), self.held_call(parent) if parent else None
         number = self.event(Kind.CALL, dump_as_text(arguments), name, group=Group.WEB if kind is ToolKind.WEB else None)
         made = self.outbox.events[-1]
