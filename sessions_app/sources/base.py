@@ -131,7 +131,7 @@ class Source(ABC):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    version: ClassVar[int]  # raise it with any change to the Reader, and stored sessions are derived again
+    version: ClassVar[int]  # raise it when what the Reader derives or holds changes, to derive all anew
     patterns: ClassVar[tuple[str, ...]]  # names of the files in a folder that are worth opening
     reader: ClassVar[type[Reader]]
     archive_folder: ClassVar[str] = ""  # where the agent moves the logs that its user archives

@@ -67,7 +67,7 @@ class ExportedLog(Log):
 class Dsh(Source):
     name = "dsh"
     title = "DSH"
-    version = 1
+    version = 2
     patterns = ("*.jsonl", "*.zstd", "session*.json", "*.zip")
     reader = DshReader
 
