@@ -144,12 +144,13 @@ class DshLog:
             "assistant/message", {**self.place, "message": message, "usage": usage, **stream}, surfaceOp="append"
         )
         for block in blocks[len(blocks) - len(calls) :]:
-            self.event(
-                "tool/call",
-                {**self.place, "callId": block["id"], "name": block["name"], "arguments": block["arguments"]},
-            )
+            asked = {"callId": block["id"], "name": block["name"], "arguments": block["arguments"]}
+            self.event("tool/call", {**self.place, **asked})
+        return self._run(keyed)
+
+    def _run(self, calls: dict[str, Call]) -> Self:
         began = self.now
-        for key, call in keyed.items():
+        for key, call in calls.items():
             if call.approval:
                 self.event("approval/asked", {"id": key, "toolName": call.name, "callId": key, "reason": call.reason})
                 if call.approval == "pending":
@@ -160,9 +161,8 @@ class DshLog:
             if call.output is None:
                 return self
             self.now = max(self.now, began + call.ms)
-            self.result(
-                key, call.output, error=call.error or call.approval in ("rejected", "cancelled"), meta=call.meta
-            )
+            error = call.error or call.approval in ("rejected", "cancelled")
+            self.result(key, call.output, error=error, meta=call.meta)
         return self.end_step()
 
     def result(self, key: str, output: str, *, error: bool = False, meta: Json | None = None, **envelope: Any) -> Self:
@@ -219,10 +219,8 @@ class DshLog:
             while run := list(islice(pieces, self.random.randint(8, 16))):
                 gaps = self.random.choices((0, 1, 14, 22, 31, 60), k=len(run) - 1)
                 body = {"id": block["id"], "name": block["name"], "args": run} if "id" in block else {"texts": run}
-                data, head = (
-                    {"index": index, "dt": gaps, **body},
-                    {"type": f"{block['type']}-chunks", "time0": self.now},
-                )
+                head = {"type": f"{block['type']}-chunks", "time0": self.now}
+                data = {"index": index, "dt": gaps, **body}
                 items.append({**head, **data})
                 if self.version < 2:
                     self.records.append({**head, "seq0": self.seq, "data": {**self.place, **data}})

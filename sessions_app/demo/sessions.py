@@ -34,6 +34,7 @@ FAILING = (
     f"{RED}FAILED{PLAIN} tests/test_webhooks.py::test_redelivery_sends_one_receipt\n"
     f"{RED}1 failed{PLAIN}, {GREEN}7 passed{PLAIN} in 8.41s"
 )
+TASKS = ("Reproduce the double receipt", "Make the webhook idempotent", "Check other callers", "Run the whole suite")
 ANSWER = """Customers got two receipts because the payment provider **redelivers** a webhook after a slow response, \
 and `handle` ran for each delivery.
 
@@ -48,18 +49,7 @@ All 48 tests pass. I did not touch the staging database; run `manage.py migrate`
 
 
 def _tasks(done: int) -> Call:
-    names = (
-        "Reproduce the double receipt",
-        "Make the webhook idempotent",
-        "Check other callers",
-        "Run the whole suite",
-    )
-    return plan(
-        *(
-            (name, "completed" if at < done else "in_progress" if at == done else "pending")
-            for at, name in enumerate(names)
-        )
-    )
+    return plan(*zip(TASKS, ["completed"] * done + ["in_progress"] + ["pending"] * len(TASKS), strict=False))
 
 
 def _double_receipts(now: int) -> list[DshLog]:

@@ -18,7 +18,7 @@ from sessions_app.sources.frames import MAGIC
 from sessions_app.sources.limits import MAX_SIDE_FILE, OverLimitError
 from sessions_app.sources.lines import BLANK, read_lines
 from sessions_app.sources.recording import Recorder
-from sessions_app.sources.values import parse_or_none
+from sessions_app.sources.values import dump, parse_or_none
 from sessions_app.transcript import Group, Json
 
 ZIP_MAGIC, GZIP_MAGIC = b"PK", b"\x1f\x8b"
@@ -164,6 +164,11 @@ def first_records(file: IO[bytes], most: int = 12) -> list[Json]:
     lines = (line for piece in pieces for line in io.BytesIO(piece.text) if line.strip(BLANK))
     values = map(parse_or_none, islice(lines, most))
     return [value for value in values if isinstance(value, dict)]
+
+
+def json_lines(records: Iterable[Json]) -> IO[bytes]:
+    """For `Log.open` of a source that is not JSON lines."""
+    return io.BytesIO("".join(f"{dump(record)}\n" for record in records).encode())
 
 
 def folder_from(variable: str, default: Path) -> Path:

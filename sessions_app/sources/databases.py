@@ -1,15 +1,10 @@
 """Reading an agent's SQLite database while the agent may be writing it."""
 
-import io
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import IO
 from urllib.parse import quote
-
-from sessions_app.sources.values import dump
-from sessions_app.transcript import Json
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 LOCK_SECONDS = 2
@@ -47,11 +42,6 @@ def read_database(path: Path) -> Iterator[sqlite3.Connection]:
 
 def table_names(db: sqlite3.Connection) -> set[str]:
     return {row["name"] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
-
-
-def json_lines(records: Iterable[Json]) -> IO[bytes]:
-    """For `Log.open` of a source that is not JSON lines."""
-    return io.BytesIO("".join(f"{dump(record)}\n" for record in records).encode())
 
 
 def _wal_of(path: Path) -> Path:

@@ -76,23 +76,22 @@ class CodexReader(Reader):
         out, head = self.out, self.out.head
         self.key, head.cwd = as_text(header.get("id")), as_text(header.get("cwd"))
         head.started_at = as_time(header.get("timestamp")) or out.time
-        spawner = dig(header, "source", "subagent", "thread_spawn", "parent_thread_id") or header.get(
-            "parent_thread_id"
-        )
+        subagent = dig(header, "source", "subagent")
+        spawner = dig(subagent, "thread_spawn", "parent_thread_id") or header.get("parent_thread_id")
         head.parent_key = as_text(spawner or header.get("forked_from_id"))
         if head.parent_key:
-            head.relation = Relation.SUBAGENT if spawner or dig(header, "source", "subagent") else Relation.FORK
+            head.relation = Relation.SUBAGENT if spawner or subagent else Relation.FORK
         # Its running total starts from that of lines in another file.
         self.steps.itemized = bool(header.get("history_base"))
         self.replay = replay_in(header)
         if not self.replay:
-            self.name()
+            self.record_title()
         if instructions := as_text(dig(header, "base_instructions", "text")):
             out.event(Kind.CONTEXT, instructions, "system-prompt")
         elif self.bare and (instructions := as_text(header.get("instructions"))):
             out.event(Kind.CONTEXT, instructions, "user_instructions")
 
-    def name(self) -> None:
+    def record_title(self) -> None:
         """One event either way, so that naming a session later renumbers nothing."""
         if title := as_text(self.facts.get("title")).strip():
             self.out.title(title)
@@ -103,7 +102,7 @@ class CodexReader(Reader):
         self.replay = None
         self.turns.close()
         self.out.inherit()
-        self.name()
+        self.record_title()
 
     def turn_context(self, context: Json) -> None:
         out, steps = self.out, self.steps

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, ClassVar
 
-from sessions_app.sources.base import Label, Log, Probe, Source, UnreadableError, folder_from, read_inside
-from sessions_app.sources.databases import json_lines
+from sessions_app.sources.base import Label, Log, Probe, Source, UnreadableError, folder_from, json_lines, read_inside
 from sessions_app.sources.gemini.lines import group_of, time_of, type_of
 from sessions_app.sources.gemini.projects import project_folder, recorded_directory
 from sessions_app.sources.gemini.reader import GeminiReader

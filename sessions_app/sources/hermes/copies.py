@@ -3,15 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from sessions_app.sources.hermes.messages import (
-    COPY,
-    MERGED_COPY,
-    UNDONE,
-    calls_in,
-    fingerprint,
-    summary_in,
-    time_of,
-)
+from sessions_app.sources.hermes.messages import COPY, MERGED_COPY, UNDONE, calls_in, fingerprint, summary_in, time_of
 from sessions_app.transcript import Json
 
 # Rows that are written in one go follow each other within this time.

@@ -14,8 +14,8 @@ from typing import IO, ClassVar
 
 import xxhash
 
-from sessions_app.sources.base import Log, UnreadableError
-from sessions_app.sources.databases import json_lines, read_database, table_names
+from sessions_app.sources.base import Log, UnreadableError, json_lines
+from sessions_app.sources.databases import read_database, table_names
 from sessions_app.sources.hermes import copies, snapshots
 from sessions_app.sources.hermes.messages import (
     CHILD,

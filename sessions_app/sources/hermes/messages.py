@@ -4,15 +4,7 @@ import re
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sessions_app.sources.values import (
-    as_objects,
-    as_text,
-    as_time,
-    dig,
-    parse_arguments,
-    parse_or_none,
-    text_of,
-)
+from sessions_app.sources.values import as_objects, as_text, as_time, dig, parse_arguments, parse_or_none, text_of
 from sessions_app.transcript import Json
 
 # Fields that dshviz adds to a line, for what only other rows, sessions or files can show.

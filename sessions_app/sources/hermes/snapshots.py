@@ -8,8 +8,7 @@ from typing import IO, Any, ClassVar
 
 from rapidfuzz.distance import Indel
 
-from sessions_app.sources.base import Log, UnreadableError
-from sessions_app.sources.databases import json_lines
+from sessions_app.sources.base import Log, UnreadableError, json_lines
 from sessions_app.sources.hermes.messages import RECOVERED, UNDONE, fingerprint, summary_in, text_in
 from sessions_app.sources.limits import read_whole
 from sessions_app.sources.values import as_object, as_objects, parse_or_none

@@ -32,7 +32,7 @@ def read_index(path: Path) -> list[Entry]:
 
 @lru_cache(maxsize=64)
 def _read_index(path: Path, modified: int, size: int) -> list[Entry]:
-    """An index can be many megabytes, and every scan needs it."""
+    """An index can be many megabytes, and every scan needs it. Its mtime and size only key the cache."""
     entries = as_object(parse(read_whole(path))).items()
     return [
         read_entry(key, entry) for key, entry in entries if as_text(dig(entry, "sessionId")) and "updatedAt" in entry

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import IO, ClassVar
 
-from sessions_app.sources.base import Log
-from sessions_app.sources.databases import json_lines
+from sessions_app.sources.base import Log, json_lines
 from sessions_app.sources.values import as_int, as_text, as_time
 from sessions_app.transcript import Json, Status
 

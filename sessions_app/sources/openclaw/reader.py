@@ -15,7 +15,6 @@ from sessions_app.transcript import Json, Kind, Relation, Status, ToolKind
 
 NO_CONTENT = "[assistant turn failed before producing content]"
 NO_RESULT = "[openclaw] missing tool result"
-ECHO_MODELS = ("delivery-mirror", "gateway-injected")
 
 
 class OpenClawReader(PiReader):
@@ -124,7 +123,7 @@ class OpenClawReader(PiReader):
 
     def assistant(self, message: Json) -> None:
         out, model, billed = self.out, message.get("model"), any(tokens_of(message.get("usage")))
-        if model in ECHO_MODELS or (message.get("api") == "cli" and not billed):
+        if model in files.ECHO_MODELS or (message.get("api") == "cli" and not billed):
             self.echo(message)
         elif message.get("stopReason") == "error" and not billed:
             super().assistant({**message, "content": []})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
@@ -30,7 +31,7 @@ class OpenClaw(Source):
     unrecorded = frozenset({"approvals", "first_token"})
 
     def __init__(self) -> None:
-        self._folders: dict[Path, Folder] = {}
+        self._folder = cache(Folder)
 
     def folders(self) -> list[Path]:
         home = folder_from("OPENCLAW_HOME", Path.home())
@@ -59,11 +60,6 @@ class OpenClaw(Source):
         parent = folder.by_key.get(entry.spawned_by)
         return _digest(entry.facts, entry.spawned_by, parent and parent.id)
 
-    def _folder(self, path: Path) -> Folder:
-        if path not in self._folders:
-            self._folders[path] = Folder(path)
-        return self._folders[path]
-
     def _in_file(self, probe: Probe) -> Log:
         path, key = probe.path, files.session_id(probe)
         folder = self._folder(path.parent)
@@ -89,9 +85,8 @@ class OpenClaw(Source):
         with read_database(path) as db:
             store = Database(path, db)
             # The database is older than its session tables, which may arrive in the WAL alone.
-            return (
-                list(self._sessions(store)) if database.EVENTS in store.tables or path.name == database.NAME else None
-            )
+            ours = database.EVENTS in store.tables or path.name == database.NAME
+            return list(self._sessions(store)) if ours else None
 
     def _sessions(self, store: Database) -> Iterator[Log]:
         stamps, entries = store.stamps(), {entry.id: entry for entry in store.entries()}

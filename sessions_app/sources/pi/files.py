@@ -10,6 +10,7 @@ from sessions_app.transcript import Json
 
 PI, OPENCLAW = "pi", "openclaw"
 OPENCLAW_INDEX = "sessions.json"
+ECHO_MODELS = ("delivery-mirror", "gateway-injected")  # OpenClaw names these where no model spoke
 START_TIME = re.compile(r"\A\d{4}-\d\d-\d\dT[\d-]+Z_")
 PROJECT_FOLDER = re.compile(r"--.*--")
 
@@ -80,7 +81,7 @@ def _only_openclaw_writes(entry: Json) -> bool:
         or as_text(entry.get("customType")).startswith(("model-snapshot", "openclaw"))
         or dig(entry, "message", "__openclaw") is not None
         or dig(entry, "message", "usage", "reasoningTokens") is not None
-        or dig(entry, "message", "model") in ("delivery-mirror", "gateway-injected")
+        or dig(entry, "message", "model") in ECHO_MODELS
         or dig(entry, "message", "toolName") in ("exec", "sessions_spawn")
     )
 
