@@ -5,14 +5,7 @@ from typing import Any
 
 from sessions_app.sources.dsh import tools
 from sessions_app.sources.recording import Recorder
-from sessions_app.sources.values import (
-    as_object,
-    as_objects,
-    as_text,
-    dig,
-    parse_arguments,
-    text_of,
-)
+from sessions_app.sources.values import as_object, as_objects, as_text, dig, parse_arguments, text_of
 from sessions_app.transcript import Json, Kind, Outcome, ToolKind
 
 OUTCOMES = {

@@ -8,16 +8,7 @@ from sessions_app.sources.dsh import calls, replies
 from sessions_app.sources.dsh.events import BOOKKEEPING, SETTINGS, group_of
 from sessions_app.sources.dsh.stream import PACKED
 from sessions_app.sources.recording import Recorder
-from sessions_app.sources.values import (
-    as_int,
-    as_object,
-    as_objects,
-    as_text,
-    as_time,
-    dig,
-    dump,
-    text_of,
-)
+from sessions_app.sources.values import as_int, as_object, as_objects, as_text, as_time, dig, dump, text_of
 from sessions_app.transcript import Damage, Group, Json, Kind, Relation, Status
 
 NEWEST_FORMAT = 4

@@ -6,15 +6,7 @@ from typing import Any
 from sessions_app.sources.dsh.calls import Calls
 from sessions_app.sources.dsh.stream import Stream
 from sessions_app.sources.recording import Recorder, Tokens
-from sessions_app.sources.values import (
-    as_int,
-    as_list,
-    as_object,
-    as_objects,
-    as_text,
-    dig,
-    text_of,
-)
+from sessions_app.sources.values import as_int, as_list, as_object, as_objects, as_text, dig, text_of
 from sessions_app.transcript import Json, Kind, Purpose
 
 
