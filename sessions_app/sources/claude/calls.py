@@ -4,9 +4,8 @@ from typing import Any
 
 from sessions_app.sources.claude import tools
 from sessions_app.sources.claude.records import blocks_of
-from sessions_app.sources.recording import Recorder
-from sessions_app.sources.recording.events import MOST_HELD, hold
-from sessions_app.sources.values import as_int, as_object, as_objects, as_text, dig, parse_or_none, text_of
+from sessions_app.sources.recording import Recorder, hold
+from sessions_app.sources.values import as_int, as_object, as_text, dig, parse_or_none, text_of
 from sessions_app.transcript import Json, Outcome, ToolCall, ToolKind
 
 
@@ -20,13 +19,11 @@ class Calls:
 
     def call(self, block: Json) -> None:
         key, name, given = as_text(block.get("id")), as_text(block.get("name")), block.get("input")
-        kind, subject, changes = tools.describe(name, as_object(given))
-        self.out.call(key, name, given, kind, subject, changes=changes)
-        if kind is ToolKind.TODO:
-            hold(self.planned, key, as_object(given), MOST_HELD)
+        if self.out.call(key, name, given, tools.describe(name, as_object(given))).kind == ToolKind.TODO:
+            hold(self.planned, key, as_object(given))
 
     def started(self, record: Json) -> None:
-        hold(self.began, as_text(record.get("toolUseId")), self.out.time, MOST_HELD)
+        hold(self.began, as_text(record.get("toolUseId")), self.out.time)
 
     def progress(self, record: Json) -> None:
         call = self.out.held_call(record.get("parentToolUseID"))
@@ -79,7 +76,7 @@ class Calls:
 
     def plan(self, tool: str, given: Json, details: Json) -> None:
         if tool == "TodoWrite":
-            self.out.todos([(todo.get("content"), todo.get("status")) for todo in as_objects(given.get("todos"))])
+            self.out.todos(given.get("todos"))
             return
         number = given.get("taskId") if tool == "TaskUpdate" else dig(details, "task", "id")
         key = as_text(number) or str(as_int(number) or len(self.tasks) + 1)
@@ -88,8 +85,8 @@ class Calls:
         if given.get("status") == "deleted":
             self.tasks.pop(key, None)
         else:
-            hold(self.tasks, key, (given.get("subject") or subject, given.get("status") or status), MOST_HELD)
-        self.out.todos(list(self.tasks.values()))
+            hold(self.tasks, key, (given.get("subject") or subject, given.get("status") or status))
+        self.out.todos([{"content": subject, "status": status} for subject, status in self.tasks.values()])
 
 
 def images(out: Recorder, blocks: list[Json]) -> list[str]:

@@ -10,12 +10,11 @@ from sessions_app.sources.pi.entries import tokens_of, type_of
 from sessions_app.sources.pi.reader import PiReader
 from sessions_app.sources.pi.tree import Marks
 from sessions_app.sources.recording import Recorder
-from sessions_app.sources.values import as_int, as_object, as_objects, as_text, as_time, dig, text_of
+from sessions_app.sources.values import as_int, as_object, as_text, as_time, dig, text_of
 from sessions_app.transcript import Json, Kind, Relation, Status, ToolKind
 
 NO_CONTENT = "[assistant turn failed before producing content]"
 NO_RESULT = "[openclaw] missing tool result"
-ECHO_MODELS = ("delivery-mirror", "gateway-injected")
 
 
 class OpenClawReader(PiReader):
@@ -124,7 +123,7 @@ class OpenClawReader(PiReader):
 
     def assistant(self, message: Json) -> None:
         out, model, billed = self.out, message.get("model"), any(tokens_of(message.get("usage")))
-        if model in ECHO_MODELS or (message.get("api") == "cli" and not billed):
+        if model in files.ECHO_MODELS or (message.get("api") == "cli" and not billed):
             self.echo(message)
         elif message.get("stopReason") == "error" and not billed:
             super().assistant({**message, "content": []})
@@ -149,10 +148,9 @@ class OpenClawReader(PiReader):
 
     def call(self, key: Any, name: str, arguments: Any) -> None:
         name, arguments = tools.real_call(name, arguments)
-        kind, subject, changes = tools.describe(name, arguments)
-        self.out.call(key, name, arguments, kind, subject, changes=changes)
-        if kind is ToolKind.TODO and isinstance(plan := dig(arguments, "plan"), list):
-            self.out.todos([(item.get("step"), item.get("status")) for item in as_objects(plan)])
+        call = self.out.call(key, name, arguments, tools.describe(name, arguments))
+        if call.kind == ToolKind.TODO and isinstance(plan := dig(arguments, "plan"), list):
+            self.out.todos(plan, "step")
 
     def tool_result(self, message: Json) -> None:
         out, message, key = self.out, tools.real_result(message), message.get("toolCallId")

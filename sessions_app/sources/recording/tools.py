@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sessions_app.sources.actions import Action
 from sessions_app.sources.diffs import Change
 from sessions_app.sources.recording.events import MOST_HELD, hold, preview
 from sessions_app.sources.recording.messages import MessageRecorder
@@ -56,21 +57,9 @@ class Recorder(MessageRecorder):
         self._approvals.clear()
         return super().start_turn()
 
-    def call(
-        self,
-        key: Any,
-        name: Any,
-        arguments: Any,
-        kind: ToolKind = ToolKind.OTHER,
-        subject: Any = "",
-        *,
-        changes: Sequence[Change] = (),
-        parent: Any = None,
-    ) -> ToolCall:
-        """`changes` are what the arguments ask for, and `parent` is the key of the call whose code made this one.
-
-        A subject of several files has one path on each line.
-        """
+    def call(self, key: Any, name: Any, arguments: Any, action: Action, *, parent: Any = None) -> ToolCall:
+        """`parent` is the key of the call whose code made this one."""
+        kind, subject, changes = action
         key, name, outer = as_text(key), as_text(name), self.held_call(parent) if parent else None
         number = self.event(Kind.CALL, dump_as_text(arguments), name, group=Group.WEB if kind is ToolKind.WEB else None)
         made = self.outbox.events[-1]
@@ -81,7 +70,7 @@ class Recorder(MessageRecorder):
         # Keys can repeat or be empty, so results go to the calls of one key in order.
         waiting = [held for held in self._calls.pop(key, []) if held.record.result_id is None]
         same_step = [held for held in waiting if held.record.step_id == call.step_id]
-        hold(self._calls, key, [*same_step[-MOST_HELD:], HeldCall(call, changes)], MOST_HELD)
+        hold(self._calls, key, [*same_step[-MOST_HELD:], HeldCall(call, changes)])
         self._start_span(number, Part.TOOLS, self.time)
         self.amend(call)
         return call
@@ -141,7 +130,7 @@ class Recorder(MessageRecorder):
         tool, reason = as_text(tool) or (call.name if call else ""), as_text(reason)
         number = self.event(Kind.APPROVAL, reason, tool, call=call)
         approval = Approval(number, call.id if call else None, tool, reason, self.time if timed else None)
-        hold(self._approvals, as_text(key), approval, MOST_HELD)
+        hold(self._approvals, as_text(key), approval)
         self._start_span(number, Part.APPROVAL, approval.asked_at)
         self.amend(approval)
         if self.open_turn:
