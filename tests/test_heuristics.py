@@ -277,6 +277,13 @@ def test_test_output_is_counted(output, expected):
     assert outputs.tally(output) == expected
 
 
+def test_coloured_hits_of_grep_are_found():
+    path, colon, line = (
+        f"\x1b[{colour}m\x1b[K{text}\x1b[m\x1b[K" for colour, text in ((35, "a.py"), (36, ":"), (32, 3))
+    )
+    assert outputs.search_hits(f"{path}{colon}{line}{colon}total") == [("a.py", 3, "total")]
+
+
 @given(st.lists(st.sampled_from([*"'\"`(){}|&;<>$\\\n\0", "<<E", "bash -c", "uv run", "npm", "run", " ", "中"])))
 def test_broken_scripts_are_no_runs(pieces):
     assert script_effect(" ".join(pieces), "ok", 0).checks == ""

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from sessions_app.analysis.escapes import ESCAPE
+
 MOST_READ = 200_000
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
 SHORT_STATUS = re.compile(r"^([ MADRCU?]{2}) (\S.*)", re.M)
 LONG_STATUS = re.compile(r"^\t(?:(modified|new file|deleted|renamed|both \w+): +)?(\S.*)", re.M)
 LETTERS = {"modified": "M", "new file": "A", "deleted": "D", "renamed": "R", "": "??"}
@@ -33,7 +34,7 @@ class Tally(NamedTuple):
 
 
 def _plain(output: str) -> str:
-    return COLOUR.sub("", output).replace("\r", "")
+    return ESCAPE.sub("", output).replace("\r", "")
 
 
 def git_status(output: str) -> list[tuple[str, str]]:
