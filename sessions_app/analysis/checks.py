@@ -57,7 +57,7 @@ _RUNS = {
     Check.BUILD: r"(?:go|cargo|dotnet|swift|zig|bazel|vite|next|ng|astro|docker|uv|poetry|hatch|flutter|mkdocs) build"
     r"|cmake --build|ninja|msbuild|xcodebuild|webpack|javac|rustc|gcc|g\+\+|clang|py_compile|compileall|mix compile",
 }
-RUNS = {check: re.compile(rf"(?:{pattern})(?: |$)") for check, pattern in _RUNS.items()}
+RUNS = re.compile("|".join(f"(?P<{check.name}>{pattern})(?: |$)" for check, pattern in _RUNS.items()))
 _TASKS = {
     Check.TEST: r"t|tests?|verify|spec|e2e|[a-z]+Test|test[A-Z]\w*",
     Check.TYPES: r"type-?check|check[-:]types|types|tsc|mypy",
@@ -93,32 +93,32 @@ SCRATCH = re.compile(
 def check_of(command: Command) -> Check | None:
     if not command.words or ONLY_LOOKS.search(command.line):
         return None
-    words = list(command.words[:40])
+    words, program = list(command.words[:40]), command.program
     rest = after_options(words[1:], PLACE_OPTIONS)
-    if command.program in PACKAGE_MANAGERS:
+    if program in PACKAGE_MANAGERS:
         rest = rest[2:] if rest[:1] == ["workspace"] else rest
         rest = after_options(rest[1:], PLACE_OPTIONS) if rest[:1] in (["run"], ["run-script"], ["exec"]) else rest
         return _task(rest[:1]) or _run(launched(rest))
-    if command.program in TASK_RUNNERS:
+    if program in TASK_RUNNERS:
         tasks = [word for before, word in pairwise(words) if before not in PLACE_OPTIONS.split()]
-        return _task(tasks) or (Check.BUILD if command.program == "make" and not rest else None)
-    return _run([words[0], *rest] if command.program == "cargo" else words)
+        return _task(tasks) or (Check.BUILD if program == "make" and not rest else None)
+    return _run([program, *rest] if program == "cargo" else words)
 
 
 def _run(words: list[str]) -> Check | None:
-    line = " ".join(words)
-    return next((check for check, pattern in RUNS.items() if pattern.match(line)), None)
+    found = RUNS.match(" ".join(words))
+    return Check[found.lastgroup] if found and found.lastgroup else None
 
 
 def _task(names: list[str]) -> Check | None:
     return next((check for check, pattern in TASKS.items() if any(map(pattern.fullmatch, names))), None)
 
 
-def writes_files(command: Command) -> bool:
+def writes_files(command: Command, check: Check | None) -> bool:
     if REWRITES.match(command.line[:2000]) and not CHANGES_NOTHING.search(command.line):
         return command.program not in ("sed", "perl") or not SCRATCH.search(command.words[-1])
     # A check's own report is no change to what it checked.
-    targets = [] if check_of(command) else list(command.outputs)
+    targets = [] if check else list(command.outputs)
     operands = [word for word in command.words[1:] if not word.startswith("-")]
     if command.program.lower() in WRITERS:
         targets += operands[:1] if "-" in command.program else operands
@@ -137,12 +137,12 @@ def effect_of(call: ToolCall) -> Effect:
 
 @lru_cache(maxsize=512)
 def script_effect(script: str, status: str, exit_code: int | None) -> Effect:
-    found, writes, blamed, in_check_pipe = set[Check](), Writes.NOTHING, False, False
-    all_decisive = True
+    found, writes = set[Check](), Writes.NOTHING
+    all_decisive, blamed, in_check_pipe = True, False, False
     for command in commands(script):
         check = check_of(command)
         in_check_pipe = bool(check) or (in_check_pipe and command.filters)
-        if (check or not in_check_pipe) and writes_files(command):
+        if (check or not in_check_pipe) and writes_files(command, check):
             writes = Writes.LAST
         if check:
             found.add(check)

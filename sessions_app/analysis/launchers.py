@@ -1,6 +1,7 @@
 """Programs that only start another: `sudo`, `uv run`, `npx`, `python -m`, `bash -c` and the like."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -34,6 +35,7 @@ MOST_NESTED = 10
 ASSIGNMENT = re.compile(r"\w+=")
 
 
+@lru_cache(maxsize=512)
 def bare_name(program: str) -> str:
     """`.venv/Scripts/python3.12.exe` is `python`."""
     name = re.sub(r"\.(?:exe|cmd|bat)$|@[\w.]+$", "", re.split(r"[\\/]", program)[-1], flags=re.I)

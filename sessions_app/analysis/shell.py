@@ -1,9 +1,8 @@
 """The commands that a shell script really runs, as opposed to the words that it merely holds."""
 
 import re
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sessions_app.analysis.launchers import inner_script, launched
 
@@ -26,8 +25,7 @@ RESPELLED = [
 PASSES_EXIT_ON = re.compile(r"[;\n] *exit \$(?:\?|LASTEXITCODE)\s*$")
 
 
-@dataclass(frozen=True, slots=True)
-class Command:
+class Command(NamedTuple):
     words: tuple[str, ...]  # without launchers such as `sudo`, and with the program's bare name first
     decisive: bool  # the script cannot succeed unless this does
     filters: bool = False  # it reads from a pipe
@@ -48,7 +46,7 @@ def commands(script: str) -> tuple[Command, ...]:
     try:
         walk.script(script[:LONGEST_SCRIPT], decisive=True)
     except RecursionError:
-        return tuple(replace(command, decisive=False) for command in walk.found)
+        return tuple(command._replace(decisive=False) for command in walk.found)
     return tuple(walk.found)
 
 
@@ -75,7 +73,7 @@ class _Walk:
         self.visit(tree.root_node, decisive)
 
     def visit(self, node: "Node", decisive: bool, filters: bool = False) -> None:
-        if node.type in NEVER_RUN:
+        if node.type in NEVER_RUN or not node.named_child_count:
             return
         parts = [child for child in node.named_children if child.type != "comment"]
         if node.type == "command":
@@ -100,8 +98,7 @@ class _Walk:
 
     def command(self, node: "Node", decisive: bool, filters: bool) -> None:
         for part in node.named_children:
-            if part.type not in ("word", "number"):
-                self.visit(part, decisive=False)  # for $(substitutions)
+            self.visit(part, decisive=False)  # for $(substitutions)
         spoken = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
         words = launched([_word(part) for part in spoken])
         if script := inner_script(words):
@@ -127,7 +124,7 @@ class _Walk:
             if any(sign.type in WRITING for sign in redirect.children)
             and (target := redirect.child_by_field_name("destination"))
         ]
-        self.found[-1] = replace(self.found[-1], outputs=(*self.found[-1].outputs, *outputs))
+        self.found[-1] = self.found[-1]._replace(outputs=(*self.found[-1].outputs, *outputs))
         for part in rest:
             self.visit(part, decisive)
 
