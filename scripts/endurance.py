@@ -18,6 +18,7 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import Session
 from sessions_app.sources.base import Log
 from sessions_app.store.jobs import Job
+from sessions_app.store.words import Indexer
 from sessions_app.store.worker.importing import work
 from tests import crashes
 from tests.conftest import app, empty_store  # noqa: F401
@@ -109,7 +110,7 @@ def test_every_field_in_turn(app, sample):
     for number, place in cases:
         for value in chance.sample(STRANGE, 3):
             app.write(path, [*records[:number], with_field(records[number], place, value), *records[number + 1 :]])
-            *batches, done = work(job, set())
+            *batches, done = work(job, Indexer())
             assert done.result == "new", (number, place, value, done)
             for notice in batches[-1].head.notices:
                 if notice["code"] == "bad_record":
