@@ -2,8 +2,21 @@ import { $, $$, on, onContent } from "./dom.js";
 
 let hiding;
 
+// A page served over plain HTTP from another machine has no navigator.clipboard.
+function copyByCommand(text) {
+  const fill = (event) => {
+    event.preventDefault();
+    event.clipboardData.setData("text/plain", text);
+  };
+  document.addEventListener("copy", fill);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  return copied;
+}
+
 export async function copy(text) {
-  await navigator.clipboard.writeText(text);
+  if (navigator.clipboard) await navigator.clipboard.writeText(text);
+  else if (!copyByCommand(text)) return;
   $("#toast").textContent = document.body.dataset.copied;
   clearTimeout(hiding);
   hiding = setTimeout(() => ($("#toast").textContent = ""), 1500);
