@@ -1,6 +1,7 @@
 """Terminal colours as CSS classes. Every other control sequence is dropped."""
 
 import html
+from collections.abc import Iterator
 
 from markupsafe import Markup
 
@@ -35,14 +36,14 @@ def _apply(style: dict[str, str], parameters: str) -> None:
             style.pop({22: "weight", 24: "line", 39: "fg", 49: "bg"}[code], None)
         elif 30 <= code <= 48 or 90 <= code <= 107:
             layer, colour = "fg" if code // 10 in (3, 9) else "bg", code % 10
-            if colour == 8:
-                colour = (
-                    _from_palette(next(codes, 0)) if next(codes, 0) == 5 else _nearest(*(next(codes, 0) for _ in "rgb"))
-                )
-            style[layer] = f"{layer}{colour % 8}"
+            style[layer] = f"{layer}{(_extended(codes) if colour == 8 else colour) % 8}"
 
 
-def _from_palette(index: int) -> int:
+def _extended(codes: Iterator[int]) -> int:
+    """What follows 38 or 48: 5 and an index in the palette, or 2 and red, green and blue."""
+    if next(codes, 0) != 5:
+        return _nearest(*(next(codes, 0) for _ in "rgb"))
+    index = next(codes, 0)
     if index < 16 or index > 231:
         return index if index < 16 else 7
     return _nearest((index - 16) // 36, (index - 16) // 6 % 6, (index - 16) % 6)

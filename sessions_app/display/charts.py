@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from sessions_app.queries.tokens import Point
+from sessions_app.queries.tokens import FIELDS, Point
 
 WIDTH, HEIGHT = 1000, 100
 MOST_COLUMNS = 120
@@ -18,6 +18,10 @@ def ceiling(value: float) -> float:
         return 1
     magnitude = 10.0 ** math.floor(math.log10(value))
     return next(step * magnitude for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10) if step * magnitude >= value)
+
+
+def column_width(slot: float) -> float:
+    return min(slot * 0.8, WIDEST_COLUMN)
 
 
 def line(values: Sequence[float], top: float | None = None) -> str:
@@ -54,7 +58,7 @@ class TokenCharts:
         self.compactions = {
             min(sum(event <= number for event in events), len(events)) * self.slot: number for number in compactions
         }
-        self.running = list(accumulate(sum(point[3:7]) for point in self.points))
+        self.running = list(accumulate(p.input + p.cache_read + p.cache_write + p.output for p in self.points))
         self.running_top = ceiling(self.running[-1])
 
     def _stack(self, point: Point) -> dict[str, int]:
@@ -68,7 +72,7 @@ class TokenCharts:
         }
 
     def columns(self) -> list[Column]:
-        columns, width = [], min(self.slot * 0.8, WIDEST_COLUMN)
+        columns, width = [], column_width(self.slot)
         for at, point in enumerate(self.points):
             stack = {style: value for style, value in self._stack(point).items() if value}
             tops = accumulate(stack.values())
@@ -91,5 +95,5 @@ class TokenCharts:
 
 
 def _merged(points: list[Point]) -> Point:
-    totals = {name: sum(getattr(point, name) for point in points) for name in Point._fields[3:8]}
+    totals = {name: sum(getattr(point, name) for point in points) for name in FIELDS}
     return points[0]._replace(**totals, context=max(point.context for point in points))  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """Money, and the columns of the Usage page."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -9,7 +10,7 @@ from markupsafe import Markup
 
 from sessions_app.analysis.cost import Cost
 from sessions_app.display import numbers, times
-from sessions_app.display.charts import HEIGHT, MOST_COLUMNS, WIDEST_COLUMN, WIDTH, ceiling
+from sessions_app.display.charts import HEIGHT, MOST_COLUMNS, WIDTH, ceiling, column_width
 from sessions_app.queries.usage import Tally
 
 
@@ -71,9 +72,9 @@ class DayChart:
     def __init__(self, days: dict[date, Tally], first: date | None, last: date | None, measure: str) -> None:
         self.first, self.last = first or min(days), last or max(days)
         length = (self.last - self.first).days + 1
-        self.per_column = -(-length // MOST_COLUMNS)
-        slot = WIDTH / -(-length // self.per_column)
-        self.width = round(min(slot * 0.8, WIDEST_COLUMN), 1)
+        self.per_column = math.ceil(length / MOST_COLUMNS)
+        slot = WIDTH / math.ceil(length / self.per_column)
+        self.width = round(column_width(slot), 1)
 
         tallies: dict[int, Tally] = {}
         for day, tally in sorted(days.items()):

@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import forms
 from django.utils.translation import gettext as _
@@ -39,7 +40,7 @@ class PeerForm(forms.Form):
     def clean_address(self) -> str:
         address: str = self.cleaned_data["address"].lower().rstrip("/")
         try:
-            registry.is_exposed(address)
+            urlsplit(address)
             match = ADDRESS.fullmatch(address)
         except ValueError:  # brackets around what is no IPv6 address
             match = None

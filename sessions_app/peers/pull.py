@@ -17,7 +17,7 @@ from sessions_app.models import Folder, Forgotten, KeptLog, Peer, SideFile, Sour
 from sessions_app.peers.client import Client, SessionError
 from sessions_app.peers.protocol import CHUNK, PAGE_SIZE, Manifest, Offer, Offers
 from sessions_app.peers.registry import PeerError, exclusively, folder_of, note_outcome
-from sessions_app.peers.spool import PulledLog, Spool, spool_of
+from sessions_app.peers.spool import SPOOLS, PulledLog, Spool, spool_of
 from sessions_app.queries.peers import kept_text
 from sessions_app.sources import SOURCES
 from sessions_app.sources.limits import MAX_SIDE_FILE
@@ -89,7 +89,7 @@ def _outcome(pulled: Pulled) -> str:
 class _Pull:
     def __init__(self, peer: Peer, client: Client, pulled: Pulled) -> None:
         self.peer, self.client, self.pulled, self.report = peer, client, pulled, pulled.report
-        self.spools = folder_of(peer) / "spool"
+        self.folder = folder_of(peer)
         self.fetched: list[tuple[Found, Spool]] = []
         self.still_offered: set[str] = set()  # paths of sessions that the peer has under the key that we know
 
@@ -99,7 +99,8 @@ class _Pull:
             for done, (offer, held) in enumerate(wanted):
                 progress(done, len(wanted))
                 try:
-                    self.fetched.append(self.fetch(offer, held))
+                    manifest, spool = self.fetch(offer, held)
+                    self.fetched.append((self.found(offer, held, manifest, spool), spool))
                 except SessionError as error:
                     self.report.failed.append((offer.key[:200], str(error)))
                 if (waiting := waiting + offer.size) >= IMPORT_EVERY:
@@ -109,8 +110,8 @@ class _Pull:
             self.pulled.error = str(error)
         self.import_fetched()
         self.pulled.transferred = self.client.transferred
-        if not self.pulled.error and self.spools.exists():
-            shutil.rmtree(self.spools)
+        if not self.pulled.error and (self.folder / SPOOLS).exists():
+            shutil.rmtree(self.folder / SPOOLS)
 
     def offers(self) -> list[Offer]:
         offers: dict[tuple[str, str], Offer] = {}
@@ -146,10 +147,10 @@ class _Pull:
         # A session that came another way stays that machine's, unless the peer's copy would win.
         return (offer.generation, offer.size) > (held.generation, held.size)
 
-    def fetch(self, offer: Offer, held: Held | None) -> tuple[Found, Spool]:
+    def fetch(self, offer: Offer, held: Held | None) -> tuple[Manifest, Spool]:
         if offer.source not in SOURCES:
             raise SessionError(_("It is from an agent that this dshviz does not know. Upgrade dshviz."))
-        spool = Spool(spool_of(self.spools.parent, offer.source, offer.key))
+        spool = Spool(spool_of(self.folder, offer.source, offer.key))
         if held and not spool.size:
             for kept in KeptLog.objects.filter(pk=held.id):
                 for text in kept_text(kept, 0, kept.size):
@@ -164,7 +165,10 @@ class _Pull:
                 spool.add_file(name, self.client.get(f"/{offer.id}/file", MAX_SIDE_FILE, name=name))
         if manifest.torn:
             spool.tear()
+        return manifest, spool
 
+    def found(self, offer: Offer, held: Held | None, manifest: Manifest, spool: Spool) -> Found:
+        """A fetched session in the form that a scan of a folder gives the import."""
         place = held.path if held and held.path.startswith(self.peer.place) else f"{self.peer.place}{offer.id}"
         # What a session shares with others depends on which others a store holds.
         facts = {name: value for name, value in manifest.facts.items() if name != SHARED}
@@ -173,7 +177,7 @@ class _Pull:
         stamp = str(offer.changed_at)
         log = PulledLog(Path(place), offer.key, manifest.generation, facts, stamp, renamed_start, spool.folder)
         file = SourceFile(path=place, source=offer.source, folder=Folder(machine=self.peer.name))
-        return Found(file, spool.size, [log]), spool
+        return Found(file, spool.size, [log])
 
     def fetch_text(self, offer: Offer, manifest: Manifest, spool: Spool) -> None:
         if not manifest.continues:

@@ -13,7 +13,7 @@ from sessions_app.sources.base import Log
 from sessions_app.sources.frames import MAGIC
 from sessions_app.store.packing import compress
 
-TEXT = "text.zst"
+SPOOLS, TEXT = "spool", "text.zst"
 
 
 def file_in(folder: Path, name: str) -> Path:
@@ -22,7 +22,7 @@ def file_in(folder: Path, name: str) -> Path:
 
 
 def spool_of(peer_folder: Path, source: str, key: str) -> Path:
-    return file_in(peer_folder / "spool", f"{source}/{key}")
+    return file_in(peer_folder / SPOOLS, f"{source}/{key}")
 
 
 @dataclass(frozen=True)

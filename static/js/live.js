@@ -94,7 +94,11 @@ if (panes) {
     if ($(".load.later")) location.assign(address({ tail: 1, e: null, at: null, until: null }));
     else view.scrollTop = view.scrollHeight;
   });
-  view.addEventListener("scroll", () => atEnd() && ((unseen = 0), (news.hidden = true)));
+  view.addEventListener("scroll", () => {
+    if (!atEnd()) return;
+    unseen = 0;
+    news.hidden = true;
+  });
   const opensAtEnd = param("tail") || ($("#head .status:is(.running, .waiting)") && !param("e") && !param("at"));
   if (opensAtEnd && $(".window") && ["story", "flow", "reasoning"].includes(panes.dataset.view)) view.scrollTop = view.scrollHeight;
   document.addEventListener("htmx:afterSettle", () => {

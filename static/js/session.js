@@ -40,7 +40,7 @@ export async function select(number, { replace = false } = {}) {
   showSelection();
 }
 
-export function reveal(element) {
+function reveal(element) {
   for (let fold = element.closest(".run"); fold; fold = fold.parentElement.closest(".run")) fold.open = true;
   element.scrollIntoView({ block: "nearest" });
 }
