@@ -129,7 +129,7 @@ def test_output_has_structure_and_a_pack_fences_it(app):
     events = [node["event"] for node in nodes(app, "action")]
     for event, shown in zip(events, (">1 failed</span>", "<dt>untracked</dt>", "2 hits · 2 files"), strict=True):
         assert shown in app.page("/s/s1/inspector", e=event)
-    assert "````\n?? ```new.py\n````" in app.page("/s/s1/pack", e=events[1])
+    assert "````text\n?? ```new.py\n````" in app.page("/s/s1/pack", e=events[1])
     app.page("/s/s1/pack", 404)
 
 
@@ -181,3 +181,9 @@ def test_a_pack_masks_secrets(app):
     app.ingest(DshLog().exchange(f"use {key}", bash(f"deploy --key {key}", f"sent {key}")))
     pack = app.page("/s/s1/pack", e=app.of("s1", "tools")[0]["event"])
     assert ("deploy --key" in pack, "4f9a1c" in pack) == (True, False)
+
+
+def test_a_built_in_rule_that_is_enabled_again_leaves_no_copy(app):
+    for action, copies in (("disable", 1), ("enable", 0)):
+        app.client.post("/settings/rules", {"rule": "fold-reads", "action": action})
+        assert UserRule.objects.count() == copies

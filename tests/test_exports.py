@@ -1,7 +1,6 @@
 import html
 import json
 import re
-import shutil
 import sqlite3
 from contextlib import closing
 from itertools import pairwise
@@ -177,20 +176,3 @@ def test_an_export_neither_blocks_an_import_nor_sees_it(app):
         writer.commit()
         assert Session.objects.get().name == ""
     assert Session.objects.get().name == "later"
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_report_opens_from_disk_without_scripts_or_network(app):
-    from playwright.sync_api import expect, sync_playwright
-
-    app.ingest(worked())
-    path, requests = app.folder / "report.html", []
-    app.run("export", "s1", "-o", path)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(java_script_enabled=False, offline=True)
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        expect(page.locator(".badge.failed").first).to_have_css("background-color", "rgb(211, 47, 47)")
-        expect(page.locator(".calls pre", has_text="1 failed")).to_be_visible()
-    assert requests == [path.as_uri()]

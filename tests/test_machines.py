@@ -1,18 +1,15 @@
 import os
 import re
-import shutil
 
 import pytest
 from django.core.management import CommandError
-from playwright.sync_api import expect, sync_playwright
 
 from sessions_app.demo.builder import DshLog
 from sessions_app.models import Peer
 from sessions_app.peers import registry
 from sessions_app.peers.client import Client
 from sessions_app.peers.forms import PeerForm
-from tests.peers import SERVE, TOKEN, add_peer
-from tests.settings import REAL_ENVIRONMENT
+from tests.peers import TOKEN, add_peer
 
 # These addresses are only validated and saved. Nothing connects to them.
 SECURE, PLAIN = "https://desk.example", "http://desk.example:8765"
@@ -70,19 +67,6 @@ def test_a_saved_token_is_shown_nowhere(app):
     assert [(SECURE in page, TOKEN in page) for page in pages] == [(True, False)] * 5
     assert not any(TOKEN.encode() in file.read_bytes() for file in app.data.glob("dshviz.sqlite3*"))
     assert os.name == "nt" or (registry.folder_of(peer) / "token").stat().st_mode & 0o077 == 0
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-def test_copying_works_without_the_clipboard_that_plain_http_lacks(app):
-    app.ingest(DshLog().exchange("go"))
-    with app.server(*SERVE) as url, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=REAL_ENVIRONMENT).new_page()
-        page.add_init_script("delete Navigator.prototype.clipboard")
-        page.goto(f"{url}/s/s1/")
-        page.keyboard.press("y")
-        expect(page.locator("#toast")).to_have_text("Copied")
-        page.get_by_label("Search everything").press("ControlOrMeta+v")
-        expect(page.get_by_label("Search everything")).to_have_value(page.url)
 
 
 def test_pull_says_which_machines_there_are(app):

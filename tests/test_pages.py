@@ -276,7 +276,31 @@ def test_a_range_inside_a_turn_claims_nothing_about_the_rest(app):
     )
     assert "Nothing in this time range" in summary
     assert not re.search("Final answer|No prompt was typed|No test, build|Failed", summary)
-    assert ("ls" in audit, "without a final answer" in audit) == (True, False)
+    assert ("<code>ls</code>" in audit, "without a final answer" in audit) == (True, False)
+
+
+@pytest.mark.parametrize("path", ["head", "sidebar", "story/"])
+def test_parts_answer_with_a_range_and_any_parameter_name(app, path):
+    app.ingest(log := DshLog().exchange("go"))
+    assert "/s/s1/" in app.page(f"/s/s1/{path}", view="story", session="x", self="x", **{"from": log.now - 1})
+
+
+def test_choosing_between_sessions_keeps_the_place(app):
+    app.ingest(DshLog("abc1").exchange("go"), DshLog("abc2").exchange("go"))
+    assert 'href="/s/abc2/story/?e=3&amp;q=go&amp;source=dsh"' in app.page("/s/abc/story/", 409, e=3, q="go")
+
+
+def test_the_lists_filter_ignores_case_beyond_ascii_and_refuses_a_huge_word(app):
+    app.ingest(DshLog("a").exchange("Ask Émile (soon)"), DshLog("b").exchange("Ask Emil"))
+    assert (app.ids(q="émile"), app.ids(title="ÉMILE ("), len(app.ids(q="ASK"))) == (["a"], ["a"], 2)
+    assert "at most 500 characters" in app.page("/", 400, q="x" * 60_000)
+
+
+def test_an_open_turn_of_a_silent_session_is_interrupted_everywhere(app):
+    app.ingest(DshLog().turn("go").step(bash("sleep 9", None)))
+    exported = app.json("/api/sessions/s1/export", format="json")["turns"]
+    statuses = [turns[0]["status"] for turns in (app.of("s1", "turns"), app.of("s1", "timeline"), exported)]
+    assert statuses == ["interrupted"] * 3
 
 
 def test_a_rejected_call_has_no_run_time(app):

@@ -10,3 +10,7 @@ _PLAIN_BYTES = bytes(byte for byte in range(256) if byte != 0xC2 and (byte > 127
 def has_controls(text: str) -> bool:
     """Most text has none, which its bytes show several times faster than the pattern."""
     return bool(text.encode(errors="replace").translate(None, _PLAIN_BYTES) and CONTROL.search(text))
+
+
+def printable(text: str) -> str:
+    return CONTROL.sub("", ESCAPE.sub("", text)) if has_controls(text) else text

@@ -11,7 +11,7 @@ from sessions_app.models import Event, Step, Turn, Usage, number_of
 from sessions_app.queries import spans, steps, story, tokens
 from sessions_app.queries.paging import page_of
 from sessions_app.queries.scope import Scope
-from sessions_app.queries.sessions import call_status, find_session
+from sessions_app.queries.sessions import call_status, find_session, turn_status
 from sessions_app.shapes.common import Items, TimeSplit, Tokens, iso, time_out, tokens_out
 from sessions_app.transcript import Kind
 
@@ -119,10 +119,12 @@ class SnapshotOut(TypedDict):
 
 
 def _span(scope: Scope, row: story.Row, step: Step | None) -> SpanOut:
-    event, label, status = row.event, row.event.label, None
+    event, label = row.event, row.event.label
+    status: str | None = None
     start, end, parent = event.time, None, event.step_id or event.turn_id
     if turn := row.turn:
-        start, end, parent, label, status = turn.started_at, turn.ended_at, None, turn.prompt, turn.status
+        start, end, parent, label = turn.started_at, turn.ended_at, None, turn.prompt
+        status = turn_status(scope.session, turn)
     elif step:
         start, end, parent, label = step.started_at, step.ended_at, step.turn_id, step.model
     elif call := row.call:
@@ -150,7 +152,7 @@ def _span(scope: Scope, row: story.Row, step: Step | None) -> SpanOut:
 def timeline(request: HttpRequest, id: str, given: Query[RangeIn]) -> HttpResponse:
     """Turns, steps, calls, waits and markers in order. `parent_event` nests them."""
     scope = given.scope(id)
-    page = page_of(scope.rows(Event, "time").filter(kind__in=ON_THE_TIMELINE), given.cursor, given.limit)
+    page = page_of(scope.rows(Event).filter(kind__in=ON_THE_TIMELINE), given.cursor, given.limit)
     model_calls = Step.objects.in_bulk([event.pk for event in page.items if event.kind == Kind.STEP])
     items = [_span(scope, row, model_calls.get(row.event.pk)) for row in story.rows_of(scope.session, page.items)]
     return respond(TimelineOut(items=items, next_cursor=page.next_cursor, time_ms=time_out(spans.time_split(scope))))
@@ -183,7 +185,7 @@ def reasoning(request: HttpRequest, id: str, given: Query[RangeIn]) -> HttpRespo
 def token_use(request: HttpRequest, id: str, given: Query[RangeIn]) -> HttpResponse:
     """The items are model calls, and `turns` are the turns that this page of them lies in. The rest is totals."""
     scope = given.scope(id)
-    page, own = page_of(scope.rows(Usage, "time"), given.cursor, given.limit), tokens.own_total(scope)
+    page, own = page_of(scope.rows(Usage), given.cursor, given.limit), tokens.own_total(scope)
     names, turns = steps.step_names(usage.step_id for usage in page.items), Turn.own(scope.session)
     turns = turns.filter(pk__lte=page.items[-1].pk, last_id__gte=page.items[0].pk) if page.items else turns.none()
     calls = [

@@ -124,7 +124,7 @@ class _Telling:
         page = self.page(child, None, depth - 1) if depth and self.room > 0 else None
         return SubagentOut(
             id=child.key,
-            title=child.name or child.title or None,
+            title=child.shown_title or None,
             status=status_of(child),
             items=page["items"] if page else None,
             next_cursor=page["next_cursor"] if page else None,

@@ -12,8 +12,7 @@ from ninja.openapi.schema import OpenAPISchema
 from dshviz import __version__
 from sessions_app.api import analysis, audit, conversation, events, exports, library, session
 from sessions_app.api.common import respond
-from sessions_app.queries.paging import BadRequestError
-from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError
+from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 
 DESCRIPTION = """\
 Times are ISO 8601 in UTC, durations are milliseconds, and what a log does not record is `null`.

@@ -1,6 +1,5 @@
-"""The audit in words and shapes: names, the compact drawing and evidence packs."""
+"""The audit in words and shapes: names, and the compact drawing."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -11,20 +10,15 @@ from sessions_app.analysis.checks import Check, Verification
 from sessions_app.analysis.rules import Sort
 from sessions_app.display import numbers
 from sessions_app.display.calls import rule_text, sentence
-from sessions_app.display.labels import Names, kinds, per_language
-from sessions_app.display.markup import first_line
+from sessions_app.display.labels import Names, per_language
 from sessions_app.models import Session
 from sessions_app.queries.audit import Block, Node, NodeType
 from sessions_app.queries.events import text_of
-from sessions_app.queries.inspection import Inspection
-from sessions_app.queries.risks import Risk, Risks
+from sessions_app.queries.risks import Risk
 from sessions_app.queries.story import usage_by_step
-from sessions_app.queries.verification import CheckedClaim, checked_claims
-from sessions_app.transcript import Kind
 
 CHARACTERS_PER_TOKEN = 4
 COLUMN_HEIGHT, THINNEST = 110, 4
-MOST_PACKED = 20_000
 
 
 @per_language
@@ -134,43 +128,3 @@ def column(session: Session, block: Block) -> Column:
     step = next((usage.step for usage in usages.values()), None)
     context = max((operation.context for operation in operations if operation.context), default=None)
     return Column(operations, tokens, top, context, step.context_window if step else None)
-
-
-def evidence_pack(seen: Inspection, url: str) -> str:
-    """Markdown that lets someone else check one node. Whatever comes from the log is fenced."""
-    session, event, call = seen.session, seen.event, seen.call
-    lines = sorted({part.line for part in (seen.call_event, event, seen.result) if part})
-    facts = {
-        _("Session"): f"{first_line(str(session))} ({session.source} {session.key})",
-        _("Turn"): seen.turn.number if seen.turn else None,
-        _("In the log"): f"{session.path}:{','.join(map(str, lines))}",
-        _("Link"): url,
-    }
-    sections = []
-    if call and seen.call_event:
-        facts |= {_("Tool"): call.name, _("Status"): call.status, _("Exit code"): call.exit_code}
-        facts[_("Verification")] = states().get(call.verdict)
-        sections += [(_("Risks"), f"{risk_text(risk)}\n{risk.detail}") for risk in Risks(session, [call]).of(call)]
-        sections += [(_("Approval"), f"{approval.outcome}: {approval.reason}") for approval in seen.approvals]
-        sections.append((_("Input"), text_of(seen.call_event)))
-        sections += [(_("File change"), f"{change.path}\n{text_of(diff)}") for change, diff in seen.changes]
-        sections.append((_("Output"), text_of(seen.result) if seen.result else _("not recorded")))
-    else:
-        sections.append((kinds()[event.kind], seen.text or (seen.turn.prompt if seen.turn else "")))
-        claims = checked_claims(session, event) if event.kind == Kind.REPLY else []
-        sections += [(_("Verification"), _claim_text(claim)) for claim in claims]
-    head = "\n".join(f"{name}: {value}" for name, value in facts.items() if value is not None)
-    return "\n".join(f"## {title}\n\n{_fenced(text)}\n" for title, text in [(_("Evidence"), head), *sections])
-
-
-def _claim_text(claim: CheckedClaim) -> str:
-    run = claim.evidence.run
-    return f"{claim.text}\n{states()[claim.evidence.state]}" + (f": {run.subject}\n{run.preview}" if run else "")
-
-
-def _fenced(text: str) -> str:
-    if len(text) > MOST_PACKED:
-        gap = _("%(count)s more characters") % {"count": numbers.count(len(text) - MOST_PACKED)}
-        text = f"{text[: MOST_PACKED // 2]}\n[… {gap} …]\n{text[-MOST_PACKED // 2 :]}"
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text.rstrip()}\n{fence}"

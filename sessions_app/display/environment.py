@@ -8,8 +8,9 @@ from django.utils import translation
 from jinja2 import Environment, FileSystemBytecodeCache
 from markupsafe import Markup
 
+from sessions_app.analysis.escapes import printable
 from sessions_app.analysis.paths import base_name, relative_to
-from sessions_app.display import ansi, audit, calls, charts, excerpts, labels, links, markup, numbers, terminal, times
+from sessions_app.display import ansi, audit, calls, charts, excerpts, labels, links, markup, numbers, times
 from sessions_app.display.usage import cost_label, cost_text
 from sessions_app.models import number_of
 from sessions_app.queries import costs, events, notices, sessions
@@ -53,7 +54,7 @@ def build(**options: Any) -> Environment:
         marked=markup.marked,
         number=number_of,
         percent=numbers.percent,
-        plain=terminal.printable,
+        plain=printable,
         readable_json=calls.readable_json,
         relative_to=relative_to,
         short=numbers.short,

@@ -19,7 +19,7 @@ def write(session: Session, masked: int | None) -> Iterator[str]:
     head = {"dshviz_export": VERSION, "masked_secrets": masked, "session": sessions_out([session])[0]}
     return json_object(
         head,
-        subagents=({"id": child.key, "title": child.name or child.title or None} for child in descendants(session)),
+        subagents=({"id": child.key, "title": child.shown_title or None} for child in descendants(session)),
         turns=(turn_out(session, turn) for turn in Turn.own(session).iterator()),
         tools=_tools(session),
         approvals=map(approval_out, Approval.own(session).iterator()),

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
+from sessions_app.analysis.escapes import printable
 from sessions_app.analysis.paths import relative_to
 from sessions_app.display import labels, numbers, times
 from sessions_app.display.calls import argument_fields
-from sessions_app.display.terminal import printable
+from sessions_app.display.fences import fenced
 from sessions_app.exports.wording import masking_note, origin_note
 from sessions_app.models import Session, ToolCall
 from sessions_app.queries.events import texts
@@ -43,7 +44,7 @@ def write(session: Session, masked: int | None) -> Iterator[str]:
 
 
 def _head(session: Session, masked: int | None) -> Iterator[str]:
-    yield f"# {_inline(session.name or session.title or _('Untitled session'))}"
+    yield f"# {_inline(session.shown_title or _('Untitled session'))}"
     facts = {
         _("Session"): session.key,
         _("Agent"): labels.sources()[session.source],
@@ -70,11 +71,11 @@ def _call(session: Session, row: Row, call: ToolCall, bodies: dict[int | None, s
         if name and not command and len(value) <= 120 and "\n" not in value:
             listed.append(f"- {_inline(name)}: {_inline(value)}")
         else:
-            yield f"{_inline(name or _('Input'))}:\n\n{_fenced(value, 'sh' if command else 'text')}"
+            yield f"{_inline(name or _('Input'))}:\n\n{fenced(value, 'sh' if command else 'text')}"
     if listed:
         yield "\n".join(listed)
     if output := bodies.get(call.result_id):
-        yield f"{_('Output')}:\n\n{_fenced(output)}"
+        yield f"{_('Output')}:\n\n{fenced(output)}"
     for child in row.subagents:
         yield f"{_('Subagent')}: {_inline(str(child))} ({_inline(child.key)})"
 
@@ -89,7 +90,7 @@ def _event(session: Session, row: Row, failed: set[int | None]) -> Iterator[str]
     elif event.kind == Kind.CHANGE:
         applied = _("not applied") if event.call_id in failed else ""
         yield _heading("####", row, name, relative_to(event.label, session.cwd), applied)
-        yield _fenced(row.text, "diff")
+        yield fenced(row.text, "diff")
     elif event.kind == Kind.NOTICE:
         yield f"**{name}:** {_inline(notice_text({'code': event.label, 'line': event.line, 'detail': row.text}))}"
     elif row.todos:
@@ -102,7 +103,7 @@ def _event(session: Session, row: Row, failed: set[int | None]) -> Iterator[str]
     else:
         yield _heading("###", row, name, event.label, times.clock(event.time), _("Cut short") * ("cut_short" in detail))
         if text := _("Encrypted reasoning") if detail.get("encrypted") else row.text:
-            yield _quoted(text) if event.kind in PROSE else _fenced(text)
+            yield _quoted(text) if event.kind in PROSE else fenced(text)
     if detail.get("images"):
         yield f"*{_('Pictures are left out.')}*"
 
@@ -122,16 +123,10 @@ def _inline(text: str) -> str:
     return SPECIAL.sub(r"\\\g<0>", " ".join(printable(text).split()))
 
 
-def _fenced(text: str, language: str = "text") -> str:
-    text = printable(text).removesuffix("\n")
-    fence = "`" * (1 + max(map(len, re.findall("```+", text)), default=2))
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
 def _quoted(text: str) -> str:
     """Messages are Markdown already. One that a viewer would run, or fetch something for, is shown as its source."""
     quote = "\n".join(f"> {line}" if line else ">" for line in printable(text).strip("\n").split("\n"))
-    return _fenced(text) if PICTURE_OR_SCRIPT.search(quote) or _holds_html(quote) else quote
+    return fenced(text) if PICTURE_OR_SCRIPT.search(quote) or _holds_html(quote) else quote
 
 
 def _holds_html(source: str) -> bool:

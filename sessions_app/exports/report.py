@@ -33,7 +33,7 @@ class ReportFrame(Frame):
     def __init__(self, session: Session) -> None:
         super().__init__(HttpRequest(), session)
 
-    def url(self, view: str | None = None, **changes: object) -> str:
+    def url(self, view: str | None = None, /, **changes: object) -> str:
         return f"#{view}-section"
 
     def link(self, number: int, view: str = "story") -> str:

@@ -10,6 +10,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
+from sessions_app.analysis.escapes import printable
+from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
+from sessions_app.sources.values import dump
 from sessions_app.store.ingest import Progress
 from sessions_app.store.pool import WorkerDiedError
 from sessions_app.store.sqlite.database import explain_failure, prepare_store
@@ -28,6 +31,12 @@ class StoreCommand(BaseCommand):
         try:
             prepare_store()
             return super().execute(*args, **options)
+        except (AmbiguousSessionError, BadRequestError, NoSuchSessionError) as error:
+            if options.get("json"):
+                self.stdout.write(dump({"error": str(error)}))
+            advice = ". Give more of the id, or --source." if isinstance(error, AmbiguousSessionError) else ""
+            status = 2 if isinstance(error, BadRequestError) else 1
+            raise CommandError(printable(f"{error}{advice}"), returncode=status) from error
         except WorkerDiedError as error:
             raise CommandError(str(error)) from error
         except (DatabaseError, sqlite3.DatabaseError) as error:

@@ -7,16 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser, DjangoHelpFormatter
+from django.core.management.base import CommandParser, DjangoHelpFormatter
 from django.core.management.color import supports_color
 from django.utils.termcolors import colorize
 from rich.cells import cell_len, set_cell_size
 
+from sessions_app.analysis.escapes import printable
 from sessions_app.display import times
-from sessions_app.display.terminal import printable
 from sessions_app.management.base import StoreCommand
-from sessions_app.queries.paging import MOST_ITEMS, BadRequestError
-from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError
+from sessions_app.queries.paging import MOST_ITEMS
 from sessions_app.sources import SOURCES
 from sessions_app.sources.values import REPLACEMENT, SURROGATE, as_time, dump
 from sessions_app.transcript import Status
@@ -54,14 +53,7 @@ class ReadingCommand(StoreCommand):
 
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
         self.coloured = self.stdout.isatty() and supports_color() and not os.environ.get("NO_COLOR")
-        try:
-            answer = self.answer(**options)
-        except (AmbiguousSessionError, BadRequestError, NoSuchSessionError) as error:
-            if json:
-                self.stdout.write(dump({"error": str(error)}))
-            advice = ". Give more of the id, or --source." if isinstance(error, AmbiguousSessionError) else ""
-            status = 2 if isinstance(error, BadRequestError) else 1
-            raise CommandError(printable(f"{error}{advice}"), returncode=status) from error
+        answer = self.answer(**options)
         for line in [dump(answer)] if json else self.tell(answer, **options):
             self.stdout.write(line)
         self.stdout.flush()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.conf import settings
 
-from sessions_app.display.terminal import printable
+from sessions_app.analysis.escapes import printable
 from sessions_app.models import Folder, Session
 from sessions_app.queries.notices import notice_text
 from sessions_app.store.folders import usual_folders

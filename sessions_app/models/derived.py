@@ -10,6 +10,8 @@ from sessions_app.transcript import FAILURES, CallStatus
 
 
 class Derived(models.Model):
+    PERIOD = ("started_at", "ended_at")  # the fields that place a row in time
+
     id = models.IntegerField(primary_key=True)
     session = models.ForeignKey(Session, **LINK)
 
@@ -33,6 +35,8 @@ DerivedRow = TypeVar("DerivedRow", bound=Derived)
 
 
 class Event(Derived):
+    PERIOD = ("time", "time")
+
     kind = models.TextField(db_index=True)
     group = models.TextField()
     type = models.TextField()
@@ -108,6 +112,8 @@ class ToolCall(Derived):
 
 
 class FileChange(Derived):
+    PERIOD = ("call__started_at", "call__ended_at")
+
     call = models.ForeignKey("ToolCall", **LINK)
     path = models.TextField(db_index=True)
     added = models.IntegerField()
@@ -115,6 +121,8 @@ class FileChange(Derived):
 
 
 class Approval(Derived):
+    PERIOD = ("asked_at", "decided_at")
+
     call = models.ForeignKey("ToolCall", null=True, **LINK)
     tool = models.TextField()
     reason = models.TextField()
@@ -138,6 +146,8 @@ class MessageKey(Derived):
 
 
 class Usage(Derived, WithTokens):
+    PERIOD = ("time", "time")
+
     step = models.ForeignKey("Step", null=True, **LINK)
     purpose = models.TextField()
     model = models.TextField()

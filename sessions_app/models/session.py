@@ -54,7 +54,11 @@ class Session(WithTokens, WithTimeSplit):
         constraints = [models.UniqueConstraint(fields=["key", "source"], name="session_identity")]
 
     def __str__(self) -> str:
-        return self.name or self.title or self.key
+        return self.shown_title or self.key
+
+    @property
+    def shown_title(self) -> str:
+        return self.name or self.title
 
     def row_id(self, number: int) -> int:
         return row_id(self.pk, number)

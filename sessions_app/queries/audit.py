@@ -72,7 +72,7 @@ def audit(scope: Scope, place: Place, types: Collection[str] = ()) -> tuple[Wind
     """With `types`, only those nodes, and only the blocks that have any."""
     session = scope.session
     left_out = Q(kind__in=LEFT_OUT) | Q(kind=Kind.RESULT, call__isnull=False)
-    events, whole = scope.rows(Event, "time").exclude(left_out), Event.objects.exclude(left_out)
+    events, whole = scope.rows(Event).exclude(left_out), Event.objects.exclude(left_out)
     found = window(session, events, place, EVENTS_WHEN_SIFTING if types and set(types) <= RARE else EVENTS)
     _end_with_a_turn(found, place)
     rows = rows_of(session, found.rows)

@@ -60,7 +60,7 @@ def turn_cost(turn: Turn) -> Cost:
 def scope_cost(scope: Scope, subagents: Iterable[Session] = ()) -> Cost:
     if not scope.ranged:
         return total_cost(scope.session, *subagents)
-    rows = scope.rows(Usage, "time").exclude(input=None, output=None)
+    rows = scope.rows(Usage).exclude(input=None, output=None)
     own = [
         Calls(model, time or scope.session.started_at, int(purpose != Purpose.TOTAL), *tokens)
         for model, time, purpose, *tokens in rows.values_list("model", "time", "purpose", *TOKEN_KINDS)

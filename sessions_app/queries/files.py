@@ -8,6 +8,7 @@ from sessions_app.analysis.paths import absolute, relative_to
 from sessions_app.models import FileChange, Session, ToolCall, number_of
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.scope import Scope
+from sessions_app.queries.terms import holding
 from sessions_app.transcript import CallStatus, ToolKind
 
 MOST_OTHERS = 20
@@ -24,7 +25,7 @@ class ChangedFile:
 
 
 def changes(scope: Scope) -> QuerySet[FileChange]:
-    return scope.rows(FileChange, "call__started_at", "call__ended_at").filter(call__status=CallStatus.OK)
+    return scope.rows(FileChange).filter(call__status=CallStatus.OK)
 
 
 def changed_files(scope: Scope) -> list[ChangedFile]:
@@ -47,17 +48,17 @@ def list_files(session: Session, cursor: str | None, limit: int) -> Page[Changed
 
 def attempts(scope: Scope) -> QuerySet[ToolCall]:
     """Edits that failed, were refused or have no result."""
-    calls = scope.rows(ToolCall, "started_at", "ended_at")
+    calls = scope.rows(ToolCall)
     return calls.filter(kind__in=(ToolKind.EDIT, ToolKind.WRITE)).exclude(status=CallStatus.OK)
 
 
 def shell_writes(scope: Scope) -> QuerySet[ToolCall]:
-    return scope.rows(ToolCall, "started_at", "ended_at").filter(kind=ToolKind.SHELL).exclude(writes="")
+    return scope.rows(ToolCall).filter(kind=ToolKind.SHELL).exclude(writes="")
 
 
 def changed_by(path: str) -> Q:
     """Sessions that changed a file whose path holds this text."""
-    made = FileChange.objects.filter(path__icontains=path.replace("\0", "")[:1000], call__status=CallStatus.OK)
+    made = FileChange.objects.filter(holding(path, "path"), call__status=CallStatus.OK)
     return Q(pk__in=made.values("session"))
 
 

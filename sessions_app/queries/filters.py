@@ -13,7 +13,7 @@ from sessions_app.models import Event, Session
 from sessions_app.queries.paging import Page
 from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.sessions import PATIENCE_MS, SessionFilter, find_session, now_ms
-from sessions_app.queries.terms import Query
+from sessions_app.queries.terms import Query, holding
 from sessions_app.sources import SOURCES
 from sessions_app.transcript import Kind
 
@@ -46,7 +46,6 @@ class Selection(SessionFilter):
     def sessions(self) -> QuerySet[Session]:
         wanted = {
             "key__in": self.ids or None,
-            "cwd__icontains": self.cwd or None,
             "parent_key": self.parent or None,
             "relation": self.relation,
             "updated_at__gte": self.updated_after,
@@ -55,7 +54,9 @@ class Selection(SessionFilter):
         }
         found = super().sessions().filter(**{name: value for name, value in wanted.items() if value is not None})
         if self.title:
-            found = found.filter(Q(name__icontains=self.title) | Q(name="", title__icontains=self.title))
+            found = found.filter(holding(self.title, "name") | (Q(name="") & holding(self.title, "title")))
+        if self.cwd:
+            found = found.filter(holding(self.cwd, "cwd"))
         if self.archived is not None:
             archived = reduce(or_, (Q(source=source, path__contains=mark) for source, mark in ARCHIVE_MARKS))
             found = found.filter(archived if self.archived else ~archived)

@@ -9,13 +9,10 @@ import orjson
 from django.db.models import Q, QuerySet
 
 from sessions_app.models import LAST_NUMBER, DerivedRow, Session
+from sessions_app.queries.errors import BadRequestError
 
 MOST_ITEMS = 500
 T = TypeVar("T")
-
-
-class BadRequestError(Exception):
-    """The message tells the caller what to change."""
 
 
 @dataclass

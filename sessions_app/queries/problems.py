@@ -23,18 +23,18 @@ class Problem:
 
 
 def problems(scope: Scope) -> list[Problem]:
-    events = scope.rows(Event, "time")
+    events = scope.rows(Event)
     errors = events.filter(kind=Kind.ERROR).reverse()[:MOST_OF_A_SORT]
     found = [Problem("error", error.event_number, text_of(error)) for error in errors]
 
-    approvals = scope.rows(Approval, "asked_at", "decided_at").filter(outcome__in=(Outcome.DENIED, Outcome.PENDING))
+    approvals = scope.rows(Approval).filter(outcome__in=(Outcome.DENIED, Outcome.PENDING))
     for approval in approvals.select_related("call").reverse()[:MOST_OF_A_SORT]:
         # A refusal is met at its call everywhere, so that stepping through problems finds its row.
         place = approval.call if approval.call and approval.outcome == Outcome.DENIED else approval
         found.append(Problem(approval.outcome, place.event_number, approval.reason or approval.tool, approval.call))
 
     told = [problem.call.pk for problem in found if problem.call]
-    failed = scope.rows(ToolCall, "started_at", "ended_at").filter(status__in=FAILURES).exclude(pk__in=told)
+    failed = scope.rows(ToolCall).filter(status__in=FAILURES).exclude(pk__in=told)
     alike = failed.values_list("name", "status", "preview").annotate(times=Count("pk"), first=Min("pk"))
     counts = {first: times for *_, times, first in alike.order_by("-times", "first")[:MOST_OF_A_SORT]}
     for call in ToolCall.objects.filter(pk__in=counts).order_by("pk"):

@@ -33,11 +33,12 @@ class Scope:
             last = turns.filter(started_at__gt=self.end).values_list("pk", flat=True).first() or last
         return first, last
 
-    def rows(self, model: type[DerivedRow], began: str, ended: str = "") -> QuerySet[DerivedRow]:
-        """In order. `began` and `ended` name the fields that place a row in time."""
+    def rows(self, model: type[DerivedRow]) -> QuerySet[DerivedRow]:
+        """In order."""
+        began, ended = model.PERIOD
         rows = model._default_manager.filter(pk__range=self.ids).order_by("pk")
         if self.start is not None:
-            rows = rows.filter(Q(**{f"{began}__gte": self.start}) | Q(**{f"{ended or began}__gte": self.start}))
+            rows = rows.filter(Q(**{f"{began}__gte": self.start}) | Q(**{f"{ended}__gte": self.start}))
         return rows if self.end is None else rows.filter(**{f"{began}__lte": self.end})
 
 

@@ -3,8 +3,6 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 
 from django.db.models import Count, F, Max, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
@@ -12,8 +10,10 @@ from django.db.models.functions import Coalesce, NullIf
 from sessions_app.analysis.paths import base_name, project_of
 from sessions_app.models import Event, Session, ToolCall, Turn
 from sessions_app.queries.costs import microdollars
+from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.files import changed_by
-from sessions_app.queries.paging import BadRequestError, Page, decode_cursor, encode_cursor
+from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
+from sessions_app.queries.terms import holding
 from sessions_app.store.packing import unpack
 from sessions_app.store.sqlite.lookup import ValueById
 from sessions_app.store.sqlite.version import until_the_store_changes
@@ -40,17 +40,6 @@ SORTS = {
 TEXT_SORTS = {"title", "project", "source", "id"}
 
 
-class NoSuchSessionError(Exception):
-    pass
-
-
-class AmbiguousSessionError(Exception):
-    def __init__(self, key: str, matches: list[Session]) -> None:
-        names = ", ".join(f"{session.key} ({session.source})" for session in matches)
-        super().__init__(f"More than one session matches {key}: {names}")
-        self.matches = matches
-
-
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
@@ -72,6 +61,11 @@ def status_of(session: Session) -> Status:
     status = Status(session.status)
     silent = status in PATIENCE_MS and now_ms() - session.updated_at > PATIENCE_MS[status]
     return Status.INTERRUPTED if silent else status
+
+
+def turn_status(session: Session, turn: Turn) -> Status:
+    """An open turn fares as its session does."""
+    return status_of(session) if turn.status in PATIENCE_MS else Status(turn.status)
 
 
 def call_status(session: Session, call: ToolCall) -> str:
@@ -134,12 +128,9 @@ class SessionFilter:
             found = found.filter(changed_by(self.file))
         if self.status:
             found = found.filter(with_status(self.status))
-        for word in (self.q or "").replace("\0", "").split()[:20]:
-            found = found.filter(reduce(or_, (Q(**{f"{name}__icontains": word}) for name in _TEXTS)))
+        for word in (self.q or "").split()[:20]:
+            found = found.filter(holding(word, "title", "name", "key", "cwd", "path", "first_prompt", "model"))
         return found
-
-
-_TEXTS = ("title", "name", "key", "cwd", "path", "first_prompt", "model")
 
 
 def in_order(sessions: QuerySet[Session], sort: str) -> QuerySet[Session]:

@@ -75,19 +75,19 @@ class Marker(NamedTuple):
 
 
 def turn_spans(scope: Scope) -> list[TurnSpan]:
-    turns = scope.rows(Turn, "started_at", "ended_at").filter(active_ms__isnull=False)
+    turns = scope.rows(Turn).filter(active_ms__isnull=False)
     names = [{"start": "started_at", "end": "ended_at"}.get(name, name) for name in TurnSpan._fields]
     return [TurnSpan(*row) for row in turns.values_list(*names)]
 
 
 def step_spans(scope: Scope, among: Q) -> list[StepSpan]:
-    steps = scope.rows(Step, "started_at", "ended_at").filter(among, started_at__isnull=False, ended_at__isnull=False)
+    steps = scope.rows(Step).filter(among, started_at__isnull=False, ended_at__isnull=False)
     names = ("id", "number", "started_at", "ended_at", "first_token_at", "text_at", "arguments_at", "replied_at")
     return [StepSpan(*row) for row in steps.values_list(*names)]
 
 
 def call_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
-    calls = scope.rows(ToolCall, "started_at", "ended_at").filter(among, started_at__isnull=False)
+    calls = scope.rows(ToolCall).filter(among, started_at__isnull=False)
     running = calls.annotate(running_at=F("started_at") + F("wait_ms"))  # approval comes before the work
     for pk, start, end, name, subject, status in running.values_list(
         "pk", "running_at", "ended_at", "name", "subject", "status"
@@ -96,7 +96,7 @@ def call_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
 
 
 def wait_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
-    approvals = scope.rows(Approval, "asked_at", "decided_at").filter(among, asked_at__isnull=False)
+    approvals = scope.rows(Approval).filter(among, asked_at__isnull=False)
     columns = approvals.values_list("pk", "asked_at", "decided_at", "tool", "call__subject", "outcome")
     for pk, start, end, tool, subject, outcome in columns:
         yield Stretch(Part.APPROVAL, start or 0, end or start or 0, number_of(pk), tool, (subject or "")[:200], outcome)
@@ -108,8 +108,8 @@ def wait_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
 
 def markers(scope: Scope) -> list[Marker]:
     kinds = (Kind.TODOS, Kind.COMPACTION, Kind.ERROR)
-    events = scope.rows(Event, "time").filter(kind__in=kinds).values_list("kind", "time", "pk", "label")
-    calls = scope.rows(ToolCall, "ended_at").filter(status__in=FAILURES).values_list("status", "ended_at", "pk", "name")
+    events = scope.rows(Event).filter(kind__in=kinds).values_list("kind", "time", "pk", "label")
+    calls = scope.rows(ToolCall).filter(status__in=FAILURES).values_list("status", "ended_at", "pk", "name")
     return [Marker(kind, time, number_of(pk), label) for kind, time, pk, label in [*events, *calls] if time]
 
 
@@ -143,22 +143,22 @@ def time_split(scope: Scope) -> WithTimeSplit:
 
 
 def longest_waits(scope: Scope, count: int) -> list[Stretch]:
-    waits = scope.rows(Approval, "asked_at", "decided_at").filter(decided_at__isnull=False)
+    waits = scope.rows(Approval).filter(decided_at__isnull=False)
     longest = waits.order_by(F("asked_at") - F("decided_at")).values_list("pk", flat=True)[:count]
-    retries = scope.rows(Event, "time").filter(kind=Kind.RETRY).values_list("pk", flat=True)[:300]
+    retries = scope.rows(Event).filter(kind=Kind.RETRY).values_list("pk", flat=True)[:300]
     return sorted(wait_spans(scope, Q(pk__in=[*longest, *retries])), key=lambda wait: -wait.ms)[:count]
 
 
 def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
     """Each net of the waits inside it, which are listed on their own."""
-    calls = scope.rows(ToolCall, "started_at", "ended_at").filter(started_at__isnull=False, ended_at__isnull=False)
+    calls = scope.rows(ToolCall).filter(started_at__isnull=False, ended_at__isnull=False)
     ran = calls.exclude(status=CallStatus.REJECTED)
     slow_calls = list(ran.order_by(F("started_at") + F("wait_ms") - F("ended_at"))[:count])
     found = [
         Stretch(Part.TOOLS, 0, call.duration_ms or 0, call.event_number, call.name, call.subject[:200], call.status)
         for call in slow_calls
     ]
-    steps = scope.rows(Step, "started_at", "ended_at").filter(replied_at__isnull=False, started_at__isnull=False)
+    steps = scope.rows(Step).filter(replied_at__isnull=False, started_at__isnull=False)
     slow_steps = steps.order_by(F("started_at") - F("replied_at")).values_list("pk", flat=True)[: 2 * count]
     waits, names = longest_waits(scope, count), step_names(slow_steps)
     for step in step_spans(scope, Q(pk__in=list(slow_steps))):

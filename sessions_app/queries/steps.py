@@ -62,7 +62,7 @@ class Thought:
 
 
 def reasoning_events(scope: Scope) -> QuerySet[Event]:
-    return scope.rows(Event, "time").filter(kind=Kind.REASONING)
+    return scope.rows(Event).filter(kind=Kind.REASONING)
 
 
 def thoughts(session: Session, events: list[Event]) -> list[Thought]:
@@ -86,7 +86,7 @@ def thoughts(session: Session, events: list[Event]) -> list[Thought]:
 def approval_totals(scope: Scope) -> tuple[dict[str, int], int, int]:
     """How many had each outcome, the whole wait, and the longest."""
     wait = F("decided_at") - F("asked_at")
-    groups = scope.rows(Approval, "asked_at", "decided_at").values_list("outcome").order_by("outcome")
+    groups = scope.rows(Approval).values_list("outcome").order_by("outcome")
     rows = list(groups.annotate(count=Count("pk"), total=Sum(wait), longest=Max(wait)))
     return {row[0]: row[1] for row in rows}, sum(row[2] or 0 for row in rows), max([0, *(row[3] or 0 for row in rows)])
 
@@ -124,7 +124,7 @@ class Snapshot:
 
 
 def todo_events(scope: Scope) -> QuerySet[Event]:
-    return scope.rows(Event, "time").filter(kind=Kind.TODOS)
+    return scope.rows(Event).filter(kind=Kind.TODOS)
 
 
 def snapshots(session: Session, events: list[Event]) -> list[Snapshot]:

@@ -85,7 +85,7 @@ def story(
     wanted: Event | None = None,
 ) -> tuple[Window[Event], list[Row]]:
     """`wanted` gets a row even where its kind has none."""
-    events = scope.rows(Event, "time")
+    events = scope.rows(Event)
     shown = events.filter(kind__in=[Kind.TURN, *SPOKEN]) if conversation_only else events.exclude(kind__in=UNTOLD)
     if groups:
         shown = shown.filter(group__in=groups)
@@ -193,5 +193,5 @@ def _folding_rule(call: ToolCall | None) -> Rule | None:
 
 
 def outline(scope: Scope, near: int, most: int = 40) -> Window[Turn]:
-    turns = scope.rows(Turn, "started_at", "ended_at").only("number", "prompt", "status")
+    turns = scope.rows(Turn).only("number", "prompt", "status")
     return window(scope.session, turns, Place(around=near), most)

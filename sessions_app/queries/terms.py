@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from sessions_app.queries.paging import BadRequestError
+from django.db.models import Q
+
+from sessions_app.queries.errors import BadRequestError
 from sessions_app.sources.values import as_text
 from sessions_app.store.words import CHARACTER, LETTER, RUN
 
@@ -50,9 +52,7 @@ class Term:
 
 class Query:
     def __init__(self, text: str) -> None:
-        if len(text) > MAX_QUERY:
-            raise BadRequestError(f"A query may have at most {MAX_QUERY} characters.")
-        words = (" ".join((phrase or word).split()) for phrase, word in TERM.findall(as_text(text)))
+        words = (" ".join((phrase or word).split()) for phrase, word in TERM.findall(_checked(text)))
         self.terms = [Term(word) for word in dict.fromkeys(words) if word]
 
     def matches(self, text: str) -> bool:
@@ -72,3 +72,18 @@ class Query:
         start = max(self.position_in(text) - SNIPPET_BEFORE, 0)
         end = start + SNIPPET_LENGTH
         return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+
+
+def holding(text: str, *fields: str) -> Q:
+    """Rows that have the text in one of these fields, in any case."""
+    text = _checked(text)
+    # The database's own comparison is faster, and knows the cases of ASCII alone.
+    plain = all(letter.isascii() or letter.lower() == letter.upper() for letter in text)
+    lookup, value = ("icontains", text) if plain else ("iregex", re.escape(text))
+    return Q(*((f"{field}__{lookup}", value) for field in fields), _connector=Q.OR)
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_QUERY:
+        raise BadRequestError(f"A query may have at most {MAX_QUERY} characters.")
+    return as_text(text)

@@ -39,7 +39,7 @@ def total_of(parts: Iterable[WithTokens]) -> WithTokens:
 
 def by_purpose(scope: Scope) -> list[tuple[Usage, int]]:
     """The totals for each purpose and model, with the number of calls."""
-    groups = scope.rows(Usage, "time").values_list("purpose", "model").annotate(calls=Count("pk"), **_SUMS)
+    groups = scope.rows(Usage).values_list("purpose", "model").annotate(calls=Count("pk"), **_SUMS)
     return [
         (Usage(purpose=purpose, model=model, **dict(zip(FIELDS, sums, strict=True))), calls)
         for purpose, model, calls, *sums in groups.order_by("-calls")
@@ -60,12 +60,12 @@ def cache_hit_rate(tokens: WithTokens) -> float | None:
 
 def series(scope: Scope) -> tuple[list[Point], bool]:
     """The points to draw, and whether they are turns."""
-    turns = scope.rows(Turn, "started_at", "ended_at")
+    turns = scope.rows(Turn)
     size = turns.aggregate(turns=Count("pk"), steps=Sum("steps"))
     if by_turn := (size["steps"] or 0) > MOST_STEPS_TO_DRAW and size["turns"] >= 60:
         rows = turns.exclude(output=None).values_list("pk", "started_at", *FIELDS, "context")
         return [Point(number_of(pk), time, Purpose.REPLY, *(n or 0 for n in rest)) for pk, time, *rest in rows], by_turn
-    usages = scope.rows(Usage, "time").exclude(purpose=Purpose.TOTAL)
+    usages = scope.rows(Usage).exclude(purpose=Purpose.TOTAL)
     points = []
     for pk, step, time, purpose, *counts in usages.values_list("pk", "step", "time", "purpose", *FIELDS):
         counts = [count or 0 for count in counts]
@@ -75,11 +75,11 @@ def series(scope: Scope) -> tuple[list[Point], bool]:
 
 
 def context_window(scope: Scope) -> int | None:
-    return scope.rows(Step, "started_at", "ended_at").values_list("context_window", flat=True).last()
+    return scope.rows(Step).values_list("context_window", flat=True).last()
 
 
 def compactions(scope: Scope) -> list[int]:
-    return [number_of(pk) for pk in scope.rows(Event, "time").filter(kind=Kind.COMPACTION).values_list("pk", flat=True)]
+    return [number_of(pk) for pk in scope.rows(Event).filter(kind=Kind.COMPACTION).values_list("pk", flat=True)]
 
 
 class Volume(NamedTuple):
@@ -109,15 +109,15 @@ class Speed:
 
 
 def speed(scope: Scope) -> Speed:
-    answered = scope.rows(Step, "started_at", "ended_at").filter(replied_at__isnull=False)
+    answered = scope.rows(Step).filter(replied_at__isnull=False)
     steps = answered.aggregate(
         model_ms=Sum(F("replied_at") - F("started_at")),
         first_token_ms=Sum(F("first_token_at") - F("started_at")),
         first_token_steps=Count("pk", filter=Q(first_token_at__isnull=False)),
     )
-    billed = scope.rows(Usage, "time").filter(purpose=Purpose.REPLY, step__first_token_at__isnull=False)
+    billed = scope.rows(Usage).filter(purpose=Purpose.REPLY, step__first_token_at__isnull=False)
     decoding = billed.aggregate(
         decode_ms=Sum(F("step__replied_at") - F("step__first_token_at")), decode_tokens=Sum("output")
     )
-    calls = scope.rows(ToolCall, "started_at", "ended_at").filter(parent=None)
+    calls = scope.rows(ToolCall).filter(parent=None)
     return Speed(**steps, **decoding, **calls.aggregate(tool_ms=Sum(F("ended_at") - F("started_at"))))

@@ -54,12 +54,12 @@ def checked_claims(session: Session, reply: Event) -> list[CheckedClaim]:
 
 def latest_claim(scope: Scope) -> CheckedClaim | None:
     """Of several in one reply, an unsupported one."""
-    for reply in scope.rows(Event, "time").filter(kind=Kind.REPLY).reverse()[:REPLIES_READ]:
+    for reply in scope.rows(Event).filter(kind=Kind.REPLY).reverse()[:REPLIES_READ]:
         if claims := checked_claims(scope.session, reply):
             return max(claims, key=lambda claim: claim.unsupported)
     return None
 
 
 def runs(scope: Scope) -> QuerySet[ToolCall]:
-    calls = scope.rows(ToolCall, "started_at", "ended_at").exclude(verdict="")
+    calls = scope.rows(ToolCall).exclude(verdict="")
     return calls.none() if scope.session.verification == Verification.NONE else calls

@@ -8,7 +8,7 @@ from sessions_app.analysis.paths import relative_to
 from sessions_app.models import Approval, Event, Session, Turn, number_of
 from sessions_app.queries.events import FullCall, text_of
 from sessions_app.queries.raw import RawLine
-from sessions_app.queries.sessions import PATIENCE_MS, call_status, status_of
+from sessions_app.queries.sessions import PATIENCE_MS, call_status, turn_status
 from sessions_app.shapes.common import TimeSplit, Tokens, iso, time_out, tokens_out
 from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import ON_FILES, Status, ToolKind
@@ -85,7 +85,7 @@ def turn_out(session: Session, turn: Turn) -> TurnOut:
         event=turn.event_number,
         last_event=number_of(turn.last_id),
         number=turn.number,
-        status=status_of(session) if turn.status in PATIENCE_MS else Status(turn.status),
+        status=turn_status(session, turn),
         preview=turn.prompt,
         error=turn.error or None,
         started_at=iso(turn.started_at),

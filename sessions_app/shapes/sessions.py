@@ -95,7 +95,7 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
             id=session.key,
             source=session.source,
             machine=session.machine or None,
-            title=session.name or session.title or None,
+            title=session.shown_title or None,
             cwd=session.cwd or None,
             model=session.model or None,
             parent_id=session.parent_key or None,

@@ -9,10 +9,10 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from sessions_app.display import times
-from sessions_app.display.links import with_query
+from sessions_app.display.links import session_url, with_query
+from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.library import trouble_count, values_of
-from sessions_app.queries.paging import BadRequestError
-from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, now_ms, projects, sessions_version
+from sessions_app.queries.sessions import now_ms, projects, sessions_version
 from sessions_app.sources.values import LATEST_TIME
 from sessions_app.store.progress import current_import
 
@@ -71,7 +71,11 @@ def explained(view: View) -> View:
         try:
             return view(request, **arguments)
         except AmbiguousSessionError as error:
-            return _error(request, 409, _("More than one session has an id like that"), matches=error.matches)
+            view_name, given = arguments.get("view", ""), dict(request.GET.lists())
+            links = {
+                match: session_url(match, view_name, **given | {"source": match.source}) for match in error.matches
+            }
+            return _error(request, 409, _("More than one session has an id like that"), matches=links)
         except NoSuchSessionError:
             return _error(request, 404, _("No session has that id"))
         except BadRequestError as error:

@@ -89,4 +89,6 @@ def change_rule(request: HttpRequest) -> HttpResponse:
         UserRule.objects.update_or_create(key=key, defaults=values | form.cleaned_data)
     else:
         return settings_page(request, 400, rule_form=form)
+    if original := ORIGINALS.get(key):  # a copy of it would keep a later release's version from applying
+        UserRule.objects.filter(**{name: getattr(original, name) for name in STORED}).delete()
     return HttpResponseRedirect(f"{with_query('/settings/', saved=key)}#rule-{key}")

@@ -9,7 +9,8 @@ from django.views.decorators.http import require_safe
 from sessions_app.display import times
 from sessions_app.display.usage import DayChart, figure, measure_names
 from sessions_app.models import Session
-from sessions_app.queries.paging import BadRequestError, page_count
+from sessions_app.queries.errors import BadRequestError
+from sessions_app.queries.paging import page_count
 from sessions_app.queries.prompts import first_prompts
 from sessions_app.queries.sessions import SessionFilter
 from sessions_app.queries.terms import Query

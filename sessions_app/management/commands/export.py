@@ -3,12 +3,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import CommandError, CommandParser
+from django.core.management.base import CommandParser
 
 from sessions_app.exports import FORMATS, export
 from sessions_app.exports.wording import masking_note
 from sessions_app.management.base import StoreCommand
-from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, find_session
+from sessions_app.queries.sessions import find_session
 
 
 class Command(StoreCommand):
@@ -27,10 +27,7 @@ class Command(StoreCommand):
         parser.add_argument("--source", metavar="NAME", help="the agent, where two have a session with this id")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            session = find_session(options["id"], options["source"])
-        except (AmbiguousSessionError, NoSuchSessionError) as error:
-            raise CommandError(str(error)) from error
+        session = find_session(options["id"], options["source"])
         output = options["output"] or "-"
         made = export(session, options["format"] or _format_of(output), redact=not options["no_redact"])
         with made.file:

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from sessions_app.display.terminal import printable
+from sessions_app.analysis.escapes import printable
 from sessions_app.management.base import StoreCommand
 from sessions_app.models import Forgotten, Peer, Session
 from sessions_app.peers.registry import folder_of
 from sessions_app.peers.spool import Spool, spool_of
-from sessions_app.queries.sessions import AmbiguousSessionError, NoSuchSessionError, find_session
+from sessions_app.queries.sessions import find_session
 from sessions_app.sources import SOURCES
 from sessions_app.store.forget import forget, scrub
 
@@ -29,10 +29,7 @@ class Command(StoreCommand):
             scrub()  # the first run may have been interrupted
             self.tell(f"{key} is already forgotten.")
             return
-        try:
-            session = find_session(key, source)
-        except (NoSuchSessionError, AmbiguousSessionError) as error:
-            raise CommandError(printable(str(error))) from error
+        session = find_session(key, source)
         if not yes:
             self.confirm(session)
         children = list(session.children.values_list("key", flat=True))

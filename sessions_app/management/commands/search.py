@@ -4,8 +4,8 @@ from itertools import groupby
 from typing import Any
 
 from sessions_app.management.reading import ReadingCommand, add_scope, local_time, one_line, typed
+from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.filters import sessions_within, short_ids
-from sessions_app.queries.paging import BadRequestError
 from sessions_app.queries.search import EventFilter
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.terms import Query
@@ -41,7 +41,7 @@ class Command(ReadingCommand):
         for number, ((key, source), found) in enumerate(groupby(hits, lambda hit: (hit["session_id"], hit["source"]))):
             session = find_session(key, source)
             about = f"  {source}  {local_time(iso(session.started_at))}  "
-            title = self.fit(one_line(session.name or session.title), len(ids[key] + about))
+            title = self.fit(one_line(session.shown_title), len(ids[key] + about))
             yield "\n" * bool(number) + self.paint(one_line(ids[key]), "cyan") + about + self.paint(title)
             for hit in found:
                 snippet = words.sub(lambda word: self.paint(word[0], "red"), one_line(hit["snippet"]))

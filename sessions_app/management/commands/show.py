@@ -3,8 +3,8 @@ from collections.abc import Iterator
 from textwrap import indent
 from typing import Any
 
+from sessions_app.analysis.escapes import printable
 from sessions_app.display import calls, labels, numbers, times
-from sessions_app.display.terminal import printable
 from sessions_app.management.reading import COLOURS, ReadingCommand, local_time, one_line, typed
 from sessions_app.queries.conversation import list_conversation
 from sessions_app.queries.paging import MOST_ITEMS

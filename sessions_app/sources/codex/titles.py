@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sessions_app.sources.base import explain, folder_from
 from sessions_app.sources.databases import read_database
+from sessions_app.sources.limits import OverLimitError, read_whole
 from sessions_app.sources.values import as_object, as_text, parse_or_none
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ def read_titles(home: Path) -> dict[str, str]:
             titles |= read(path)
         except (FileNotFoundError, NotADirectoryError):
             pass
-        except (OSError, sqlite3.Error) as error:  # no reason to hold back the logs themselves
+        except (OSError, OverLimitError, sqlite3.Error) as error:  # no reason to hold back the logs themselves
             logger.warning("The titles in %s could not be read and will be tried again: %s", path, explain(error))
     return titles
 
@@ -49,5 +50,5 @@ def _named(path: Path) -> dict[str, str]:
 
 
 def _indexed(path: Path) -> dict[str, str]:
-    namings = (as_object(parse_or_none(line)) for line in path.read_bytes().splitlines())
+    namings = (as_object(parse_or_none(line)) for line in read_whole(path).splitlines())
     return {as_text(naming.get("id")): as_text(naming.get("thread_name")) for naming in namings}

@@ -28,6 +28,7 @@ from sessions_app.sources.hermes.messages import (
     text_in,
     time_of,
 )
+from sessions_app.sources.limits import read_whole
 from sessions_app.sources.values import as_object, as_text, parse_arguments, parse_or_none
 from sessions_app.transcript import Json
 
@@ -111,7 +112,7 @@ class DatabaseLog(Log):
         folder = self.path.with_name("sessions")
         if not rows:
             with suppress(OSError):
-                records = map(parse_or_none, (folder / f"{key}.jsonl").read_bytes().split(b"\n"))
+                records = map(parse_or_none, read_whole(folder / f"{key}.jsonl").split(b"\n"))
                 rows = [record for record in records if as_object(record).get("role") in snapshots.SPEAKERS]
         with suppress(OSError):
             rows = snapshots.with_lost_messages(rows, snapshots.read_snapshot(folder / f"session_{key}.json"))

@@ -22,6 +22,7 @@ from sessions_app.queries.sessions import PATIENCE_MS, find_session, status_of
 from sessions_app.queries.story import row_number
 from sessions_app.queries.terms import Query
 from sessions_app.sources import SOURCES
+from sessions_app.store.sqlite.version import store_version
 from sessions_app.transcript import Kind
 from sessions_app.views.common import integer, page, pulse_token, time_range
 
@@ -75,10 +76,10 @@ class Frame:
         tail = (tail and not self.selected) or "tail" in self.request.GET
         return Place(self.integer("at"), self.integer("until"), self.selected_row, tail)
 
-    def url(self, view: str | None = None, **changes: object) -> str:
+    def url(self, view: str | None = None, /, **changes: object) -> str:
         """Another view keeps the shared state; this one keeps all but its window's place."""
         given = dict(self.request.GET.lists())
-        kept = SHARED if view is not None else given.keys() - {"at", "until", "tail", "rows", "line", "seq"}
+        kept = SHARED if view is not None else given.keys() - {"at", "until", "tail", "rows", "line", "seq", "view"}
         params = {name: given[name] for name in given if name in kept}
         return session_url(self.session, self.view if view is None else view, **params | changes)
 
@@ -118,7 +119,7 @@ class Frame:
     def inspector(self) -> Markup:
         if self.request.GET:
             return _inspector(self)
-        return _opening_inspector(self.session, self.session.changed_at, self.status, get_language(), viewer_zone.get())
+        return _opening_inspector(self.session, store_version(), self.status, get_language(), viewer_zone.get())
 
     def render(self, template: str, **context: Any) -> HttpResponse:
         return page(self.request, template, {"frame": self, "session": self.session, "query": self.query, **context})

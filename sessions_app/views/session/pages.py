@@ -46,7 +46,7 @@ def timeline_view(frame: Frame) -> Context:
 
 
 def flow_view(frame: Frame) -> Context:
-    calls = frame.scope.rows(ToolCall, "started_at", "ended_at").filter(parent=None)
+    calls = frame.scope.rows(ToolCall).filter(parent=None)
     found = window(frame.session, calls, frame.place(tail=frame.live), 60)
     stages, nested = steps.flow(found.rows)
     return {
@@ -70,7 +70,7 @@ def todos_view(frame: Frame) -> Context:
 
 
 def approvals_view(frame: Frame) -> Context:
-    approvals = frame.scope.rows(Approval, "asked_at", "decided_at").select_related("call")
+    approvals = frame.scope.rows(Approval).select_related("call")
     found = window(frame.session, approvals, frame.place(), 40)
     counts, waited, longest = steps.approval_totals(frame.scope)
     followed = steps.what_followed(frame.session, found.rows)
@@ -82,7 +82,7 @@ def tokens_view(frame: Frame) -> Context:
     own, subagents, (points, by_turn) = tokens.own_total(scope), tokens.descendants(session), tokens.series(scope)
     limit, with_cache = tokens.context_window(scope), "nocache" not in frame.request.GET
     return {
-        "window": window(session, scope.rows(Turn, "started_at", "ended_at"), frame.place(), 30),
+        "window": window(session, scope.rows(Turn), frame.place(), 30),
         "tokens": own,
         "subagents": subagents,
         "with_subagents": tokens.total_of([own, *subagents]),
@@ -105,7 +105,7 @@ def audit_view(frame: Frame) -> Context:
 
 def raw_view(frame: Frame) -> Context:
     log, chosen = RawLog(frame.session), frame.line or (frame.selected.line if frame.selected else None)
-    until, opening = frame.integer("until"), frame.scope.rows(Event, "time").first() if frame.scope.ranged else None
+    until, opening = frame.integer("until"), frame.scope.rows(Event).first() if frame.scope.ranged else None
     top = chosen - 10 if chosen else opening.line if opening else 1
     first = frame.integer("at") or max(until - RAW_LINES if until else top, 1)
     lines = list(log.lines(first, min(RAW_LINES, (until or 1 << 62) - first)))

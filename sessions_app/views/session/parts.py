@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from sessions_app.display import excerpts
-from sessions_app.display.audit import evidence_pack
+from sessions_app.display.packs import evidence_pack
 from sessions_app.display.timeline import axis_of
 from sessions_app.models import Event, Session
 from sessions_app.queries.events import text_of

@@ -12,8 +12,8 @@ from sessions_app.views.session.frame import Context, Frame
 
 def summary_view(frame: Frame) -> Context:
     session, scope = frame.session, frame.scope
-    prompts, subagents = scope.rows(Event, "time").filter(kind=Kind.PROMPT), tokens.descendants(session)
-    replies = scope.rows(Event, "time").filter(kind=Kind.REPLY)
+    prompts, subagents = scope.rows(Event).filter(kind=Kind.PROMPT), tokens.descendants(session)
+    replies = scope.rows(Event).filter(kind=Kind.REPLY)
     standing = prompts.exclude(
         Q(*(Q(pk__range=list(map(session.row_id, ids))) for ids in session.undone[:100]), _connector=Q.OR)
     )
