@@ -3,6 +3,7 @@ import pytest
 from sessions_app.demo.builder import Call, DshLog, bash, plan
 from sessions_app.models import Session
 from sessions_app.queries import search
+from sessions_app.store.sqlite import index
 
 PROMPT = "请修复login页面的错误 in build-cache; TODO: x can't load a.py AND C++ =>"
 PROMPT += " calculateDiscountTotal Straße 한국어 my_id"
@@ -82,3 +83,13 @@ def test_a_hit_deep_in_a_long_session_and_a_large_output_opens_highlighted(app):
 
 def test_an_overlong_query_is_refused(app):
     assert "500 characters" in app.json("/api/search", 400, q="x" * 501)["error"]
+
+
+def test_an_event_that_was_replaced_many_times_is_found_by_its_last_words_alone(app):
+    app.ingest(DshLog("other").turn("go").step(*(bash("ls", f"filler {n}") for n in range(60))).end())
+    for number in range(40):  # enough for the index to merge its segments
+        app.ingest(DshLog(at=1).exchange(f"always draft{number}x"))
+    found = [app.search(word) for word in ("always", "draft39x", "draft38x", "draft0x")]
+    assert found == [[("s1", "prompt")], [("s1", "prompt")], [], []]
+    app.run("forget", "s1", "--yes")
+    assert (index.words_matching("draft*"), len(app.search("filler"))) == ([], 60)

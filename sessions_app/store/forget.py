@@ -16,6 +16,7 @@ def forget(session: Session) -> None:
         SourceFile.objects.filter(path=session.path).update(stamp="")
         links.unlink(session.pk)
         writer.delete_derived(session.pk)
+        index.purge(session.pk)
         # Most tables have no constraint on their session, so nothing would cascade to them.
         for model in apps.get_app_config("sessions_app").get_models():
             for field in model._meta.fields:
@@ -28,7 +29,7 @@ def forget(session: Session) -> None:
 def scrub() -> None:
     """Clear what deleting leaves behind: words in the index, free pages and the write-ahead log."""
     with writer_lock():
-        index.purge()
+        index.compact()
         cleared = vacuum()
     if not cleared:
         raise StoreError(

@@ -1,6 +1,7 @@
 """The search index: FTS5 says which events hold a word, and a table of all words finds those that hold a fragment.
 
-It only proposes candidates. Search confirms each against the event's text.
+It only proposes candidates, and search confirms each against the event's text. So an event that is replaced may stay
+filed under its old words too, which spares appends and reindexing the work of taking them out.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,18 +11,22 @@ from typing import NamedTuple
 
 import orjson
 
-from sessions_app.models import row_id
+from sessions_app.models import ids_from, row_id
 from sessions_app.sources.values import dump
 from sessions_app.store.jobs import Batch
-from sessions_app.store.packing import unpack
 from sessions_app.store.sqlite.database import raw_connection
-from sessions_app.store.words import SEARCHABLE, searchable_text, words_of
+from sessions_app.store.words import SEARCHABLE
 
 # FTS5 looks at every alternative for every row, so long lists of them go in several queries.
 WORDS_AT_ONCE = 24
 _AMONG = "id IN (SELECT value FROM json_each(?))"
+_WORDS_FILED = "CREATE VIRTUAL TABLE IF NOT EXISTS temp.filed_words USING fts5vocab(main, search_index, instance)"
+_DELETE = """
+INSERT INTO search_index (search_index, rowid, words)
+SELECT 'delete', doc, group_concat(term, ' ') FROM temp.filed_words WHERE doc BETWEEN ? AND ? GROUP BY doc
+"""
 # The index holds on to deleted words until its segments are merged. It cuts words at 32,768 bytes.
-_PURGE = """
+_COMPACT = """
 INSERT INTO search_index (search_index) VALUES ('optimize');
 CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_words USING fts5vocab(main, search_index, row);
 DELETE FROM search_word
@@ -48,19 +53,15 @@ def add(batches: Iterable[tuple[int, Batch]]) -> None:
     db.executemany("INSERT INTO search_index (rowid, words) VALUES (?, ?)", entries)
 
 
-def remove(first: int, last: int) -> None:
-    """An index without content forgets a row only when it is told the row's words again."""
-    db = raw_connection()
-    events = db.execute("SELECT id, kind, label, body FROM sessions_app_event WHERE id BETWEEN ? AND ?", (first, last))
-    for event, kind, label, body in events:
-        if kind in SEARCHABLE and (words := words_of(searchable_text(kind, label, unpack(body)))):
-            command = "INSERT INTO search_index (search_index, rowid, words) VALUES ('delete', ?, ?)"
-            db.execute(command, (event, b" ".join(words).decode()))
+def purge(session_id: int) -> None:
+    """Take out all that was ever filed under a session. An index without content must be told each row's words."""
+    raw_connection().execute(_WORDS_FILED)
+    raw_connection().execute(_DELETE, ids_from(session_id))
 
 
-def purge() -> None:
-    """Let go of the words that no event holds any longer."""
-    raw_connection().executescript(_PURGE)
+def compact() -> None:
+    """Let go of the words that no event is filed under."""
+    raw_connection().executescript(_COMPACT)
 
 
 def words_matching(pattern: str) -> list[str]:

@@ -10,7 +10,7 @@ from sessions_app.analysis.paths import project_of
 from sessions_app.models import EVENT_BITS, Session, ids_from
 from sessions_app.sources.values import dump
 from sessions_app.store.jobs import Batch, Job, RawBlock
-from sessions_app.store.sqlite import evidence, index, totals
+from sessions_app.store.sqlite import evidence, totals
 from sessions_app.store.sqlite.database import raw_connection
 from sessions_app.store.worker.rows import COLUMNS, Row
 from sessions_app.transcript import CallStatus, Group, Kind, Purpose, ToolKind
@@ -63,7 +63,6 @@ def update_session(session_id: int, **values: object) -> None:
 
 def delete_derived(session_id: int, first_event: int = 1) -> None:
     ids = ids_from(session_id, first_event)
-    index.remove(*ids)
     for model in COLUMNS:
         raw_connection().execute(f"DELETE FROM {_table(model)} WHERE id BETWEEN ? AND ?", ids)
 
