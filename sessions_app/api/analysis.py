@@ -1,7 +1,5 @@
 """What the timeline, reasoning, tokens and todos pages show."""
 
-from dataclasses import asdict
-
 from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 from typing_extensions import TypedDict
@@ -68,17 +66,6 @@ class TurnTokensOut(Tokens):
     context: int | None
 
 
-class SpeedOut(TypedDict):
-    """Plain sums, as DSH defines its own statistics: waits are included, and overlapping calls each count."""
-
-    model_ms: int | None
-    first_token_ms: int | None
-    first_token_steps: int
-    decode_ms: int | None
-    decode_tokens: int | None
-    tool_ms: int | None
-
-
 class VolumeOut(TypedDict):
     type: str
     group: str
@@ -93,7 +80,7 @@ class TokensOut(Items[ModelCallOut]):
     cache_hit_rate: float | None
     context_window: int | None
     compaction_events: list[int]
-    speed: SpeedOut
+    speed: tokens.Speed
     volume: list[VolumeOut]
 
 
@@ -209,7 +196,7 @@ def token_use(request: HttpRequest, id: str, given: Query[RangeIn]) -> HttpRespo
         "cache_hit_rate": tokens.cache_hit_rate(own),
         "context_window": tokens.context_window(scope),
         "compaction_events": tokens.compactions(scope),
-        "speed": asdict(tokens.speed(scope)),
+        "speed": tokens.speed(scope),
         "volume": [row._asdict() for row in tokens.volume(scope.session)],
     }
     return respond({"items": calls, "next_cursor": page.next_cursor, **totals})

@@ -37,12 +37,11 @@ class Bar(NamedTuple):
     fill: float = 1  # of the lane's height
     captioned: bool = False
     row: int = 0
-    others: int = 0  # that share its column
+    note: str = ""  # of the others that share its column
 
     @property
     def tip(self) -> str:
-        tip = self.name if self.ms is None else f"{self.name} · {times.duration(max(self.ms, 0))}"
-        return tip + "\n" + _("and %(count)s more") % {"count": self.others} if self.others else tip
+        return self.name + ("" if self.ms is None else f" · {times.duration(max(self.ms, 0))}") + self.note
 
     @property
     def caption(self) -> str:
@@ -79,15 +78,14 @@ class Lane:
         return row
 
     def close(self) -> None:
+        others = "\n" + _("and %(count)s more")
         for column, bars in self._columns.items():
             failed = [bar for bar in bars if bar.style == "failed"]
             shown = failed[0] if failed else max(bars, key=lambda bar: bar.right - bar.left)
             busy = sum((bar.right - bar.left) * bar.fill for bar in bars) / COLUMN
             fill = shown.fill if len(bars) == 1 or failed else min(max(busy, 0.15), 1)
-            left = column * COLUMN
-            self.bars.append(
-                Bar(left, left + COLUMN, shown.style, shown.event, shown.name, shown.ms, fill, others=len(bars) - 1)
-            )
+            left, note = column * COLUMN, others % {"count": len(bars) - 1} if len(bars) > 1 else ""
+            self.bars.append(Bar(left, left + COLUMN, shown.style, shown.event, shown.name, shown.ms, fill, note=note))
 
 
 @dataclass
@@ -146,7 +144,7 @@ def timeline(
     few = sum(turn.steps for turn in turns) <= MOST_DETAILED_STEPS
     detailed = []
     for turn in turns:
-        if few or axis.x(turn.end) - axis.x(turn.start) >= DETAIL_WIDTH:
+        if few or (turn.end - turn.start) * axis.scale >= DETAIL_WIDTH:
             detailed.append(turn)
         drawing.turn(turn, summarised=not detailed or detailed[-1] is not turn)
     among = spans.between(detailed)
@@ -182,15 +180,17 @@ class _Drawing:
     def add(
         self, lane: str, start: int, end: int, style: str, event: int, label: str, *, stacked: bool = False
     ) -> None:
-        bar = Bar(self.axis.x(start), self.axis.x(end), style, event, label, end - start, 1, True)
+        bar = Bar(self.axis.x(start), self.axis.x(end), style, event, label, end - start, captioned=True)
         self.lanes[lane].add(bar, stacked=stacked)
 
     def turn(self, turn: TurnSpan, *, summarised: bool) -> None:
         name, event = self.turn_name % {"number": turn.number}, number_of(turn.id)
-        self.add("turns", turn.start, turn.end, "turn", event, f"{name}  {turn.prompt[:80]}".strip())
+        left, right, length = self.axis.x(turn.start), self.axis.x(turn.end), turn.end - turn.start
+        self.lanes["turns"].add(
+            Bar(left, right, "turn", event, f"{name}  {turn.prompt[:80]}".strip(), length, captioned=True)
+        )
         if not summarised:
             return
-        left, right, length = self.axis.x(turn.start), self.axis.x(turn.end), max(turn.end - turn.start, 1)
         self.lanes["steps"].add(Bar(left, right, "step", event, f"{name} · {self.lanes['steps'].name}: {turn.steps}"))
         waiting = "approval" if turn.approval_ms >= turn.retry_ms else "retry"
         for lane, style, ms in (
@@ -200,7 +200,7 @@ class _Drawing:
         ):
             if ms:
                 about = f"{name} · {self.lanes[lane].name}"
-                self.lanes[lane].add(Bar(left, right, style, event, about, ms, max(ms / length, 0.1)))
+                self.lanes[lane].add(Bar(left, right, style, event, about, ms, max(ms / max(length, 1), 0.1)))
 
     def step(self, step: StepSpan) -> None:
         event, end = number_of(step.id), step.model.end

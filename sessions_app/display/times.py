@@ -61,5 +61,6 @@ def duration(ms: float | None) -> str:
     minutes, seconds = divmod(round(ms / 1000), 60)
     hours, minutes = divmod(minutes, 60)
     days, hours = divmod(hours, 24)
-    units = [(days, "d"), (hours, "h"), (minutes, "m"), (seconds, "s")][0 if days else 1 if hours else 2 :]
-    return " ".join(f"{count}{unit}" for count, unit in units[:2] if count)
+    if days:
+        return f"{days}d {hours}h".removesuffix(" 0h")
+    return f"{hours}h {minutes}m".removesuffix(" 0m") if hours else f"{minutes}m {seconds}s".removesuffix(" 0s")

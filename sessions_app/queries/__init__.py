@@ -1,0 +1,1 @@
+"""Every read, written once for pages, the API, exports and commands."""

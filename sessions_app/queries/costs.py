@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from sessions_app.analysis.cost import TOKEN_KINDS, Calls, Cost
 from sessions_app.models import Price, Session, Turn, Usage
+from sessions_app.queries.memory import BySession
 from sessions_app.queries.scope import Scope
 from sessions_app.store.prices import PriceBook, price_book
 from sessions_app.store.sqlite import slots
@@ -20,30 +21,25 @@ def _cost(calls: Iterable[Calls]) -> Cost:
 
 
 def session_costs(sessions: Iterable[Session]) -> dict[int, Cost]:
-    return _costs({session.pk: session.changed_at for session in sessions})
+    return _costs(price_book()).of({session.pk: session.changed_at for session in sessions})
 
 
 @until_the_store_changes
 def microdollars() -> dict[int, int]:
     """Of every session that has a price, to sort by."""
-    costs = _costs(dict(Session.objects.values_list("pk", "changed_at")))
+    costs = _costs(price_book()).of(dict(Session.objects.values_list("pk", "changed_at")))
     return {pk: int(cost.usd * 1e6) for pk, cost in costs.items() if cost.usd is not None}
 
 
-def _costs(changed_at: dict[int, int]) -> dict[int, Cost]:
-    """Each is kept until its session or a price changes."""
-    book = price_book()
-    known = _known(book)
-    if fresh := {pk: Cost() for pk, time in changed_at.items() if pk not in known or known[pk][0] != time}:
-        for pk, used in slots.calls_of(fresh):
-            fresh[pk].add(used.model, book.price(used))
-        known.update({pk: (changed_at[pk], cost) for pk, cost in fresh.items()})
-    return {pk: known[pk][1] for pk in changed_at}
-
-
 @lru_cache(maxsize=1)
-def _known(book: PriceBook) -> dict[int, tuple[int, Cost]]:
-    return {}
+def _costs(book: PriceBook) -> BySession[Cost]:
+    def work_out(session_ids: list[int]) -> dict[int, Cost]:
+        costs = {pk: Cost() for pk in session_ids}
+        for pk, used in slots.calls_of(costs):
+            costs[pk].add(used.model, book.price(used))
+        return costs
+
+    return BySession(work_out)
 
 
 def total_cost(*sessions: Session) -> Cost:

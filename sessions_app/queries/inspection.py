@@ -9,7 +9,7 @@ from sessions_app.queries.events import text_of
 from sessions_app.queries.raw import RawLine, RawLog
 from sessions_app.queries.story import Row, row_number, rows_of
 from sessions_app.sources.values import parse_or_none
-from sessions_app.transcript import Kind
+from sessions_app.transcript import Kind, Purpose
 
 MOST_RELATED = 40
 
@@ -77,7 +77,7 @@ class Inspection:
         if not (self.step and self.turn):
             return None
         return Usage.objects.filter(
-            pk__range=(self.step.pk, self.turn.last_id), step=self.step, purpose="reply"
+            pk__range=(self.step.pk, self.turn.last_id), step=self.step, purpose=Purpose.REPLY
         ).first()
 
     @cached_property

@@ -10,6 +10,7 @@ from sessions_app.queries.paging import page_count
 from sessions_app.queries.sessions import SessionFilter, in_order, is_live, subagents_of
 from sessions_app.store.folders import usual_folders
 from sessions_app.store.sqlite.version import until_the_store_changes
+from sessions_app.transcript import Relation
 
 PAGE_SIZE = 100
 MOST_LISTED_FILES = 200
@@ -43,7 +44,7 @@ def listing(chosen: SessionFilter, sort: str, page: int, *, by_project: bool = F
 def neighbours(session: Session, reach: int = 20) -> list[tuple[Session, int]]:
     """For the side pane, each with its depth: live sessions, and those around this one with its family."""
     root = session
-    while root.relation == "subagent" and root.parent:
+    while root.relation == Relation.SUBAGENT and root.parent:
         root = root.parent
     roots = SessionFilter().sessions().only("key", "source", "title", "name", "status", "updated_at", "started_at")
     newer = roots.filter(started_at__gt=root.started_at).order_by("started_at")[:reach]

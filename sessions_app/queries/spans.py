@@ -11,7 +11,7 @@ from sessions_app.analysis.timesplit import split_time
 from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, WithTimeSplit, number_of
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.steps import step_names
-from sessions_app.transcript import FAILURES, CallStatus, Kind, Part, Span
+from sessions_app.transcript import FAILURES, CallStatus, Kind, Part, Relation, Span
 
 
 class Stretch(NamedTuple):
@@ -172,7 +172,7 @@ def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
 
 
 def subagent_spans(scope: Scope) -> list[Session]:
-    children = scope.session.children.filter(relation="subagent", updated_at__gte=scope.start or 1)
+    children = scope.session.children.filter(relation=Relation.SUBAGENT, updated_at__gte=scope.start or 1)
     return list(
         (children if scope.end is None else children.filter(started_at__lte=scope.end)).order_by("started_at")[:200]
     )

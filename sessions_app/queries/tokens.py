@@ -1,18 +1,19 @@
 """Where the tokens went."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from django.db.models import Count, F, Q, Sum
+from typing_extensions import TypedDict
 
+from sessions_app.analysis.cost import TOKEN_KINDS
 from sessions_app.models import Event, KeptLog, Session, Step, ToolCall, Turn, Usage, WithTokens, number_of
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.sessions import subagents_of
 from sessions_app.sources import SOURCES
 from sessions_app.transcript import Kind, Purpose
 
-FIELDS = ("input", "cache_read", "cache_write", "output", "reasoning")
+FIELDS = (*TOKEN_KINDS, "reasoning")
 _SUMS = {f"sum_{name}": Sum(name) for name in FIELDS}
 MOST_STEPS_TO_DRAW = 600
 
@@ -96,8 +97,7 @@ def volume(session: Session) -> list[Volume]:
     return sorted(found, key=lambda row: -row.size)
 
 
-@dataclass
-class Speed:
+class Speed(TypedDict):
     """Plain sums, as DSH defines its own statistics: waits are included, and overlapping calls each count."""
 
     model_ms: int | None
@@ -120,4 +120,4 @@ def speed(scope: Scope) -> Speed:
         decode_ms=Sum(F("step__replied_at") - F("step__first_token_at")), decode_tokens=Sum("output")
     )
     calls = scope.rows(ToolCall).filter(parent=None)
-    return Speed(**steps, **decoding, **calls.aggregate(tool_ms=Sum(F("ended_at") - F("started_at"))))
+    return cast(Speed, steps | decoding | calls.aggregate(tool_ms=Sum(F("ended_at") - F("started_at"))))

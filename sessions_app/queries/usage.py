@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from sessions_app.analysis.cost import Cost
+from sessions_app.queries.memory import BySession
 from sessions_app.queries.sessions import SessionFilter, sessions_version
 from sessions_app.store.prices import PriceBook, price_book
 from sessions_app.store.sqlite.slots import slots_of
@@ -75,31 +76,28 @@ class Report:
         return self._ranks[by, measure]
 
 
-class Ledger:
-    """Each session's tallies by model and day. Only a session that has changed is added up again."""
+Tallies = dict[tuple[str, date | None], Tally]  # of one session, by model and day
 
-    def __init__(self, zone: ZoneInfo | None, book: PriceBook) -> None:
-        self.book = book
-        self.day_of = cache(lambda time: datetime.fromtimestamp(time / 1000, zone).date() if time else None)
-        self.entries: dict[int, tuple[int, dict[tuple[str, date | None], Tally]]] = {}
 
-    def update(self, changed_at: dict[int, int]) -> None:
-        stale = [pk for pk, time in changed_at.items() if pk not in self.entries or self.entries[pk][0] != time]
-        fresh: dict[int, dict[tuple[str, date | None], Tally]] = {pk: defaultdict(Tally) for pk in stale}
-        for session, used, active_ms, tool_calls, failed in slots_of(stale):
-            tally = fresh[session][used.model, self.day_of(used.time)]
+@lru_cache(maxsize=2)
+def _ledger(zone: ZoneInfo | None, book: PriceBook) -> BySession[Tallies]:
+    day_of = cache(lambda time: datetime.fromtimestamp(time / 1000, zone).date() if time else None)
+
+    def add_up(session_ids: list[int]) -> dict[int, Tallies]:
+        tallies: dict[int, Tallies] = {pk: defaultdict(Tally) for pk in session_ids}
+        for session, used, active_ms, tool_calls, failed in slots_of(session_ids):
+            tally = tallies[session][used.model, day_of(used.time)]
             tally.sessions.add(session)
             if used.input is not None or used.output is not None:
-                tally.cost.add(used.model, self.book.price(used))
+                tally.cost.add(used.model, book.price(used))
                 tally.tokens = (tally.tokens or 0) + sum(filter(None, used[3:]))
             if active_ms is not None:
                 tally.active_ms = (tally.active_ms or 0) + active_ms
             tally.tool_calls += tool_calls
             tally.failed_tool_calls += failed
-        self.entries.update({pk: (changed_at[pk], tallies) for pk, tallies in fresh.items()})
+        return tallies
 
-
-_ledger = lru_cache(maxsize=2)(Ledger)
+    return BySession(add_up)
 
 
 def usage_report(chosen: UsageFilter, zone: ZoneInfo | None) -> Report:
@@ -108,13 +106,13 @@ def usage_report(chosen: UsageFilter, zone: ZoneInfo | None) -> Report:
 
 
 @lru_cache(maxsize=4)
-def _report(chosen: UsageFilter, ledger: Ledger, version: tuple[int, int]) -> Report:
+def _report(chosen: UsageFilter, ledger: BySession[Tallies], version: tuple[int, int]) -> Report:
     sessions = SessionFilter(chosen.source, project=chosen.project, children=True).sessions()
     rows = list(sessions.values_list("pk", "changed_at", "source", "project"))
-    ledger.update({pk: changed_at for pk, changed_at, _, _ in rows})
+    tallies = ledger.of({pk: changed_at for pk, changed_at, _, _ in rows})
     report = Report()
     for pk, _, source, project in rows:
-        for (model, day), tally in ledger.entries[pk][1].items():
+        for (model, day), tally in tallies[pk].items():
             if chosen.covers(model, day):
                 for group in (report.sessions[pk], report.sources[source], report.projects[project]):
                     group.include(tally)
