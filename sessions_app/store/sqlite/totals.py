@@ -39,13 +39,12 @@ WHERE id = :session
 """
 
 
-def refresh(session_id: int, own_from: int, earliest_change: int) -> None:
+def refresh_turns(session_id: int, earliest_change: int) -> None:
     first, last = ids_from(session_id)
-    ids = {
-        "first": first,
-        "own": row_id(session_id, own_from),
-        "changed": row_id(session_id, earliest_change),
-        "last": last,
-    }
-    for statement in (TURNS, SESSION, slots.CLEAR, slots.FILL):
-        raw_connection().execute(statement, {"session": session_id, **ids})
+    raw_connection().execute(TURNS, {"first": first, "changed": row_id(session_id, earliest_change), "last": last})
+
+
+def refresh_session(session_id: int, own_from: int) -> None:
+    own, last = ids_from(session_id, own_from)
+    for statement in (SESSION, slots.CLEAR, slots.FILL):
+        raw_connection().execute(statement, {"session": session_id, "own": own, "last": last})

@@ -50,8 +50,11 @@ def write(job: Job, session_id: int | None, batch: Batch) -> int:
     _put("REPLACE", "keptlog", {"session_id": session_id, **kept})
     update_session(session_id, **_session_values(job, batch))
     earliest = min((row[0] for model in ("Turn", "ToolCall", "Usage") for row in batch.rows.get(model, ())), default=0)
-    totals.refresh(session_id, batch.head.own_from, earliest or batch.first_event)
-    evidence.refresh(session_id, batch.head.own_from, batch.head.cwd)
+    totals.refresh_turns(session_id, earliest or batch.first_event)
+    # These pass over the whole session, so the batches in the middle of a long log go without.
+    if new or point.version:
+        totals.refresh_session(session_id, batch.head.own_from)
+        evidence.refresh(session_id, batch.head.own_from, batch.head.cwd)
     return session_id
 
 
