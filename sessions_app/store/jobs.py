@@ -66,7 +66,7 @@ class Batch:
     first_event: int  # derived rows from this number on are replaced
     blocks: list[RawBlock]
     rows: dict[str, list[tuple[Any, ...]]]
-    index: list[tuple[int, str]]  # an event's number, and its words
+    index: list[tuple[int, bytes]]  # an event's number, and its words
     new_words: list[bytes]
     files: dict[str, bytes]
     head: Head

@@ -41,6 +41,7 @@ _BYTES = [bytes([byte]) for byte in range(256)]
 _ASCII = bytes(range(128))
 _ASCII_WORDS = b"".join(byte.lower() if byte.isalnum() else b" " for byte in _BYTES)
 _BASE64_AS_X = b"".join(b"x" if byte.isalnum() or byte in b"+/" else b" " for byte in _BYTES)
+_EVERY_EIGHTH_OF_A_RUN = b"x" * (ENCODED_LENGTH // 8)
 
 
 class Indexer:
@@ -49,14 +50,14 @@ class Indexer:
     def __init__(self) -> None:
         self.given: set[bytes] = set()
 
-    def entries(self, events: Iterable[Event]) -> tuple[list[tuple[int, str]], list[bytes]]:
+    def entries(self, events: Iterable[Event]) -> tuple[list[tuple[int, bytes]], list[bytes]]:
         """Each event's number with its words, and the words that are new."""
         if len(self.given) > MOST_REMEMBERED_WORDS:
             self.given.clear()
         entries, new_words = [], list[bytes]()
         for event in events:
             if event.kind in SEARCHABLE and (words := words_of(searchable_text(event.kind, event.label, event.text))):
-                entries.append((event.id, b" ".join(words).decode()))
+                entries.append((event.id, b" ".join(words)))
                 if new := words - self.given:
                     self.given |= new
                     new_words += new
@@ -72,7 +73,7 @@ def searchable_text(kind: str, label: str, text: str) -> str:
 def words_of(text: str) -> set[bytes]:
     """The distinct words. Splitting bytes is far faster than a pattern, which only letters such as é call for."""
     data = text.encode()
-    if len(data) >= ENCODED_LENGTH and b"x" * ENCODED_LENGTH in data.translate(_BASE64_AS_X):
+    if _EVERY_EIGHTH_OF_A_RUN in data[::8].translate(_BASE64_AS_X):
         data = BASE64.sub(_unless_encoded, data)
     if text.isascii():
         return set(data.translate(_ASCII_WORDS).split())

@@ -50,7 +50,7 @@ def add(batches: Iterable[tuple[int, Batch]]) -> None:
     words.update(*(batch.new_words for _, batch in ordered))
     db.executemany("INSERT OR IGNORE INTO search_word VALUES (?)", [(word.decode(),) for word in sorted(words)])
     entries = ((row_id(session_id, number), text) for session_id, batch in ordered for number, text in batch.index)
-    db.executemany("INSERT INTO search_index (rowid, words) VALUES (?, ?)", entries)
+    db.executemany("INSERT INTO search_index (rowid, words) VALUES (?, CAST(? AS TEXT))", entries)
 
 
 def purge(session_id: int) -> None:
