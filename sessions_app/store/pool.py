@@ -92,13 +92,20 @@ def _serve(todo: "Queue[tuple[int, Job] | None]", pipe: Any) -> None:
         for position, job in iter(todo.get, None):
             for message in work(job, indexer):
                 data = pickle.dumps((position, message), pickle.HIGHEST_PROTOCOL)
-                unsent.append((sender.submit(pipe.send_bytes, data), len(data)))
+                unsent.append((sender.submit(_send, pipe, data), len(data)))
                 ahead += len(data)
                 while ahead > BYTES_AHEAD:
                     sending, size = unsent.popleft()
-                    sending.exception()  # waits; if the writer is gone, this process is about to follow
+                    sending.result()
                     ahead -= size
-        sender.submit(pipe.send, None)
+        sender.submit(_send, pipe, pickle.dumps(None))
+
+
+def _send(pipe: Any, data: bytes) -> None:
+    try:
+        pipe.send_bytes(data)
+    except Exception:  # the writer is gone, or would be given later batches without this one
+        os._exit(1)
 
 
 def _leave_with_parent() -> None:
