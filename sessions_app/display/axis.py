@@ -61,7 +61,7 @@ class Axis:
         self._first, self._last = bisect_left(self._offsets, self.left), bisect_right(self._offsets, self.right)
         room = self.width * MOST_BREAK_SHARE / max(self._last - self._first, 1)
         self.break_width = min(BREAK_WIDTH, room) if room >= 3 else 0
-        self.scale = (self.width - self.break_width * (self._last - self._first)) / (self.right - self.left)
+        self._scale = (self.width - self.break_width * (self._last - self._first)) / (self.right - self.left)
 
     def x(self, time: float) -> float:
         passed = bisect_right(self._starts, time)
@@ -70,7 +70,7 @@ class Axis:
             offset, whole = float(self._offsets[passed - 1]), passed - (gap.end - time) / (gap.end - gap.start)
         else:
             offset = time - self.start - self._cut[passed]
-        return (offset - self.left) * self.scale + (whole - self._first) * self.break_width
+        return (offset - self.left) * self._scale + (whole - self._first) * self.break_width
 
     def time_at(self, x: float) -> int:
         return self.start + bisect_left(range(self.start, self.end), x, key=self.x)

@@ -144,7 +144,7 @@ def timeline(
     few = sum(turn.steps for turn in turns) <= MOST_DETAILED_STEPS
     detailed = []
     for turn in turns:
-        if few or (turn.end - turn.start) * axis.scale >= DETAIL_WIDTH:
+        if few or axis.x(turn.end) - axis.x(turn.start) >= DETAIL_WIDTH:
             detailed.append(turn)
         drawing.turn(turn, summarised=not detailed or detailed[-1] is not turn)
     among = spans.between(detailed)
@@ -185,12 +185,10 @@ class _Drawing:
 
     def turn(self, turn: TurnSpan, *, summarised: bool) -> None:
         name, event = self.turn_name % {"number": turn.number}, number_of(turn.id)
-        left, right, length = self.axis.x(turn.start), self.axis.x(turn.end), turn.end - turn.start
-        self.lanes["turns"].add(
-            Bar(left, right, "turn", event, f"{name}  {turn.prompt[:80]}".strip(), length, captioned=True)
-        )
+        self.add("turns", turn.start, turn.end, "turn", event, f"{name}  {turn.prompt[:80]}".strip())
         if not summarised:
             return
+        left, right, length = self.axis.x(turn.start), self.axis.x(turn.end), max(turn.end - turn.start, 1)
         self.lanes["steps"].add(Bar(left, right, "step", event, f"{name} · {self.lanes['steps'].name}: {turn.steps}"))
         waiting = "approval" if turn.approval_ms >= turn.retry_ms else "retry"
         for lane, style, ms in (
@@ -200,7 +198,7 @@ class _Drawing:
         ):
             if ms:
                 about = f"{name} · {self.lanes[lane].name}"
-                self.lanes[lane].add(Bar(left, right, style, event, about, ms, max(ms / max(length, 1), 0.1)))
+                self.lanes[lane].add(Bar(left, right, style, event, about, ms, max(ms / length, 0.1)))
 
     def step(self, step: StepSpan) -> None:
         event, end = number_of(step.id), step.model.end
