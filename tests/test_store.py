@@ -146,7 +146,7 @@ def test_an_older_store_is_migrated_with_all_that_it_holds(app):
     call_command("migrate", "sessions_app", "0001", verbosity=0, skip_checks=True)
     raw_connection().execute("PRAGMA user_version = 1")
     app.ingest()
-    assert (app.prompts(), app.kept_text()) == (["go"], b"".join(log.lines()))
+    assert (app.prompts(), app.kept_text(), app.search("absent")) == (["go"], b"".join(log.lines()), [])
     assert Session.objects.filter(starred=True, name="mine").exists()
 
 

@@ -61,7 +61,9 @@ def scope_cost(scope: Scope, subagents: Iterable[Session] = ()) -> Cost:
         Calls(model, time or scope.session.started_at, int(purpose != Purpose.TOTAL), *tokens)
         for model, time, purpose, *tokens in rows.values_list("model", "time", "purpose", *TOKEN_KINDS)
     ]
-    return _cost([*own, *(used for _, used in slots.calls_of(child.pk for child in subagents))])
+    cost = _cost(own)
+    cost.include(total_cost(*subagents))
+    return cost
 
 
 def overrides() -> list[Price]:

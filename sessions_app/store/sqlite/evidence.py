@@ -41,10 +41,7 @@ def standing(first: int, last: int, check: str = "") -> Standing:
     return Standing(Verification.STALE if stale else Verification(verdict), run_id, write_id)
 
 
-def refresh(session_id: int, own_from: int, cwd: str) -> None:
-    db, ids = raw_connection(), ids_from(session_id, own_from)
-    files = {relative_to(path, cwd) for (path,) in db.execute(CHANGED_PATHS, ids)}
-    db.execute(
-        "UPDATE sessions_app_session SET verification = ?, changed_files = ? WHERE id = ?",
-        (standing(*ids).state.value, len(files), session_id),
-    )
+def session_values(session_id: int, own_from: int, cwd: str) -> dict[str, object]:
+    ids = ids_from(session_id, own_from)
+    files = {relative_to(path, cwd) for (path,) in raw_connection().execute(CHANGED_PATHS, ids)}
+    return {"verification": standing(*ids).state.value, "changed_files": len(files)}

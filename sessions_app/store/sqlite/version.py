@@ -1,4 +1,4 @@
-"""Tell, for the price of no query, whether anything in the store has changed."""
+"""Tell, without reading any table, whether anything in the store has changed."""
 
 import sqlite3
 from collections.abc import Callable, Hashable

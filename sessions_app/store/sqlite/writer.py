@@ -54,7 +54,7 @@ def write(job: Job, session_id: int | None, batch: Batch) -> int:
     # These pass over the whole session, so the batches in the middle of a long log go without.
     if new or point.version:
         totals.refresh_session(session_id, batch.head.own_from)
-        evidence.refresh(session_id, batch.head.own_from, batch.head.cwd)
+        update_session(session_id, **evidence.session_values(session_id, batch.head.own_from, batch.head.cwd))
     return session_id
 
 

@@ -15,8 +15,9 @@ from sessions_app.sources.lines import Piece, read_lines
 from sessions_app.sources.recording import Outbox, Recorder
 from sessions_app.store.jobs import SHARED, Batch, Checkpoint, Done, Job, RawBlock, Result, current_version
 from sessions_app.store.packing import compress, decompress
-from sessions_app.store.sqlite.archive import BLOCK_SIZE, Archive, make_blocks
+from sessions_app.store.sqlite.archive import Archive
 from sessions_app.store.words import Indexer
+from sessions_app.store.worker.blocks import BLOCK_SIZE, make_blocks
 from sessions_app.store.worker.derive import Derivation, thaw
 from sessions_app.store.worker.rows import as_rows
 from sessions_app.transcript import Json

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from sessions_app.display.charts import TokenCharts
 from sessions_app.display.timeline import timeline as draw_timeline
 from sessions_app.models import Approval, Event, ToolCall, Turn
-from sessions_app.queries import costs, spans, steps, story, tokens
+from sessions_app.queries import spans, steps, story, tokens
 from sessions_app.queries.audit import NodeType, audit
 from sessions_app.queries.raw import RawLog
 from sessions_app.queries.rules import rulebook
@@ -19,7 +19,7 @@ from sessions_app.views.common import explained
 from sessions_app.views.repeats import remembered
 from sessions_app.views.session.files import files_view
 from sessions_app.views.session.frame import Context, Frame
-from sessions_app.views.session.summary import summary_view
+from sessions_app.views.session.summary import spending, summary_view
 
 RAW_LINES = 100
 
@@ -79,18 +79,13 @@ def approvals_view(frame: Frame) -> Context:
 
 def tokens_view(frame: Frame) -> Context:
     session, scope = frame.session, frame.scope
-    own, subagents, (points, by_turn) = tokens.own_total(scope), tokens.descendants(session), tokens.series(scope)
+    points, by_turn = tokens.series(scope)
     limit, with_cache = tokens.context_window(scope), "nocache" not in frame.request.GET
     return {
         "window": window(session, scope.rows(Turn), frame.place(), 30),
-        "tokens": own,
-        "subagents": subagents,
-        "with_subagents": tokens.total_of([own, *subagents]),
-        "hit_rate": tokens.cache_hit_rate(own),
+        **spending(scope),
         "charts": TokenCharts(points, limit, tokens.compactions(scope), with_cache=with_cache) if points else None,
         "by_turn": by_turn,
-        "cost": costs.scope_cost(scope),
-        "cost_with_subagents": costs.scope_cost(scope, subagents) if subagents else None,
         "purposes": tokens.by_purpose(scope),
         "speed": tokens.speed(scope),
         "volume": tokens.volume(session),

@@ -12,21 +12,29 @@ from sessions_app.views.session.frame import Context, Frame
 
 def summary_view(frame: Frame) -> Context:
     session, scope = frame.session, frame.scope
-    prompts, subagents = scope.rows(Event).filter(kind=Kind.PROMPT), tokens.descendants(session)
+    prompts = scope.rows(Event).filter(kind=Kind.PROMPT)
     replies = scope.rows(Event).filter(kind=Kind.REPLY)
     standing = prompts.exclude(
         Q(*(Q(pk__range=list(map(session.row_id, ids))) for ids in session.undone[:100]), _connector=Q.OR)
     )
-    own = tokens.own_total(scope)
     return {
         **_evidence(frame),
+        **spending(scope),
         "prompt": standing.first() or prompts.first(),
         "prompt_count": prompts.count(),
         "answer": replies.last() if scope.ranged else event_at(session, session.answer_number or 0),
         "split": spans.time_split(scope),
         "longest": spans.longest_spans(scope),
+    }
+
+
+def spending(scope: Scope) -> Context:
+    """The Tokens view starts with the same figures."""
+    own, subagents = tokens.own_total(scope), tokens.descendants(scope.session)
+    return {
         "tokens": own,
         "with_subagents": tokens.total_of([own, *subagents]) if subagents else None,
+        "subagents": subagents,
         "hit_rate": tokens.cache_hit_rate(own),
         "cost": costs.scope_cost(scope),
         "cost_with_subagents": costs.scope_cost(scope, subagents) if subagents else None,
