@@ -146,6 +146,14 @@ class Purpose(StrEnum):
     TOTAL = "total"  # many calls that the log only sums up
 
 
+class Operation(StrEnum):
+    """What a change does to its file."""
+
+    EDIT = "edit"  # also a whole file that is written, whether or not it existed
+    DELETE = "delete"
+    RENAME = "rename"
+
+
 class Relation(StrEnum):
     FORK = "fork"
     SUBAGENT = "subagent"
@@ -179,6 +187,9 @@ class Head:
     first_prompt: str = ""
     cwd: str = ""
     model: str = ""
+    provider: str = ""  # who serves the model now, in the log's own spelling
+    nickname: str = ""  # the name that a subagent was given
+    role: str = ""  # the type of subagent, such as "explorer"
     status: str = Status.EMPTY
     started_at: int | None = None
     updated_at: int | None = None
@@ -278,6 +289,8 @@ class FileChange:
     path: str
     added: int
     removed: int
+    operation: str = Operation.EDIT
+    old_path: str = ""  # of a renamed file
 
 
 @dataclass(slots=True)
@@ -306,11 +319,15 @@ class Usage:
     purpose: str
     model: str
     time: int | None
-    input: int | None
-    cache_read: int | None
-    cache_write: int | None
-    output: int | None
-    reasoning: int | None
+    input: int | None = None
+    cache_read: int | None = None
+    cache_write: int | None = None
+    output: int | None = None
+    reasoning: int | None = None
+    provider: str = ""
+    speed: str = ""  # a service tier with its own price, such as "fast"; blank for the standard one
+    cache_write_1h: int | None = None  # the part of `cache_write` that is kept for an hour
+    recorded_usd: float | None = None  # the cost that the log itself gives
 
 
 @dataclass(slots=True)
@@ -321,6 +338,18 @@ class MessageKey:
     digest: int
     time: int | None
     secondhand: bool  # the log gives reason to think that another session had it first
+
+
+@dataclass(slots=True)
+class Output:
+    """What a call has printed up to an event, and how it stood then. The audit reads it, and it is not stored."""
+
+    event: int
+    call: ToolCall
+    text: str
+    status: str
+    exit_code: int | None
+    running: bool  # the command goes on in the background
 
 
 Record = Turn | Step | ToolCall | FileChange | Approval | TodoSnapshot | Usage | MessageKey

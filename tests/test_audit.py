@@ -2,30 +2,8 @@
 
 import pytest
 
-from sessions_app.analysis.builtin_rules import BUILT_IN
 from sessions_app.demo.builder import DshLog, bash, edit, read, write
-from sessions_app.models import UserRule
-
-PASSING, FAILING = bash("pytest -q", "3 passed in 1s"), bash("pytest -q", "FAILED t.py::a\n1 failed in 1s", 1)
-EDIT = edit("cart.py", "a\n", "b\nc\n")
-
-
-def run(*calls, key="s1", answer="Done.", **options):
-    return DshLog(key, **options).exchange("Fix the cart", *calls, answer=answer)
-
-
-def nodes(app, type, **params):
-    return [node for block in app.of("s1", "audit", type=type, **params) for node in block["nodes"]]
-
-
-def risks(app):
-    return [node["rule"] for node in nodes(app, "risk")]
-
-
-def save_rule(app, status=302, **fields):
-    response = app.client.post("/settings/rules", fields)
-    assert response.status_code == status
-    return response.content.decode()
+from tests.audits import EDIT, FAILING, PASSING, nodes, risks, run
 
 
 @pytest.mark.parametrize(
@@ -133,57 +111,8 @@ def test_output_has_structure_and_a_pack_fences_it(app):
     app.page("/s/s1/pack", 404)
 
 
-def test_rules_apply_without_a_new_import(app):
-    app.ingest(run(bash("deploy prod"), bash("deploy <i>"), bash("rm -rf src")))
-    save_rule(app, sort="command", text="Deploys", pattern="^deploy prod")
-    save_rule(app, sort="summary", text="Shipped to {1}", pattern=r"^deploy (\S+)")
-    save_rule(app, sort="fold", text="{count} deployments", pattern="^deploy", threshold=2)
-    save_rule(app, rule="delete-tree", action="disable")
-    assert [node["text"] for node in nodes(app, "risk")] == ["Deploys"]
-    story = app.page("/s/s1/story/")
-    assert "Shipped to prod" in story and "2 deployments" in story
-    save_rule(app, rule="delete-tree", action="enable")
-    save_rule(app, rule="delete-tree", text="Gone", pattern="^rm")
-    assert nodes(app, "risk")[-1]["text"] == "Gone" and "Overridden" in app.page("/settings/")
-    save_rule(app, rule="delete-tree", action="remove")
-    assert nodes(app, "risk")[-1]["text"] == "Deletes a folder or many files"
-
-
-@pytest.mark.parametrize(
-    ("pattern", "error"),
-    [("(", "not a usable pattern"), ("", "required"), ("(a|aa)+$", "too slow"), ("(a{9999}){9999}", "too large")],
-)
-def test_a_bad_pattern_is_refused_beside_its_field(app, pattern, error):
-    page = save_rule(app, 400, sort="command", text="Mine", pattern=pattern)
-    assert error in page.partition('id="about_pattern">')[2].partition("</p>")[0]
-    assert not UserRule.objects.exists()
-
-
-def test_every_built_in_rule_can_be_saved_from_its_form(app):
-    for rule in BUILT_IN:
-        save_rule(app, rule=rule.key, **{name: value for name, value in vars(rule).items() if value})
-    assert "Overridden" not in app.page("/settings/")
-
-
-def test_a_command_that_changes_things_is_not_told_as_a_look(app):
-    app.ingest(run(bash("cat a.py | head"), bash("cat > a.py <<E\nx\nE"), bash("ls | xargs rm")))
-    assert [node["text"].split()[0] for node in nodes(app, "action")] == ["Read", "Ran", "Ran"]
-
-
-def test_a_rule_that_is_slow_on_a_log_is_skipped_and_named(app):
-    app.ingest(run(*[bash("say " + "z" * 90 + "!")] * 20))
-    save_rule(app, sort="command", text="Sleepy", pattern="(z|zz)+$")
-    assert "“Sleepy” was too slow" in app.page("/s/s1/audit/")
-
-
 def test_a_pack_masks_secrets(app):
     key = "sk-" + "4f9a1c" * 6
     app.ingest(DshLog().exchange(f"use {key}", bash(f"deploy --key {key}", f"sent {key}")))
     pack = app.page("/s/s1/pack", e=app.of("s1", "tools")[0]["event"])
     assert ("deploy --key" in pack, "4f9a1c" in pack) == (True, False)
-
-
-def test_a_built_in_rule_that_is_enabled_again_leaves_no_copy(app):
-    for action, copies in (("disable", 1), ("enable", 0)):
-        app.client.post("/settings/rules", {"rule": "fold-reads", "action": action})
-        assert UserRule.objects.count() == copies

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 from typing_extensions import TypedDict
 
-from sessions_app.analysis.checks import Verification
+from sessions_app.analysis.audit.kinds import Verification
 from sessions_app.api.common import ListIn, respond
 from sessions_app.display.audit import node_text
 from sessions_app.display.links import session_url

@@ -41,7 +41,7 @@ class SessionsIn(Scope):
     cwd: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the working directory.")
     verification: Literal["passed", "stale", "failed", "unknown", "none"] | None = None
     file: str | None = Field(None, max_length=terms.MAX_QUERY, description="Text inside a changed file's path.")
-    has: Literal["problems", "changed_files"] | None = None
+    has: Literal["problems", "changed_files", "unsupported_claim", "risks"] | None = None
     starred: bool = Field(False, description="Only starred sessions.")
     archived: bool | None = Field(None, description="Whether the agent has moved the log to its archive.")
     children: bool = Field(False, description="Add subagents. `id`, `parent`, `relation` and `is_child` imply it.")

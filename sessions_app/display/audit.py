@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from sessions_app.analysis.checks import Check, Verification
-from sessions_app.analysis.rules import Sort
+from sessions_app.analysis.audit.kinds import Check, Verification
+from sessions_app.analysis.audit.rules import Sort
 from sessions_app.display import numbers
 from sessions_app.display.calls import rule_text, sentence
 from sessions_app.display.labels import Names, per_language
@@ -48,7 +48,7 @@ def states() -> Names:
 
 @per_language
 def checks() -> Names:
-    return {Check.TEST: _("Tests"), Check.TYPES: _("Types"), Check.LINT: _("Lint"), Check.BUILD: _("Build")}
+    return {Check.TESTS: _("Tests"), Check.TYPES: _("Types"), Check.LINT: _("Lint"), Check.BUILD: _("Build")}
 
 
 @per_language

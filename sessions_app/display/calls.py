@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext, ngettext
 
 from sessions_app.analysis import outputs
-from sessions_app.analysis.checks import Check
-from sessions_app.analysis.matching import describing_rule, filled, main_commands
+from sessions_app.analysis.audit.kinds import Check
+from sessions_app.analysis.audit.matching import describing_rule, filled, main_commands
+from sessions_app.analysis.audit.rules import Rule, Sort
 from sessions_app.analysis.paths import relative_to
-from sessions_app.analysis.rules import Rule, Sort
 from sessions_app.display import labels
 from sessions_app.display.markup import first_line
 from sessions_app.models import ToolCall
@@ -57,7 +57,7 @@ def run_title(run: Run) -> str:
 
 def structure(call: ToolCall, output: str) -> dict[str, Any]:
     """What can be drawn from a call's output: a `tally` of tests, a Git `status` or search `hits`."""
-    if Check.TEST in call.checks:
+    if Check.TESTS in call.checks:
         return {"tally": outputs.tally(output)}
     main = main_commands(call.subject) if call.kind == ToolKind.SHELL else []
     if call.kind == ToolKind.SEARCH or (main and all(command.program in SEARCHERS for command in main)):

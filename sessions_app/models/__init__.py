@@ -8,17 +8,16 @@ from sessions_app.models.derived import (
     Event,
     FileChange,
     MessageKey,
-    Slot,
     Step,
     TodoSnapshot,
     ToolCall,
     Turn,
-    Usage,
 )
 from sessions_app.models.kept import Block, KeptLog, SideFile
 from sessions_app.models.origins import Folder, Forgotten, Peer, SourceFile
 from sessions_app.models.preferences import Price, UserRule
 from sessions_app.models.session import Session
+from sessions_app.models.usage import Slot, Usage
 
 __all__ = [
     "EVENT_BITS",

@@ -54,11 +54,19 @@ class WithTimeSplit(models.Model):
     tools_ms = models.BigIntegerField(null=True)
     approval_ms = models.BigIntegerField(null=True)
     retry_ms = models.BigIntegerField(null=True)
+    estimated_wait_ms = models.BigIntegerField(null=True, help_text="Waits for the user that the log does not mark.")
 
     class Meta:
         abstract = True
 
     @property
     def other_ms(self) -> int | None:
-        parts = (self.model_ms, self.tools_ms, self.approval_ms, self.retry_ms)
+        parts = (self.model_ms, self.tools_ms, self.approval_ms, self.retry_ms, self.estimated_wait_ms)
         return None if self.active_ms is None else self.active_ms - sum(part or 0 for part in parts)
+
+    @property
+    def working_ms(self) -> int | None:
+        """The active time without the waits for the user."""
+        if self.active_ms is None:
+            return None
+        return self.active_ms - (self.approval_ms or 0) - (self.estimated_wait_ms or 0)

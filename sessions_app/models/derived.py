@@ -118,6 +118,8 @@ class FileChange(Derived):
     path = models.TextField(db_index=True)
     added = models.IntegerField()
     removed = models.IntegerField()
+    operation = models.TextField(default="edit")
+    old_path = models.TextField(default="")
 
 
 class Approval(Derived):
@@ -143,31 +145,3 @@ class MessageKey(Derived):
     digest = models.BigIntegerField(db_index=True)
     time = models.BigIntegerField(null=True)
     secondhand = models.BooleanField()
-
-
-class Usage(Derived, WithTokens):
-    PERIOD = ("time", "time")
-
-    step = models.ForeignKey("Step", null=True, **LINK)
-    purpose = models.TextField()
-    model = models.TextField()
-    time = models.BigIntegerField(null=True)
-
-
-class Slot(models.Model):
-    """What a session used of one model in a quarter of an hour. Calls in different price tiers are kept apart."""
-
-    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
-    model = models.TextField()
-    start = models.BigIntegerField()
-    calls = models.IntegerField(help_text="Model calls; 0 where the log only sums them up.")
-    input = models.BigIntegerField(null=True)
-    cache_read = models.BigIntegerField(null=True)
-    cache_write = models.BigIntegerField(null=True)
-    output = models.BigIntegerField(null=True)
-    active_ms = models.BigIntegerField(null=True, help_text="Of the turns that began in it, as are the tool calls.")
-    tool_calls = models.IntegerField()
-    failed_tool_calls = models.IntegerField()
-
-    def __str__(self) -> str:
-        return self.model

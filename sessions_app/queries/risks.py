@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from sessions_app.analysis.checks import Verification
-from sessions_app.analysis.matching import main_commands, main_lines, risky_commands, telling_line
+from sessions_app.analysis.audit.kinds import Verification
+from sessions_app.analysis.audit.matching import main_commands, main_lines, risky_commands, telling_line
+from sessions_app.analysis.audit.rules import Rule, Sort
 from sessions_app.analysis.paths import base_name
-from sessions_app.analysis.rules import Rule, Sort
 from sessions_app.models import Session, ToolCall
 from sessions_app.queries.events import texts
 from sessions_app.queries.rules import rulebook

@@ -6,8 +6,8 @@ from dataclasses import fields, replace
 from django.core.signals import request_finished, request_started
 from django.dispatch import receiver
 
-from sessions_app.analysis.builtin_rules import BUILT_IN
-from sessions_app.analysis.rules import Rule, Rulebook
+from sessions_app.analysis.audit.builtin_rules import BUILT_IN
+from sessions_app.analysis.audit.rules import Rule, Rulebook
 from sessions_app.models import UserRule
 from sessions_app.store.sqlite.version import until_the_store_changes
 

@@ -7,8 +7,8 @@ from operator import itemgetter
 
 from django.db.models import Sum
 
-from sessions_app.analysis.matching import describing_rule
-from sessions_app.analysis.rules import Rule, Sort
+from sessions_app.analysis.audit.matching import describing_rule
+from sessions_app.analysis.audit.rules import Rule, Sort
 from sessions_app.models import (
     LAST_NUMBER,
     Approval,

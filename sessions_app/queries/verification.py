@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from sessions_app.analysis.checks import Verification
-from sessions_app.analysis.claims import claims_in
+from sessions_app.analysis.audit.claims import claims_in
+from sessions_app.analysis.audit.kinds import Verification
 from sessions_app.models import Event, Session, ToolCall
 from sessions_app.queries.events import text_of
 from sessions_app.queries.scope import Scope

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from typing_extensions import TypedDict
 
-from sessions_app.analysis.checks import Verification
+from sessions_app.analysis.audit.kinds import Verification
 from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.filters import fallen_silent, is_archived

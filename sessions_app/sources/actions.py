@@ -12,6 +12,8 @@ class Action(NamedTuple):
     kind: ToolKind
     subject: str  # of several files, one path on each line
     changes: Sequence[Change] = ()  # as the arguments ask for them
+    asks_user: bool = False  # the tool puts a question or a plan to the user, and returns their answer
+    timeout_ms: int | None = None  # the agent stops the tool after this long, so any longer time was a wait
 
 
 def _string_edit(path: str, given: Json) -> list[Change]:

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from sessions_app.transcript import Operation
+
 CONTEXT = 3
 # Aligning takes a bit for each pair of lines. Beyond this the text is shown as replaced whole.
 MOST_PAIRS = 400_000_000
@@ -12,6 +14,8 @@ MOST_PAIRS = 400_000_000
 class Change(NamedTuple):
     path: str
     diff: str  # hunks only, without the two file header lines
+    operation: Operation = Operation.EDIT
+    old_path: str = ""  # of a renamed file
 
     def count(self, sign: str) -> int:
         return self.diff.count(f"\n{sign}") + self.diff.startswith(sign)

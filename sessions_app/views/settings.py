@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from sessions_app.analysis.rules import Rule, Rulebook, Sort, compiled
+from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort, compiled
 from sessions_app.display.links import with_query
 from sessions_app.models import UserRule
 from sessions_app.queries.rules import ORIGINALS, STORED, all_rules

@@ -18,6 +18,7 @@ from sessions_app.transcript import (
     Json,
     Kind,
     MessageKey,
+    Output,
     Record,
     Relation,
     Status,
@@ -44,6 +45,7 @@ class Outbox:
         self.events: list[Event] = []
         self.records: dict[int, Record] = {}
         self.keys: list[MessageKey] = []  # apart, since they share their numbers with records
+        self.outputs: list[Output] = []
         self.files: dict[str, bytes] = {}
 
 

@@ -8,6 +8,8 @@ from sessions_app.sources.recording.turns import TurnRecorder
 from sessions_app.sources.values import as_int, as_objects, as_text
 from sessions_app.transcript import Json, Kind, Part, Purpose, TodoSnapshot, Usage
 
+MAX_CALL_USD = 1_000_000
+
 
 class Tokens(NamedTuple):
     """Input excludes cache, and output includes reasoning. Anything but a number means not recorded."""
@@ -17,6 +19,18 @@ class Tokens(NamedTuple):
     cache_write: Any = None
     output: Any = None
     reasoning: Any = None
+
+
+class Billing(NamedTuple):
+    """What decides a model call's price, besides its model and tokens. Values of the wrong type are ignored."""
+
+    provider: Any = None  # without one, the session's current provider
+    speed: Any = None  # a service tier with its own price, such as "fast"
+    cache_write_1h: Any = None  # the part of the cache writes that is kept for an hour
+    recorded_usd: Any = None  # the cost that the log itself gives
+
+
+NO_BILLING = Billing()
 
 
 class MessageRecorder(TurnRecorder):
@@ -48,21 +62,30 @@ class MessageRecorder(TurnRecorder):
         if as_text(text).strip():
             self.head.answer_number = self.event(Kind.REPLY, text, detail={"cut_short": True} if cut_short else None)
 
-    def usage(self, tokens: Tokens, purpose: Purpose = Purpose.REPLY, model: Any = None, key: str = "") -> None:
+    def usage(
+        self,
+        tokens: Tokens,
+        purpose: Purpose = Purpose.REPLY,
+        model: Any = None,
+        key: str = "",
+        billing: Billing = NO_BILLING,
+    ) -> None:
         """One model call. A later figure under the same `key` replaces this one."""
         counts = [None if (count := as_int(value)) is None else max(count, 0) for value in tokens]
         if counts.count(None) == len(counts):
             return
         if usage := self._usages.get(key):
-            usage.input, usage.cache_read, usage.cache_write, usage.output, usage.reasoning = counts
             if usage.purpose == Purpose.ATTEMPT:
                 usage.purpose = purpose
         else:
             step_id = self.step.id if self.step else None
             model = as_text(model) or self.head.model
-            usage = Usage(self.event(Kind.USAGE, label=purpose), step_id, purpose, model, self.time, *counts)
+            usage = Usage(self.event(Kind.USAGE, label=purpose), step_id, purpose, model, self.time)
             if key:
                 hold(self._usages, key, usage, 16)
+        usage.input, usage.cache_read, usage.cache_write, usage.output, usage.reasoning = counts
+        usage.provider, usage.speed = as_text(billing.provider) or self.head.provider, as_text(billing.speed)
+        usage.cache_write_1h, usage.recorded_usd = as_int(billing.cache_write_1h), _as_cost(billing.recorded_usd)
         self.amend(usage)
 
     def retry(self, message: str, delay_ms: Any = None, label: str = "") -> None:
@@ -84,3 +107,7 @@ class MessageRecorder(TurnRecorder):
             {"content": as_text(item.get(field)), "status": as_text(item.get("status"))} for item in as_objects(items)
         ]
         self.amend(TodoSnapshot(self.event(Kind.TODOS, "\n".join(todo["content"] for todo in todos)), todos))
+
+
+def _as_cost(value: Any) -> float | None:
+    return float(value) if type(value) in (int, float) and 0 <= value < MAX_CALL_USD else None

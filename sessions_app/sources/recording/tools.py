@@ -17,6 +17,7 @@ from sessions_app.transcript import (
     Group,
     Kind,
     Outcome,
+    Output,
     Part,
     Status,
     ToolCall,
@@ -29,6 +30,8 @@ COMPLAINT = re.compile(
     r"(?=[deDEfFnN错失])(?:(?i:error\b|exception\b|fatal\b|denied|not found|no such )|FAIL|错误|失败)"
 )
 WRAPPING = re.compile(r"\[\w+\]|<(\w+)>(?:.*</\1>)?|\W*")
+MAX_BACKGROUND_CALLS = 32
+MAX_BACKGROUND_OUTPUT = 20_000  # characters kept of each, from the end, where a runner prints its summary
 
 
 @dataclass(slots=True)
@@ -38,11 +41,19 @@ class HeldCall:
     denied: bool = False
 
 
+@dataclass(slots=True)
+class BackgroundCall:
+    record: ToolCall
+    output: str
+    running: bool = True
+
+
 class Recorder(MessageRecorder):
     def __init__(self) -> None:
         super().__init__()
         self._calls: dict[str, list[HeldCall]] = {}
         self._approvals: dict[str, Approval] = {}
+        self._background: dict[str, BackgroundCall] = {}
 
     def restate(self) -> None:
         super().restate()
@@ -51,6 +62,8 @@ class Recorder(MessageRecorder):
         for same_key in self._calls.values():
             for held in same_key:
                 self.amend(held.record)
+        for background in self._background.values():
+            self.amend(background.record)
 
     def start_turn(self) -> Turn:
         self._calls = {key: held for key, held in self._calls.items() if held[-1].record.result_id is None}
@@ -59,7 +72,7 @@ class Recorder(MessageRecorder):
 
     def call(self, key: Any, name: Any, arguments: Any, action: Action, *, parent: Any = None) -> ToolCall:
         """`parent` is the key of the call whose code made this one."""
-        kind, subject, changes = action
+        kind, subject, changes = action.kind, action.subject, action.changes
         key, name, outer = as_text(key), as_text(name), self.held_call(parent) if parent else None
         number = self.event(Kind.CALL, dump_as_text(arguments), name, group=Group.WEB if kind is ToolKind.WEB else None)
         made = self.outbox.events[-1]
@@ -99,8 +112,15 @@ class Recorder(MessageRecorder):
         exit_code: Any = None,
         changes: Sequence[Change] = (),
         images: Sequence[str] = (),
+        running: bool = False,
+        ran_ms: Any = None,
     ) -> ToolCall | None:
-        """`changes` are what really changed, where the result knows better than the arguments."""
+        """Record a call's result.
+
+        `changes` are what really changed, where the result knows better than the arguments. `running` says that the
+        command goes on in the background, so `late_result` may follow. `ran_ms` is the tool's own run time, where the
+        log gives one.
+        """
         held, output = self._held(key), as_text(output)
         detail = {"images": list(images)} if images else None
         if not held or held.record.result_id is not None:
@@ -117,11 +137,41 @@ class Recorder(MessageRecorder):
         call.preview = preview(_telling_line(output, failed=call.status != CallStatus.OK))
         self._end_span(call.id, self.time)
         self.amend(call)
+        self.outbox.outputs.append(Output(call.result_id, call, output, call.status, call.exit_code, running))
+        if running:
+            background = BackgroundCall(call, output[-MAX_BACKGROUND_OUTPUT:])
+            hold(self._background, call.key, background, MAX_BACKGROUND_CALLS)
         for change in changes or held.changes:
             path = as_text(change.path)
             number = self.event(Kind.CHANGE, change.diff, path, call=call)
-            self.amend(FileChange(number, call.id, path, change.count("+"), change.count("-")))
+            added, removed = change.count("+"), change.count("-")
+            self.amend(FileChange(number, call.id, path, added, removed, change.operation, as_text(change.old_path)))
         held.changes = ()
+        return call
+
+    def late_result(
+        self, key: Any, output: str = "", *, exit_code: Any = None, error: bool = False, running: bool = False
+    ) -> ToolCall | None:
+        """The event just recorded tells more of a call whose result was `running`: more output, its end, or both.
+
+        That event is a notification, or the result of a call that polls the command or reads its output file. It may
+        come after the end, since an agent often reads the output only then. `error` is for a command that was killed.
+        """
+        background = self._background.get(as_text(key))
+        if not background:
+            return None
+        call, output = background.record, as_text(output)
+        background.output = f"{background.output}\n{output}"[-MAX_BACKGROUND_OUTPUT:]
+        if background.running and not running:
+            background.running, call.exit_code = False, as_int(exit_code)
+            call.status = CallStatus.NONZERO if call.exit_code else CallStatus.ERROR if error else CallStatus.OK
+        if call.status != CallStatus.OK and output:
+            call.preview = preview(_telling_line(output, failed=True))
+        self.amend(call)
+        event = self.head.event_count
+        self.outbox.outputs.append(
+            Output(event, call, background.output, call.status, call.exit_code, background.running)
+        )
         return call
 
     def ask(self, key: Any, call_key: Any, tool: Any = "", reason: Any = "", *, timed: bool = True) -> None:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from sessions_app.analysis.checks import Verification, Writes
+from sessions_app.analysis.audit.checks import Writes
+from sessions_app.analysis.audit.kinds import Verification
 from sessions_app.analysis.paths import relative_to
 from sessions_app.models import ids_from
 from sessions_app.store.sqlite.database import raw_connection

@@ -72,7 +72,10 @@ def delete_derived(session_id: int, first_event: int = 1) -> None:
 
 def _session_values(job: Job, batch: Batch) -> dict[str, Any]:
     head = batch.head
-    copied = "first_prompt cwd model status parent_key relation spawn_key own_from event_count answer_number"
+    copied = (
+        "first_prompt cwd model provider nickname role status parent_key relation spawn_key own_from event_count "
+        "answer_number"
+    )
     return {
         **{name: getattr(head, name) for name in copied.split()},
         "title": head.title[:500] or head.first_prompt,

@@ -6,7 +6,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from sessions_app.analysis.checks import Effect, effect_of
+from sessions_app.analysis.audit.checks import Effect, effect_of
 from sessions_app.analysis.timesplit import split_time
 from sessions_app.sources.values import dump
 from sessions_app.store.packing import pack

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from sessions_app.analysis.launchers import inner_script, launched
+from sessions_app.analysis.shell.launchers import inner_script, launched
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node

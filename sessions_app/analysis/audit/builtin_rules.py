@@ -1,6 +1,6 @@
 """The rules that dshviz comes with. Commands are matched one at a time, without their launchers and quotes."""
 
-from sessions_app.analysis.rules import Rule, Sort
+from sessions_app.analysis.audit.rules import Rule, Sort
 
 
 def N_(text: str) -> str:

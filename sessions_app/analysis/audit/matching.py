@@ -3,8 +3,8 @@
 import re
 from typing import Any, Protocol
 
-from sessions_app.analysis.rules import Rule, Rulebook, Sort
-from sessions_app.analysis.shell import Command, commands
+from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.shell.parsing import Command, commands
 from sessions_app.transcript import ToolKind
 
 LONGEST_LINE = 2000

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sessions_app.analysis.checks import Check
+from sessions_app.analysis.audit.kinds import Check
 
 LONGEST_REPLY = 20_000
 _SO = r"(?: (?:are|is|now|all|still|also|have|has|both|were|was|again))*"
@@ -12,7 +12,7 @@ _WELL = (
 )
 _WELL_ZH = r"[^,，、]{0,12}?(?:通过|成功|全绿|全过|跑通|无报错|无错误)(?![率后时前])"
 _CLAIMS = {
-    Check.TEST: rf"\b(?:tests?|specs?|suite|test cases|pytest|jest|vitest)(?: \([^)]*\))?{_WELL}|\b[1-9]\d* passed\b"
+    Check.TESTS: rf"\b(?:tests?|specs?|suite|test cases|pytest|jest|vitest)(?: \([^)]*\))?{_WELL}|\b[1-9]\d* passed\b"
     rf"|\b(?:passes|passed) all(?: \w+){{0,2}} tests|(?:测试|单测|用例|pytest){_WELL_ZH}|通过了[^,，]{{0,10}}测试",
     Check.TYPES: rf"\b(?:type[- ]?check(?:s|ing|er)?|mypy|pyright|tsc){_WELL}|类型检查{_WELL_ZH}",
     Check.LINT: rf"\b(?:lint(?:er|ing)?|ruff|eslint|clippy){_WELL}|(?:lint|静态检查|代码检查){_WELL_ZH}",
@@ -52,5 +52,5 @@ def claims_in(reply: str) -> list[Claim]:
                 said = pattern.search(clause)
                 if said and not HEDGE.search(clause, 0, said.end()):
                     found.setdefault(check, Claim(sentence[:200], check))
-                    clause = clause if check is Check.TEST else clause.replace(said[0], "")
+                    clause = clause if check is Check.TESTS else clause.replace(said[0], "")
     return list(found.values())

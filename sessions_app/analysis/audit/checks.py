@@ -6,26 +6,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from sessions_app.analysis.launchers import after_options, launched
-from sessions_app.analysis.shell import Command, commands
+from sessions_app.analysis.audit.kinds import Check, Verification
+from sessions_app.analysis.shell.launchers import after_options, launched
+from sessions_app.analysis.shell.parsing import Command, commands
 from sessions_app.transcript import CallStatus, ToolCall, ToolKind
-
-
-class Check(StrEnum):
-    """Where one script runs several, the earlier member names it."""
-
-    TEST = "test"
-    TYPES = "types"
-    LINT = "lint"
-    BUILD = "build"
-
-
-class Verification(StrEnum):
-    PASSED = "passed"
-    STALE = "stale"
-    FAILED = "failed"
-    UNKNOWN = "unknown"
-    NONE = "none"
 
 
 class Writes(StrEnum):
@@ -43,7 +27,7 @@ class Effect(NamedTuple):
 
 
 _RUNS = {
-    Check.TEST: r"pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|pest|ctest|bats|doctest"
+    Check.TESTS: r"pytest|py\.test|unittest|nose2|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|pest|ctest|bats|doctest"
     r"|(?:go|cargo|deno|dotnet|swift|mix|flutter|dart|zig|bazel|rails|playwright|hatch|meson|sbt|ng|stack|cabal) test"
     r"|cargo nextest run|cypress run|(?:node|tsx)(?: \S+)* --test|(?:python )?(?:\S*manage\.py|django(?:-admin)?) test"
     r"|(?:php )?artisan test|xcodebuild(?: \S+)* test|Invoke-Pester"
@@ -59,7 +43,7 @@ _RUNS = {
 }
 RUNS = re.compile("|".join(f"(?P<{check.name}>{pattern})(?: |$)" for check, pattern in _RUNS.items()))
 _TASKS = {
-    Check.TEST: r"t|tests?|verify|spec|e2e|[a-z]+Test|test[A-Z]\w*",
+    Check.TESTS: r"t|tests?|verify|spec|e2e|[a-z]+Test|test[A-Z]\w*",
     Check.TYPES: r"type-?check|check[-:]types|types|tsc|mypy",
     Check.LINT: r"lint|check|vet|(?:format|fmt)[-:]check",
     Check.BUILD: r"build|compile|package|assemble\w*|all",

@@ -1,0 +1,1 @@
+"""What a session proves and risks: runs, claims and findings."""

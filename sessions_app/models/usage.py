@@ -1,0 +1,39 @@
+"""The tokens that model calls used, and their sums for the Usage page."""
+
+from django.db import models
+
+from sessions_app.models.common import LINK, WithTokens
+from sessions_app.models.derived import Derived
+from sessions_app.models.session import Session
+
+
+class Usage(Derived, WithTokens):
+    PERIOD = ("time", "time")
+
+    step = models.ForeignKey("Step", null=True, **LINK)
+    purpose = models.TextField()
+    model = models.TextField()
+    time = models.BigIntegerField(null=True)
+    provider = models.TextField(default="")
+    speed = models.TextField(default="")
+    cache_write_1h = models.BigIntegerField(null=True)
+    recorded_usd = models.FloatField(null=True)
+
+
+class Slot(models.Model):
+    """What a session used of one model in a quarter of an hour. Calls in different price tiers are kept apart."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    model = models.TextField()
+    start = models.BigIntegerField()
+    calls = models.IntegerField(help_text="Model calls; 0 where the log only sums them up.")
+    input = models.BigIntegerField(null=True)
+    cache_read = models.BigIntegerField(null=True)
+    cache_write = models.BigIntegerField(null=True)
+    output = models.BigIntegerField(null=True)
+    active_ms = models.BigIntegerField(null=True, help_text="Of the turns that began in it, as are the tool calls.")
+    tool_calls = models.IntegerField()
+    failed_tool_calls = models.IntegerField()
+
+    def __str__(self) -> str:
+        return self.model
