@@ -44,7 +44,8 @@ def evidence_between(first: int, last: int, check: str = "") -> Evidence:
 
 def checked_claims(session: Session, reply: Event) -> list[CheckedClaim]:
     found, first = [], session.all_ids[0]
-    for text, check in claims_in(text_of(reply)):
+    for claim in claims_in(text_of(reply)):
+        text, check = claim.text, claim.check
         evidence = evidence_between(first, reply.pk, check or "")
         since = ToolCall.objects.filter(pk__range=(evidence.run.pk if evidence.run else first, reply.pk))
         delegated = evidence.state != Verification.PASSED and since.filter(kind=ToolKind.DELEGATE).exists()

@@ -38,6 +38,11 @@ WORTH_READING = re.compile(r"pass|succe|green|clean|\bOK\b|通过|成功|全绿|
 class Claim(NamedTuple):
     text: str
     check: Check | None  # None: it does not say which
+    count: int | None = None  # the number of tests said to pass
+    partial: bool = False  # it speaks only of some tests, such as the new ones
+    command: str = ""  # the command that it names in backticks
+    admits_failures: bool = False  # the reply also says that some checks of this kind still fail
+    secondhand: bool = False  # the run was someone else's, or of an earlier state
 
 
 def claims_in(reply: str) -> list[Claim]:
