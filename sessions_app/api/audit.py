@@ -1,4 +1,4 @@
-"""The routes for a session's changed files and its audit."""
+"""The route for a session's audit."""
 
 from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
@@ -10,7 +10,6 @@ from sessions_app.display.audit import node_text
 from sessions_app.display.links import session_url
 from sessions_app.models import Session, number_of
 from sessions_app.queries.audit import Block, Node, NodeType, audit
-from sessions_app.queries.files import list_files
 from sessions_app.queries.paging import decode_cursor, encode_cursor
 from sessions_app.queries.scope import Place, Scope
 from sessions_app.queries.sessions import find_session
@@ -18,14 +17,6 @@ from sessions_app.shapes.common import Items
 from sessions_app.shapes.events import MOST_EVENT_TEXT
 
 router = Router(tags=["One session"])
-
-
-class FileOut(TypedDict):
-    path: str
-    added: int
-    removed: int
-    changes: int
-    event: int
 
 
 class NodeOut(TypedDict):
@@ -53,17 +44,6 @@ class BlockOut(TypedDict):
 
 class AuditIn(ListIn):
     type: list[NodeType] = []
-
-
-@router.get("/{path:id}/files", response=Items[FileOut])
-def files(request: HttpRequest, id: str, given: Query[ListIn]) -> HttpResponse:
-    """Changes that succeeded, added up by file. Those made through the shell are missing."""
-    page = list_files(find_session(id, given.source), given.cursor, given.limit)
-    items = [
-        FileOut(path=file.path, added=file.added, removed=file.removed, changes=file.changes, event=file.event)
-        for file in page.items
-    ]
-    return respond({"items": items, "next_cursor": page.next_cursor})
 
 
 @router.get("/{path:id}/audit", response=Items[BlockOut])
