@@ -8,7 +8,7 @@ from sessions_app.analysis import outputs
 @pytest.mark.parametrize(
     ("output", "expected"),
     [
-        ("FAILED t.py::a - boom\n=== 1 failed, 11 passed, 2 skipped in 1s ===", (11, 1, 2, ["t.py::a - boom"])),
+        ("FAILED t.py::a - boom\n=== 1 failed, 11 passed, 2 skipped in 1s ===", (11, 1, 2, ["t.py::a"])),
         ("FAIL: test_a (t.T)\nRan 3 tests in 0.1s\n\nFAILED (failures=1)", (2, 1, 0, ["test_a (t.T)"])),
         ("Test Suites: 1 passed, 1 total\nTests:       4 passed, 4 total", (4, 0, 0, [])),
         ("test result: ok. 7 passed; 0 failed; 1 ignored", (7, 0, 1, [])),

@@ -1,0 +1,72 @@
+"""What a row of the table is made of, and the parts of patterns that many rows share."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from sessions_app.analysis.audit.kinds import Check, Verification
+
+PASSED, FAILED, UNKNOWN = Verification.PASSED, Verification.FAILED, Verification.UNKNOWN
+
+NUMBER = r"\d{1,9}"
+DECIMAL = r"\d{1,9}(?:[.,]\d{1,9})?"
+DURATION = rf"{DECIMAL} ?(?:[nµμum]?s|m|h)"
+PATH = r"(?:[A-Za-z]:)?[^\s:\"'`]+"
+LINE_AND_COLUMN = r":\d+:\d+"
+COLON = r" ?[:：] ?"
+
+N_PASSED = rf"(?P<passed>{NUMBER})"
+N_FAILED = rf"(?P<failed>{NUMBER})"
+N_SKIPPED = rf"(?P<skipped>{NUMBER})"
+N_TOTAL = rf"(?P<total>{NUMBER})"
+
+
+def counts(words: str, separator: str = ", ") -> str:
+    """A pattern for a list such as `2 failed, 10 passed`."""
+    one = rf"{NUMBER} (?:{words})"
+    return rf"(?P<counts>{one}(?:{separator}{one})*)"
+
+
+class Role(IntEnum):
+    """How much a line says about the whole run."""
+
+    TOTAL = 0  # the result of a run, or of one of its packages; several add up
+    PART = 1  # counts for the verdict, but its numbers are already in a total, if there is one
+    HINT = 2  # used when the lines above were cut off; it cannot overrule them, as a retry may have passed
+    EXTRA = 3  # too common to show that the tool ran; it only names what failed
+
+
+class Sign(NamedTuple):
+    """One kind of line that a tool prints.
+
+    The pattern is matched from the start of a line. Its groups `passed`, `failed`, `skipped` and `total` hold numbers,
+    `counts` holds numbers with their words, `name` is what failed, and `line` is the line to show if not the first.
+    """
+
+    clue: str  # the pattern is tried only on output that holds this text
+    pattern: str
+    verdict: Verification | None = None  # None leaves it to the numbers
+    role: Role = Role.TOTAL
+    weak: bool = False  # other programs may print the same
+    single: bool = False  # the line stands for one test or one error
+    unless: tuple[str, ...] = ()  # texts which show that the line is another tool's
+
+
+class Tool:
+    def __init__(self, name: str, check: Check, *signs: Sign) -> None:
+        self.name = name
+        self.check = check
+        self.signs = signs
+
+
+def diagnostic(clue: str, pattern: str, *, weak: bool = False, unless: tuple[str, ...] = ()) -> Sign:
+    """One error of a compiler or linter."""
+    return Sign(clue, pattern, FAILED, Role.PART, weak=weak, single=True, unless=unless)
+
+
+def failing_test(clue: str, pattern: str, *, weak: bool = False) -> Sign:
+    """One failed test, which shows a failure when the total was cut off."""
+    return Sign(clue, pattern, FAILED, Role.HINT, weak=weak)
+
+
+def failing_name(clue: str, pattern: str) -> Sign:
+    return Sign(clue, pattern, FAILED, Role.EXTRA, weak=True)
