@@ -38,7 +38,7 @@ def listed(page):
 
 
 def headline(page):
-    return [re.sub("<.*?>", "", text) for text in re.findall(r"</span><b>(.*?)</b></a>", page)]
+    return [re.sub("<[^>]*>", "", text) for text in re.findall(r"</span><b>(.*?)</b></a>", page, re.DOTALL)]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def headline(page):
 )
 def test_listed_prices_agree_with_the_library_across_dates_hours_and_sizes(app, model):
     logs, expected = [], {}
-    for at in ("2026-03-09T12:00", "2026-08-16T23:50", "2026-08-17T00:00", "2026-10-01T03:50", "2026-10-01T04:00"):
+    for at in ("2026-03-09T12:00", "2026-08-16T23:50", "2026-08-17T00:00", "2026-10-14T03:50", "2026-10-14T04:00"):
         logs.append(log := DshLog(at[:13], at=ms(at)))
         for cached in (0, 150_000, 400_000):
             tokens = {"inputTokens": 900, "cacheReadTokens": cached, "cacheWriteTokens": 70, "outputTokens": 500}

@@ -1,7 +1,8 @@
 """Routes across sessions."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -14,10 +15,12 @@ from sessions_app.queries import terms
 from sessions_app.queries.events import list_prompts
 from sessions_app.queries.filters import Selection, prompts_matching, sessions_within
 from sessions_app.queries.sessions import SORTS
+from sessions_app.queries.usage import UsageFilter, usage_report
 from sessions_app.shapes.common import Items
 from sessions_app.shapes.hits import HitList, HitOut, PromptOut, hit_list, prompt_out
 from sessions_app.shapes.sessions import SessionList, SessionOut, session_list
 from sessions_app.shapes.sources import SourceList, source_list
+from sessions_app.shapes.usage import Grouping, UsageOut, usage_out
 from sessions_app.transcript import Group, Kind, Relation, Status
 from sessions_app.views.repeats import remembered
 
@@ -39,12 +42,17 @@ class SessionsIn(Scope):
     )
     title: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the title.")
     cwd: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the working directory.")
+    provider: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the model's provider.")
+    nickname: str = Field("", max_length=terms.MAX_QUERY, description="Text inside a subagent's nickname.")
+    role: str = Field("", max_length=terms.MAX_QUERY, description="Text inside a subagent's role.")
     verification: Literal["passed", "stale", "failed", "unknown", "none"] | None = None
     file: str | None = Field(None, max_length=terms.MAX_QUERY, description="Text inside a changed file's path.")
     has: Literal["problems", "changed_files", "unsupported_claim", "risks"] | None = None
     starred: bool = Field(False, description="Only starred sessions.")
     archived: bool | None = Field(None, description="Whether the agent has moved the log to its archive.")
-    children: bool = Field(False, description="Add subagents. `id`, `parent`, `relation` and `is_child` imply it.")
+    children: bool = Field(
+        False, description="Add subagents. `id`, `parent`, `relation`, `is_child`, `nickname` and `role` imply it."
+    )
     parent: str | None = Field(None, description="Only the forks and subagents of the session with this whole id.")
     relation: Relation | None = None
     is_child: bool | None = None
@@ -80,6 +88,16 @@ class SearchIn(InSessions, During):
     kind: list[Kind | Group] = Field([], description="Kinds of event, or colour groups.")
 
 
+class UsageIn(Paging):
+    by: Grouping = "day"
+    first: date | None = Field(None, alias="from", description="The first day.")
+    last: date | None = Field(None, alias="to", description="The last day.")
+    zone: ZoneInfo = Field("UTC", validate_default=True, description="The days' time zone, such as `Asia/Shanghai`.")
+    source: str | None = None
+    project: str | None = Field(None, description="A directory, or just its last name.")
+    model: str | None = None
+
+
 @router.get("/sessions", response=SessionList, summary="List sessions")
 @decorate_view(remembered)
 def sessions(request: HttpRequest, given: Query[SessionsIn]) -> HttpResponse:
@@ -106,6 +124,13 @@ def hits(request: HttpRequest, given: Query[SearchIn]) -> HttpResponse:
         given.q, given.sessions(), given.events(given.kind), given.cursor, given.limit, inherited=bool(given.session)
     )
     return respond(given.project_fields(answer, HitOut, "session_id"))
+
+
+@router.get("/usage", response=UsageOut, summary="Add up cost, tokens and time")
+def usage(request: HttpRequest, given: Query[UsageIn]) -> HttpResponse:
+    """What the Usage page shows, in the order of `key`. Subagents count, and inherited history does not."""
+    report = usage_report(UsageFilter(given.first, given.last, given.source, given.project, given.model), given.zone)
+    return respond(usage_out(report, given.by, given.cursor, given.limit))
 
 
 @router.get("/sources", response=SourceList, summary="List folders and machines")

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from django.utils.translation import gettext as _
 from markupsafe import Markup
 
-from sessions_app.analysis.cost import Cost
+from sessions_app.analysis.cost.totals import Cost, MissingPrice, Reason
 from sessions_app.display import numbers, times
 from sessions_app.display.charts import HEIGHT, MOST_COLUMNS, WIDTH, ceiling, column_width
 from sessions_app.queries.usage import Tally
@@ -22,25 +22,41 @@ def dollars(usd: float) -> str:
 
 def cost_text(cost: Cost) -> str:
     if cost.usd is None:
-        return _("unpriced") if cost.unpriced else ""
-    return _("%(cost)s + unpriced") % {"cost": f"~{dollars(cost.usd)}"} if cost.unpriced else f"~{dollars(cost.usd)}"
+        return _("unpriced") if cost.missing else ""
+    return _("%(cost)s + unpriced") % {"cost": f"~{dollars(cost.usd)}"} if cost.missing else f"~{dollars(cost.usd)}"
 
 
 def cost_label(cost: Cost) -> Markup:
     """With a tip that says what the figure leaves out."""
     if not cost:
         return Markup()
-    models = ", ".join(model[:80] or _("Model not recorded") for model in sorted(cost.unpriced)[:5])
-    tip = _("No price for: %(models)s") % {"models": models} if models else _("Estimated cost in US dollars")
+    tip = _("Estimated cost in US dollars")
+    if cost.missing:
+        reasons = [f"{missing.model[:80] or '?'}: {why_unpriced(missing)}" for missing in sorted(cost.missing)[:5]]
+        tip = "\n".join([*reasons, _("You can set a price in Settings.")])
     style = "cost muted" if cost.usd is None else "cost"
     return Markup('<span class="{}" title="{}">{}</span>').format(style, tip, cost_text(cost))
 
 
-def measure_names() -> dict[str, str]:
+def why_unpriced(missing: MissingPrice) -> str:
+    if not missing.model:
+        return _("The log does not name the model.")
+    reasons = {
+        Reason.MODEL: _("No price list has this model."),
+        Reason.PROVIDER: _("%(provider)s sets its own prices, and this one is not listed."),
+        Reason.SPEED: _("The speed “%(speed)s” has its own rate, which is not listed for these calls."),
+        Reason.PROMPT_SIZE: _("Long prompts have their own rate, which is not listed."),
+    }
+    return reasons[missing.reason] % {"provider": missing.provider[:80], "speed": missing.speed[:80]}
+
+
+def measure_names(chosen: str) -> dict[str, str]:
+    """Active time takes the place of working time only when it is asked for."""
+    time = {"active": _("Active time")} if chosen == "active" else {"working": _("Working time")}
     return {
         "cost": _("Estimated cost"),
         "tokens": _("Tokens"),
-        "active": _("Active time"),
+        **time,
         "failures": _("Tool failure rate"),
     }
 
@@ -51,6 +67,7 @@ def figure(measure: str, value: float | None) -> str:
     formats: dict[str, Callable[[float], str]] = {
         "cost": dollars,
         "tokens": numbers.short,
+        "working": times.duration,
         "active": times.duration,
         "failures": "{:.1%}".format,
     }
@@ -93,5 +110,5 @@ class DayChart:
 
 
 def _top(measure: str, most: float) -> float:
-    unit = next((unit for unit in (3_600_000, 60_000) if measure == "active" and most > unit), 1)
+    unit = next((unit for unit in (3_600_000, 60_000) if measure in ("working", "active") and most > unit), 1)
     return ceiling(most / unit) * unit

@@ -21,17 +21,22 @@ class Usage(Derived, WithTokens):
 
 
 class Slot(models.Model):
-    """What a session used of one model in a quarter of an hour. Calls in different price tiers are kept apart."""
+    """What a session used of one model in a quarter of an hour. Calls at different rates are kept apart."""
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="+")
     model = models.TextField()
+    provider = models.TextField(default="")
+    speed = models.TextField(default="")
     start = models.BigIntegerField()
     calls = models.IntegerField(help_text="Model calls; 0 where the log only sums them up.")
     input = models.BigIntegerField(null=True)
     cache_read = models.BigIntegerField(null=True)
     cache_write = models.BigIntegerField(null=True)
     output = models.BigIntegerField(null=True)
+    cache_write_1h = models.BigIntegerField(null=True)
+    recorded_usd = models.FloatField(null=True)
     active_ms = models.BigIntegerField(null=True, help_text="Of the turns that began in it, as are the tool calls.")
+    working_ms = models.BigIntegerField(null=True, help_text="The active time without the waits for the user.")
     tool_calls = models.IntegerField()
     failed_tool_calls = models.IntegerField()
 

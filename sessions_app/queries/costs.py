@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from sessions_app.analysis.cost import TOKEN_KINDS, Calls, Cost
+from sessions_app.analysis.cost.rates import TOKEN_KINDS, Calls
+from sessions_app.analysis.cost.totals import Cost
 from sessions_app.models import Price, Session, Turn, Usage
 from sessions_app.queries.memory import BySession
 from sessions_app.queries.scope import Scope
@@ -16,7 +17,7 @@ from sessions_app.transcript import Purpose
 def _cost(calls: Iterable[Calls]) -> Cost:
     book, cost = price_book(), Cost()
     for used in calls:
-        cost.add(used.model, book.price(used))
+        cost.add(book.price(used))
     return cost
 
 
@@ -36,7 +37,7 @@ def _costs(book: PriceBook) -> BySession[Cost]:
     def work_out(session_ids: list[int]) -> dict[int, Cost]:
         costs = {pk: Cost() for pk in session_ids}
         for pk, used in slots.calls_of(costs):
-            costs[pk].add(used.model, book.price(used))
+            costs[pk].add(book.price(used))
         return costs
 
     return BySession(work_out)
@@ -57,9 +58,10 @@ def scope_cost(scope: Scope, subagents: Iterable[Session] = ()) -> Cost:
     if not scope.ranged:
         return total_cost(scope.session, *subagents)
     rows = scope.rows(Usage).exclude(input=None, output=None)
+    columns = ("model", "provider", "speed", "time", "purpose", *TOKEN_KINDS, "cache_write_1h", "recorded_usd")
     own = [
-        Calls(model, time or scope.session.started_at, int(purpose != Purpose.TOTAL), *tokens)
-        for model, time, purpose, *tokens in rows.values_list("model", "time", "purpose", *TOKEN_KINDS)
+        Calls(model, provider, speed, time or scope.session.started_at, int(purpose != Purpose.TOTAL), *amounts)
+        for model, provider, speed, time, purpose, *amounts in rows.values_list(*columns)
     ]
     cost = _cost(own)
     cost.include(total_cost(*subagents))
@@ -67,4 +69,4 @@ def scope_cost(scope: Scope, subagents: Iterable[Session] = ()) -> Cost:
 
 
 def overrides() -> list[Price]:
-    return list(Price.objects.order_by("model", "since"))
+    return list(Price.objects.order_by("model", "provider", "speed", "since"))

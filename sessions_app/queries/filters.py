@@ -31,6 +31,9 @@ class Selection(SessionFilter):
     ids: Collection[str] = ()
     title: str = ""
     cwd: str = ""
+    provider: str = ""
+    nickname: str = ""
+    role: str = ""
     archived: bool | None = None
     parent: str | None = None
     relation: str | None = None
@@ -41,7 +44,8 @@ class Selection(SessionFilter):
     changed_before: int | None = None
 
     def __post_init__(self) -> None:
-        self.children = bool(self.children or self.ids or self.parent or self.relation or self.is_child)
+        about_children = self.parent or self.relation or self.is_child or self.nickname or self.role
+        self.children = bool(self.children or self.ids or about_children)
 
     def sessions(self) -> QuerySet[Session]:
         wanted = {
@@ -55,8 +59,9 @@ class Selection(SessionFilter):
         found = super().sessions().filter(**{name: value for name, value in wanted.items() if value is not None})
         if self.title:
             found = found.filter(holding(self.title, "name") | (Q(name="") & holding(self.title, "title")))
-        if self.cwd:
-            found = found.filter(holding(self.cwd, "cwd"))
+        for name in ("cwd", "provider", "nickname", "role"):
+            if text := getattr(self, name):
+                found = found.filter(holding(text, name))
         if self.archived is not None:
             archived = reduce(or_, (Q(source=source, path__contains=mark) for source, mark in ARCHIVE_MARKS))
             found = found.filter(archived if self.archived else ~archived)

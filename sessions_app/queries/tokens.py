@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from django.db.models import Count, F, Q, Sum
 from typing_extensions import TypedDict
 
-from sessions_app.analysis.cost import TOKEN_KINDS
+from sessions_app.analysis.cost.rates import TOKEN_KINDS
 from sessions_app.models import Event, KeptLog, Session, Step, ToolCall, Turn, Usage, WithTokens, number_of
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.sessions import subagents_of

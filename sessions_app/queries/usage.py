@@ -7,13 +7,14 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from sessions_app.analysis.cost import Cost
+from sessions_app.analysis.cost.totals import Cost
 from sessions_app.queries.memory import BySession
+from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.sessions import SessionFilter, sessions_version
 from sessions_app.store.prices import PriceBook, price_book
-from sessions_app.store.sqlite.slots import slots_of
+from sessions_app.store.sqlite.slots import Work, slots_of
 
-MEASURES = ("cost", "tokens", "active", "failures")
+MEASURES = ("cost", "tokens", "working", "active", "failures")
 
 
 class UsageFilter(NamedTuple):
@@ -34,27 +35,35 @@ class Tally:
     cost: Cost = field(default_factory=Cost)
     tokens: int | None = None
     active_ms: int | None = None
+    working_ms: int | None = None
     tool_calls: int = 0
     failed_tool_calls: int = 0
     sessions: set[int] = field(default_factory=set)
 
     def include(self, other: "Tally") -> None:
         self.cost.include(other.cost)
-        if other.tokens is not None:
-            self.tokens = (self.tokens or 0) + other.tokens
-        if other.active_ms is not None:
-            self.active_ms = (self.active_ms or 0) + other.active_ms
-        self.tool_calls += other.tool_calls
-        self.failed_tool_calls += other.failed_tool_calls
+        self.tokens = _plus(self.tokens, other.tokens)
+        self.add_work(other)
         self.sessions |= other.sessions
+
+    def add_work(self, work: "Work | Tally") -> None:
+        self.active_ms = _plus(self.active_ms, work.active_ms)
+        self.working_ms = _plus(self.working_ms, work.working_ms)
+        self.tool_calls += work.tool_calls
+        self.failed_tool_calls += work.failed_tool_calls
 
     @property
     def failure_rate(self) -> float | None:
         return self.failed_tool_calls / self.tool_calls if self.tool_calls else None
 
     def value(self, measure: str) -> float | None:
-        values = self.cost.usd, self.tokens, self.active_ms, self.failure_rate
+        values = self.cost.usd, self.tokens, self.working_ms, self.active_ms, self.failure_rate
         return values[MEASURES.index(measure)]
+
+
+def _plus(total: int | None, more: int | None) -> int | None:
+    """A total stays None until something has been recorded."""
+    return total if more is None else (total or 0) + more
 
 
 class Report:
@@ -85,16 +94,13 @@ def _ledger(zone: ZoneInfo | None, book: PriceBook) -> BySession[Tallies]:
 
     def add_up(session_ids: list[int]) -> dict[int, Tallies]:
         tallies: dict[int, Tallies] = {pk: defaultdict(Tally) for pk in session_ids}
-        for session, used, active_ms, tool_calls, failed in slots_of(session_ids):
+        for session, used, work in slots_of(session_ids):
             tally = tallies[session][used.model, day_of(used.time)]
             tally.sessions.add(session)
-            if used.input is not None or used.output is not None:
-                tally.cost.add(used.model, book.price(used))
-                tally.tokens = (tally.tokens or 0) + sum(filter(None, used[3:]))
-            if active_ms is not None:
-                tally.active_ms = (tally.active_ms or 0) + active_ms
-            tally.tool_calls += tool_calls
-            tally.failed_tool_calls += failed
+            tally.add_work(work)
+            if used.tokens is not None:
+                tally.cost.add(book.price(used))
+                tally.tokens = _plus(tally.tokens, used.tokens)
         return tallies
 
     return BySession(add_up)
@@ -103,6 +109,15 @@ def _ledger(zone: ZoneInfo | None, book: PriceBook) -> BySession[Tallies]:
 def usage_report(chosen: UsageFilter, zone: ZoneInfo | None) -> Report:
     """Kept until the store or a price changes, so that switching the measure or the page adds nothing up again."""
     return _report(chosen, _ledger(zone, price_book()), sessions_version())
+
+
+def page_of_groups(report: Report, by: str, cursor: str | None, limit: int) -> Page[tuple[str, Tally]]:
+    """In the order of their names, which stays the same while figures grow."""
+    groups = {str(key): tally for key, tally in getattr(report, by).items()}
+    after = decode_cursor(cursor, str)[0] if cursor else None
+    names = sorted(name for name in groups if after is None or name > after)
+    next_cursor = encode_cursor(names[limit - 1]) if len(names) > limit else None
+    return Page([(name, groups[name]) for name in names[:limit]], next_cursor)
 
 
 @lru_cache(maxsize=4)

@@ -8,25 +8,31 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from sessions_app.analysis.cost import TOKEN_KINDS
+from sessions_app.analysis.cost.rates import RATE_KINDS
+from sessions_app.display.usage import why_unpriced
 from sessions_app.models import Price
 from sessions_app.queries.costs import overrides
 from sessions_app.store.prices import unpriced_models
 from sessions_app.views.common import integer, page
 
 DONE = "/settings/#prices"
-RATES = [*TOKEN_KINDS, *(f"peak_{kind}" for kind in TOKEN_KINDS)]
+PEAK_RATES = [f"peak_{kind}" for kind in RATE_KINDS]
+RATES = [*RATE_KINDS, *PEAK_RATES]
+NAMES = ("model", "provider", "speed")
+MAX_UNPRICED = 30
 SPAN = re.compile(r"(\d\d?):(00|15|30|45)\s*[-–]\s*(\d\d?):(00|15|30|45)", re.ASCII)
 
 
 class PriceForm(forms.ModelForm):  # type: ignore[type-arg]
     model = forms.CharField(max_length=200)
+    provider = forms.CharField(max_length=200, required=False)
+    speed = forms.CharField(max_length=200, required=False)
     since = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     peak_hours = forms.CharField(max_length=200, required=False)
 
     class Meta:
         model = Price
-        fields = ["model", "since", *RATES, "peak_hours", "weekdays_only"]
+        fields = [*NAMES, "since", *RATES, "peak_hours", "weekdays_only"]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -34,6 +40,7 @@ class PriceForm(forms.ModelForm):  # type: ignore[type-arg]
         for name in RATES:
             self.fields[name] = forms.FloatField(min_value=0, max_value=100_000, required=name in ("input", "output"))
         self.fields["model"].widget.attrs.update(list="unpriced-models", autocomplete="off")
+        self.fields["speed"].widget.attrs["placeholder"] = "standard, fast, flex"
         self.fields["peak_hours"].widget.attrs["placeholder"] = "01:00-04:00, 06:00-10:00"
 
     def clean_model(self) -> str:
@@ -54,26 +61,31 @@ class PriceForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
-        if not self.errors.keys() & {"peak_hours", *RATES[4:]}:
-            has_rates = any(given[name] is not None for name in RATES[4:])
+        if not self.errors.keys() & {"peak_hours", *PEAK_RATES}:
+            has_rates = any(given[name] is not None for name in PEAK_RATES)
             if has_rates and not given["peak_hours"]:
                 self.add_error("peak_hours", _("Say in which hours the peak rates hold."))
             elif given["peak_hours"] and not has_rates:
                 self.add_error("peak_input", _("Give at least one peak rate."))
-        if not self.errors.keys() & {"model", "since"}:
-            same = Price.objects.filter(model__iexact=given["model"], since=given["since"])
+        if not self.errors.keys() & {*NAMES, "since"}:
+            same = Price.objects.filter(since=given["since"], **{f"{name}__iexact": given[name] for name in NAMES})
             if same.exclude(pk=self.instance.pk).exists():
                 self.add_error("since", _("This model already has a price from that date."))
         return given
 
 
 def price_context(form: PriceForm) -> dict[str, Any]:
-    return {"price_form": form, "own_prices": overrides(), "unpriced": unpriced_models()[:30]}
+    return {
+        "price_form": form,
+        "own_prices": overrides(),
+        "unpriced": unpriced_models()[:MAX_UNPRICED],
+        "why_unpriced": why_unpriced,
+    }
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def prices(request: HttpRequest) -> HttpResponse:
-    """`id` names the price to change, and `model` fills in a new one."""
+    """`id` names the price to change, and `model`, `provider` and `speed` fill in a new one."""
     price = Price.objects.filter(pk=integer(request, "id") or 0).first()
     if "remove" in request.POST:
         if price:
@@ -82,7 +94,7 @@ def prices(request: HttpRequest) -> HttpResponse:
     if "id" in request.GET and not price:
         raise Http404
     if request.method != "POST":
-        form = PriceForm(instance=price, initial={} if price else {"model": request.GET.get("model")})
+        form = PriceForm(instance=price, initial={} if price else {name: request.GET.get(name) for name in NAMES})
     elif (form := PriceForm(request.POST, instance=price)).is_valid():
         form.save()
         return HttpResponseRedirect(DONE)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from sessions_app.display import times
-from sessions_app.display.usage import DayChart, figure, measure_names
+from sessions_app.display.usage import DayChart, figure, measure_names, why_unpriced
 from sessions_app.models import Session
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.paging import page_count
@@ -55,7 +55,8 @@ def usage(request: HttpRequest) -> HttpResponse:
     context = {
         "report": report,
         "measure": measure,
-        "measures": measure_names(),
+        "measures": measure_names(measure),
+        "why_unpriced": why_unpriced,
         "figure": figure,
         "chart": DayChart(report.days, chosen.first, chosen.last, measure) if report.days else None,
         "sessions": [(sessions[pk], tally) for pk, tally in shown if pk in sessions],
