@@ -13,6 +13,7 @@ class Calls:
     def __init__(self, out: Recorder) -> None:
         self.out = out
         self.began: dict[str, int | None] = {}  # often written before the call itself
+        self.running_since: dict[str, int] = {}  # by the first progress record of a command
         self.last_result_at = 0
         self.planned: dict[str, Json] = {}  # the arguments of todo calls, which count once they succeed
         self.tasks: dict[str, tuple[Any, Any]] = {}
@@ -26,7 +27,10 @@ class Calls:
         hold(self.began, as_text(record.get("toolUseId")), self.out.time)
 
     def progress(self, record: Json) -> None:
-        call = self.out.held_call(record.get("parentToolUseID"))
+        key, elapsed = as_text(record.get("parentToolUseID")), as_int(dig(record, "data", "elapsedTimeSeconds"))
+        if elapsed is not None and self.out.time and key not in self.running_since:
+            hold(self.running_since, key, self.out.time - elapsed * 1000)
+        call = self.out.held_call(key)
         if call and call.kind == ToolKind.DELEGATE:
             call.child_key = as_text(dig(record, "data", "agentId")) or call.child_key
 
@@ -41,8 +45,11 @@ class Calls:
             elif call.kind == ToolKind.DELEGATE:
                 call.child_key = as_text(details.get("agentId")) or call.child_key
         refused, changes = error and tools.was_refused(record, output), tools.changes_made(details)
+        since = self.running_since.pop(key, None) or began
+        ran_ms = max(out.time - since, 0) if since and out.time else tools.run_time_ms(details)
+        pictures = images(out, blocks)
         out.result(
-            key, output, error=error, rejected=refused, exit_code=code, changes=changes, images=images(out, blocks)
+            key, output, error=error, rejected=refused, exit_code=code, changes=changes, images=pictures, ran_ms=ran_ms
         )
         self.last_result_at = out.time or 0
         given = self.planned.pop(key, None)

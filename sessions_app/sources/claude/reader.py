@@ -32,7 +32,8 @@ class ClaudeReader(Reader):
         if parent := facts.get("parent"):
             head = out.head
             head.parent_key, head.relation = parent, Relation.SUBAGENT
-            head.spawn_key, head.title = facts.get("toolUseId", ""), facts.get("description", "")
+            head.nickname, head.role = facts.get("name", ""), facts.get("agentType", "")
+            head.spawn_key, head.title = facts.get("toolUseId") or head.nickname, facts.get("description", "")
 
     def feed(self, record: Json) -> None:
         out, type = self.out, as_text(record.get("type"))

@@ -2,8 +2,9 @@
 
 from sessions_app.sources.claude.calls import Calls
 from sessions_app.sources.claude.records import blocks_of
-from sessions_app.sources.recording import Recorder, Tokens, preview
-from sessions_app.sources.values import as_int, as_object, as_text, dig, text_of
+from sessions_app.sources.claude.usage import provider_of, record_usage
+from sessions_app.sources.recording import Recorder, preview
+from sessions_app.sources.values import as_int, as_object, as_text, text_of
 from sessions_app.transcript import Json, Kind, Status, Step
 
 RECENT = 16
@@ -52,6 +53,7 @@ class Replies:
         key = as_text(message.get("id")) or as_text(record.get("requestId"))
         if first := not key or key not in self.keys:
             self.begin(key, copied)
+            out.head.provider = provider_of(record)
         # A straggler from an earlier reply adds its block and its usage, and says nothing of the current one.
         step = out.replied(message.get("model")) if out.step and key == self.keys[-1] else None
         stop, type = as_text(message.get("stop_reason")), ""
@@ -60,7 +62,7 @@ class Replies:
             if step:
                 self.time_block(step, type, record, first)
             self.block(type, block, record, stop)
-        out.usage(_tokens(record, message), model=message.get("model"), key=key)
+        record_usage(out, record, key)
         if step:
             # Releases that do not number their blocks leave the stop reason out of finished replies too.
             final = stop not in ("tool_use", "pause_turn") if stop else type == "text" and "apiBlockIndex" not in record
@@ -104,12 +106,3 @@ class Replies:
             step.arguments_at = began
         elif type == "text" and not first and not self.called:
             step.text_at = step.text_at or self.ready_at or None
-
-
-def _tokens(record: Json, message: Json) -> Tokens:
-    usage = as_object(message.get("usage"))
-    output = usage.get("output_tokens")
-    if output == 1 and not message.get("stop_reason") and as_text(record.get("version")).startswith("2.0."):
-        output = None  # the count at the start of the stream, which these releases never replace
-    cached = usage.get("cache_read_input_tokens"), usage.get("cache_creation_input_tokens")
-    return Tokens(usage.get("input_tokens"), *cached, output, dig(usage, "output_tokens_details", "thinking_tokens"))

@@ -15,6 +15,7 @@ from sessions_app.transcript import Json
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Other agents use the names of the conversation's types too.
 TELLING_TYPES = (BOOKKEEPING | HANDLERS.keys()) - {"user", "assistant", "system"}
+META_FACTS = ("description", "toolUseId", "agentType", "name")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class FileLog(Log):
 class Claude(Source):
     name = "claude"
     title = "Claude Code"
-    version = 1
+    version = 2
     patterns = ("*.jsonl",)
     reader = ClaudeReader
     unrecorded = frozenset({"approvals", "retries"})
@@ -49,7 +50,7 @@ class Claude(Source):
         if agent == "model-calls" or text_of(first["message"]["content"]) == "Warmup":
             return []
         meta = as_object(parse_or_none(read_inside(path.parent, _meta_file(path).name) or b"{}"))
-        known = {name: value for name in ("description", "toolUseId") if (value := as_text(meta.get(name)))}
+        known = {name: value for name in META_FACTS if (value := as_text(meta.get(name)))}
         return [FileLog(path, agent, facts={"parent": as_text(first["sessionId"]), **known})]
 
     def label(self, record: Json) -> Label:

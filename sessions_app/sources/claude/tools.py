@@ -4,7 +4,7 @@ import re
 
 from sessions_app.sources.actions import Action, action_of
 from sessions_app.sources.diffs import Change, replacement
-from sessions_app.sources.values import as_list, as_objects, as_text, dig
+from sessions_app.sources.values import as_int, as_list, as_objects, as_text, dig, parse_or_none
 from sessions_app.transcript import Json, ToolKind
 
 # The kind of each tool, and the argument that says what it works on.
@@ -28,6 +28,8 @@ TOOLS = {
     "ToolSearch": (ToolKind.OTHER, "query"),
     "Skill": (ToolKind.OTHER, "skill"),
 }
+QUESTIONS = ("AskUserQuestion", "ExitPlanMode", "exit_plan_mode")
+DEFAULT_TIMEOUT_MS = {"Bash": 120_000, "PowerShell": 120_000, "TaskOutput": 30_000}
 EXIT = re.compile(r"Exit code (-?\d{1,10})\b")
 REFUSAL = re.compile(
     r"The user doesn't want to (?:proceed|take this action)|Claude requested permissions"
@@ -38,7 +40,28 @@ SAVED_TO = re.compile(r"<persisted-output>\s*[^\n]*saved to: ([^\n]+)")
 
 def describe(name: str, given: Json) -> Action:
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
-    return action_of(kind, as_text(given.get(field)), given, _edits)
+    action = action_of(kind, as_text(given.get(field)), given, _edits)
+    if name in QUESTIONS:
+        questions = (as_text(question.get("question")) for question in as_objects(given.get("questions")))
+        plan_heading = as_text(given.get("plan")).strip().partition("\n")[0].lstrip("# ")
+        return action._replace(subject="\n".join(questions) or plan_heading, asks_user=True)
+    if name in DEFAULT_TIMEOUT_MS:
+        return action._replace(timeout_ms=_timeout_ms(given) or DEFAULT_TIMEOUT_MS[name])
+    return action
+
+
+def _timeout_ms(given: Json) -> int:
+    """Claude Code also accepts the number as a string."""
+    timeout = given.get("timeout")
+    return max(as_int(parse_or_none(timeout) if isinstance(timeout, str) else timeout) or 0, 0)
+
+
+def run_time_ms(details: Json) -> int | None:
+    """The few tools that time themselves."""
+    seconds = details.get("durationSeconds")
+    if isinstance(seconds, int | float):
+        return as_int(seconds * 1000)
+    return as_int(details.get("durationMs", details.get("totalDurationMs")))
 
 
 def _edits(path: str, given: Json) -> list[Change]:
