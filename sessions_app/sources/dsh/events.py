@@ -37,10 +37,8 @@ SETTINGS = {
     "permission/preset": "preset",
     "sandbox/mode": "mode",
     "approval/policy": "policy",
-    "agent-preset/selected": "agentPreset",
     "model/selection": "model",
     "plan/mode": "active",
-    "working-directory/change": "cwd",
 }
 # Understood, and nothing to tell. A name that ends in a slash stands for its whole family.
 BOOKKEEPING = (
@@ -54,7 +52,6 @@ BOOKKEEPING = (
     "hook/result",
     "image/offload",
     "job/registered",
-    "job/settled",
     "llm/retry-started",
     "schedule/change",
     "session-log-deepseek/",

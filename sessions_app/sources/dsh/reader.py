@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sessions_app.sources.base import Reader
-from sessions_app.sources.dsh import calls, replies
+from sessions_app.sources.dsh import calls, replies, shell
 from sessions_app.sources.dsh.events import BOOKKEEPING, SETTINGS, group_of
 from sessions_app.sources.dsh.stream import PACKED
 from sessions_app.sources.recording import Recorder
@@ -20,7 +20,7 @@ ENDINGS = {
     "forked": Status.INTERRUPTED,
 }
 PARENT_NOTE = "Your parent agent id is"  # added to a subagent's task
-FROM_AGENTS = {"subagent-settled", "agent-message"}
+FROM_AGENTS = {"subagent-settled", "subagent-report", "agent-message", "coordinator", "team-message"}
 
 
 class DshReader(Reader):
@@ -84,11 +84,24 @@ class DshReader(Reader):
         head.cwd, head.parent_key = as_text(header.get("cwd")), as_text(header.get("parentSession"))
         if head.parent_key:
             head.relation = Relation.SUBAGENT if header.get("origin") == "subagent" else Relation.FORK
+        self.set_role(header)
         self.seed_length = as_int(header.get("seedLength")) or None
         self.in_seed = bool(self.seed_length or header.get("isSeeded"))
         out.event(Kind.NOTE)
         if (version := as_int(header.get("version")) or 0) > NEWEST_FORMAT:
             out.notice(Damage.NEWER_FORMAT, str(version))
+
+    def set_role(self, data: Json) -> None:
+        if self.out.head.relation == Relation.SUBAGENT:
+            self.out.head.role = as_text(data.get("agentPreset"))
+
+    def preset(self, data: Json) -> None:
+        self.set_role(data)
+        self.out.event(Kind.SETTING, as_text(data.get("agentPreset")), self.out.type)
+
+    def working_directory(self, data: Json) -> None:
+        self.calls.folder = as_text(data.get("cwd"))
+        self.out.event(Kind.SETTING, self.calls.folder, self.out.type)
 
     def leave_seed(self) -> None:
         self.calls.record_unstarted()
@@ -138,7 +151,9 @@ class DshReader(Reader):
         elif kind in FROM_AGENTS:
             self.out.event(Kind.REPORT, text_of(blocks), as_text(dig(data, "source", "senderSessionId")))
         else:
-            self.out.event(Kind.CONTEXT, text_of(blocks), as_text(dig(data, "source", "plugin")) or kind)
+            text = text_of(blocks)
+            self.out.event(Kind.CONTEXT, text, as_text(dig(data, "source", "plugin")) or kind)
+            self.calls.jobs.report(shell.notified_updates(text))
 
     def system_message(self, data: Json) -> None:
         text = text_of(dig(data, "message", "content"))
@@ -154,6 +169,7 @@ class DshReader(Reader):
 
 
 HANDLERS: dict[str, Callable[[DshReader, Json], None]] = {
+    "agent-preset/selected": DshReader.preset,
     "command/done": DshReader.command_done,
     "command/run": DshReader.command,
     "developer/message": DshReader.system_message,
@@ -165,4 +181,5 @@ HANDLERS: dict[str, Callable[[DshReader, Json], None]] = {
     "turn/end": DshReader.turn_end,
     "turn/start": DshReader.turn_start,
     "user/message": DshReader.user_message,
+    "working-directory/change": DshReader.working_directory,
 }

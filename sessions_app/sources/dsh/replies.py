@@ -5,7 +5,7 @@ from typing import Any
 
 from sessions_app.sources.dsh.calls import Calls
 from sessions_app.sources.dsh.stream import Stream
-from sessions_app.sources.recording import Recorder, Tokens
+from sessions_app.sources.recording import Billing, Recorder, Tokens
 from sessions_app.sources.values import as_int, as_list, as_object, as_objects, as_text, dig, text_of
 from sessions_app.transcript import Json, Kind, Purpose
 
@@ -15,6 +15,7 @@ class Replies:
         self.out, self.calls = out, calls
         self.stream = Stream()
         self.requested = ""  # the model
+        self.requested_provider = ""
         self.answered = False  # once a model has, a mere request no longer names the session's model
         self.streaming = self.overtaken = ""  # the step of the latest chunk, and one that the next step cut into
 
@@ -33,18 +34,19 @@ class Replies:
         self.calls.record_unstarted()
 
     def request_header(self, data: Json) -> None:
-        self.request(dig(data, "header", "config", "model"))
+        self.request(as_object(dig(data, "header", "config")))
         if system := as_text(dig(data, "header", "system")):
             self.out.event(Kind.CONTEXT, system, "system-prompt")
 
     def request_context(self, data: Json) -> None:
         self.out.context_window = as_int(data.get("contextWindow"))
-        self.request(data.get("model"))
+        self.request(data)
 
-    def request(self, model: Any) -> None:
-        self.requested = as_text(model) or self.requested
+    def request(self, config: Json) -> None:
+        self.requested = as_text(config.get("model")) or self.requested
+        self.requested_provider = as_text(config.get("provider")) or self.requested_provider
         if not self.answered:
-            self.out.head.model = self.requested
+            self.out.head.model, self.out.head.provider = self.requested, self.requested_provider
         if self.out.step:
             self.out.step.model = self.requested
         self.out.event(Kind.SETTING, self.requested, self.out.type)
@@ -75,7 +77,8 @@ class Replies:
         if text := stream.text("text").strip():
             out.event(Kind.DRAFT, text)
         if stream.usage:
-            out.usage(_tokens(stream.usage), Purpose.ATTEMPT, self.requested, self.usage_key(self.streaming))
+            key, billing = self.usage_key(self.streaming), Billing(self.requested_provider)
+            out.usage(_tokens(stream.usage), Purpose.ATTEMPT, self.requested, key, billing)
         # Any other failure is told by the retry or the turn's end that follows.
         if stream.failure and stream.failure.get("code") == "CONTEXT_WINDOW_EXCEEDED":
             out.retry(failure_text(stream.failure), label="CONTEXT_WINDOW_EXCEEDED")
@@ -86,7 +89,9 @@ class Replies:
 
     def assistant_message(self, data: Json) -> None:
         out, message = self.out, as_object(data.get("message")) or data
-        out.replied(dig(message, "source", "model") or dig(data, "provenance", "model") or self.requested)
+        source = as_object(message.get("source")) or as_object(data.get("provenance"))
+        out.replied(source.get("model") or self.requested)
+        out.head.provider = as_text(source.get("provider")) or self.requested_provider
         self.answered = True
         self.stream.add_items(data.get("stream"))
         stream, blocks = self.take_stream(), as_objects(message.get("content"))
@@ -103,7 +108,8 @@ class Replies:
     def summary(self, data: Json) -> None:
         seqs = [seq for value in as_list(data.get("shadowedSeqs")) for seq in _seqs(value)]
         self.out.compaction(text_of(data.get("summary")), tokens=data.get("shadowedTokenCount"), seqs=seqs)
-        self.out.usage(_tokens(data.get("usage")), Purpose.COMPACTION, data.get("model"))
+        billing = Billing(data.get("provider"))
+        self.out.usage(_tokens(data.get("usage")), Purpose.COMPACTION, data.get("model"), billing=billing)
 
     def compaction_end(self, data: Json) -> None:
         error = as_text(data.get("error")) or failure_text(data.get("error"))

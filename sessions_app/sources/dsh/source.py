@@ -67,7 +67,7 @@ class ExportedLog(Log):
 class Dsh(Source):
     name = "dsh"
     title = "DSH"
-    version = 2
+    version = 3
     patterns = ("*.jsonl", "*.zstd", "session*.json", "*.zip")
     reader = DshReader
 

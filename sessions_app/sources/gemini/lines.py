@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from sessions_app.sources.gemini.background import NOTIFICATION_START
 from sessions_app.sources.values import as_list, as_text, as_time, dig
 from sessions_app.transcript import Group, Json
 
@@ -13,6 +14,7 @@ INJECTED = {
     "<session_context>": "session-context",
     "Here is the user's editor context": "editor-context",
     "Here is a summary of changes in the user's editor context": "editor-context",
+    NOTIFICATION_START: "background-command",
     "System: Please continue.": NUDGE,
     "System: Potential loop detected.": NUDGE,
     "[System: You ": NUDGE,

@@ -8,6 +8,7 @@ from sessions_app.sources.base import read_inside
 from sessions_app.sources.values import as_object, as_text, dig, parse_or_none
 
 ABSOLUTE_PATH = re.compile(r"(?:^|(?<=[ @]))(?:/|[A-Za-z]:\\)[^\n]{0,400}", re.MULTILINE)
+DRIVE = re.compile(r"[a-z]:[\\/]")
 END_OF_NAME = re.compile(r"(?=[/\\\s])|\Z")
 MOST_GUESSES = 8
 
@@ -32,6 +33,14 @@ def guessed_directory(text: str, project_hash: str) -> str:
             if _hash(folder := path[: end.start()]) == project_hash:
                 return str(folder)
     return ""
+
+
+def spelled_as_in(text: str, directory: str) -> str:
+    """On Windows the directory is recorded in lower case. A path in the text may show its real letters."""
+    if not (directory.islower() and DRIVE.match(directory)):
+        return directory
+    found = re.search(re.escape(directory), text, re.IGNORECASE)
+    return found[0] if found else directory
 
 
 def _hash(path: str) -> str:

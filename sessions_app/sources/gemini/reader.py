@@ -9,14 +9,15 @@ from typing import Any
 from xxhash import xxh3_64_intdigest
 
 from sessions_app.sources.base import Reader
-from sessions_app.sources.gemini import lines
-from sessions_app.sources.gemini.projects import guessed_directory
+from sessions_app.sources.gemini import background, lines
+from sessions_app.sources.gemini.projects import guessed_directory, spelled_as_in
 from sessions_app.sources.gemini.replies import Replies
 from sessions_app.sources.gemini.turns import Turns
 from sessions_app.sources.recording import Recorder, hold, preview
 from sessions_app.sources.values import as_list, as_object, as_objects, as_text, as_time
 from sessions_app.transcript import Json, Kind, Relation, Status
 
+PROVIDER = "google"  # the program talks to no other
 CANCELLED = "Request cancelled."
 MOST_PROMPTS = 50  # that a compression may copy
 
@@ -24,7 +25,7 @@ MOST_PROMPTS = 50  # that a compression may copy
 class GeminiReader(Reader):
     def __init__(self, out: Recorder, facts: Json) -> None:
         super().__init__(out, facts)
-        out.head.cwd = as_text(facts.get("cwd"))
+        out.head.cwd, out.head.provider = as_text(facts.get("cwd")), PROVIDER
         self.turns = Turns(out)
         self.replies = Replies(out, self.turns)
         self.project_hash = ""
@@ -82,8 +83,12 @@ class GeminiReader(Reader):
                 self.out.title(summary)
 
     def guess_directory(self, texts: list[Any]) -> None:
-        for text in texts if self.project_hash else ():
-            self.out.head.cwd = self.out.head.cwd or guessed_directory(as_text(text), self.project_hash)
+        head = self.out.head
+        for text in map(as_text, texts):
+            if head.cwd:
+                head.cwd = spelled_as_in(text, head.cwd)
+            elif self.project_hash:
+                head.cwd = guessed_directory(text, self.project_hash)
 
     def leave_import(self) -> None:
         """`--session-file` starts a session with copies of another's messages, and does not name that one."""
@@ -179,6 +184,9 @@ class GeminiReader(Reader):
         if lines.repeats_results(parts):
             for steering in filter(None, map(lines.STEERING.match, lines.texts_of(parts))):
                 out.prompt(steering[1])
+            for note in lines.texts_of(parts):
+                if note.startswith(background.NOTIFICATION_START):
+                    self.context(lines.INJECTED[background.NOTIFICATION_START], note)
         elif lines.SUMMARY.match(text):
             self.turns.settle()
             out.compaction(text)
@@ -203,10 +211,14 @@ class GeminiReader(Reader):
         for label, text in context:
             if label == lines.NUDGE:
                 self.turns.go_on()
-            out.event(Kind.CONTEXT, text, label)
+            self.context(label, text)
         if files:
             out.event(Kind.COMMAND, files, "output")
         self.guess_directory([files, *(text for _, text in context)])
+
+    def context(self, label: str, text: str) -> None:
+        self.out.event(Kind.CONTEXT, text, label)
+        self.replies.processes.report(background.notified_updates(text))
 
 
 def _digest(key: Any) -> int:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from sessions_app.sources.gemini import tools
+from sessions_app.sources.gemini import background, tools
 from sessions_app.sources.gemini.lines import text_in
 from sessions_app.sources.gemini.turns import Turns
+from sessions_app.sources.processes import Processes
 from sessions_app.sources.recording import Recorder, Tokens, hold
 from sessions_app.sources.values import as_int, as_object, as_objects, as_text, as_time, dig
 from sessions_app.transcript import Json, Outcome, Status, ToolKind
@@ -29,6 +30,7 @@ class Replies:
     def __init__(self, out: Recorder, turns: Turns) -> None:
         self.out, self.turns = out, turns
         self.recent: dict[str, Recorded] = {}
+        self.processes = Processes(out)
 
     def begin(self, key: str, message: Json) -> None:
         # Old releases write a reply without text only once its tools have run.
@@ -106,6 +108,7 @@ class Replies:
         if denied:
             out.ask(key, key, timed=False)
             out.decide(key, Outcome.DENIED)
+        process_id = background.started_id(text) if name == "run_shell_command" else ""
         made = out.result(
             key,
             text,
@@ -114,7 +117,12 @@ class Replies:
             exit_code=exit_code,
             changes=tools.changes_made(call),
             images=[out.inline_image(picture) for picture in tools.result_pictures(call)],
+            running=bool(process_id),
         )
+        if made and process_id:
+            self.processes.start(process_id, made.key)
+        elif not failed:
+            self.processes.report(background.polled_updates(call, text))
         if made and (child := as_text(call.get("agentId"))):
             made.kind, made.child_key = ToolKind.DELEGATE, child
         if status == "cancelled":

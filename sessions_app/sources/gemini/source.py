@@ -40,7 +40,7 @@ class DocumentLog(ChatLog):
 class Gemini(Source):
     name = "gemini"
     title = "Gemini CLI"
-    version = 1
+    version = 2
     patterns = ("*.jsonl", "session-*.json")
     reader = GeminiReader
     unrecorded = frozenset({"approvals", "retries", "first_token"})
@@ -49,7 +49,8 @@ class Gemini(Source):
         self.directories: dict[str, str] = {}
 
     def folders(self) -> list[Path]:
-        return [folder_from("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "tmp"]
+        home = folder_from("GEMINI_CLI_HOME", Path.home())
+        return [home / ".gemini" / "tmp", home / ".cache" / ".gemini" / "tmp"]  # the second under the macOS sandbox
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
         path, records = probe.path, probe.records

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sessions_app.sources.actions import Action, action_of
 from sessions_app.sources.diffs import Change, unified
 from sessions_app.sources.gemini.lines import parts_of, pictures_in, texts_of
-from sessions_app.sources.values import as_list, as_object, as_text, dig, dump
+from sessions_app.sources.values import as_list, as_object, as_objects, as_text, dig, dump
 from sessions_app.transcript import Json, ToolKind
 
 # The kind of each tool, and the arguments that may say what it works on.
@@ -25,6 +25,7 @@ TOOLS = {
     "invoke_agent": (ToolKind.DELEGATE, "prompt"),
     "write_todos": (ToolKind.TODO, ""),
 }
+QUESTION_TOOLS = ("ask_user", "exit_plan_mode")
 FINISHED = ("success", "error", "cancelled")
 DENIALS = ("User denied execution", "User did not allow tool call")
 BY_POLICY = re.compile(r'Tool execution (?:for ".*" )?denied by policy')
@@ -45,6 +46,9 @@ class Output(NamedTuple):
 def describe(call: Json) -> Action:
     kind, fields = TOOLS.get(as_text(call.get("name")), (ToolKind.OTHER, "description"))
     given = as_object(call.get("args"))
+    if call.get("name") in QUESTION_TOOLS:
+        questions = (as_text(item.get("question")) for item in as_objects(given.get("questions")))
+        return Action(kind, "\n".join(questions), asks_user=True)
     named = next(filter(None, map(given.get, fields.split())), "")
     return action_of(kind, as_text(named) or "\n".join(map(as_text, as_list(named))), given)
 
@@ -53,7 +57,9 @@ def changes_made(call: Json) -> list[Change]:
     shown = as_object(call.get("resultDisplay"))
     path = as_text(shown.get("filePath")) or as_text(dig(call, "args", "file_path"))
     diff = as_text(shown.get("fileDiff"))
-    return [unified(path, diff)] if path and "@@" in diff else []
+    if not (path and diff):
+        return []
+    return [unified(path, diff) if "@@" in diff else Change(path, "")]  # without hunks, the text is the same
 
 
 def result_text(call: Json) -> str:

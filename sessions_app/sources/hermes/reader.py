@@ -3,8 +3,9 @@
 from typing import Any
 
 from sessions_app.sources.base import Reader
-from sessions_app.sources.hermes import messages, tools, totals
+from sessions_app.sources.hermes import background, messages, tools, totals
 from sessions_app.sources.hermes.messages import time_of
+from sessions_app.sources.processes import Processes
 from sessions_app.sources.recording import Recorder
 from sessions_app.sources.values import as_int, as_object, as_objects, as_text, parse_arguments, text_of
 from sessions_app.transcript import Json, Kind, Outcome, Purpose, Relation, Status, ToolKind
@@ -30,6 +31,7 @@ class HermesReader(Reader):
         self.stopped = False  # the person interrupted a tool, and the model has said nothing since
         self.nudged = False  # Hermes told the model to go on
         self.steps_by_model: dict[str, int] = {}
+        self.processes = Processes(out)
 
     def feed(self, record: Json) -> None:
         out, role = self.out, as_text(record.get("role"))
@@ -59,12 +61,15 @@ class HermesReader(Reader):
             head.updated_at = max(written_at, head.updated_at or 0)
         out.turn = out.open_turn = out.step = None  # what follows is of the whole session, even while a turn is open
         head.cwd = as_text(session.get("cwd")) or head.cwd
-        head.model = totals.last_model(usage) or as_text(snapshot.get("model")) or head.model
+        latest = totals.latest_row(usage)
+        head.model = as_text(latest.get("model")) or as_text(snapshot.get("model")) or head.model
         out.title(session.get("title"))
         busiest = max(self.steps_by_model, key=self.steps_by_model.__getitem__, default="")
-        for tokens, model, time in totals.sums(session, usage):
-            out.at("session", time or head.updated_at or head.started_at)
-            out.usage(tokens, Purpose.TOTAL, model or busiest)
+        for total in totals.sums(session, usage):
+            out.at("session", total.time or head.updated_at or head.started_at)
+            out.usage(total.tokens, Purpose.TOTAL, total.model or busiest, billing=total.billing)
+        # Set last, so that a sum which names no provider is not given this one.
+        head.provider = as_text(latest.get("billing_provider") or session.get("billing_provider"))
 
     def header(self, record: Json) -> None:
         head = self.out.head
@@ -157,6 +162,7 @@ class HermesReader(Reader):
             out.event(Kind.COMMAND, f"/{skill[1]}")
         for name, note in injected:
             out.event(Kind.CONTEXT, note, name)
+            self.processes.report(background.notified_updates(note))
         if typed or images:
             out.prompt(typed, images)
 
@@ -206,17 +212,24 @@ class HermesReader(Reader):
             if outcome is not Outcome.PENDING:
                 out.decide(key, outcome)
         asked = out.held_call(key)
+        polls = bool(asked and asked.name == "process")  # its exit code is that of another call
+        process_id = background.started_id(result.fields) if asked and asked.kind == ToolKind.SHELL else ""
         call = out.result(
             key,
             result.text,
             error=tools.failed(result),
             rejected=tools.refused(result),
-            exit_code=tools.exit_code(result),
+            exit_code=None if polls else tools.exit_code(result),
             changes=tools.changes_made(result) if asked and asked.kind == ToolKind.EDIT else (),
             images=images,
+            running=bool(process_id),
         )
+        if call and process_id:
+            self.processes.start(process_id, call.key)
+        elif call and polls:
+            self.processes.report(background.polled_updates(call.subject, result.fields))
         if call and call.kind == ToolKind.TODO and "todos" in result.fields:
             out.todos(result.fields["todos"])
         if result.hint:
             out.event(Kind.CONTEXT, result.hint, "tool hint")
-        self.stopped = self.stopped or tools.interrupted(result)
+        self.stopped = self.stopped or (tools.interrupted(result) and not (polls and result.fields))

@@ -25,7 +25,7 @@ GROUPS = {"system": Group.TEXT, "user": Group.USER, "assistant": Group.ASSISTANT
 class Hermes(Source):
     name = "hermes"
     title = "Hermes"
-    version = 1
+    version = 2
     patterns = ("state*.db", "session_*.json", "sessions.json", "*.jsonl")
     reader = HermesReader
     unrecorded = frozenset({"approvals", "retries", "first_token"})

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from sessions_app.sources.actions import Action, action_of, paths_of
 from sessions_app.sources.diffs import Change, unified
 from sessions_app.sources.patches import changes_asked
+from sessions_app.sources.processes import limit_ms
 from sessions_app.sources.values import as_int, as_list, as_object, as_objects, as_text, parse_or_none
-from sessions_app.transcript import Json, Outcome, ToolKind
+from sessions_app.transcript import Json, Operation, Outcome, ToolKind
 
 # The kind of each tool, and the argument that says what it works on.
 TOOLS = {
@@ -25,8 +26,12 @@ TOOLS = {
     "todo": (ToolKind.TODO, ""),
     "execute_code": (ToolKind.OTHER, "code"),
     "skill_view": (ToolKind.OTHER, "name"),
+    "clarify": (ToolKind.OTHER, "question"),
 }
+DEFAULT_TIMEOUT_SECONDS = 180
 DIFF_HEADER = re.compile(r"--- (?:a/(.+)|/dev/null)\n\+\+\+ (?:b/(.+)|/dev/null)\n")
+# A patch's result has such a line for a file that it moved, or deleted without reading.
+FILE_NOTE = re.compile(r"^# (?:Deleted: (?P<deleted>.+)|Moved: (?P<old>.+?) -> (?P<new>.+))\n?", re.MULTILINE)
 WRAPPER = re.compile(
     r"<persisted-output>\s*(.*)</persisted-output>|<untrusted_tool_result [^\n]*\n.*?\n\n(.*)</untrusted_tool_result>",
     re.DOTALL,
@@ -45,6 +50,12 @@ def describe(name: str, arguments: Any) -> Action:
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "action"))
     given = as_object(arguments)
     subject = as_text(given.get(field)) or "\n".join(map(as_text, as_list(given.get(field))))
+    if name == "clarify":
+        return Action(kind, subject, asks_user=True)
+    if name == "process":
+        return Action(kind, f"{subject} {as_text(given.get('session_id'))}".strip())
+    if kind is ToolKind.SHELL:
+        return Action(kind, subject, timeout_ms=limit_ms(given.get("timeout"), DEFAULT_TIMEOUT_SECONDS))
     if kind is ToolKind.DELEGATE and not subject:
         goals = (as_text(task.get("goal")) for task in as_objects(given.get("tasks")))
         subject = "\n".join(" ".join(goal.split()) for goal in goals)
@@ -69,7 +80,7 @@ def read_result(text: str) -> Result:
 
 
 def _readable(fields: Json) -> str:
-    for name in ("output", "content", "diff"):
+    for name in ("output", "output_preview", "content", "diff"):
         if isinstance(fields.get(name), str):
             return "\n".join(filter(None, (fields[name], *_outline(fields.get("error")))))
     if error := as_text(fields.get("error")):
@@ -131,6 +142,14 @@ def approval(result: Result) -> tuple[Outcome, str] | None:
 
 
 def changes_made(result: Result) -> list[Change]:
-    _, *pieces = DIFF_HEADER.split(as_text(result.fields.get("diff")))
-    files = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
-    return [unified(new or old, hunks) for old, new, hunks in files if new or old]
+    diff, changes = as_text(result.fields.get("diff")), []
+    _, *pieces = DIFF_HEADER.split(FILE_NOTE.sub("", diff))
+    for old, new, hunks in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        if new or old:
+            changes.append(unified(new or old, hunks)._replace(operation=Operation.EDIT if new else Operation.DELETE))
+    for note in FILE_NOTE.finditer(diff):
+        if note["deleted"]:
+            changes.append(Change(note["deleted"], "", Operation.DELETE))
+        else:
+            changes.append(Change(note["new"], "", Operation.RENAME, note["old"]))
+    return changes

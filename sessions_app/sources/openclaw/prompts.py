@@ -11,6 +11,7 @@ WRAPPINGS = {
     "internal-context": re.compile(
         r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)", re.DOTALL
     ),
+    "system-event": re.compile(r"^System(?: \(untrusted\))?: \[[^\]\n]{0,60}\d:\d\d[^\n]*\n*", re.MULTILINE),
     "metadata": re.compile(
         r"^[^\n]*(?:\(untrusted[^)\n]{0,40}\)|⟦openclaw:ctx⟧)[^\n]{0,80}\n```json\n.*?\n```\n*",
         re.DOTALL | re.MULTILINE,

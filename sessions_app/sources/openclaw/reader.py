@@ -4,11 +4,12 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from sessions_app.sources.openclaw import prompts, tools
+from sessions_app.sources.openclaw import background, prompts, tools
 from sessions_app.sources.pi import files
 from sessions_app.sources.pi.entries import tokens_of, type_of
 from sessions_app.sources.pi.reader import PiReader
 from sessions_app.sources.pi.tree import Marks
+from sessions_app.sources.processes import Processes
 from sessions_app.sources.recording import Recorder
 from sessions_app.sources.values import as_int, as_object, as_text, as_time, dig, text_of
 from sessions_app.transcript import Json, Kind, Relation, Status, ToolKind
@@ -28,9 +29,11 @@ class OpenClawReader(PiReader):
         self.last_prompt = 0  # its hash
         self.seen = Marks()
         self.replaying = False
+        self.processes = Processes(out)
         if parent := as_text(facts.get("spawned_by")):
             out.head.parent_key, out.head.relation = parent, Relation.SUBAGENT
             out.head.spawn_key = as_text(facts.get("session_key"))
+            out.head.nickname, out.head.role = as_text(facts.get("title")), _agent_in(out.head.spawn_key)
 
     def feed(self, record: Json) -> None:
         if self.is_replay(record):
@@ -120,6 +123,9 @@ class OpenClawReader(PiReader):
                 self.out.event(Kind.REPORT, whole, sender)
             else:
                 self.context(origin or injected[0][0], whole)
+        for _, note in injected:
+            for update in background.notified_updates(note):
+                self.processes.report([update._replace(process_id=self.processes.full_id(update.process_id))])
 
     def assistant(self, message: Json) -> None:
         out, model, billed = self.out, message.get("model"), any(tokens_of(message.get("usage")))
@@ -146,9 +152,9 @@ class OpenClawReader(PiReader):
 
     # Tools
 
-    def call(self, key: Any, name: str, arguments: Any) -> None:
+    def call(self, key: Any, name: str, arguments: Any, parent: str = "") -> None:
         name, arguments = tools.real_call(name, arguments)
-        call = self.out.call(key, name, arguments, tools.describe(name, arguments))
+        call = self.out.call(key, name, arguments, tools.describe(name, arguments), parent=parent)
         if call.kind == ToolKind.TODO and isinstance(plan := dig(arguments, "plan"), list):
             self.out.todos(plan, "step")
 
@@ -163,6 +169,16 @@ class OpenClawReader(PiReader):
         if details.get("status") == "approval-pending" and out.open_turn:
             out.ask(details.get("approvalId"), key, reason=details.get("warningText"), timed=False)
             out.reopen_turn()  # the model goes on without waiting
-        self.result(message, call, ending)
+        updates = background.polled_updates(call.subject, message) if call and call.name == "process" else []
+        # A poll that tells of a failure has not failed itself.
+        self.result(message, call, ending._replace(error=False) if updates else ending)
+        self.processes.report(updates)
+        if call and ending.running:
+            self.processes.start(as_text(details.get("sessionId")), call.key)
         if details.get("status") == "yielded":
             out.end_turn(Status.COMPLETED)
+
+
+def _agent_in(session_key: str) -> str:
+    """The configured agent that a key such as agent:coder:subagent:1 names."""
+    return session_key.split(":")[1] if session_key.startswith("agent:") else ""

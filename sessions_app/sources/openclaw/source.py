@@ -25,7 +25,7 @@ AGENT_OF_KEY = re.compile(r"agent:([\w-]+):")
 class OpenClaw(Source):
     name = files.OPENCLAW
     title = "OpenClaw"
-    version = 2
+    version = 3
     patterns = (*TRANSCRIPTS, files.OPENCLAW_INDEX, "*openclaw*.sqlite")
     reader = OpenClawReader
     unrecorded = frozenset({"approvals", "first_token"})

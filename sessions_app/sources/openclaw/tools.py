@@ -5,13 +5,13 @@ from typing import Any
 from sessions_app.sources.actions import Action, paths_of
 from sessions_app.sources.patches import changes_asked
 from sessions_app.sources.pi import tools as pi
+from sessions_app.sources.processes import limit_ms
 from sessions_app.sources.values import as_int, as_object, as_text, dig, text_of
 from sessions_app.transcript import Json, ToolKind
 
 TOOLS: pi.Tools = {
     **pi.TOOLS,
     "exec": (ToolKind.SHELL, "command"),
-    "process": (ToolKind.OTHER, "action"),
     "memory_search": (ToolKind.SEARCH, "query"),
     "web_search": (ToolKind.WEB, "query"),
     "web_fetch": (ToolKind.WEB, "url"),
@@ -24,6 +24,7 @@ TOOLS: pi.Tools = {
 ALIASES = {"file_path": "path", "old_string": "oldText", "new_string": "newText"}
 FAILED = ("error", "failed", "timeout")
 REFUSED = ("forbidden", "blocked", "denied", "approval-unavailable")
+DEFAULT_TIMEOUT_SECONDS = 1800
 UNFINISHED = ("running", "approval-pending")
 
 
@@ -40,10 +41,18 @@ def real_result(result: Json) -> Json:
 
 def describe(name: str, arguments: Any) -> Action:
     given = {ALIASES.get(key, key): value for key, value in as_object(arguments).items()}
-    if name != "apply_patch":
-        return pi.describe(name, given, TOOLS)
-    changes = changes_asked(as_text(given.get("input")))
-    return Action(ToolKind.EDIT, paths_of(changes), changes)
+    if name == "apply_patch":
+        changes = changes_asked(as_text(given.get("input")))
+        return Action(ToolKind.EDIT, paths_of(changes), changes)
+    if name == "process":
+        return Action(ToolKind.OTHER, f"{as_text(given.get('action'))} {as_text(given.get('sessionId'))}".strip())
+    if name == "exec" and "code" in given:  # in code mode the same name runs JavaScript
+        return Action(ToolKind.OTHER, as_text(given["code"]))
+    action = pi.describe(name, given, TOOLS)
+    if name == "exec":
+        seconds = given.get("timeoutSeconds", given.get("timeout", DEFAULT_TIMEOUT_SECONDS))  # 0 means no limit
+        return action._replace(timeout_ms=limit_ms(seconds))
+    return action
 
 
 def ending(result: Json, *, shell: bool) -> pi.Ending:
@@ -58,4 +67,5 @@ def ending(result: Json, *, shell: bool) -> pi.Ending:
         if "exitCode" not in details and code is None and not error:
             code = 0
     rejected = status in REFUSED or (error and not code and output[:20].lower().startswith("exec denied"))
-    return pi.Ending(output or as_text(details.get("aggregated")), error, rejected, code)
+    running = shell and status == "running"
+    return pi.Ending(output or as_text(details.get("aggregated")), error, rejected, code, running)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from sessions_app.sources.base import Label
-from sessions_app.sources.recording import Tokens
+from sessions_app.sources.recording import Billing, Tokens
 from sessions_app.sources.values import as_object, as_text, as_time, dig
 from sessions_app.transcript import Group, Json
 
@@ -24,6 +24,7 @@ GROUPS = {
 }
 SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n(.*?)\n</skill>(?:\n\n|\Z)', re.DOTALL)
 FILE = re.compile(r'<file name="([^"\n]+)">(.*?)</file>(?:\n|\Z)', re.DOTALL)
+REQUEST_START, REQUEST_END = "<user_request>", "</user_request>"
 Injected = list[tuple[str, str]]  # a label and a text for each thing that the agent added to a prompt
 
 
@@ -45,6 +46,13 @@ def tokens_of(usage: Any) -> Tokens:
     return tokens if any(tokens) else Tokens()
 
 
+def billing_of(record: Json, selected_provider: str) -> Billing:
+    """Pi logs a cost of 0 for a model whose price it does not know."""
+    usage = as_object(record.get("usage"))
+    provider, cost = record.get("provider") or selected_provider, dig(usage, "cost", "total")
+    return Billing(provider, cache_write_1h=usage.get("cacheWrite1h"), recorded_usd=cost or None)
+
+
 def as_typed(text: str) -> tuple[str, Injected]:
     """Skills and attached files are stored expanded, before the rest of the prompt."""
     words, injected, at = [], [], 0
@@ -53,4 +61,14 @@ def as_typed(text: str) -> tuple[str, Injected]:
         words.append(sign + found[1])
         injected.append((label, found[2].strip()))
         at = found.end()
-    return " ".join([*words, text[at:]]).strip(), injected
+    rest = text[at:]
+    if request := _request_in_template(rest):
+        injected.append(("prompt-template", rest.strip()))
+    return " ".join([*words, request or rest]).strip(), injected
+
+
+def _request_in_template(text: str) -> str:
+    """A template's instructions may mention the tag, so only one that begins a line counts."""
+    _, opened, rest = f"\n{text}".rpartition(f"\n{REQUEST_START}")
+    request, closed, _ = rest.partition(REQUEST_END)
+    return request.strip() if opened and closed else ""

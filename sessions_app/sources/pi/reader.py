@@ -3,8 +3,8 @@
 from typing import Any, ClassVar
 
 from sessions_app.sources.base import Reader
-from sessions_app.sources.pi import files, tools
-from sessions_app.sources.pi.entries import Injected, as_typed, tokens_of, type_of
+from sessions_app.sources.pi import files, nested, tools
+from sessions_app.sources.pi.entries import Injected, as_typed, billing_of, tokens_of, type_of
 from sessions_app.sources.pi.tree import Tree
 from sessions_app.sources.pi.turns import Turns
 from sessions_app.sources.recording import Recorder
@@ -21,7 +21,7 @@ class PiReader(Reader):
         "message/custom": "custom_message",
         "message/hookMessage": "custom_message",
         "message/system": "system",
-        "message/toolResult": "tool_result",
+        "message/toolResult": "script_and_result",
         "message/user": "user",
         "branch_summary": "branch_summary",
         "compaction": "compaction",
@@ -42,7 +42,7 @@ class PiReader(Reader):
         self.turns = Turns(out)
         self.copied_from = ""
         self.forked_at: int | None = None  # set for as long as entries may still be copies
-        self.selected = ""
+        self.selected = self.selected_provider = ""
         self.answered = False  # once a model has, a mere selection no longer names the session's model
 
     def feed(self, record: Json) -> None:
@@ -91,6 +91,7 @@ class PiReader(Reader):
         out, named = self.out, self.parent_named_in(header)
         out.event(Kind.NOTE)
         out.head.cwd = as_text(header.get("cwd"))
+        self.select_model(header)  # version 1 names the first model here
         self.copied_from = as_text(self.facts.get("copied_from")) or named
         self.forked_at = out.time if self.copied_from else None
         if named:
@@ -125,10 +126,13 @@ class PiReader(Reader):
     def bookmark(self, entry: Json) -> None:
         self.out.event(Kind.NOTE, as_text(entry.get("label")), "bookmark")
 
-    def model_change(self, entry: Json) -> None:
-        self.selected = as_text(entry.get("modelId"))
+    def select_model(self, entry: Json) -> None:
+        self.selected, self.selected_provider = as_text(entry.get("modelId")), as_text(entry.get("provider"))
         if not self.answered:
-            self.out.head.model = self.selected
+            self.out.head.model, self.out.head.provider = self.selected, self.selected_provider
+
+    def model_change(self, entry: Json) -> None:
+        self.select_model(entry)
         self.out.event(Kind.SETTING, self.selected, "model")
 
     def thinking_level(self, entry: Json) -> None:
@@ -137,10 +141,14 @@ class PiReader(Reader):
     def compaction(self, entry: Json) -> None:
         self.turns.compact()
         self.out.compaction(as_text(entry.get("summary")), tokens=entry.get("tokensBefore"))
-        self.out.usage(tokens_of(entry.get("usage")), Purpose.COMPACTION, self.selected)
+        self.usage(entry, Purpose.COMPACTION)
 
     def other_usage(self, entry: Json) -> None:
-        self.out.usage(tokens_of(entry.get("usage")), Purpose.OTHER, entry.get("model") or self.selected)
+        self.usage(entry, Purpose.OTHER)
+
+    def usage(self, record: Json, purpose: Purpose) -> None:
+        model, billing = record.get("model") or self.selected, billing_of(record, self.selected_provider)
+        self.out.usage(tokens_of(record.get("usage")), purpose, model, billing=billing)
 
     # Messages
 
@@ -184,17 +192,18 @@ class PiReader(Reader):
         self.turns.attempt(started_at)
         if cut_short and not (text or calls or any(block.get("thinking") for block in blocks)):
             out.step = None  # it is no step, and no part of the one before
-            out.usage(tokens_of(message.get("usage")), Purpose.ATTEMPT, message.get("model"))
+            self.usage(message, Purpose.ATTEMPT)
         else:
             out.start_step(started_at)
             self.selected, self.answered = out.replied(message.get("model")).model, True
+            out.head.provider = self.selected_provider = as_text(message.get("provider")) or self.selected_provider
             for block in blocks:
                 if block.get("type") == "thinking":
                     hidden = bool(block.get("redacted"))
                     thought = "" if hidden else as_text(block.get("thinking"))
                     out.reasoning(thought, encrypted=hidden or bool(block.get("thinkingSignature")))
             out.reply(text, cut_short=cut_short or stop == "length")
-            out.usage(tokens_of(message.get("usage")))
+            self.usage(message, Purpose.REPLY)
             for block in calls:
                 self.call(block.get("id"), as_text(block.get("name")), parse_arguments(block.get("arguments")))
         if stop == "error":
@@ -206,8 +215,16 @@ class PiReader(Reader):
 
     # Tools
 
-    def call(self, key: Any, name: str, arguments: Any) -> None:
-        self.out.call(key, name, arguments, tools.describe(name, arguments))
+    def call(self, key: Any, name: str, arguments: Any, parent: str = "") -> None:
+        self.out.call(key, name, arguments, tools.describe(name, arguments), parent=parent)
+
+    def script_and_result(self, message: Json) -> None:
+        """A result, after the calls that its script made, if it had one."""
+        for inner in nested.calls_in(message):
+            self.call(inner.key, inner.name, inner.arguments, inner.parent_key)
+            if inner.result:
+                self.tool_result(inner.result)
+        self.tool_result(message)
 
     def tool_result(self, message: Json) -> None:
         call = self.out.held_call(message.get("toolCallId"))
@@ -219,11 +236,11 @@ class PiReader(Reader):
     def result(self, message: Json, call: ToolCall | None, ending: tools.Ending) -> None:
         writes = call and call.kind in (ToolKind.EDIT, ToolKind.WRITE)
         changes = tools.changes_made(call.subject, message) if call and writes else []
+        duration = as_int(message.get("durationMs", dig(message, "details", "durationMs")))
         call = self.out.result(
-            message.get("toolCallId"), **ending._asdict(), changes=changes, images=self.images(message)
+            message.get("toolCallId"), **ending._asdict(), changes=changes, images=self.images(message), ran_ms=duration
         )
         # The results of one step are written together, so only a tool's own duration leaves out the others'.
-        duration = as_int(message.get("durationMs", dig(message, "details", "durationMs")))
         if call and call.started_at and call.ended_at and duration is not None and duration >= 0:
             call.started_at = max(call.started_at, call.ended_at - duration)
         if "usage" in message:

@@ -14,7 +14,7 @@ from sessions_app.transcript import Json
 class Pi(Source):
     name = files.PI
     title = "Pi"
-    version = 2
+    version = 3
     patterns = ("*.jsonl",)
     reader = PiReader
     unrecorded = frozenset({"approvals", "first_token"})

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sessions_app.sources.actions import Action, action_of
 from sessions_app.sources.diffs import Change, replacement, unified
+from sessions_app.sources.processes import limit_ms
 from sessions_app.sources.values import as_object, as_objects, as_text, dig, text_of
 from sessions_app.transcript import Json, ToolKind
 
@@ -21,7 +22,10 @@ TOOLS: Tools = {
     "ls": (ToolKind.SEARCH, "path"),
     "subagent": (ToolKind.DELEGATE, "task"),
     "todo": (ToolKind.TODO, "text"),
+    "codemode": (ToolKind.OTHER, "code"),
 }
+# Pi has none built in. These are its example extensions, and the names that others commonly use.
+QUESTION_TOOLS = ("question", "questionnaire", "ask_user", "ask_user_question")
 EXIT = re.compile(r"(?:^|\n)\(?Command exited with code (-?\d{1,10})\)?\s*\Z")
 # What Pi says when an extension stops a call, and what its example permission gate says.
 REFUSALS = ("Tool execution was blocked", "Blocked by user")
@@ -33,11 +37,18 @@ class Ending(NamedTuple):
     error: bool = False
     rejected: bool = False
     exit_code: int | None = None
+    running: bool = False
 
 
 def describe(name: str, arguments: Any, tools: Tools = TOOLS) -> Action:
     kind, field = tools.get(name, (ToolKind.OTHER, "description"))
     given = as_object(arguments)
+    if name in QUESTION_TOOLS:
+        questions = as_objects(given.get("questions")) or [given]
+        subject = "\n".join(as_text(item.get("question") or item.get("prompt")) for item in questions)
+        return Action(kind, subject, asks_user=True)
+    if kind is ToolKind.SHELL:
+        return Action(kind, as_text(given.get(field)), timeout_ms=limit_ms(given.get("timeout")))
     return action_of(kind, as_text(given.get(field)), given, _edits)
 
 
