@@ -164,6 +164,7 @@ class Part(StrEnum):
 
     APPROVAL = "approval"
     RETRY = "retry"
+    ESTIMATED_WAIT = "estimated_wait"  # a wait for the user that the log does not mark
     TOOLS = "tools"
     MODEL = "model"
 
@@ -184,7 +185,7 @@ class Head:
     """What is known of the session as a whole."""
 
     title: str = ""
-    first_prompt: str = ""
+    first_prompt: str = ""  # its plain words, which stand in for a missing title
     cwd: str = ""
     model: str = ""
     provider: str = ""  # who serves the model now, in the log's own spelling
@@ -231,6 +232,16 @@ class Span:
 
 
 @dataclass(slots=True)
+class Wait:
+    """An estimated wait for the user: inside a call, or a long silence outside any."""
+
+    event: int  # the call, or the event that ended the silence
+    start: int
+    end: int
+    in_call: bool
+
+
+@dataclass(slots=True)
 class Turn:
     id: int
     last_id: int
@@ -242,6 +253,7 @@ class Turn:
     error: str = ""
     steps: int = 0
     spans: dict[int, Span] = field(default_factory=dict)
+    waits: list[Wait] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -280,6 +292,7 @@ class ToolCall:
     preview: str = ""
     output_size: int = 0
     child_key: str = ""  # the subagent it started
+    wait_estimated: bool = False  # the log does not mark the wait in `wait_ms`
 
 
 @dataclass(slots=True)

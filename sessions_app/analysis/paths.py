@@ -1,38 +1,38 @@
-"""Paths from logs, which may come from another system than this one."""
+"""Paths from logs, as pages show them."""
 
-import re
 from functools import lru_cache
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
-WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+from sessions_app.lib.file_identity import absolute, file_key, is_windows, without_dots
 
 
-def _pure(path: str, like: str) -> PurePath:
-    return PureWindowsPath(path) if WINDOWS.match(like) else PurePosixPath(path)
+def _pure(path: str) -> PurePath:
+    return PureWindowsPath(path) if is_windows(path) else PurePosixPath(path)
 
 
 def project_of(cwd: str) -> str:
-    """One spelling for each directory: `c:/app/` and `C:\\app` are the same project."""
-    if not cwd:
-        return ""
-    project = str(_pure(cwd.removeprefix("\\\\?\\"), cwd))
-    return project[0].upper() + project[1:] if WINDOWS.match(cwd) else project
+    """`c:/app/` and `C:\\app` give the same project. The store then chooses among spellings that differ in case."""
+    return absolute(cwd, "") if cwd else ""
+
+
+def names_project(given: str, project: str) -> bool:
+    """Whether a user who typed `given` means this project, by its directory or just its last name."""
+    name = base_name(project)
+    same_name = given.lower() == name.lower() if is_windows(project) else given == name
+    return same_name or file_key(given) == file_key(project)
 
 
 @lru_cache(maxsize=4096)
 def base_name(path: str) -> str:
-    return _pure(path, path).name or path
+    return _pure(path).name or path
 
 
 @lru_cache(maxsize=4096)
 def relative_to(path: str, cwd: str) -> str:
-    """Relative when inside the directory, and otherwise as it is."""
+    """Relative when inside the directory, and otherwise absolute."""
     if not cwd or not path:
         return path
-    folder = _pure(cwd, cwd)
-    whole = folder / path
-    return whole.relative_to(folder).as_posix() if whole.is_relative_to(folder) else path
-
-
-def absolute(path: str, cwd: str) -> str:
-    return str(_pure(cwd, cwd) / path) if cwd else path
+    folder, whole = _pure(absolute(cwd, "")), _pure(absolute(path, cwd))
+    if whole.is_relative_to(folder):
+        return whole.relative_to(folder).as_posix()
+    return str(whole) if path.startswith("..") else without_dots(path, cwd)

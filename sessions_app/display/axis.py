@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from sessions_app.queries.spans import Stretch, TurnSpan
+from sessions_app.transcript import Part
 
 LONGEST_SHOWN_IDLE = 30_000
 BREAK_WIDTH = 24
@@ -19,6 +20,7 @@ class Break(NamedTuple):
     end: int
     ms: int  # the length of the pause; a shortened wait keeps some of it outside the break
     idle: bool = True
+    estimated: bool = False
 
 
 def find_breaks(turns: list[TurnSpan], waits: list[Stretch]) -> list[Break]:
@@ -36,7 +38,8 @@ def find_breaks(turns: list[TurnSpan], waits: list[Stretch]) -> list[Break]:
         if apart and wait.end <= latest and 0 < left / 4 < wait.ms < left:
             left -= wait.ms
             stub = min(left // 25, wait.ms // 4)
-            breaks.append(Break(wait.start + stub, wait.end - stub, wait.ms, idle=False))
+            estimated = wait.part is Part.ESTIMATED_WAIT
+            breaks.append(Break(wait.start + stub, wait.end - stub, wait.ms, idle=False, estimated=estimated))
     return sorted(breaks)
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
 from sessions_app.sources import SOURCES
-from sessions_app.transcript import CallStatus, Group, Kind, Outcome, Part, Purpose, Status, ToolKind
+from sessions_app.transcript import CallStatus, Group, Kind, Operation, Outcome, Part, Purpose, Status, ToolKind
 
 Names = dict[str, str]
 
@@ -148,9 +148,16 @@ def time_parts() -> Names:
         Part.MODEL: _("Model"),
         Part.TOOLS: _("Tools"),
         Part.APPROVAL: _("Approval wait"),
+        Part.ESTIMATED_WAIT: _("Estimated wait"),
         Part.RETRY: _("Retry wait"),
         "other": _("Other"),
     }
+
+
+@per_language
+def operations() -> Names:
+    """An edit needs no label."""
+    return {Operation.DELETE: _("deleted"), Operation.RENAME: _("renamed")}
 
 
 @per_language

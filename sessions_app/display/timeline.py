@@ -24,6 +24,8 @@ MOST_STACKED = 6
 MOST_DETAILED_STEPS = 400
 DETAIL_WIDTH = 24
 TICK_SPACING = 110
+WAITS = (Part.APPROVAL, Part.RETRY, Part.ESTIMATED_WAIT)
+MAX_SHORTENED_WAITS = 12
 CELL_WIDTH = 6.2  # of a letter in a label; Chinese takes two
 
 
@@ -127,8 +129,9 @@ def axis_of(
     whole = Scope(session)
     if not (turns := spans.turn_spans(whole)):
         return None
-    waited = (session.approval_ms or 0) + (session.retry_ms or 0) > (session.active_ms or 0) / 4
-    breaks = [] if real else find_breaks(turns, spans.longest_waits(whole, 5) if waited else [])
+    waited_ms = sum(getattr(session, f"{part}_ms") or 0 for part in WAITS)
+    waited = waited_ms > (session.active_ms or 0) / 4
+    breaks = [] if real else find_breaks(turns, spans.longest_waits(whole, MAX_SHORTENED_WAITS) if waited else [])
     return Axis(min(turn.start for turn in turns), max(turn.end for turn in turns), breaks, width, zoom), turns
 
 
@@ -190,11 +193,11 @@ class _Drawing:
             return
         left, right, length = self.axis.x(turn.start), self.axis.x(turn.end), max(turn.end - turn.start, 1)
         self.lanes["steps"].add(Bar(left, right, "step", event, f"{name} · {self.lanes['steps'].name}: {turn.steps}"))
-        waiting = "approval" if turn.approval_ms >= turn.retry_ms else "retry"
+        waited = {part: getattr(turn, f"{part}_ms") or 0 for part in WAITS}
         for lane, style, ms in (
             ("model", "assistant", turn.model_ms),
             ("tools", "tool", turn.tools_ms),
-            ("waiting", waiting, turn.approval_ms + turn.retry_ms),
+            ("waiting", max(waited, key=waited.__getitem__), sum(waited.values())),
         ):
             if ms:
                 about = f"{name} · {self.lanes[lane].name}"

@@ -54,6 +54,8 @@ def _change(change: FileChange) -> Json:
         "event": change.event_number,
         "call_event": number_of(change.call_id),
         "path": change.path,
+        "operation": change.operation,
+        "old_path": change.old_path or None,
         "added": change.added,
         "removed": change.removed,
         "applied": not change.call.failed,

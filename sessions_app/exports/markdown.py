@@ -89,8 +89,10 @@ def _event(session: Session, row: Row, failed: set[int | None]) -> Iterator[str]
         yield _heading("###", row, name, labels.statuses().get(event.label, event.label))
     elif event.kind == Kind.CHANGE:
         applied = _("not applied") if event.call_id in failed else ""
-        yield _heading("####", row, name, relative_to(event.label, session.cwd), applied)
-        yield fenced(row.text, "diff")
+        paths = " → ".join(relative_to(path, session.cwd) for path in (detail.get("from"), event.label) if path)
+        yield _heading("####", row, name, paths, labels.operations().get(detail.get("operation", ""), ""), applied)
+        if row.text:
+            yield fenced(row.text, "diff")
     elif event.kind == Kind.NOTICE:
         yield f"**{name}:** {_inline(notice_text({'code': event.label, 'line': event.line, 'detail': row.text}))}"
     elif row.todos:

@@ -63,6 +63,7 @@ class Turn(Derived, WithTokens, WithTimeSplit):
     tool_calls = models.IntegerField(null=True)
     failed_tool_calls = models.IntegerField(null=True)
     context = models.BigIntegerField(null=True, help_text="The largest prompt of its steps.")
+    waits = models.JSONField(null=True, help_text="Its estimated waits for the user.")
 
 
 class Step(Derived):
@@ -89,6 +90,7 @@ class ToolCall(Derived):
     started_at = models.BigIntegerField(null=True)
     ended_at = models.BigIntegerField(null=True)
     wait_ms = models.BigIntegerField()
+    wait_estimated = models.BooleanField(default=False)
     status = models.TextField()
     exit_code = models.BigIntegerField(null=True)
     result = models.ForeignKey("Event", null=True, **LINK)
@@ -105,7 +107,7 @@ class ToolCall(Derived):
 
     @property
     def duration_ms(self) -> int | None:
-        """How long it ran, without the wait for approval."""
+        """How long it ran, without the wait for the user."""
         if self.started_at is None or self.ended_at is None or self.status == CallStatus.REJECTED:
             return None
         return max(self.ended_at - self.started_at - self.wait_ms, 0)

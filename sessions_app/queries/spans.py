@@ -1,8 +1,9 @@
 """What took time in a session."""
 
 from collections.abc import Iterator
+from heapq import nlargest
 from itertools import pairwise
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from django.db.models import F, Q
@@ -11,7 +12,7 @@ from sessions_app.analysis.timesplit import split_time
 from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, WithTimeSplit, number_of
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.steps import step_names
-from sessions_app.transcript import FAILURES, CallStatus, Kind, Part, Relation, Span
+from sessions_app.transcript import FAILURES, CallStatus, Kind, Part, Relation, Span, Wait
 
 
 class Stretch(NamedTuple):
@@ -41,6 +42,7 @@ class TurnSpan(NamedTuple):
     tools_ms: int
     approval_ms: int
     retry_ms: int
+    estimated_wait_ms: int
 
 
 class StepSpan(NamedTuple):
@@ -96,6 +98,28 @@ def call_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
 
 
 def wait_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
+    yield from _logged_waits(scope, among)
+    yield from _described(_estimated_waits(scope, among))
+
+
+def _estimated_waits(scope: Scope, among: Q) -> list[tuple[int, Wait]]:
+    """Each with the row id of its event."""
+    if not scope.session.estimated_wait_ms:
+        return []
+    stored = scope.rows(Turn).filter(among, estimated_wait_ms__gt=0).values_list("waits", flat=True)
+    waits = (Wait(**fields) for of_turn in stored for fields in of_turn or ())
+    in_range = (wait for wait in waits if wait.end >= (scope.start or 0) and wait.start <= (scope.end or wait.start))
+    return [(scope.session.row_id(wait.event), wait) for wait in in_range]
+
+
+def _described(waits: list[tuple[int, Wait]]) -> Iterator[Stretch]:
+    calls = ToolCall.objects.only("name", "subject").in_bulk([pk for pk, wait in waits if wait.in_call])
+    for pk, wait in waits:
+        name, subject = (calls[pk].name, calls[pk].subject[:200]) if wait.in_call else ("", "")
+        yield Stretch(Part.ESTIMATED_WAIT, wait.start, wait.end, wait.event, name, subject)
+
+
+def _logged_waits(scope: Scope, among: Q) -> Iterator[Stretch]:
     approvals = scope.rows(Approval).filter(among, asked_at__isnull=False)
     columns = approvals.values_list("pk", "asked_at", "decided_at", "tool", "call__subject", "outcome")
     for pk, start, end, tool, subject, outcome in columns:
@@ -146,7 +170,9 @@ def longest_waits(scope: Scope, count: int) -> list[Stretch]:
     waits = scope.rows(Approval).filter(decided_at__isnull=False)
     longest = waits.order_by(F("asked_at") - F("decided_at")).values_list("pk", flat=True)[:count]
     retries = scope.rows(Event).filter(kind=Kind.RETRY).values_list("pk", flat=True)[:300]
-    return sorted(wait_spans(scope, Q(pk__in=[*longest, *retries])), key=lambda wait: -wait.ms)[:count]
+    estimated = nlargest(count, _estimated_waits(scope, Q()), key=lambda found: found[1].end - found[1].start)
+    found = [*_logged_waits(scope, Q(pk__in=[*longest, *retries])), *_described(estimated)]
+    return nlargest(count, found, key=attrgetter("ms"))
 
 
 def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
@@ -161,13 +187,15 @@ def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
     steps = scope.rows(Step).filter(replied_at__isnull=False, started_at__isnull=False)
     slow_steps = steps.order_by(F("started_at") - F("replied_at")).values_list("pk", flat=True)[: 2 * count]
     waits, names = longest_waits(scope, count), step_names(slow_steps)
+    silences = [wait for _, wait in _estimated_waits(scope, Q()) if not wait.in_call]
     for step in step_spans(scope, Q(pk__in=list(slow_steps))):
         model = step.model
         inside = (
-            wait_spans(Scope(scope.session), Q(pk__range=(step.id, step.id + 200))) if scope.session.retry_ms else ()
+            _logged_waits(Scope(scope.session), Q(pk__range=(step.id, step.id + 200))) if scope.session.retry_ms else ()
         )
         retried = sum(wait.ms for wait in inside if wait.part is Part.RETRY and model.start <= wait.start < model.end)
-        found.append(model._replace(end=model.end - retried, name=names[step.id]))
+        silent = sum(max(min(wait.end, model.end) - max(wait.start, model.start), 0) for wait in silences)
+        found.append(model._replace(end=model.end - retried - silent, name=names[step.id]))
     return sorted((span for span in found + waits if span.ms > 0), key=lambda span: -span.ms)[:count]
 
 

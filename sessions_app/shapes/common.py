@@ -26,12 +26,17 @@ class Tokens(TypedDict):
 
 
 class TimeSplit(TypedDict):
-    """Model, tools, approval, retry and other add up to active."""
+    """Model, tools, approval, estimated_wait, retry and other add up to active.
+
+    `estimated_wait` is waiting for the user that the log does not mark. `working` is active without that and approval.
+    """
 
     active: int | None
+    working: int | None
     model: int | None
     tools: int | None
     approval: int | None
+    estimated_wait: int | None
     retry: int | None
     other: int | None
     idle: int | None
@@ -54,9 +59,11 @@ def tokens_out(row: WithTokens) -> Tokens:
 def time_out(row: WithTimeSplit) -> TimeSplit:
     return TimeSplit(
         active=row.active_ms,
+        working=row.working_ms,
         model=row.model_ms,
         tools=row.tools_ms,
         approval=row.approval_ms,
+        estimated_wait=row.estimated_wait_ms,
         retry=row.retry_ms,
         other=row.other_ms,
         idle=row.idle_ms if isinstance(row, Session) else None,

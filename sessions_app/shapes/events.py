@@ -47,6 +47,7 @@ class CallOut(TypedDict):
     started_at: str | None
     duration_ms: int | None
     wait_ms: int
+    wait_estimated: bool
     nested: list["CallOut"]
 
 
@@ -116,6 +117,7 @@ def call_out(session: Session, full: FullCall) -> CallOut:
         started_at=iso(call.started_at),
         duration_ms=call.duration_ms,
         wait_ms=call.wait_ms,
+        wait_estimated=call.wait_estimated,
         nested=[call_out(session, inner) for inner in full.nested],
     )
 

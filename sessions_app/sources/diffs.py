@@ -24,6 +24,8 @@ class Change(NamedTuple):
 def replacement(path: str, old: str, new: str) -> Change:
     """A change from `old` to `new`. They may be mere excerpts, so its hunks carry no line numbers."""
     before, after = _lines(old), _lines(new)
+    if before == after:
+        return Change(path, "")
     if len(before) * len(after) > MOST_PAIRS:
         return Change(path, "\n".join(["@@", *_signed("-", before), *_signed("+", after)]))
     out: list[str] = []

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import xxhash
 
+from sessions_app.sources.recording.titles import plain_words
+from sessions_app.sources.recording.waits import MAX_SILENCE_MS, WaitEstimator
 from sessions_app.sources.values import as_text
 from sessions_app.transcript import (
     GROUP_OF,
@@ -29,6 +31,8 @@ from sessions_app.transcript import (
 
 PREVIEW = 160
 MOST_NOTICES = 50
+# A time further than this from the lines on both sides of it is wrong.
+MAX_CLOCK_ERROR_MS = 24 * 3_600_000
 # How many records of each sort a later line can still complete.
 MOST_HELD = 400
 # An agent may write these long after its last work, so they do not make a turn or a session longer.
@@ -56,7 +60,8 @@ class EventRecorder:
         self.head = Head()
         self.line = 0
         self.type = ""
-        self.time: int | None = None
+        self._time: int | None = None
+        self._true_time: int | None = None  # set while a line with a wrong date is read
         self.seq: int | None = None
         self.context_window: int | None = None
         self.turn: Turn | None = None  # the latest, even when it has ended
@@ -64,9 +69,34 @@ class EventRecorder:
         self.step: Step | None = None  # only while it is open
         self.shared: Json | None = None  # a parent that the store found, and the last message "until" which they agree
         self._last_keyed = 0
+        self._waits = WaitEstimator()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "outbox"}
+
+    @property
+    def time(self) -> int | None:
+        return self._time
+
+    @time.setter
+    def time(self, time: int | None) -> None:
+        self._time = self._corrected(time) if self._true_time else time
+
+    def _corrected(self, time: int | None) -> int | None:
+        if self._true_time and time and abs(time - self._true_time) > MAX_CLOCK_ERROR_MS:
+            return self._true_time
+        return time
+
+    @contextmanager
+    def redated(self, time: int) -> Iterator[None]:
+        """The line that is read meanwhile has a wrong date, and counts as written at `time`."""
+        self._true_time, started_at = time, self.head.started_at
+        try:
+            yield
+        finally:
+            if self.head.started_at != started_at:
+                self.head.started_at = self._corrected(self.head.started_at)
+            self._true_time = None
 
     def restate(self) -> None:
         """Begin a batch with all that can still change. That also undoes whatever `Reader.finish` did to it."""
@@ -102,7 +132,7 @@ class EventRecorder:
         call: ToolCall | None = None,
     ) -> int:
         """Record any event, and return its number. Kinds with a method of their own go through that."""
-        head, time, turn, step = self.head, self.time, self.open_turn, self.step
+        head, time, turn, step = self.head, self._time, self.open_turn, self.step
         head.event_count = number = head.event_count + 1
         if head.started_at is None:
             head.started_at = time
@@ -121,16 +151,20 @@ class EventRecorder:
 
     def alive(self) -> None:
         """The agent was at work at the time of this line."""
-        if (time := self.time) is None:
+        if (time := self._time) is None:
             return
         if time > (self.head.updated_at or 0):
             self.head.updated_at = time
-        for record in (self.open_turn, self.step):
+        turn = self.open_turn
+        if turn and turn.ended_at and time - turn.ended_at > MAX_SILENCE_MS:
+            self._waits.note_silence(turn, self.head.event_count, time)
+        for record in (turn, self.step):
             if record and time > (record.ended_at or 0):
                 record.ended_at = time
 
     def title(self, title: Any) -> None:
-        if (title := as_text(title).strip()) and title != self.head.title:
+        title = plain_words(as_text(title))
+        if title and title != self.head.title:
             self.head.title = title
             self.event(Kind.TITLE, title)
 

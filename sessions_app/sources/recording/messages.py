@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sessions_app.sources.recording.events import hold, preview
+from sessions_app.sources.recording.titles import is_command_with_option, plain_words
 from sessions_app.sources.recording.turns import TurnRecorder
 from sessions_app.sources.values import as_int, as_objects, as_text
 from sessions_app.transcript import Json, Kind, Part, Purpose, TodoSnapshot, Usage
@@ -37,6 +38,7 @@ class MessageRecorder(TurnRecorder):
     def __init__(self) -> None:
         super().__init__()
         self._usages: dict[str, Usage] = {}
+        self._wants_better_prompt = False
 
     def restate(self) -> None:
         super().restate()
@@ -48,8 +50,14 @@ class MessageRecorder(TurnRecorder):
         turn = self.open_turn or self.start_turn()
         text = as_text(text).strip()
         turn.prompt = turn.prompt or preview(text)
-        self.head.first_prompt = self.head.first_prompt or preview(text)
+        if not self.head.first_prompt or self._wants_better_prompt:
+            self._offer_first_prompt(text)
         return self.event(Kind.PROMPT, text, detail={"images": list(images)} if images else None)
+
+    def _offer_first_prompt(self, text: str) -> None:
+        words, weak = preview(plain_words(text)), is_command_with_option(text)
+        if words and not (weak and self.head.first_prompt):
+            self.head.first_prompt, self._wants_better_prompt = words, weak
 
     def reasoning(self, text: str, *, encrypted: bool = False, pace: Json | None = None) -> None:
         """`pace` is {"ms": how long it streamed, "rates": characters a second at even intervals}."""
@@ -95,6 +103,7 @@ class MessageRecorder(TurnRecorder):
         if delay and self.time is not None:
             self._start_span(number, Part.RETRY, self.time)
             self._end_span(number, self.time + delay)
+            self._waits.explain(self.open_turn, self.time, self.time + delay)
 
     def compaction(self, summary: str, *, tokens: Any = None, seqs: Sequence[int] = ()) -> None:
         """`tokens` and `seqs` are the size and the sequence numbers of what the summary replaces."""

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sessions_app.lib.file_identity import without_dots
 from sessions_app.sources.actions import Action
 from sessions_app.sources.diffs import Change
+from sessions_app.sources.recording.contents import KnownContents
 from sessions_app.sources.recording.events import MOST_HELD, hold, preview
 from sessions_app.sources.recording.messages import MessageRecorder
+from sessions_app.sources.recording.run_times import longest_run
 from sessions_app.sources.values import as_int, as_text, dump_as_text
 from sessions_app.transcript import (
     Approval,
@@ -16,6 +19,7 @@ from sessions_app.transcript import (
     FileChange,
     Group,
     Kind,
+    Operation,
     Outcome,
     Output,
     Part,
@@ -38,7 +42,10 @@ MAX_BACKGROUND_OUTPUT = 20_000  # characters kept of each, from the end, where a
 class HeldCall:
     record: ToolCall
     changes: Sequence[Change]
+    asks_user: bool
+    timeout_ms: int | None
     denied: bool = False
+    wait_logged: bool = False
 
 
 @dataclass(slots=True)
@@ -54,6 +61,7 @@ class Recorder(MessageRecorder):
         self._calls: dict[str, list[HeldCall]] = {}
         self._approvals: dict[str, Approval] = {}
         self._background: dict[str, BackgroundCall] = {}
+        self._contents = KnownContents()
 
     def restate(self) -> None:
         super().restate()
@@ -83,7 +91,8 @@ class Recorder(MessageRecorder):
         # Keys can repeat or be empty, so results go to the calls of one key in order.
         waiting = [held for held in self._calls.pop(key, []) if held.record.result_id is None]
         same_step = [held for held in waiting if held.record.step_id == call.step_id]
-        hold(self._calls, key, [*same_step[-MOST_HELD:], HeldCall(call, changes)])
+        held_call = HeldCall(call, changes, action.asks_user, as_int(action.timeout_ms))
+        hold(self._calls, key, [*same_step[-MOST_HELD:], held_call])
         self._start_span(number, Part.TOOLS, self.time)
         self.amend(call)
         return call
@@ -136,18 +145,54 @@ class Recorder(MessageRecorder):
             call.status = CallStatus.NONZERO if call.exit_code else CallStatus.ERROR if error else CallStatus.OK
         call.preview = preview(_telling_line(output, failed=call.status != CallStatus.OK))
         self._end_span(call.id, self.time)
+        self._estimate_wait(held, as_int(ran_ms))
         self.amend(call)
         self.outbox.outputs.append(Output(call.result_id, call, output, call.status, call.exit_code, running))
         if running:
             background = BackgroundCall(call, output[-MAX_BACKGROUND_OUTPUT:])
             hold(self._background, call.key, background, MAX_BACKGROUND_CALLS)
-        for change in changes or held.changes:
-            path = as_text(change.path)
-            number = self.event(Kind.CHANGE, change.diff, path, call=call)
-            added, removed = change.count("+"), change.count("-")
-            self.amend(FileChange(number, call.id, path, added, removed, change.operation, as_text(change.old_path)))
+        self._record_changes(call, held.changes, changes)
         held.changes = ()
         return call
+
+    def _estimate_wait(self, held: HeldCall, ran_ms: int | None) -> None:
+        call, turn, waits = held.record, self.turn, self._waits
+        call.started_at = self._corrected(call.started_at)
+        if not turn or call.turn_id != turn.id or call.started_at is None or call.ended_at is None:
+            return
+
+        def run_within(took_ms: int) -> int:
+            return longest_run(call, took_ms, asks_user=held.asks_user, timeout_ms=held.timeout_ms, ran_ms=ran_ms)
+
+        if waits.ended_with_latest(call):
+            running_since = call.ended_at - run_within(call.ended_at - call.started_at)
+            self.amend(waits.shorten_latest(turn, running_since))
+        free_ms = waits.free_time(call)
+        waits.explain(turn, call.started_at, call.ended_at)
+        run_ms = free_ms if held.wait_logged else run_within(free_ms)
+        if run_ms < free_ms:
+            waits.add_wait(turn, call, free_ms, run_ms)
+
+    def _record_changes(self, call: ToolCall, asked: Sequence[Change], reported: Sequence[Change]) -> None:
+        cwd, contents = self.head.cwd, self._contents
+        writes_whole_files = call.kind == ToolKind.WRITE
+        if call.kind == ToolKind.SHELL:
+            contents.forget_named(call.subject)
+        made = reported or [contents.compared(change, cwd) if writes_whole_files else change for change in asked]
+        for change in made:
+            path, old_path = without_dots(as_text(change.path), cwd), without_dots(as_text(change.old_path), cwd)
+            detail = None if change.operation == Operation.EDIT else {"operation": change.operation, "from": old_path}
+            number = self.event(Kind.CHANGE, change.diff, path, detail, call=call)
+            added, removed = change.count("+"), change.count("-")
+            self.amend(FileChange(number, call.id, path, added, removed, change.operation, old_path))
+        if call.status != CallStatus.OK:
+            return
+        if writes_whole_files and asked:
+            for change in asked:
+                contents.write(change, cwd)
+        else:
+            for change in made:
+                contents.edit(change, cwd)
 
     def late_result(
         self, key: Any, output: str = "", *, exit_code: Any = None, error: bool = False, running: bool = False
@@ -195,10 +240,12 @@ class Recorder(MessageRecorder):
             return
         approval.outcome, approval.decided_at = outcome, self.time
         self._end_span(approval.id, self.time)
+        self._waits.explain(self.turn, approval.asked_at, self.time)
         self.amend(approval)
         if held:
             held.denied = outcome is Outcome.DENIED
             if approval.asked_at and self.time:
+                held.wait_logged = True
                 held.record.wait_ms += max(self.time - approval.asked_at, 0)
                 self.amend(held.record)
         if self.head.status == Status.WAITING and not self._approvals:

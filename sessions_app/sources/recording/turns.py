@@ -54,7 +54,7 @@ class TurnRecorder(EventRecorder):
         turn = self.open_turn or self.start_turn()
         self._leave_step()
         turn.steps += 1
-        number, started_at = self.head.event_count + 1, started_at or self.time
+        number, started_at = self.head.event_count + 1, self._corrected(started_at) or self.time
         self.step = Step(number, turn.id, turn.steps, self.head.model, self.context_window, started_at, self.time)
         turn.spans[number] = Span(Part.MODEL, started_at)
         self.amend(self.step)

@@ -1,7 +1,7 @@
 """Totals are written at import, so that no page has to add up a session."""
 
 from sessions_app.models import ids_from, row_id
-from sessions_app.store.sqlite import slots
+from sessions_app.store.sqlite import projects, slots
 from sessions_app.store.sqlite.database import raw_connection
 
 _FAILED = "status IN ('nonzero', 'error', 'rejected')"
@@ -22,9 +22,9 @@ WHERE id <= :last
 """
 SESSION = f"""
 UPDATE sessions_app_session SET
-    (turns, steps, active_ms, model_ms, tools_ms, approval_ms, retry_ms, idle_ms) = (
+    (turns, steps, active_ms, model_ms, tools_ms, approval_ms, retry_ms, estimated_wait_ms, idle_ms) = (
         SELECT count(*), coalesce(sum(steps), 0), sum(active_ms), sum(model_ms), sum(tools_ms), sum(approval_ms),
-            sum(retry_ms), max(max(ended_at) - min(started_at) - sum(active_ms), 0)
+            sum(retry_ms), sum(estimated_wait_ms), max(max(ended_at) - min(started_at) - sum(active_ms), 0)
         FROM sessions_app_turn WHERE {_OWN}),
     (tool_calls, failed_tool_calls, problems) = (
         SELECT count(*) FILTER (WHERE parent_id IS NULL), count(*) FILTER (WHERE parent_id IS NULL AND {_FAILED}),
@@ -48,3 +48,4 @@ def refresh_session(session_id: int, own_from: int) -> None:
     own, last = ids_from(session_id, own_from)
     for statement in (SESSION, slots.CLEAR, slots.FILL):
         raw_connection().execute(statement, {"session": session_id, "own": own, "last": last})
+    projects.unify_spelling(session_id)

@@ -17,6 +17,7 @@ from sessions_app.transcript import (
     MessageKey,
     Part,
     Record,
+    Span,
     Step,
     TodoSnapshot,
     ToolCall,
@@ -25,7 +26,7 @@ from sessions_app.transcript import (
 )
 
 Row = tuple[Any, ...]
-TIME_PARTS = (Part.MODEL, Part.TOOLS, Part.APPROVAL, Part.RETRY)
+TIME_PARTS = (Part.MODEL, Part.TOOLS, Part.APPROVAL, Part.RETRY, Part.ESTIMATED_WAIT)
 
 
 def _names(record: type, *left_out: str) -> tuple[str, ...]:
@@ -35,13 +36,13 @@ def _names(record: type, *left_out: str) -> tuple[str, ...]:
 _COPIED: dict[type, tuple[str, ...]] = {
     **{record: _names(record) for record in (Step, ToolCall, FileChange, Approval, Usage, MessageKey)},
     Event: _names(Event, "text", "detail"),
-    Turn: _names(Turn, "spans"),
+    Turn: _names(Turn, "spans", "waits"),
 }
 _copy = {record: attrgetter(*names) for record, names in _COPIED.items()}
 COLUMNS = {
     **{record.__name__: names for record, names in _COPIED.items()},
     "Event": (*_COPIED[Event], "detail", "body"),
-    "Turn": (*_COPIED[Turn], "active_ms", *(f"{part}_ms" for part in TIME_PARTS)),
+    "Turn": (*_COPIED[Turn], "waits", "active_ms", *(f"{part}_ms" for part in TIME_PARTS)),
     "ToolCall": (*_COPIED[ToolCall], *Effect._fields),
     "TodoSnapshot": ("id", "items"),
 }
@@ -55,7 +56,8 @@ def as_rows(events: list[Event], records: Iterable[Record]) -> dict[str, list[Ro
     ]
     for record in records:
         if isinstance(record, Turn):
-            rows["Turn"].append((*_copy[Turn](record), *_turn_times(record)))
+            waits = dump(record.waits) if record.waits else None
+            rows["Turn"].append((*_copy[Turn](record), waits, *_turn_times(record)))
         elif isinstance(record, ToolCall):
             rows["ToolCall"].append((*_copy[ToolCall](record), *effect_of(record)))
         elif isinstance(record, TodoSnapshot):
@@ -68,5 +70,6 @@ def as_rows(events: list[Event], records: Iterable[Record]) -> dict[str, list[Ro
 def _turn_times(turn: Turn) -> list[int | None]:
     if turn.started_at is None or turn.ended_at is None:
         return [None] * (1 + len(TIME_PARTS))
-    spent = split_time(turn.spans.values(), turn.started_at, turn.ended_at)
+    waits = (Span(Part.ESTIMATED_WAIT, wait.start, wait.end) for wait in turn.waits)
+    spent = split_time([*turn.spans.values(), *waits], turn.started_at, turn.ended_at)
     return [turn.ended_at - turn.started_at, *(spent[part] for part in TIME_PARTS)]

@@ -1,0 +1,1 @@
+"""Small general helpers, which any other package may use."""
