@@ -1,35 +1,39 @@
 """The commands that a shell script really runs, as opposed to the words that it merely holds."""
 
 import re
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+import shlex
+from functools import lru_cache
+from typing import NamedTuple
 
-from sessions_app.analysis.shell.launchers import inner_script, launched
+from sessions_app.analysis.shell.dialects import parser_for
+from sessions_app.analysis.shell.environment import Environment
+from sessions_app.analysis.shell.launchers import launched
+from sessions_app.analysis.shell.nested import nested_in, shell_script
+from sessions_app.analysis.shell.statements import Body, Joint, Statement, split_at
 
-if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+MAX_SCRIPT_LENGTH = 200_000
+MAX_NESTING = 8
+MAX_UPSTREAM = 4
+PRINTERS = {"echo", "printf", "Write-Output"}
+BACKGROUND_JOBS = {"Start-Job", "Start-Threadjob", "Start-ThreadJob"}
+PASSES_EXIT_ON = re.compile(r"[;\n] {0,40}exit \$(?:\?|LASTEXITCODE)\s*$", re.I)
 
-LONGEST_SCRIPT = 200_000
-SEQUENCES = {"program", "subshell", "compound_statement"}
-NEVER_RUN = {"function_definition", "comment", "heredoc_body", "raw_string"}
-WRITING = {">", ">>", "&>", "&>>", ">|"}
-POWERSHELL = re.compile(r"\$env:|\$LASTEXITCODE|(?:^|;)\s*& |\b[A-Z][a-z]+-[A-Z][a-z]|(?:^|[\s\"'])(?:\.|[A-Z]:)\\\w")
-# What PowerShell spells differently from the grammar that parses it here.
-RESPELLED = [
-    (re.compile(r"`\r?\n"), " "),
-    (re.compile(r"\\"), "/"),
-    (re.compile(r"[;\n]\s*if \(\$LASTEXITCODE(?: -ne 0)?\) \{ ?exit [^}]{1,30}\}", re.I), " || exit 1"),
-    (re.compile(r"\$(?:env:)?(\w+) *= *", re.I), r"\1="),
-    (re.compile(r"(^|[;\n]|&&) *& "), r"\1 "),
-]
-PASSES_EXIT_ON = re.compile(r"[;\n] *exit \$(?:\?|LASTEXITCODE)\s*$")
+Words = tuple[str, ...]
 
 
 class Command(NamedTuple):
-    words: tuple[str, ...]  # without launchers such as `sudo`, and with the program's bare name first
+    words: Words  # without launchers such as `sudo`, and with the program's bare name first
     decisive: bool  # the script cannot succeed unless this does
     filters: bool = False  # it reads from a pipe
-    outputs: tuple[str, ...] = ()  # the files that it is redirected to
+    outputs: Words = ()  # the files that it is redirected to
+    background: bool = False  # the script does not wait for it
+    conditional: bool = False  # its pipeline comes after `&&`, so it runs only if the one before succeeded
+    remote: bool = False  # it runs on another machine
+    nested: bool = False  # it is run by an earlier command of the list, such as `ssh` or `find`
+    stdin: str = ""  # the text that the script itself gives it, by a here-document or `echo ... |`
+    upstream: tuple[Words, ...] = ()  # the commands whose output reaches it, the nearest last
+    folder: str = ""  # where `cd` has led; blank for the folder in which the script started
+    expanded: Words = ()  # its words, with the variables that the script has set filled in
 
     @property
     def program(self) -> str:
@@ -39,103 +43,136 @@ class Command(NamedTuple):
     def line(self) -> str:
         return " ".join(self.words)
 
+    @property
+    def quoted(self) -> str:
+        """The line with quotes around each word that has a space."""
+        return " ".join(shlex.quote(word) if len(word.split()) != 1 else word for word in self.words)
+
 
 @lru_cache(maxsize=512)
 def commands(script: str) -> tuple[Command, ...]:
+    """In the order in which they run. The script may be for Bash, PowerShell or cmd."""
+    script = PASSES_EXIT_ON.sub("", script[:MAX_SCRIPT_LENGTH])
     walk = _Walk()
     try:
-        walk.script(script[:LONGEST_SCRIPT], decisive=True)
+        walk.sequence(parser_for(script)(script), Command((), decisive=True), Environment())
     except RecursionError:
         return tuple(command._replace(decisive=False) for command in walk.found)
     return tuple(walk.found)
 
 
-@cache
-def _grammar() -> "Language":
-    import tree_sitter_bash
-    from tree_sitter import Language
-
-    return Language(tree_sitter_bash.language())
-
-
 class _Walk:
+    """`outer` is always a command without words, which holds what the commands inside it inherit."""
+
     def __init__(self) -> None:
         self.found: list[Command] = []
-        self.stops_on_error = self.pipes_fail = False
+        self.depth = 0
 
-    def script(self, text: str, decisive: bool) -> None:
-        from tree_sitter import Parser
+    def sequence(self, statements: list[Statement], outer: Command, environment: Environment) -> None:
+        chains = split_at(statements, Joint.NEXT)
+        for chain in chains:
+            background = chain[-1].background
+            can_decide = outer.decisive and not background
+            ends_script = chain is chains[-1] or environment.stops_on_error
+            pipelines = split_at(chain, Joint.AND, Joint.OR)
+            for pipeline, decisive in zip(pipelines, _decisive(pipelines, ends_script), strict=True):
+                place = outer._replace(
+                    decisive=can_decide and decisive,
+                    background=outer.background or background,
+                    conditional=pipeline[0].joint == Joint.AND or (outer.conditional and pipeline is pipelines[0]),
+                )
+                self.pipeline(pipeline, place, environment)
+            outer = outer._replace(conditional=False)
 
-        if "<<" not in text and POWERSHELL.search(text):
-            for pattern, spelling in RESPELLED:
-                text = pattern.sub(spelling, text)
-        tree = Parser(_grammar()).parse(PASSES_EXIT_ON.sub("", text).encode(errors="replace"))
-        self.visit(tree.root_node, decisive)
+    def pipeline(self, statements: list[Statement], outer: Command, environment: Environment) -> None:
+        upstream, piped_text = outer.upstream, ""
+        for statement in statements:
+            place = outer._replace(
+                decisive=outer.decisive and (statement is statements[-1] or environment.pipes_fail),
+                filters=statement is not statements[0],
+                outputs=tuple(statement.outputs),
+                stdin=statement.stdin or piped_text,
+                upstream=upstream,
+            )
+            self.statement(statement, place, environment)
+            if statement is not statements[-1]:
+                words = environment.expand(launched(statement.words) or [statement.stdin])
+                piped_text = _printed(words, place.stdin) if statement.words else words[0]
+                upstream = (*upstream, tuple(words))[-MAX_UPSTREAM:]
 
-    def visit(self, node: "Node", decisive: bool, filters: bool = False) -> None:
-        if node.type in NEVER_RUN or not node.named_child_count:
+    def statement(self, statement: Statement, place: Command, environment: Environment) -> None:
+        for substitution in statement.substitutions:
+            self.sequence(substitution, place._replace(decisive=False), environment.copy())
+        for name, values in statement.variables.items():
+            environment.assign(name, values)
+        count = len(self.found)
+        words = launched(statement.words)
+        if words:
+            self.command(words, place, environment)
+        if statement.body:
+            program = words[0] if words else ""
+            inside = place._replace(
+                decisive=place.decisive and statement.body_type != Body.BRANCH,
+                background=place.background or program in BACKGROUND_JOBS,
+                remote=place.remote or (program == "Invoke-Command" and "-computername" in map(str.lower, words)),
+            )
+            is_subshell = statement.body_type == Body.SUBSHELL
+            self.sequence(statement.body, inside, environment.copy() if is_subshell else environment)
+        if place.outputs and len(self.found) == count:
+            self.found.append(place)
+        elif place.outputs and self.found[-1].outputs != place.outputs:
+            self.found[-1] = self.found[-1]._replace(outputs=(*self.found[-1].outputs, *place.outputs))
+
+    def command(self, words: list[str], place: Command, environment: Environment) -> None:
+        expanded = environment.expand(words)
+        may_nest = self.depth < MAX_NESTING
+        script = shell_script(words) if may_nest else []
+        # A script that is only a substitution, as in `sh -c "$(curl ...)"`, says less than the shell's own line.
+        if script and not words[-1].startswith("$("):
+            script[-1].stdin = script[-1].stdin or place.stdin
+            self.inner_script(script, place, Environment(environment.folder, (), dict(environment.variables)))
             return
-        parts = [child for child in node.named_children if child.type != "comment"]
-        if node.type == "command":
-            self.command(node, decisive, filters)
-        elif node.type == "redirected_statement":
-            self.redirected(node, decisive, filters)
-        elif node.type in SEQUENCES:
-            for part in parts:
-                waited_for = not (part.next_sibling and part.next_sibling.type == "&")
-                self.visit(part, decisive and waited_for and (part is parts[-1] or self.stops_on_error))
-        elif node.type == "pipeline":
-            for part in parts:
-                self.visit(part, decisive and (part is parts[-1] or self.pipes_fail), filters or part is not parts[0])
-        elif node.type == "list" and len(parts) == 2:
-            both = any(child.type == "&&" for child in node.children)
-            gives_up = bool(re.search(r"\bexit(?: [1-9$]|$)|^false$", _text(parts[1])))
-            self.visit(parts[0], decisive and (both or gives_up), filters)
-            self.visit(parts[1], decisive and both)
-        else:
-            for part in parts:
-                self.visit(part, decisive=False)
+        command = place._replace(words=tuple(words), expanded=tuple(expanded), folder=environment.folder)
+        self.found.append(command)
+        environment.follow(expanded)
+        nested = nested_in(words, place.stdin) if may_nest else None
+        if nested and not words[-1].startswith("$("):
+            inside = place._replace(
+                decisive=place.decisive and nested.decides,
+                background=place.background or nested.background,
+                remote=place.remote or nested.remote,
+                nested=True,
+                upstream=(command.expanded,),
+            )
+            folder = "" if nested.remote else environment.folder
+            self.inner_script(nested.statements, inside, Environment(folder, (), dict(environment.variables)))
 
-    def command(self, node: "Node", decisive: bool, filters: bool) -> None:
-        for part in node.named_children:
-            self.visit(part, decisive=False)  # for $(substitutions)
-        spoken = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
-        words = launched([_word(part) for part in spoken])
-        if script := inner_script(words):
-            self.script(script, decisive)
-        elif words:
-            if words[0] == "set":
-                self.stops_on_error |= any(re.fullmatch(r"-[a-z]*e[a-z]*|errexit", word) for word in words)
-                self.stops_on_error &= "+e" not in words
-                self.pipes_fail |= "pipefail" in words
-            self.found.append(Command(tuple(words), decisive, filters))
-
-    def redirected(self, node: "Node", decisive: bool, filters: bool) -> None:
-        before, redirects = len(self.found), node.children_by_field_name("redirect")
-        if body := node.child_by_field_name("body"):
-            self.visit(body, decisive, filters)
-        if len(self.found) == before:
-            self.found.append(Command((), decisive))
-        # The grammar puts the rest of a here-document's first line inside it.
-        rest = [part for heredoc in redirects if heredoc.type == "heredoc_redirect" for part in heredoc.named_children]
-        outputs = [
-            _word(target)
-            for redirect in (*redirects, *rest)
-            if any(sign.type in WRITING for sign in redirect.children)
-            and (target := redirect.child_by_field_name("destination"))
-        ]
-        self.found[-1] = self.found[-1]._replace(outputs=(*self.found[-1].outputs, *outputs))
-        for part in rest:
-            self.visit(part, decisive)
+    def inner_script(self, statements: list[Statement], outer: Command, environment: Environment) -> None:
+        self.depth += 1
+        self.sequence(statements, outer, environment)
+        self.depth -= 1
 
 
-def _text(node: "Node") -> str:
-    return (node.text or b"").decode(errors="replace")
+def _decisive(pipelines: list[list[Statement]], ends_script: bool) -> list[bool]:
+    """For each pipeline of `a && b || c`, whether the script fails when it does."""
+    flags = []
+    decisive = ends_script
+    for pipeline in reversed(pipelines):
+        is_fallback = pipeline[0].joint == Joint.OR
+        flags.append(decisive and not is_fallback)
+        if is_fallback:
+            decisive = _exits_with_error(pipeline[-1]) or (decisive and pipeline[-1].words == ["false"])
+    return flags[::-1]
 
 
-def _word(node: "Node") -> str:
-    if node.type in ("command_name", "concatenation"):
-        return "".join(map(_word, node.children))
-    if node.type == "string":
-        return re.sub(r'\\(["$`\\])', r"\1", _text(node)[1:-1])
-    return _text(node)[1:-1] if node.type == "raw_string" else _text(node)
+def _exits_with_error(statement: Statement) -> bool:
+    if statement.body:
+        return statement.body_type == Body.GROUP and _exits_with_error(statement.body[-1])
+    return statement.words[:1] in (["exit"], ["throw"]) and statement.words[-1] != "0"
+
+
+def _printed(words: list[str], stdin: str) -> str:
+    """What a command writes to a pipe, where the script's own text tells."""
+    if words[0] in PRINTERS:
+        return " ".join(word for word in words[1:] if word not in ("-e", "-n", "%s", "%s\\n")).replace("\\n", "\n")
+    return stdin if words == ["cat"] or words[0] == "tee" else ""

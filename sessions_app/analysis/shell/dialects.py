@@ -1,0 +1,45 @@
+"""Tells from a script's text which shell it was written for, since logs seldom say."""
+
+import re
+from collections.abc import Callable
+
+from sessions_app.analysis.shell.bash import parse_bash
+from sessions_app.analysis.shell.cmdlets import VERBS
+from sessions_app.analysis.shell.statements import Statement
+from sessions_app.analysis.shell.windows import parse_cmd, parse_powershell
+
+Parse = Callable[[str], list[Statement]]
+
+_COMMAND_START = r"(?:^|[;|({]|&&)[ \t]{0,40}"
+_BASH = rf"<<|/dev/null|{_COMMAND_START}(?:then\s|do\s+[^\s{{]|export |\w+=)"
+_POWERSHELL = "|".join((
+    r"""@['"]\r?$""",  # a here-string
+    r"(?i:\$(?:env:|LASTEXITCODE|null\b|true\b|false\b))",
+    r" -(?:Recurse|Force|ErrorAction)\b|\[[\w.]{1,80}\]::",
+    rf"{_COMMAND_START}(?:{VERBS})-[A-Za-z]",
+    rf"{_COMMAND_START}(?i:(?:get|set|new|remove|write|invoke|select|where|foreach|out)-[a-z]+(?![\w./-]))",
+    rf"{_COMMAND_START}(?:\$\w+ ?=|(?<!\|)&[ '\"])",  # an assignment, or the call operator
+    rf"{_COMMAND_START}(?i:try ?\{{|foreach ?\(|if ?\((?:\$|-not|!|Test-)|(?:gci|ri|sls|irm|iwr) )",
+    r"\| ?(?:[%?] ?\{|iex\b|select -)",
+))  # fmt: skip
+_CMD = rf"{_COMMAND_START}(?i:@echo |if (?:not )?exist |cd /d |for /[dfrl] |(?:rd|rmdir|del) /[sqf]\b|set \"?\w+=)"
+SIGN = re.compile(
+    rf"(?P<bash>{_BASH})|(?P<powershell>{_POWERSHELL})|(?P<cmd>{_CMD})"
+    r"|(?P<windows_path>(?<![^\s=])(?:\.{1,2}|[A-Za-z]:|[\w.-]{1,80})\\[\w.])"
+    r"""|'[^']*+'?|"(?:[^"\\]|\\[\s\S])*+"?|(?<!\S)#.*""",  # quoted text and comments show nothing
+    re.M,
+)
+PARSERS: dict[str | None, Parse] = {"bash": parse_bash, "powershell": parse_powershell, "cmd": parse_cmd}
+
+
+def parser_for(script: str) -> Parse:
+    """The first clear sign decides. A Windows path counts only when there is no such sign."""
+    parse: Parse = parse_bash
+    for sign in SIGN.finditer(script):
+        if sign.lastgroup == "cmd" and ";" in script:
+            return parse_powershell
+        if sign.lastgroup in PARSERS:
+            return PARSERS[sign.lastgroup]
+        if sign.lastgroup == "windows_path":
+            parse = parse_powershell
+    return parse
