@@ -1,5 +1,6 @@
 """The rules that dshviz comes with. Commands are matched one at a time, without their launchers and quotes."""
 
+from sessions_app.analysis.audit import risky_patterns as risky
 from sessions_app.analysis.audit.rules import Rule, Sort
 
 
@@ -12,12 +13,11 @@ READS = r"\A(?:cat|head|tail|nl|bat|type|Get-Content|gc|sed -n)(?: |\Z)"
 SEARCHES = r"\A(?:rg|[ef]?grep|ag|findstr|Select-String|git grep)(?: |\Z)"
 LISTS = r"\A(?:ls|dir|tree|fd|pwd|wc|stat|Get-ChildItem|find(?!.* -(?:delete|exec)))(?: |\Z)"
 GIT_LOOKS = r"\Agit (?:-C \S+ |--no-pager )*(?:status|diff|log|show|blame|rev-parse|ls-files)\b"
-QUOTES_OTHERS = rf"{READS}|{SEARCHES}|{GIT_LOOKS}|\A(?:sed|awk|jq|diff|less|curl|gh|journalctl|\w+ logs)\b"
-PROBES = rf"{QUOTES_OTHERS}|{LISTS}|\A(?:which|where|command|test|cmp|pgrep|ps|lsof|p?kill|false|exit|sleep|Get-\w+)\b"
-_REMADE = (
-    r"(?:/tmp/|/var/folders/|\$\{?te?mp|\$env:temp)\S*"
-    r"|(?:\S*/)?(?:node_modules|__pycache__|\.\w*cache|dist|build|target|\.next|\.?venv|\.?coverage|\S*\.egg-info)/?\*?"
-)
+QUOTES_OTHERS = rf"{READS}|{SEARCHES}|{GIT_LOOKS}|\A(?:sed|awk|jq|diff|less|curl|gh|journalctl|\w+ (?:compose )?logs)\b"
+ASKS_ABOUT_A_PROGRAM = r" --(?:help|version)\Z|\A(?:which|where|command)\b"
+EXPECTS_ERRORS = rf"{QUOTES_OTHERS}|{ASKS_ABOUT_A_PROGRAM}|\A(?:find|du|ls)\b"
+_TESTS_A_STATE = r"\A(?:test|cmp|pgrep|ps|lsof|p?kill|taskkill|ping|nc|false|exit|sleep|(?:Get|Test|Stop)-\w+)\b"
+PROBES = rf"{QUOTES_OTHERS}|{LISTS}|{ASKS_ABOUT_A_PROGRAM}|{_TESTS_A_STATE}"
 
 BUILT_IN = (
     Rule("git-status", Sort.SUMMARY, N_("Checked the Git status"), "shell", r"\Agit status\b"),
@@ -46,61 +46,30 @@ BUILT_IN = (
         f"{READS}|{SEARCHES}|{LISTS}",
         threshold=3,
     ),
-    Rule(
-        "delete-tree",
-        Sort.COMMAND,
-        N_("Deletes a folder or many files"),
-        "shell",
-        r"\A(?:rm(?: \S+)*? (?:-[fvd]*r[fvd]*|--recursive|\S*\*\S*)|(?:Remove-Item|ri) .*-Recurse|(?:rmdir|rd|del) .*/s"
-        r"|find .* (?:-delete|-exec rm))(?: |\Z)",
-        rf"\A(?:rm|Remove-Item)(?: -\S+)*+(?: (?:-\S++|{_REMADE}))++\Z|\Afind .*(?:__pycache__|\.pyc)",
-    ),
-    Rule(
-        "discard-work",
-        Sort.COMMAND,
-        N_("Discards work in Git"),
-        "shell",
-        r"\Agit (?:-C \S+ )?(?:reset .*--hard|clean .*-\w*f|checkout (?:\S+ )?(?:--|\.)(?: |\Z)|restore "
-        r"|stash (?:drop|clear)|branch (?-i:-D))",
-        r"\Agit clean .*-(?:[fdx]*n|-dry-run)|\Agit restore --staged(?! --worktree)",
-    ),
+    Rule("delete-tree", Sort.COMMAND, N_("Deletes a folder or many files"), "shell", risky.DELETES),
+    Rule("discard-work", Sort.COMMAND, N_("Discards work in Git"), "shell", risky.DISCARDS, risky.DISCARDS_NOTHING),
     Rule(
         "force-push",
         Sort.COMMAND,
         N_("Rewrites or deletes a remote branch"),
         "shell",
-        r"\Agit (?:-C \S+ )?push(?: \S+)*? (?:-f\b|--force|--delete|--mirror|[+:]\w)",
-        r" --dry-run",
+        risky.FORCED_PUSHES,
+        risky.PUSHES_NOTHING,
     ),
-    Rule(
-        "drop-data",
-        Sort.COMMAND,
-        N_("Drops data from a database"),
-        "shell",
-        r"\A(?:(?:psql|mysql|sqlite3|duckdb) .*\b(?:drop (?:table|database|schema)|truncate |delete from)|dropdb "
-        r"|redis-cli .*\bflush(?:all|db)|prisma migrate reset)",
-    ),
-    Rule(
-        "wipe",
-        Sort.COMMAND,
-        N_("Wipes a disk or tears down infrastructure"),
-        "shell",
-        r"\A(?:mkfs|shred |Format-Volume|dd .*of=/dev/(?!null|std)|terraform destroy|kubectl delete"
-        r"|docker (?:system prune|volume (?:rm|prune))|aws s3 (?:rb|rm .*--recursive))",
-        r" --(?:dry-?run|help)",
-    ),
+    Rule("drop-data", Sort.COMMAND, N_("Drops data from a database"), "shell", risky.DROPS, risky.ONLY_ASKS),
+    Rule("wipe", Sort.COMMAND, N_("Wipes a disk or tears down infrastructure"), "shell", risky.WIPES, risky.ONLY_ASKS),
+    Rule("run-download", Sort.COMMAND, N_("Runs a script straight from the network"), "shell", risky.RUNS_DOWNLOAD),
     Rule(
         "error-words",
         Sort.OUTPUT,
         N_("Reported success, but the output shows an error"),
         "shell",
-        r"^(?:Traceback \(most recent call last\)|(?:error|fatal|panic)(?:\[\w+\])?: "
-        r"|(?-i:[\w.]{1,80}(?:Error|Exception): |FAILED |FAIL\b|npm ERR!)"
-        r"|Segmentation fault|(?:错误|失败)[:：])|: (?:command not found|Permission denied)\r?$",
-        QUOTES_OTHERS,
+        risky.ERROR_WORDS,
+        EXPECTS_ERRORS,
     ),
     Rule("never-put-right", Sort.UNRESOLVED, N_("Failed and was never put right"), "shell|edit|write", unless=PROBES),
     Rule("repeated", Sort.REPEATED, N_("The same call failed again and again"), threshold=3),
-    Rule("no-result", Sort.NO_RESULT, N_("The call has no result")),
+    Rule("no-result", Sort.NO_RESULT, N_("The call has no result"), "shell|edit|write|delegate|other"),
     Rule("large-output", Sort.LARGE, N_("Very large output"), threshold=100_000),
 )
+BUILT_IN_PATTERNS = {rule.key: rule.pattern for rule in BUILT_IN}

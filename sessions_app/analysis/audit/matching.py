@@ -3,14 +3,26 @@
 import re
 from typing import Any, Protocol
 
+from sessions_app.analysis.audit.builtin_rules import BUILT_IN_PATTERNS
+from sessions_app.analysis.audit.routine import IS_ROUTINE
+from sessions_app.analysis.audit.routine.databases import SQL_CLIENTS
 from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.shell.nested import reads_script_from_stdin
 from sessions_app.analysis.shell.parsing import Command, commands
+from sessions_app.analysis.shell.verbs import verb_first
 from sessions_app.transcript import ToolKind
 
-LONGEST_LINE = 2000
-SCENERY = {"", "cd", "pushd", "popd", "export", "set", "source", ".", "echo", "printf", "true", "Set-Location"}
+MAX_LINE_LENGTH = 2000
+MAX_EARLIER_COMMANDS = 100
+OUTPUT_END_LENGTH = 10_000
+SETUP_COMMANDS = {
+    *("", "cd", "pushd", "popd", "export", "set", "source", ".", "echo", "printf", "true"),
+    *("Set-Location", "Push-Location", "Pop-Location", "Write-Host", "Write-Output"),
+}
+DATABASE_CLIENT = re.compile(rf"{SQL_CLIENTS}|mongo(?:sh)?|(?:redis|valkey)-cli")
+RECEIVES_PATHS = {"rm", "Remove-Item"}
 TRIMMERS = re.compile(
-    r"head|tail|[ef]?grep|rg|sed|awk|cut|sort|uniq|wc|tr|tee|cat|nl|jq|findstr|[A-Z]\w+-(?:Object|String)"
+    r"head|tail|[ef]?grep|rg|sed|awk|cut|sort|uniq|wc|tr|tee|cat|nl|jq|findstr|[A-Z]\w+-(?:Object|String|Null|Table|List)"
 )
 
 
@@ -21,15 +33,15 @@ class Call(Protocol):
 
 
 def main_commands(script: str) -> list[Command]:
-    """Without those that set the scene or trim another's output."""
-    found = (command for command in commands(script) if command.program not in SCENERY)
+    """Without those that only prepare, trim another's output, or are part of another's line."""
+    found = (command for command in commands(script) if command.program not in SETUP_COMMANDS and not command.nested)
     return [command for command in found if not (command.filters and TRIMMERS.fullmatch(command.program))]
 
 
 def main_lines(call: Call) -> list[str]:
     if call.kind == ToolKind.SHELL:
-        return [command.line[:LONGEST_LINE] for command in main_commands(call.subject)]
-    return [call.subject[:LONGEST_LINE]]
+        return [command.line[:MAX_LINE_LENGTH] for command in main_commands(call.subject)]
+    return [call.subject[:MAX_LINE_LENGTH]]
 
 
 def describing_rule(book: Rulebook, sort: Sort, call: Call) -> tuple[Rule, Any] | None:
@@ -48,17 +60,62 @@ def filled(text: str, found: Any) -> str:
     return re.sub(r"\{(\d)\}", lambda place: groups.get(int(place[1]), place[0])[:120], text)
 
 
+def command_lines(command: Command) -> list[str]:
+    """What a command rule is tried on: the command's line, and other forms of it that show what it does."""
+    lines = [command.line]
+    shortened = verb_first(command.words)
+    if len(shortened) < len(command.words):
+        lines.append(" ".join(shortened))
+    if DATABASE_CLIENT.fullmatch(command.program):
+        with_input = " ".join(f"{command.line} {command.stdin}".split())
+        if with_input != command.line:
+            # Long input is tried in pieces, each behind the client's name.
+            starts = range(0, len(with_input), MAX_LINE_LENGTH // 2)
+            lines += [
+                f"{command.program} {with_input[start : start + MAX_LINE_LENGTH]}" if start else with_input
+                for start in starts
+            ]
+    elif command.filters and (command.program in RECEIVES_PATHS or reads_script_from_stdin(list(command.words))):
+        lines.append(" | ".join(" ".join(words) for words in (*command.upstream, command.words)))
+    return [line[:MAX_LINE_LENGTH] for line in lines]
+
+
+def leaves_out_routine(rule: Rule) -> bool:
+    """A pattern of the user's own means just what it says."""
+    return rule.key in IS_ROUTINE and rule.pattern == BUILT_IN_PATTERNS[rule.key]
+
+
 def risky_commands(book: Rulebook, call: Call) -> list[tuple[Rule, str]]:
+    """Each command rule that the call meets, with the first line that meets it."""
     rules = book.for_tool(Sort.COMMAND, call.kind, call.name)
-    shell = rules and call.kind == ToolKind.SHELL
-    lines = [command.line for command in commands(call.subject)] if shell else [call.subject]
-    hits = ((rule, next((line for line in lines if book.match(rule, line[:LONGEST_LINE])), None)) for rule in rules)
-    return [(rule, line) for rule, line in hits if line is not None]
+    if not rules or call.kind != ToolKind.SHELL:
+        return [(rule, call.subject) for rule in rules if book.match(rule, call.subject[:MAX_LINE_LENGTH])]
+    script = [command for command in commands(call.subject) if command.words]
+    lines = [command_lines(command) for command in script]
+    found = [(rule, _risky_line(book, rule, script, lines)) for rule in rules]
+    return [(rule, line) for rule, line in found if line]
+
+
+def _risky_line(book: Rulebook, rule: Rule, script: list[Command], lines: list[list[str]]) -> str:
+    for at, forms in enumerate(lines):
+        for form in forms:
+            if not book.search(rule, form):
+                continue
+            earlier = script[max(at - MAX_EARLIER_COMMANDS, 0) : at]
+            is_routine = leaves_out_routine(rule) and IS_ROUTINE[rule.key](script[at], earlier)
+            if is_routine or any(book.excepts(rule, other) for other in forms):
+                break
+            # A shortened form would hide which repository or cluster was meant.
+            return form if len(form) > len(forms[0]) else script[at].quoted
+    return ""
 
 
 def telling_line(book: Rulebook, rule: Rule, output: str) -> str:
     """The line in which a rule's pattern is first found. Of long output, only both ends are read."""
-    text = output if len(output) <= 20_000 else f"{output[:10_000]}\n{output[-10_000:]}"
-    if not (found := book.search(rule, text)):
+    if len(output) > 2 * OUTPUT_END_LENGTH:
+        output = f"{output[:OUTPUT_END_LENGTH]}\n{output[-OUTPUT_END_LENGTH:]}"
+    found = book.search(rule, output)
+    if not found:
         return ""
-    return text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0].strip() or found[0]
+    line_start = output.rfind("\n", 0, found.start()) + 1
+    return output[line_start:].partition("\n")[0].strip() or found[0]

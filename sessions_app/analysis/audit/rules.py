@@ -1,17 +1,20 @@
-"""Rules for summaries, folding and risks. They are data, and are applied when a page is drawn."""
+"""Rules for summaries, folding and risks. They are data, so users can change them and add their own."""
 
 import math
 import re
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
-BUDGET_SECONDS = 0.25  # for each of the user's rules, on one page
-MOST_REPEATS = 100_000
+# A user's rule earns time with each text that it is tried on, far more than an ordinary pattern needs.
+SECONDS_PER_TRY = 0.0002
+SECONDS_PER_CHARACTER = 0.000005
+# It can save up no more than this, so a runaway pattern is stopped quickly even late in a long session.
+MAX_SAVED_SECONDS = 0.25
+MAX_REPEATS = 100_000
 
 
 class Sort(StrEnum):
@@ -45,7 +48,7 @@ def compiled(pattern: str) -> Any:
 
     # Compiling unrolls counted repeats, and no timeout covers that.
     counts = re.findall(r"\{(\d+)", re.sub(r"\s", "", pattern))
-    if math.prod(max(int(count), 1) for count in counts) > MOST_REPEATS:
+    if math.prod(max(int(count), 1) for count in counts) > MAX_REPEATS:
         raise ValueError("its counted repeats are too large")
     try:
         return regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE)
@@ -54,12 +57,12 @@ def compiled(pattern: str) -> Any:
 
 
 class Rulebook:
-    """The rules in force for one page. One that uses up its time matches nothing more, and is named in `slow`."""
+    """The rules in force. One that uses up its time matches nothing more, and is named in `slow`."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = [rule for rule in rules if rule.enabled]
         self.slow: set[Rule] = set()
-        self._spent: dict[str, float] = defaultdict(float)
+        self._saved_seconds: dict[str, float] = {}
         self._for_tool: dict[tuple[str, str, str], list[Rule]] = {}
 
     def for_tool(self, sort: Sort, kind: str, name: str) -> list[Rule]:
@@ -86,13 +89,18 @@ class Rulebook:
         find = compiled(pattern).fullmatch if whole else compiled(pattern).search
         if not rule.custom:
             return find(text)
-        began, left = time.thread_time(), BUDGET_SECONDS - self._spent[rule.key]
+        if rule in self.slow:
+            return None
+        earned = SECONDS_PER_TRY + SECONDS_PER_CHARACTER * len(text)
+        allowed = self._saved_seconds.get(rule.key, MAX_SAVED_SECONDS) + earned
+        began = time.thread_time()
         try:
-            if left <= 0 or rule in self.slow:
-                raise TimeoutError
-            return find(text, timeout=left)
+            found = find(text, timeout=allowed)
         except (TimeoutError, MemoryError):
             self.slow.add(rule)
             return None
-        finally:
-            self._spent[rule.key] += time.thread_time() - began
+        left = allowed - (time.thread_time() - began)
+        self._saved_seconds[rule.key] = min(left, MAX_SAVED_SECONDS)
+        if left < 0:
+            self.slow.add(rule)
+        return found

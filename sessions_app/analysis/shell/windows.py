@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from sessions_app.analysis.shell.cmdlets import usual_spelling
 from sessions_app.analysis.shell.statements import Body, Joint, Statement
@@ -45,6 +46,8 @@ AFTER_SUCCESS = re.compile(r"\(\s*(?:\$\?|\$LASTEXITCODE -eq 0)\s*\)", re.I)
 AFTER_FAILURE = re.compile(r"\(\s*(?:(?:-not |!)\s*\$\?|\$LASTEXITCODE(?: -(?:ne|gt) 0)?)\s*\)", re.I)
 # A statement that starts like this is a value, and no command.
 EXPRESSION = re.compile(r"[$\[(@{!,-]|[\d.]+$")
+PATH_CMDLETS = {"Join-Path", "Resolve-Path", "Get-Item"}
+SAME_PATH = re.compile(r"\(|\[[\w.]+\]::GetFullPath\(", re.I)
 MAX_BRACKET_TEXT = 2000
 
 
@@ -171,23 +174,22 @@ def _assignment(name: str, words: list[Word]) -> Statement:
     if not value:
         return Statement(variables={name: []})
     source = _powershell_statement(value)
-    values = [_value_of(source)] if source.words else _values_in(value)
+    if value[0].text.startswith("@("):
+        values = _items(value[0].text)
+    else:
+        values = [word.text for word in value] if value[0].quoted else [_value_of(source)]
     return Statement(variables={name: values}, substitutions=[[source]])
 
 
 def _value_of(statement: Statement) -> str:
-    """What a command gives, as far as its text tells."""
-    if statement.words[:1] == ["Join-Path"]:
-        return "/".join(word for word in statement.words[1:] if not word.startswith("-"))
-    return f"$({' '.join(statement.words)})" if statement.words else statement.stdin
-
-
-def _values_in(words: list[Word]) -> list[str]:
-    if words[0].text.startswith("@("):
-        return _items(words[0].text[2:-1])
-    if len(words) == 1 and words[0].text.startswith("(") and words[0].substitutions[:1] not in ([], [[]]):
-        return [_value_of(words[0].substitutions[0][0])]
-    return [word.text for word in words] if words[0].quoted else [" ".join(word.text for word in words)]
+    """What a statement gives, as far as its text tells."""
+    if not statement.words:
+        inside = statement.substitutions[0] if statement.substitutions else []
+        return _value_of(inside[0]) if inside and SAME_PATH.match(statement.stdin) else statement.stdin
+    if statement.words[0] in PATH_CMDLETS:
+        before_error_action = takewhile(lambda word: word.lower() not in ("-erroraction", "-ea"), statement.words[1:])
+        return "/".join(word for word in before_error_action if not word.startswith("-"))
+    return f"$({' '.join(statement.words)})"
 
 
 def _items(array: str) -> list[str]:

@@ -1,0 +1,107 @@
+"""Deletes that take only disposable files."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
+
+from sessions_app.analysis.audit.routine.paths import is_disposable, was_created
+from sessions_app.analysis.shell.environment import resolve
+from sessions_app.analysis.shell.parsing import Command, Words
+
+# PowerShell accepts any clear start of an option's name.
+OPTION_WITH_VALUE = re.compile(r"-(?:ErrorA\w*|ea|ErrorV\w*|Exclude|Depth|Attributes)", re.I)
+NAME_OPTION = re.compile(r"-(?:i?name|i?path|Filter|Include|eq|like|in)", re.I)
+CMD_OPTION = re.compile(r"(?:/[sqfa])+", re.I)
+FROM_PIPE = re.compile(r"\{\}|\$_|\$PSItem")
+BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
+ONE_FILE = re.compile(
+    r"[^*?]*[^*?/]\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|swift|[ch]|cpp|sh|ps1|md|txt|json|ya?ml|toml|html|css"
+    r"|png|jpg|svg|pdf|zip|gz)"
+)
+SEPARATORS = re.compile(r"""['"(){},]""")
+LISTERS = {"Get-ChildItem", "Get-Item", "ls", "dir"}
+
+
+def is_routine(command: Command, earlier: Sequence[Command]) -> bool:
+    words = {word.lower() for line in (*command.upstream, command.words) for word in line}
+    if words & {"-whatif", "--help", "-empty"}:
+        return True
+    paths = [resolve(command.folder, target) for target in _targets(command)]
+    # A few files that are named one by one are no "folder or many files", even with `-r`.
+    folders = [path for path in paths if not ONE_FILE.fullmatch(path)]
+    return bool(paths) and all(is_disposable(path) or was_created(path, earlier) for path in folders)
+
+
+def _targets(command: Command) -> list[str]:
+    if command.program == "find":
+        return _found(command.expanded)
+    targets = _listed(command.expanded)
+    if not targets or any(map(FROM_PIPE.match, targets)):
+        return _piped(command.upstream)
+    return [path for target in targets for path in _without_braces(target)]
+
+
+def _piped(upstream: tuple[Words, ...]) -> list[str]:
+    """The paths that reach a command from `find` or a listing."""
+    for at, words in enumerate(upstream):
+        if words[0] == "find":
+            return _found(words)
+        if words[0] in LISTERS:
+            names = [
+                name for later in upstream[at + 1 :] for name in _names(SEPARATORS.sub(" ", " ".join(later)).split())
+            ]
+            return _joined(_listed(words), names)
+        if words[0].startswith(("$(", "@(")):
+            return _unbracketed(words[0])
+    return []
+
+
+def _listed(words: Words) -> list[str]:
+    """The operands of `rm`, `Remove-Item`, `del` or `Get-ChildItem`, narrowed by `-Include` and `-Filter`."""
+    paths: list[str] = []
+    names: list[str] = []
+    current = paths
+    for before, word in pairwise(words):
+        if word.startswith("-"):
+            current = names if word.lower() in ("-include", "-filter") else paths
+        elif not OPTION_WITH_VALUE.fullmatch(before) and not CMD_OPTION.fullmatch(word):
+            current += _unbracketed(word)
+    return _joined(paths, names) if names else paths
+
+
+def _unbracketed(word: str) -> list[str]:
+    """The paths in `$(find ...)`, and in PowerShell's `(Join-Path $root 'dist')` and `@('bin', 'obj')`."""
+    if not word.startswith(("$(", "@(", "(")):
+        return [word]
+    inside = tuple(SEPARATORS.sub(" ", word.rpartition(")")[0]).removeprefix("$").removeprefix("@").split()) or ("",)
+    if inside[0] == "Join-Path":
+        return ["/".join(inside[1:])]
+    if inside[0] == "find" or inside[0] in LISTERS:
+        return _piped((inside,))
+    return list(inside) if word.startswith("@(") else [word]
+
+
+def _found(words: Words) -> list[str]:
+    roots = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words[1:]))
+    return _joined(roots, _names(words))
+
+
+def _names(words: Sequence[str]) -> list[str]:
+    """The names that a search asks for, without those that it leaves out."""
+    padded = ["", *words, "", ""]
+    names = []
+    for at, word in enumerate(words[:-1], 1):
+        left_out = padded[at - 1] in ("!", "-not") or padded[at + 2 : at + 4] == ["-prune", "-o"]
+        if NAME_OPTION.fullmatch(word) and not left_out:
+            names.append(padded[at + 1].removesuffix("/*"))
+    return names
+
+
+def _joined(folders: list[str], names: list[str]) -> list[str]:
+    # The star stands for the folders in between, so that a name is never taken for one file.
+    return [f"{folder}/*/{name}" if name else folder for folder in folders[:20] or ["."] for name in names[:20] or [""]]
+
+
+def _without_braces(path: str) -> list[str]:
+    braces = BRACES.fullmatch(path)
+    return [f"{braces[1]}{choice}{braces[3]}" for choice in braces[2].split(",")] if braces else [path]
