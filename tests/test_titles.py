@@ -11,8 +11,9 @@ from sessions_app.sources.recording.titles import plain_words
     [
         (
             "Do this:\n\n# Plan: tidy `cart.py`\n\n## Steps\n- [ ] **round** it",
-            "Do this: Plan: tidy cart.py Steps round it",
+            "Do this: Plan: tidy cart.py",
         ),
+        ("# Task\n## Steps\n- [ ] **round** it", "Task Steps round it"),
         ("请**马上**修复", "请马上修复"),
         ("> see [the notes](docs/notes.md), *then* ~~stop~~", "see the notes, then stop"),
         ("[Image #1] [Image #2] why is it blue?", "why is it blue?"),

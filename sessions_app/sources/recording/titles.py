@@ -4,6 +4,7 @@ import re
 
 MAX_READ = 2000  # characters; a title shows far fewer
 MAX_LEADING_BLOCKS = 20
+MIN_OPENING = 20  # characters
 
 TAG_NAME = r"[A-Za-z][\w:-]{0,60}"
 ATTRIBUTES = r"(?:\s[^<>]{0,300})?"
@@ -14,6 +15,7 @@ SLASH_COMMAND = re.compile(r"/([A-Za-z][\w:-]*)(?:\s+|$)", re.ASCII)
 # "/tmp is full" begins with a path.
 ROOT_FOLDERS = {"api", "bin", "dev", "etc", "home", "lib", "mnt", "opt", "proc", "root", "srv", "tmp", "usr", "var"}
 
+HEADING = re.compile(r"^#{1,6}[ \t]", re.MULTILINE)
 PLACEHOLDER = re.compile(
     r"\[(?:image|pasted (?:text|content|image))(?:[ :#][^\[\]\n]{0,300})?\](?!\()"  # [Image #1]
     r"|!\[[^\[\]\n]{0,200}\]\([^()\n]{0,500}\)"  # a Markdown picture
@@ -46,6 +48,7 @@ def plain_words(text: str) -> str:
     text = PLACEHOLDER.sub(" ", text).strip()
     if command := _slash_command(text):
         text = text[command.end() :]
+    text = _opening_section(text)
     closed = text.lower()
     # A tag that is never closed, as in List<String>, is part of the sentence.
     text = TAG.sub(lambda tag: " " if f"</{tag[1].lower()}>" in closed else tag[0], text)
@@ -65,6 +68,12 @@ def is_command_with_option(text: str) -> bool:
 def _slash_command(text: str) -> re.Match[str] | None:
     command = SLASH_COMMAND.match(text)
     return command if command and command[1] not in ROOT_FOLDERS else None
+
+
+def _opening_section(text: str) -> str:
+    """A pasted document is named by its first heading. Its sections would only run into that."""
+    starts = [heading.start() for heading in HEADING.finditer(text)]
+    return text[: next((start for start in starts[1:] if start >= MIN_OPENING), None)]
 
 
 def _inner_text(marked: re.Match[str]) -> str:
