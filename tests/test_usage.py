@@ -8,6 +8,7 @@ import pytest
 from genai_prices import Usage, calc_price
 
 from sessions_app.demo.builder import DshLog, bash
+from sessions_app.display.times import duration
 from sessions_app.models import Price
 from tests.app import MANAGE
 
@@ -135,6 +136,35 @@ def test_usage_counts_subagents_and_growth_but_not_inherited_history(app):
     assert listed(app.page("/usage/", model="other")) == ["fork"]
     app.ingest(turn(parent, "house-model"))
     assert headline(app.page("/usage/"))[1] == "4M"
+
+
+def test_working_time_leaves_out_the_wait_for_an_approval(app):
+    app.ingest(DshLog().exchange("Go", bash("make", approval="allowed", wait_ms=600_000)))
+    times, total = app.session()["time_ms"], app.json("/api/usage")["total"]
+    assert times["approval"] >= 600_000
+    assert (total["active_ms"], total["working_ms"]) == (times["active"], times["active"] - times["approval"])
+    assert headline(app.page("/usage/"))[2] == duration(total["working_ms"])
+    assert headline(app.page("/usage/", measure="active"))[2] == duration(total["active_ms"])
+
+
+def test_the_api_pages_through_usage_by_model(app):
+    app.ingest(turn(turn(log_of(), "mystery"), "house-model"))
+    save(app)
+    groups = [(row["key"], row["tokens"], row["cost_usd"]) for row in app.items("/api/usage", by="model", limit=1)]
+    assert groups == [("house-model", 2_000_000, 4), ("mystery", 1_000_000, None)]
+
+
+def test_the_apis_days_are_those_of_the_zone(app):
+    app.ingest(log_of(at="2026-03-09T20:00"), log_of("later", at="2026-03-20T12:00"))
+    assert [row["key"] for row in app.items("/api/usage")] == ["2026-03-09", "2026-03-20"]
+    assert [row["key"] for row in app.items("/api/usage", zone="Asia/Shanghai", to="2026-03-19")] == ["2026-03-10"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("zone", "Mars/Base"), ("zone", "Asia"), ("zone", "x" * 300), ("by", "mood"), ("from", "soon")]
+)
+def test_the_api_names_a_bad_usage_parameter(app, name, value):
+    assert app.json("/api/usage", 400, **{name: value})["error"].startswith(name)
 
 
 def test_the_failure_rate_is_of_all_tool_calls(app):
