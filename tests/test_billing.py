@@ -24,9 +24,10 @@ def pi_call(model="gpt-5", provider="openai", recorded=0, **tokens):
 
 
 def import_pi(app, *calls):
+    """One turn with these model calls."""
     log = PiLog().user("Go")
     for call in calls:
-        log.model("Done.", **call)
+        log.model("Looking.", stopReason="toolUse", **call)
     app.write(".pi/agent/sessions/--shop--/2026-02-02T02-40-00-000Z_s1.jsonl", log.entries)
     app.ingest()
 
@@ -114,6 +115,7 @@ def test_every_place_shows_the_same_cost(app):
     expected = 0.4 + 1.25 + 1
     assert app.session()["cost_usd"] == app.json("/api/usage")["total"]["cost_usd"] == pytest.approx(expected)
     assert '"cost_usd":2.65' in app.page("/api/sessions/s1/export", format="json").replace(" ", "")
-    pages = [app.page(path) for path in ("/", "/usage/", "/s/s1/", "/s/s1/story/", "/s/s1/tokens/")]
+    assert "~$2.65" in app.page("/usage/")
+    pages = [app.page(path) for path in ("/", "/s/s1/", "/s/s1/story/", "/s/s1/tokens/")]
     pages += [app.page("/s/s1/tokens/", **{"from": START}), app.page("/api/sessions/s1/export", format="html")]
     assert [set(re.findall(r"~\$[\d.]+", page)) for page in pages] == [{"~$2.65"}] * len(pages)

@@ -43,6 +43,8 @@ def rate(tmp_path):
         ("deepseek/deepseek-v4-pro", "openrouter", 0.95526),
         ("deepseek/deepseek-v4-pro:nitro", "", 0.95526),
         ("openrouter/deepseek/deepseek-v4-pro", "", 0.95526),
+        ("claude-haiku-4-5-20251001", "openrouter", 1),
+        ("claude-opus-4-7", "github-copilot", 5),
         ("anthropic/claude-opus-4-6", "gateway", 5),
         ("gpt-5", "azure-openai-responses", 1.25),
         ("gpt-5", "my-relay", 1.25),

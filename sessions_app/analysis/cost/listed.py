@@ -25,7 +25,7 @@ def listed_periods(key: PriceKey) -> tuple[list[Period], Reason]:
         return [FREE], Reason.MODEL
     name, provider = names.split_provider(name, key.provider)
     if list_id := names.list_of_provider(provider):
-        entry, reason = find_in(list_id, name), Reason.PROVIDER
+        entry, reason = find_in(list_id, names.spelling_in(list_id, name)), Reason.PROVIDER
     elif names.is_on_unlisted_host(name, provider):
         entry, reason = None, Reason.PROVIDER
     elif names.is_local(name, provider):

@@ -87,6 +87,14 @@ def list_of_name(name: str) -> str | None:
     return "google" if VERTEX_NAME.search(name) else None
 
 
+def spelling_in(list_id: str, name: str) -> str:
+    """OpenRouter and Copilot write "claude-opus-4.6" where Anthropic writes "claude-opus-4-6"."""
+    if list_id not in ("openrouter", "github-copilot") or not name.startswith("claude-"):
+        return name
+    dotted = re.sub(r"(?<=\d)-(?=\d)", ".", RELEASE.sub("", name))
+    return f"anthropic/{dotted}" if list_id == "openrouter" else dotted
+
+
 def is_closed(name: str) -> bool:
     return bool(CLOSED_MODEL.match(name.rpartition("/")[2])) and not LOCAL_NAME.search(name)
 
