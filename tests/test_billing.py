@@ -6,7 +6,7 @@ from html import unescape
 import pytest
 
 from tests.readers.claude_logs import PROJECT, ClaudeLog
-from tests.readers.pi_logs import START, PiLog
+from tests.readers.pi_logs import START, PiLog, call
 
 MILLION = {"input": 1_000_000, "output": 0, "cacheRead": 0, "cacheWrite": 0}
 CACHE_WRITES = {
@@ -26,8 +26,8 @@ def pi_call(model="gpt-5", provider="openai", recorded=0, **tokens):
 def import_pi(app, *calls):
     """One turn with these model calls."""
     log = PiLog().user("Go")
-    for call in calls:
-        log.model("Looking.", stopReason="toolUse", **call)
+    for number, fields in enumerate(calls):
+        log.model(call("read", f"c{number}", path="cart.py"), **fields).result("x = 1", f"c{number}")
     app.write(".pi/agent/sessions/--shop--/2026-02-02T02-40-00-000Z_s1.jsonl", log.entries)
     app.ingest()
 
