@@ -95,21 +95,17 @@ def test_sessions_are_filtered(library, params, expected):
 @pytest.mark.parametrize(
     ("params", "expected"),
     [
-        ({"provider": "AZURE"}, ["lead"]),
-        ({"provider": "azure", "children": "true", "sort": "id"}, ["lead", "scout"]),
-        ({"nickname": "wre"}, ["scout"]),
-        ({"role": "explorer"}, ["scout"]),
+        ({"provider": "AZURE"}, ["s1"]),
+        ({"provider": "azure", "children": "true", "sort": "id"}, ["helper", "s1"]),
+        ({"nickname": "wre"}, ["helper"]),
+        ({"role": "explorer"}, ["helper"]),
         ({"role": "worker"}, []),
     ],
 )
-def test_sessions_are_filtered_by_provider_nickname_and_role(app, params, expected):
-    spawn = {"parent_thread_id": "lead", "agent_nickname": "Wren", "agent_role": "explorer"}
-    for key, more in {"lead": {}, "scout": {"source": {"subagent": {"thread_spawn": spawn}}}}.items():
-        header = {"id": key, "cwd": "/shop", "model_provider": "azure-east", **more}
-        meta = {"timestamp": "2026-09-14T07:00:00Z", "type": "session_meta", "payload": header}
-        app.write(f".codex/sessions/rollout-2026-09-14T07-00-00-{key}.jsonl", [meta])
-    app.ingest(DshLog().exchange("Hello"))
-    assert app.ids(**params) == expected
+def test_sessions_are_filtered_by_provider_nickname_and_role(library, params, expected):
+    Session.objects.filter(key__in=["s1", "helper"]).update(provider="azure-east")
+    Session.objects.filter(key="helper").update(nickname="Wren", role="explorer")
+    assert library.ids(**params) == expected
 
 
 def test_a_log_in_the_agents_archive_is_archived(app):
