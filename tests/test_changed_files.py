@@ -92,7 +92,7 @@ def test_a_subagents_changes_are_listed_for_its_parent(app, delegated):
 def test_the_parents_files_view_shows_a_subagents_diff_and_links_to_it(app, delegated):
     page = app.page("/s/s1/files/", path="tax.py")
     assert "rate = 7" in page
-    assert 'class="what" href="/s/s2/story/?e=' in page
+    assert 'class="what path" href="/s/s2/story/?e=' in page
 
 
 def test_the_file_filter_finds_a_subagents_parent(app, delegated):

@@ -33,13 +33,16 @@ def find_breaks(turns: list[TurnSpan], waits: list[Stretch]) -> list[Break]:
             breaks.append(Break(latest, turn.start, turn.start - latest))
         latest = max(latest, turn.end)
     left = latest - turns[0].start - sum(gap.ms for gap in breaks)
+    shortened: list[Stretch] = []
     for wait in waits:
-        apart = all(wait.end <= gap.start or gap.end <= wait.start for gap in breaks)
+        apart = all(wait.end <= gap.start or gap.end <= wait.start for gap in (*breaks, *shortened))
         if apart and wait.end <= latest and 0 < left / 4 < wait.ms < left:
             left -= wait.ms
-            stub = min(left // 25, wait.ms // 4)
-            estimated = wait.part is Part.ESTIMATED_WAIT
-            breaks.append(Break(wait.start + stub, wait.end - stub, wait.ms, idle=False, estimated=estimated))
+            shortened.append(wait)
+    for wait in shortened:
+        stub = min(left // 25, wait.ms // 4)
+        estimated = wait.part is Part.ESTIMATED_WAIT
+        breaks.append(Break(wait.start + stub, wait.end - stub, wait.ms, idle=False, estimated=estimated))
     return sorted(breaks)
 
 
