@@ -3,6 +3,11 @@
 import json
 from datetime import UTC, datetime
 
+from sessions_app.models import Event, Turn
+from sessions_app.sources.claude.reader import ClaudeReader
+from sessions_app.sources.recording import Outbox, Recorder
+from sessions_app.store.packing import unpack
+
 START = 1_800_000_000_000
 USAGE = {"input_tokens": 10, "cache_read_input_tokens": 100, "cache_creation_input_tokens": 5, "output_tokens": 50}
 TYPED = {"origin": {"kind": "human"}, "promptSource": "typed"}
@@ -15,6 +20,23 @@ def iso(time):
 
 def text(words):
     return {"type": "text", "text": words}
+
+
+def statuses(app):
+    return [(call["status"], call["exit_code"]) for call in app.of("s1", "tools")]
+
+
+def turns():
+    return list(Turn.objects.order_by("pk").values_list("status", flat=True))
+
+
+def labelled(kind):
+    return [(event.label, unpack(event.body)) for event in Event.objects.filter(kind=kind).order_by("pk")]
+
+
+def notification(task, summary, status="completed"):
+    parts = f"<task-id>{task}</task-id>\n<status>{status}</status>\n<summary>{summary}</summary>"
+    return f"<task-notification>\n{parts}\n</task-notification>"
 
 
 class ClaudeLog:
@@ -62,6 +84,24 @@ class ClaudeLog:
     def bash(self, command="make", output="", **fields):
         return self.call("Bash", {"command": command}).result(output, **fields)
 
+    def background(self, command="make", task="b1", key="bg"):
+        started = f"Command running in background with ID: {task}. Output is being written to: /t/tasks/{task}.output"
+        self.call("Bash", {"command": command, "run_in_background": True}, key)
+        return self.result(started, key, toolUseResult={"backgroundTaskId": task})
+
+    def queue(self, operation, **fields):
+        return self.line("queue-operation", operation=operation, timestamp=iso(self.time + 1), **fields)
+
+    def attach(self, type, **fields):
+        return self.add("attachment", attachment={"type": type, **fields})
+
+    def progress(self, key, **data):
+        return self.line("progress", parentToolUseID=key, timestamp=iso(self.time), data=data)
+
+    def write_last_early(self, lines=1):
+        self.records.insert(-lines, self.records.pop())
+        return self
+
     def system(self, subtype, **fields):
         return self.add("system", subtype=subtype, **fields)
 
@@ -87,6 +127,16 @@ class ClaudeLog:
                 copy.setdefault(mark, self.key)
             child.records.append(copy)
         return child
+
+    def read(self):
+        """The recorder after all records, for what the store does not keep."""
+        out = Recorder()
+        out.outbox = Outbox(lambda name: None)
+        reader = ClaudeReader(out, {})
+        for record in self.records:
+            reader.feed(record)
+        reader.finish()
+        return out
 
     def path(self, home):
         if not self.agent:

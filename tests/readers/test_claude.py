@@ -7,7 +7,18 @@ from sessions_app.demo.builder import DshLog
 from sessions_app.models import Event, Session, Step, TodoSnapshot, ToolCall, Turn
 from sessions_app.queries.raw import side_file
 from sessions_app.store.packing import unpack
-from tests.readers.claude_logs import PROJECT, START, USAGE, ClaudeLog, iso, text
+from tests.readers.claude_logs import (
+    PROJECT,
+    START,
+    USAGE,
+    ClaudeLog,
+    iso,
+    labelled,
+    notification,
+    statuses,
+    text,
+    turns,
+)
 from tests.readers.promises import assert_grows_like_a_whole_import, assert_reindexes_from_the_archive
 
 both_releases = pytest.mark.parametrize("old", [False, True])
@@ -15,18 +26,6 @@ REFUSED = "The user doesn't want to proceed with this tool use."
 INTERRUPTED = [text("[Request interrupted by user]")]
 PICTURE = {"type": "image", "source": {"media_type": "image/png", "data": base64.b64encode(b"pixels").decode()}}
 NOTIFICATION = "<task-notification>\n<task-id>a1</task-id>\n<result>It is <b>fine</b>.</result>\n</task-notification>"
-
-
-def statuses(app):
-    return [(call["status"], call["exit_code"]) for call in app.of("s1", "tools")]
-
-
-def turns():
-    return list(Turn.objects.order_by("pk").values_list("status", flat=True))
-
-
-def labelled(kind):
-    return [(event.label, unpack(event.body)) for event in Event.objects.filter(kind=kind).order_by("pk")]
 
 
 def undone_prompts():
@@ -166,7 +165,7 @@ def test_a_command_during_work_leaves_the_turn_alone(app):
 def test_only_typed_text_is_a_prompt(app):
     log = ClaudeLog().user("<local-command-caveat>Ignore this.</local-command-caveat>").user("Hidden", isMeta=True)
     log.user(
-        "<command-message>model</command-message><command-name>/model</command-name><command-args>o</command-args>"
+        "<command-name>/model</command-name><command-message>model</command-message><command-args>o</command-args>"
     )
     log.user("<local-command-stdout>Set</local-command-stdout>")
     log.user([text("<ide_opened_file>a.py</ide_opened_file>"), text("<system-reminder>x</system-reminder>\nagain")])
@@ -372,6 +371,16 @@ def everything(app):
     log.line("call-started", toolUseId="t1", timestamp=iso(log.time + 1500))
     log.bash(permissionDecision={"decision": "accept", "source": "user_temporary"})
     spill(app, log).say("Done.").compact()
+    log.records += log.records[5:8]
+    log.prompt("more").background().queue("enqueue", content="faster").call("Read", {}, "t2").result(key="t2")
+    log.write_last_early().queue("remove").system("api_error", error={"status": 529}, retryInMs=5)
+    log.attach("hook_blocking_error", hookName="Fmt", blockingError={"blockingError": "No."})
+    log.call("Task", {"prompt": "Look"}, "t3").user("Look", isSidechain=True)
+    log.progress("t3", agentId="a9", message=ClaudeLog(agent="a9").call("Bash", {"command": "ls"}, "n1").records[0])
+    log.result(key="t3").call("TaskOutput", {"task_id": "b1"}).result("<status>running</status><output>a</output>")
+    log.block({"type": "server_tool_use", "id": "v", "name": "advisor"}, id="n")
+    log.block({"type": "advisor_tool_result", "tool_use_id": "v", "content": {"text": "Go on."}}, id="n").end()
+    log.user(notification("b1", 'Background command "make" failed with exit code 2', "failed")).say("Oh.").end()
     place = log.leaf
     log.prompt("stop").user(INTERRUPTED).exchange("instead", parentUuid=place)
     return log.user(NOTIFICATION).say("Reported.")
@@ -403,6 +412,8 @@ def test_any_field_may_hold_anything(app, strange):
             yield from ([other] for other in variants(value[0]))
 
     log = everything(app)
-    log.records += [odd for record in log.records for odd in variants(record) if isinstance(odd, dict)]
+    odd_records = [odd for record in log.records for odd in variants(record) if isinstance(odd, dict)]
+    for number, odd in enumerate(odd_records):  # with its old uuid, a record would be skipped as a repeat
+        log.records.append(odd if odd.get("uuid", strange) == strange else odd | {"uuid": f"odd-{number}"})
     app.ingest(log)
     assert app.notices() == []

@@ -54,6 +54,10 @@ class Lineage:
         unsaid = record.get("type") == "attachment" or record.get("subtype") == "turn_duration" or record.get("isMeta")
         self.approach = [*self.approach[-32:], parent] if unsaid and parent else []
 
+    def repeated(self, record: Json) -> None:
+        """An old message was written again. A prompt that follows it takes nothing back."""
+        self.branches.pop(as_text(record.get("uuid")), None)
+
     def branch(self, record: Json) -> None:
         """The person's input is about to be recorded. /rewind leaves no trace but a second one at the same place."""
         parent = as_text(record.get("parentUuid"))

@@ -14,22 +14,48 @@ BOOKKEEPING = frozenset(
         "api-request-shape",
         "atis-latch",
         "attribution-snapshot",
+        "bridge-session",
+        "content-replacement",
         "cost-state",
         "declined-call",
         "file-history-delta",
         "file-history-snapshot",
+        "fork-context-ref",
         "last-prompt",
+        "marble-origami-commit",
+        "marble-origami-snapshot",
         "pr-link",
-        "queue-operation",
+        "relocated",
+        "saved_hook_context",
+        "speculation-accept",
         "tag",
+        "task-summary",
         "tools-used",
         "worktree-state",
+    }
+)
+# Subtypes of `system` that need no more than a note. Release 1 reports on its hooks without a subtype.
+SYSTEM_NOTES = frozenset(
+    {
+        "",
+        "agents_killed",
+        "api_metrics",
+        "away_summary",
+        "bridge_status",
+        "informational",
+        "memory_saved",
+        "microcompact_boundary",
+        "model_fallback",
+        "model_refusal_fallback",
+        "permission_retry",
+        "scheduled_task_fire",
     }
 )
 GROUPS = {
     "api-request": Group.STEP,
     "assistant": Group.ASSISTANT,
     "assistant/redacted_thinking": Group.REASONING,
+    "assistant/server_tool_use": Group.TOOL,
     "assistant/thinking": Group.REASONING,
     "assistant/tool_use": Group.TOOL,
     "attachment": Group.TEXT,
@@ -49,6 +75,10 @@ GROUPS = {
 
 def blocks_of(content: object) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else as_objects(content)
+
+
+def results_of(record: Json) -> list[Json]:
+    return [block for block in as_objects(dig(record, "message", "content")) if block.get("type") == "tool_result"]
 
 
 def name_of(record: Json, type: str) -> str:

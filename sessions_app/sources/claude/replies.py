@@ -2,9 +2,9 @@
 
 from sessions_app.sources.claude.calls import Calls
 from sessions_app.sources.claude.records import blocks_of
-from sessions_app.sources.claude.usage import provider_of, record_usage
-from sessions_app.sources.recording import Recorder, preview
-from sessions_app.sources.values import as_int, as_object, as_text, text_of
+from sessions_app.sources.claude.usage import context_size, provider_of, record_usage
+from sessions_app.sources.recording import Recorder, hold, preview
+from sessions_app.sources.values import as_int, as_object, as_text, dig, text_of
 from sessions_app.transcript import Json, Kind, Status, Step
 
 RECENT = 16
@@ -13,7 +13,11 @@ RECENT = 16
 class Replies:
     def __init__(self, out: Recorder, calls: Calls) -> None:
         self.out, self.calls = out, calls
-        self.keys: list[str] = []
+        self.key = ""  # of the current reply
+        self.usage_keys: dict[str, str] = {}  # by the keys of recent replies, which a gateway may use again
+        self.context_size = 0
+        self.prompted = False  # since the current reply's last line
+        self.got_input = False  # any `user` record since then, such as a result
         self.requests: list[int] = []  # written in advance of the messages around them
         self.ready_at = 0  # the latest message, after which the next request can have been sent
         self.command = ""  # names the turn, if the model answers it
@@ -25,13 +29,13 @@ class Replies:
             self.requests = [*self.requests[-RECENT:], self.out.time]
 
     def waited(self) -> None:
-        # Attachments are stamped as late as the reply that they precede.
-        if not self.out.type.startswith("attachment"):
+        # Attachments are stamped as late as the reply that they precede, and a step includes its retries.
+        if not self.out.type.startswith(("attachment", "system/api_error")):
             self.ready_at = max(self.ready_at, self.out.time or 0)
 
     def expect(self) -> None:
         """Input has come that the model will answer."""
-        self.answered, self.command = False, ""
+        self.answered, self.prompted, self.command = False, True, ""
         if not self.out.open_turn:
             self.out.start_turn()
 
@@ -50,23 +54,35 @@ class Replies:
         if message.get("model") == "<synthetic>":
             out.event(Kind.NOTE, text_of(message.get("content")))
             return
-        key = as_text(message.get("id")) or as_text(record.get("requestId"))
-        if first := not key or key not in self.keys:
+        key = as_text(message.get("id")) + as_text(record.get("requestId"))
+        first = not key or key not in self.usage_keys or self.reuses_id(record)
+        if first:
             self.begin(key, copied)
             out.head.provider = provider_of(record)
         # A straggler from an earlier reply adds its block and its usage, and says nothing of the current one.
-        step = out.replied(message.get("model")) if out.step and key == self.keys[-1] else None
+        step = out.replied(message.get("model")) if out.step and key == self.key else None
         stop, type = as_text(message.get("stop_reason")), ""
         for block in blocks_of(message.get("content")):
             type = as_text(block.get("type"))
             if step:
                 self.time_block(step, type, record, first)
             self.block(type, block, record, stop)
-        record_usage(out, record, key)
+        record_usage(out, record, self.usage_keys[key])
+        if key == self.key:
+            self.context_size, self.prompted, self.got_input = context_size(record), False, False
         if step:
             # Releases that do not number their blocks leave the stop reason out of finished replies too.
             final = stop not in ("tool_use", "pause_turn") if stop else type == "text" and "apiBlockIndex" not in record
             self.answered = final and not self.called
+
+    def reuses_id(self, record: Json) -> bool:
+        """A gateway may give all replies one id. A result alone proves nothing: tools start while a reply streams."""
+        if record.get("requestId") or not (self.prompted or self.got_input):
+            return False
+        blocks, size = blocks_of(dig(record, "message", "content")), context_size(record)
+        is_further_call = bool(blocks) and blocks[0].get("type") == "tool_use"
+        context_grew = 0 < self.context_size < size
+        return self.prompted or context_grew or not is_further_call
 
     def begin(self, key: str, copied: bool) -> None:
         out, now = self.out, self.out.time or 0
@@ -74,8 +90,9 @@ class Replies:
         if not copied and out.open_turn and out.open_turn.id < out.head.own_from:
             self.settle(Status.INTERRUPTED)  # what a fork adds to its parent's turn must count as its own
         self.open_turn(sent)
-        out.start_step(sent or None)
-        self.keys, self.called = [*self.keys[1 - RECENT :], key], False
+        step = out.start_step(sent or None)
+        self.key, self.called = key, False
+        hold(self.usage_keys, key, str(step.id), RECENT)
 
     def open_turn(self, started_at: int) -> None:
         if not self.out.open_turn:
@@ -93,6 +110,12 @@ class Replies:
         elif type == "tool_use":
             self.called = True
             self.calls.call(block)
+        elif type in ("server_tool_use", "mcp_tool_use"):
+            self.calls.call(block)
+        elif type.endswith("tool_result"):
+            self.calls.server_result(block)
+        elif type == "fallback":
+            out.event(Kind.NOTE, label=type)
         else:
             out.event(Kind.UNKNOWN, label=type)
 

@@ -46,7 +46,8 @@ class Claude(Source):
                 return []
         if not (agent := first.get("isSidechain") and as_text(first.get("agentId"))):
             # The name comes first where Claude Code chose it: a copy's lines may still name their original.
-            return [FileLog(path, path.stem if UUID.fullmatch(path.stem) else as_text(first["sessionId"]))]
+            key = path.stem if UUID.fullmatch(path.stem) else as_text(first["sessionId"])
+            return [FileLog(path, key, facts={"has_subagent_logs": True} if _has_subagent_logs(path) else {})]
         if agent == "model-calls" or text_of(first["message"]["content"]) == "Warmup":
             return []
         meta = as_object(parse_or_none(read_inside(path.parent, _meta_file(path).name) or b"{}"))
@@ -58,7 +59,13 @@ class Claude(Source):
         return Label(name, group_of(name), as_time(record.get("timestamp")))
 
     def stamp(self, path: Path) -> str:
-        return "meta" if path.name.startswith("agent-") and _meta_file(path).exists() else ""
+        if path.name.startswith("agent-"):
+            return "meta" if _meta_file(path).exists() else ""
+        return "subagents" if _has_subagent_logs(path) else ""
+
+
+def _has_subagent_logs(log: Path) -> bool:
+    return (log.parent / log.stem / "subagents").is_dir()
 
 
 def _meta_file(log: Path) -> Path:

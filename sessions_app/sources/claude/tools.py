@@ -11,6 +11,8 @@ from sessions_app.transcript import Json, ToolKind
 TOOLS = {
     "Bash": (ToolKind.SHELL, "command"),
     "PowerShell": (ToolKind.SHELL, "command"),
+    "Monitor": (ToolKind.SHELL, "command"),
+    "NotebookRead": (ToolKind.READ, "notebook_path"),
     "Read": (ToolKind.READ, "file_path"),
     "Edit": (ToolKind.EDIT, "file_path"),
     "MultiEdit": (ToolKind.EDIT, "file_path"),
@@ -18,6 +20,9 @@ TOOLS = {
     "Write": (ToolKind.WRITE, "file_path"),
     "Grep": (ToolKind.SEARCH, "pattern"),
     "Glob": (ToolKind.SEARCH, "pattern"),
+    "LS": (ToolKind.SEARCH, "path"),
+    "web_search": (ToolKind.WEB, "query"),
+    "web_fetch": (ToolKind.WEB, "url"),
     "WebSearch": (ToolKind.WEB, "query"),
     "WebFetch": (ToolKind.WEB, "url"),
     "Agent": (ToolKind.DELEGATE, "description"),
@@ -27,14 +32,22 @@ TOOLS = {
     "TaskUpdate": (ToolKind.TODO, "subject"),
     "ToolSearch": (ToolKind.OTHER, "query"),
     "Skill": (ToolKind.OTHER, "skill"),
+    "SlashCommand": (ToolKind.OTHER, "command"),
+    "SendMessage": (ToolKind.OTHER, "summary"),
+    "TaskOutput": (ToolKind.OTHER, "task_id"),
+    "TaskStop": (ToolKind.OTHER, "task_id"),
+    "BashOutput": (ToolKind.OTHER, "bash_id"),
+    "KillBash": (ToolKind.OTHER, "shell_id"),
+    "KillShell": (ToolKind.OTHER, "shell_id"),
 }
 QUESTIONS = ("AskUserQuestion", "ExitPlanMode", "exit_plan_mode")
 DEFAULT_TIMEOUT_MS = {"Bash": 120_000, "PowerShell": 120_000, "TaskOutput": 30_000}
 EXIT = re.compile(r"Exit code (-?\d{1,10})\b")
-REFUSAL = re.compile(
-    r"The user doesn't want to (?:proceed|take this action)|Claude requested permissions"
-    r"|Permission to use |This (?:Bash )?command [^\n]*requires? approval"
-)
+REFUSED_BY_PERSON = r"The user doesn't want to (?:proceed|take this action)"
+REFUSED_BY_RULE = r"Claude requested permissions|Permission (?:to use|for this) |Blocked: "
+NEEDS_APPROVAL = r"This (?:Bash )?command [^\n]*requires? approval"
+BLOCKED_BY_HOOK = r"(?:Hook )?PreToolUse:|\S{1,100} operation blocked by hook|Blocked by hook"
+REFUSAL = re.compile("|".join((REFUSED_BY_PERSON, REFUSED_BY_RULE, NEEDS_APPROVAL, BLOCKED_BY_HOOK)))
 SAVED_TO = re.compile(r"<persisted-output>\s*[^\n]*saved to: ([^\n]+)")
 
 
@@ -77,14 +90,16 @@ def changes_made(details: Json) -> list[Change]:
         numbers = (hunk.get(name) for name in ("oldStart", "oldLines", "newStart", "newLines"))
         lines += ["@@ -{},{} +{},{} @@".format(*numbers), *map(as_text, as_list(hunk.get("lines")))]
     path = as_text(details.get("filePath"))
-    return [Change(path, "\n".join(lines))] if path and lines else []
+    # A new file has no patch either, so only an overwrite without one changed nothing.
+    unchanged = details.get("type") == "update" and details.get("structuredPatch") == []
+    return [Change(path, "\n".join(lines))] if path and (lines or unchanged) else []
 
 
 def exit_code(output: str, error: bool, details: Json) -> int | None:
     if error:
         return int(exited[1]) if (exited := EXIT.match(output)) else None
     # With an interpretation, as of grep finding nothing, the code was not 0 and is not told.
-    return None if any(map(details.get, ("backgroundTaskId", "interrupted", "returnCodeInterpretation"))) else 0
+    return None if details.get("interrupted") or details.get("returnCodeInterpretation") else 0
 
 
 def was_refused(record: Json, output: str) -> bool:
