@@ -1,6 +1,7 @@
 """Gemini CLI's background commands, questions and folders."""
 
 import pytest
+import pyzstd
 
 from sessions_app.models import FileChange, Session, ToolCall
 from sessions_app.sources.gemini.tools import describe
@@ -64,3 +65,9 @@ def test_a_windows_directory_gets_its_capitals_back(app):
     app.write(f"{PROJECT}/.project_root", "c:\\work\\shop")
     Chat().user("<session_context>\nFolders:\n  - C:\\Work\\Shop\n</session_context>").user("go").load(app)
     assert Session.objects.get().cwd == "C:\\Work\\Shop"
+
+
+def test_an_old_chat_that_was_compressed_is_read(app):
+    document = Chat().user("go").reply().save_document(app, "chat.json")
+    packed = app.write("chat.json.zst", pyzstd.compress(document.read_bytes()))
+    assert (app.run("ingest", packed).code, app.prompts()) == (0, ["go"])

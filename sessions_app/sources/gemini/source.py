@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, ClassVar
 
+import pyzstd
+
 from sessions_app.sources.base import Label, Log, Probe, Source, UnreadableError, folder_from, json_lines, read_inside
+from sessions_app.sources.frames import MAGIC
 from sessions_app.sources.gemini.lines import group_of, time_of, type_of
 from sessions_app.sources.gemini.projects import project_folder, recorded_directory
 from sessions_app.sources.gemini.reader import GeminiReader
-from sessions_app.sources.limits import read_whole
+from sessions_app.sources.limits import MAX_DOCUMENT, read_whole
 from sessions_app.sources.values import as_objects, as_text, parse_or_none
 from sessions_app.transcript import Json
 
 DOCUMENT, LINES = 0, 1  # the generations
 DOCUMENT_START = re.compile(rb'[^{\[]{0,8}\{\s*"sessionId":\s*"[^"]+",\s*"projectHash"')
+START_LENGTH = 4096
 SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 
 
@@ -62,7 +66,7 @@ class Gemini(Source):
         if project_folder(path) and any("$set" in record for record in records):
             # The header is damaged, and only the file's name is left to go by.
             return [ChatLog(path, path.stem, LINES, self.facts(path))]
-        if DOCUMENT_START.match(probe.start) or (path.suffix == ".json" and project_folder(path)):
+        if _starts_like_a_document(probe) or (path.suffix == ".json" and project_folder(path)):
             if path.suffix == ".jsonl" and probe.unfinished:
                 return None
             if key := _session_key(_read_document(path)):
@@ -95,8 +99,23 @@ def _session_key(header: Json) -> str:
     return as_text(header.get("sessionId")) if ours else ""
 
 
+def _starts_like_a_document(probe: Probe) -> bool:
+    start = _unpacked(probe.path, START_LENGTH) if probe.start.startswith(MAGIC) else probe.start
+    return bool(DOCUMENT_START.match(start))
+
+
+def _unpacked(path: Path, max_size: int) -> bytes:
+    """Gemini CLI compresses nothing, but people do when they archive logs."""
+    try:
+        with pyzstd.ZstdFile(path) as file:
+            return file.read(max_size)
+    except (pyzstd.ZstdError, EOFError):
+        return b""
+
+
 def _read_document(path: Path) -> Json:
-    document = parse_or_none(read_whole(path))
+    text = read_whole(path)
+    document = parse_or_none(_unpacked(path, MAX_DOCUMENT) if text.startswith(MAGIC) else text)
     if not isinstance(document, dict):
         raise UnreadableError("its JSON is damaged or incomplete")
     return document

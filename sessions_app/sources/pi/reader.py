@@ -242,6 +242,6 @@ class PiReader(Reader):
         )
         # The results of one step are written together, so only a tool's own duration leaves out the others'.
         if call and call.started_at and call.ended_at and duration is not None and duration >= 0:
-            call.started_at = max(call.started_at, call.ended_at - duration)
+            call.started_at = max(call.started_at, call.ended_at - duration - call.wait_ms)
         if "usage" in message:
             self.other_usage(message)
