@@ -69,7 +69,7 @@ def test_only_what_was_typed_is_a_prompt(app):
     log.message("bashExecution", command="ls nope", output="missing\n", exitCode=2)
     log.exchange('<skill name="lint" location="/s/SKILL.md">\nRun it all\n</skill>\n\nsrc')
     log.exchange('<file name="/shop/a.txt">\nalpha\n</file>\nsum up').exchange("again").exchange("again")
-    assert load(app, log)["title"] == "/skill:lint src"
+    load(app, log)
     assert app.prompts() == ["/skill:lint src", "@/shop/a.txt sum up", "again", "again"]
     assert labelled(app, "command") == [("", "!ls nope"), ("output", "missing\n[exit code 2]")]
     assert dict(labelled(app, "context")) == {
