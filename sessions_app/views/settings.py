@@ -1,7 +1,7 @@
 """The settings page, where rules are added, overridden and disabled."""
 
 import secrets
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
@@ -9,12 +9,15 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from sessions_app.analysis.audit.matching import leaves_out_routine
 from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort, compiled
 from sessions_app.display.links import with_query
 from sessions_app.models import UserRule
+from sessions_app.queries.rule_preview import RulePreview, preview_rule
 from sessions_app.queries.rules import ORIGINALS, STORED, all_rules
-from sessions_app.views.common import page
+from sessions_app.views.common import is_fragment, page
 from sessions_app.views.prices import PriceForm, price_context
+from sessions_app.views.rule_examples import example_for
 
 # The fields that each sort of rule has besides its text and its tool.
 FIELDS = {
@@ -53,8 +56,17 @@ class RuleForm(forms.Form):
     def __init__(self, rule: Rule, data: Any = None) -> None:
         super().__init__(data, initial=asdict(rule))
         self.rule = rule
+        self.example = example_for(rule.sort)
+        self.leaves_out_routine = leaves_out_routine(rule)
         self.fields["pattern"].required = rule.sort != Sort.FOLD
         self.fields = {name: self.fields[name] for name in ("text", "tool", *FIELDS[Sort(rule.sort)])}
+
+    def preview(self) -> RulePreview | None:
+        """None until the patterns are usable. The rule's text may still be missing."""
+        patterns = ("tool", "pattern", "unless")
+        if "pattern" not in self.fields or any(name in self.errors for name in patterns):
+            return None
+        return preview_rule(replace(self.rule, **{name: self.cleaned_data[name] for name in patterns}))
 
 
 def _rule(given: Any) -> Rule | None:
@@ -65,7 +77,7 @@ def _rule(given: Any) -> Rule | None:
 
 
 def settings_page(request: HttpRequest, status: int = 200, **context: Any) -> HttpResponse:
-    shown = {"rules": all_rules(), "originals": ORIGINALS, **price_context(PriceForm()), **context}
+    shown = {"rules": all_rules(), "originals": ORIGINALS, "preview": None, **price_context(PriceForm()), **context}
     return page(request, "settings.html", shown, status)
 
 
@@ -75,11 +87,20 @@ def settings(request: HttpRequest) -> HttpResponse:
     return settings_page(request, rule_form=RuleForm(rule) if rule else None)
 
 
+def _show_matches(request: HttpRequest, form: RuleForm) -> HttpResponse:
+    preview = form.preview()
+    if is_fragment(request):
+        return page(request, "settings/rule_matches.html", {"rule_form": form, "preview": preview})
+    return settings_page(request, rule_form=form, preview=preview)
+
+
 @require_POST
 def change_rule(request: HttpRequest) -> HttpResponse:
     if not (rule := _rule(request.POST)):
         raise Http404
     action, key = request.POST.get("action"), rule.key or f"own-{secrets.token_hex(4)}"
+    if action == "preview":
+        return _show_matches(request, RuleForm(rule, request.POST))
     values = {name: getattr(rule, name) for name in STORED if name != "key"}
     if action == "remove":
         UserRule.objects.filter(key=key).delete()
