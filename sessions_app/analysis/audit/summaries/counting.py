@@ -4,17 +4,19 @@ import re
 from collections import Counter
 
 WORDS = {
-    "passed": "pass passed passing ok success successes succeeded flaky 通过 已通过 通過 已通過 成功",
-    "failed": "fail failed failing failure failures error errors errored broken invalid cancelled timed 失败 失敗",
+    "passed": "pass passed passing ok successful succeeded flaky 通过 已通过 通过数 通過 已通過 成功",
+    "failed": "fail failed failing failure failures error errors errored broken invalid cancelled timed timeout"
+    " 失败 失败数 失敗",
     "skipped": "skip skipped skips ignored pending todo incomplete inconclusive excluded disabled notrun"
-    " 已跳过 跳过 略過 已略過 跳過",
-    "total": "total test tests example examples runs run specs doctest doctests property properties 总计 總計",
+    " pendings omissions 已跳过 跳过 跳过数 略過 已略過 跳過 已跳過",
+    "total": "total test tests example examples runs run spec specs"
+    " doctest doctests property properties 总计 總計 测试总数 測試數總計",
 }
 MEANING = {word: meaning for meaning, words in WORDS.items() for word in words.split()}
 
-NUMBER_FIRST = re.compile(r"(?P<number>\d{1,9}) (?P<word>[a-z]+)")  # 2 failed
+NUMBER_FIRST = re.compile(r"(?P<number>\d{1,9}) (?:tests? (?=[a-z]))?(?P<word>[a-z]+)")  # 2 failed, 2 tests failed
 # An expected failure is no failure.
-WORD_FIRST = re.compile(r"(?<!expected )\b(?P<word>[^\W\d]+) ?[:：= ] *(?P<number>\d{1,9})")  # Failed: 2
+WORD_FIRST = re.compile(r"(?<!expected )\b(?P<word>[^\W\d]++) ?[:：= ] *(?P<number>\d{1,9})")  # Failed: 2
 
 
 def _counts_in(text: str) -> Counter[str]:

@@ -1,37 +1,89 @@
-"""The .NET command line and MSBuild, in English and in Chinese."""
+"""The .NET command line and MSBuild, in English and in Simplified and Traditional Chinese."""
 
 from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.audit.summaries.rows import (
     COLON,
-    FAILED,
     N_FAILED,
     PASSED,
+    UNKNOWN,
     Role,
     Sign,
     Tool,
+    diagnostic,
     failing_test,
+    failure,
 )
 
-_RESULT = r"(?:Passed|Failed|Skipped|已通过|失败|已跳过|已通過|失敗|已略過)[!！]"
+_RESULT = r"(?:Passed|Failed|Skipped|已通过|失败|已跳过|已通過|失敗|已略過|已跳過)[!！]"
 _COUNT = rf"\w+{COLON} *\d+"
-_TEST_COUNTS = rf"(?P<counts>{_COUNT}(?:[,，] *{_COUNT}){{3}})"
+_COUNTS = rf"(?P<counts>{_COUNT}(?:[,，;；] *{_COUNT}){{3}})"
+_COUNT_LINES = rf"(?:\n *(?!Total time|总时间|時間總計|duration|持续时间|持續時間){_COUNT}$)+"
+_CODE = r"(?:CS|FS|BC|MSB|NU|NETSDK|CA|IDE|SA|RZ|MC|XLS|AVLN)\d+"
+_SECONDS = r"\d[\d.,]*"
 
 TOOLS = [
     Tool(
         "dotnet test",
         Check.TESTS,
-        Sign("! ", rf"{_RESULT} +- {_TEST_COUNTS}"),
-        Sign("Test summary", rf"Test summary: {_TEST_COUNTS}"),
-        Sign("测试摘要", rf"测试摘要{COLON}{_TEST_COUNTS}"),
-        Sign("測試摘要", rf"測試摘要{COLON}{_TEST_COUNTS}"),
-        failing_test("Failed ", r" *Failed (?P<name>\S.*) \[(?:< )?\d[\d ms]*\]$"),
+        Sign("Passed!|Failed!|Skipped!|总计|總計", rf"{_RESULT} +- {_COUNTS}"),
+        # The terminal logger repeats the projects' totals.
+        Sign("Test summary|测试摘要|測試摘要", rf"(?:Test summary|测试摘要|測試摘要){COLON}{_COUNTS}", role=Role.PART),
+        Sign(
+            "Total tests: |测试总数|測試數總計",
+            rf"(?:Total )?(?P<counts>(?:tests|测试总数|測試數總計){COLON}\d+{_COUNT_LINES})",
+        ),
+        Sign(
+            "Test run summary|测试运行摘要|測試回合摘要",
+            rf"(?:Test run summary|测试运行摘要|測試回合摘要){COLON}.*\n?(?P<counts>{_COUNT_LINES})",
+        ),
+        failure(
+            "Test Run |测试运行|測試回合",
+            r"(?:Test Run (?:Failed|Aborted)\.|测试运行(?:失败|已中止)。|測試回合(?:失敗|已中止)。)$",
+        ),
+        Sign(
+            "Test Run |测试运行|測試回合",
+            r"(?:Test Run Successful\.|测试运行成功。|測試回合成功。)$",
+            PASSED,
+            Role.HINT,
+        ),
+        Sign("No test ", r"No test (?:is available in|matches the given testcase filter) ", UNKNOWN),
+        Sign("没有可用测试|沒有可供使用的測試", r"\S.*\.dll 中(?:没有可用测试|沒有可供使用的測試)", UNKNOWN),
+        failing_test("Failed |失败|失敗", r" *(?:Failed|失败|失敗) (?P<name>\S.*) \[(?:< )?\d[\d ms毫秒]*\]$"),
     ),
     Tool(
-        "dotnet build",
+        "dotnet build",  # also MSBuild by itself
         Check.BUILD,
-        Sign("Build succeeded", r"Build succeeded(?:\.| (?:with \d+ warning\(s\) )?in [\d.,]+s)$", PASSED, Role.PART),
-        Sign("Build FAILED", r"Build FAILED\.$", FAILED, Role.PART),
-        Sign("Error(s)", rf" *{N_FAILED} Error\(s\)$"),
-        Sign(": error ", r"\S.*: error (?:CS|FS|BC|MSB|NU|NETSDK|CA)\d+: ", FAILED, Role.PART),
+        Sign(
+            " Error(s)|个错误|個錯誤",
+            rf" *\d+ (?:Warning\(s\)|个警告|個警告)\n *{N_FAILED} (?:Error\(s\)|个错误|個錯誤)$",
+        ),
+        Sign(" Error(s)", r" *0 Error\(s\)$", PASSED, Role.HINT),
+        failing_test(" Error(s)", r" *[1-9]\d* Error\(s\)$"),
+        Sign("已用时间|經過時間", r" *0 (?:个错误|個錯誤)$", PASSED, Role.HINT),
+        failing_test("已用时间|經過時間", r" *[1-9]\d* (?:个错误|個錯誤)$"),
+        Sign(
+            "Build succeeded|已成功生成|建置成功",
+            r"(?:Build succeeded\.|已成功生成。|建置成功。)$",
+            PASSED,
+            Role.PART,
+            weak=True,
+        ),
+        failure("Build FAILED|生成失败|建置失敗", r"(?:Build FAILED\.|生成失败。|建置失敗。)$"),
+        Sign("Build succeeded", rf"Build succeeded (?:with \d+ warning\(s\) )?in {_SECONDS}s$", PASSED),
+        Sign("秒内生成|秒內建置", rf"在 {_SECONDS} 秒(?:内生成|內建置) 已?成功", PASSED),
+        # The terminal logger counts failed tests as errors of the build.
+        Sign("Build failed with", rf"Build failed with {N_FAILED} error\(s\)", unless=("Test summary",)),
+        Sign(
+            "秒内生成|秒內建置",
+            rf"在 {_SECONDS} 秒(?:内生成|內建置) 失[败敗]\D+{N_FAILED}",
+            unless=("测试摘要", "測試摘要"),
+        ),
+        # MSBuild prints each error twice, so these lines are not counted.
+        failure(": error ", rf" *(?:\d+>)?(?:[A-Za-z]:)?[^\s:][^\n:]*: error {_CODE}: "),
+    ),
+    Tool(
+        "dotnet format",
+        Check.LINT,
+        diagnostic(": error ", r"\S.*\(\d+,\d+\): error (?:WHITESPACE|ENDOFLINE|FINALNEWLINE|IMPORTS|CHARSET): "),
     ),
 ]

@@ -15,6 +15,8 @@ MAX_FAILING = 20
 MAX_SHOWN = 200
 WORST_FIRST = (FAILED, PASSED, UNKNOWN)  # a package without tests does not spoil a pass
 COUNTED_AS = {PASSED: "passed", FAILED: "failed", UNKNOWN: "skipped"}
+SAYS_FAILED = re.compile(r"(?<!\b0 )(?:fail|error|失|错|錯)", re.I)
+SAYS_PASSED = re.compile(r"pass|success|通|^Ran ", re.I)
 
 
 class Summary(NamedTuple):
@@ -48,18 +50,18 @@ def summaries_in(output: str) -> list[Summary]:
     if not candidates:
         return []
     text = bare_lines(plain)
-    quoted = quotations(text)
+    matches = [(tool, sign, match) for tool, sign in candidates for match in _compiled(sign.pattern).finditer(text)]
+    if not matches:
+        return []
+    quoted = quotations(plain, text)
     pieces: dict[Tool, list[Piece]] = {}
-    for tool, sign in candidates:
-        for match in _compiled(sign.pattern).finditer(text):
-            pieces.setdefault(tool, []).append(_piece(tool, sign, match, quoted))
-    found = []
-    for tool, own in pieces.items():
-        own.sort(key=lambda piece: piece.position)
-        deciding = _deciding(own)
-        if deciding:
-            found.append((deciding[0].position, _summary(tool, deciding, own, is_too_long(output))))
-    return [summary for _position, summary in sorted(found, key=lambda pair: pair[0])]
+    for tool, sign, match in sorted(matches, key=lambda found: found[2].start()):
+        pieces.setdefault(tool, []).append(_piece(tool, sign, match, quoted))
+    tools = [tool for tool in pieces if _deciding(pieces[tool])]
+    reported = {tool.check for tool in tools if not tool.fallback}
+    tools = [tool for tool in tools if not (tool.fallback and tool.check in reported)]
+    tools.sort(key=lambda tool: _deciding(pieces[tool])[0].position)
+    return [_summary(tool, pieces[tool], is_too_long(output)) for tool in tools]
 
 
 @cache
@@ -74,11 +76,18 @@ def _piece(tool: Tool, sign: Sign, match: re.Match[str], quoted: list[range]) ->
     verdict = sign.verdict or _verdict_of(counts or Counter(), tool.check)
     if sign.single:
         counts = Counter([COUNTED_AS[verdict]])
-    start = match.start("line") if groups.get("line") else match.start() + 1
-    line = match.string[start : start + MAX_SHOWN].partition("\n")[0]
-    may_be_quoted = bool(groups["numbered"]) or any(start in span for span in quoted)
+    may_be_quoted = bool(groups["numbered"]) or any(match.start() in span for span in quoted)
     name = (groups.get("name") or "").strip()[:MAX_SHOWN]
-    return Piece(start, sign, verdict, counts, name, line.strip(), not sign.weak and not may_be_quoted)
+    distinct = not sign.weak and not may_be_quoted
+    return Piece(match.start(), sign, verdict, counts, name, _line_of(match, verdict), distinct)
+
+
+def _line_of(match: re.Match[str], verdict: Verification) -> str:
+    """Of the matched lines, the first that names the verdict, or else the last."""
+    rest = match.string[match.end() : match.end() + MAX_SHOWN].partition("\n")[0]
+    lines = (match[0] + rest).strip().split("\n")
+    word = SAYS_FAILED if verdict == FAILED else SAYS_PASSED
+    return next(filter(word.search, lines), lines[-1]).strip("= \t")[:MAX_SHOWN]
 
 
 def _verdict_of(counts: Counter[str], check: Check) -> Verification:
@@ -107,13 +116,17 @@ def _added_up(pieces: list[Piece], middle_unread: bool) -> Counter[str] | None:
 
 def _telling_line(pieces: list[Piece]) -> str:
     """The last of the lines that say most."""
-    return max(reversed(pieces), key=lambda piece: (piece.distinct, -piece.sign.role, bool(piece.counts))).line
+    return max(reversed(pieces), key=lambda piece: (-piece.sign.role, piece.distinct, bool(piece.counts))).line
 
 
-def _summary(tool: Tool, deciding: list[Piece], pieces: list[Piece], middle_unread: bool) -> Summary:
+def _summary(tool: Tool, pieces: list[Piece], middle_unread: bool) -> Summary:
+    deciding = _deciding(pieces)
     verdict = min((piece.verdict for piece in deciding), key=WORST_FIRST.index)
     counts = _added_up(deciding, middle_unread)
     test_counts = counts if tool.check == Check.TESTS else None
+    # Some runners report success when every test was skipped.
+    if verdict == PASSED and test_counts is not None and not test_counts["passed"]:
+        verdict = UNKNOWN
     names = dict.fromkeys(piece.name for piece in pieces if piece.name and piece.verdict == verdict == FAILED)
     return Summary(
         tool=tool.name,
@@ -123,6 +136,6 @@ def _summary(tool: Tool, deciding: list[Piece], pieces: list[Piece], middle_unre
         failed=None if counts is None else counts["failed"],
         skipped=None if test_counts is None else test_counts["skipped"],
         failing=tuple(names)[:MAX_FAILING],
-        line=_telling_line([piece for piece in deciding if piece.verdict == verdict]),
+        line=_telling_line([piece for piece in deciding if piece.verdict == verdict] or deciding),
         distinct=any(piece.distinct for piece in deciding),
     )

@@ -13,6 +13,8 @@ DURATION = rf"{DECIMAL} ?(?:[nµμum]?s|m|h)"
 PATH = r"(?:[A-Za-z]:)?[^\s:\"'`]+"
 LINE_AND_COLUMN = r":\d+:\d+"
 COLON = r" ?[:：] ?"
+ERROR = r"(?:error|错误|錯誤)"
+ERROR_CLUE = "error:|错误|錯誤"
 
 N_PASSED = rf"(?P<passed>{NUMBER})"
 N_FAILED = rf"(?P<failed>{NUMBER})"
@@ -39,10 +41,10 @@ class Sign(NamedTuple):
     """One kind of line that a tool prints.
 
     The pattern is matched from the start of a line. Its groups `passed`, `failed`, `skipped` and `total` hold numbers,
-    `counts` holds numbers with their words, `name` is what failed, and `line` is the line to show if not the first.
+    `counts` holds numbers with their words, and `name` is what failed.
     """
 
-    clue: str  # the pattern is tried only on output that holds this text
+    clue: str  # the output must hold this text, with its words whole; `|` separates alternatives
     pattern: str
     verdict: Verification | None = None  # None leaves it to the numbers
     role: Role = Role.TOTAL
@@ -52,7 +54,10 @@ class Sign(NamedTuple):
 
 
 class Tool:
-    def __init__(self, name: str, check: Check, *signs: Sign) -> None:
+    """A row. A fallback is dropped when another tool reports on the same kind of check."""
+
+    def __init__(self, name: str, check: Check, *signs: Sign, fallback: bool = False) -> None:
+        self.fallback = fallback
         self.name = name
         self.check = check
         self.signs = signs
@@ -61,6 +66,11 @@ class Tool:
 def diagnostic(clue: str, pattern: str, *, weak: bool = False, unless: tuple[str, ...] = ()) -> Sign:
     """One error of a compiler or linter."""
     return Sign(clue, pattern, FAILED, Role.PART, weak=weak, single=True, unless=unless)
+
+
+def failure(clue: str, pattern: str, *, weak: bool = False, unless: tuple[str, ...] = ()) -> Sign:
+    """A line that fails the run whatever the totals say."""
+    return Sign(clue, pattern, FAILED, Role.PART, weak=weak, unless=unless)
 
 
 def failing_test(clue: str, pattern: str, *, weak: bool = False) -> Sign:

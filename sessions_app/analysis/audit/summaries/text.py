@@ -8,10 +8,12 @@ MAX_HEAD = 16_000
 MAX_TAIL = 48_000
 MAX_LINE = 500
 
-_GITHUB = r"(?:[^\t\n]+\t[^\t\n]+\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z"  # job, step and time
-_TURBO = r"(?:@[\w.-]+/)?[\w-]+(?::[a-z][\w-]*){1,3}:"  # web:test:
-_PNPM = r"[\w@./-]+ (?:test|lint|build|check|type-?check)[\w:-]*:"  # packages/web test:
-_TASK = r"\[(?!(?:-|INFO|WARN|WARNING|ERROR|FAIL|OK|warn|error)\])[\w@/:.-]+\]"  # [test], but no log level
+_GITHUB_TIME = r"T\d\d:\d\d:\d\d\.\d{7}Z"
+_GITHUB = rf"(?:[^\t\n]++\t[^\t\n]++\t)?\ufeff?\d{{4}}-\d\d-\d\d{_GITHUB_TIME}"  # job, step and time
+_TURBO = r"(?:@[\w.-]+/)?[\w-]++(?::[a-z][\w-]*){1,3}:"  # web:test:
+_PNPM = r"[\w@./-]++ (?:test|lint|build|check|type-?check)[\w:-]*:"  # packages/web test:
+# [test], but neither a log level nor the line in which mise names a task that failed
+_TASK = r"\[(?!-|[A-Z]+\]|warn\]|error\]|doctest\])[\w@/:.-]+\](?! ERROR task failed)(?: +\|)?"
 _COMPOSE = r"[a-z][\w.-]*[-_]\d+ +\|"  # web-1  |
 _DOCKER_BUILD = r"#\d+ \d+\.\d+"  # step and seconds
 PREFIX = re.compile(rf"\n(?:(?:{_GITHUB}|{_TURBO}|{_PNPM}|{_TASK}|{_COMPOSE}|{_DOCKER_BUILD})(?: |$)){{1,3}}", re.M)
@@ -19,6 +21,7 @@ PREFIX = re.compile(rf"\n(?:(?:{_GITHUB}|{_TURBO}|{_PNPM}|{_TASK}|{_COMPOSE}|{_D
 _HUNK = r"\n@@ -\d.*(?:\n[-+ \\].*)*"
 _FENCE = r"\n *```.*(?:\n(?! *```).*)*+\n *```"
 QUOTATION = re.compile(f"{_HUNK}|{_FENCE}")
+GITHUB_TIME = re.compile(f"{_GITHUB_TIME} ")
 
 
 def is_too_long(output: str) -> bool:
@@ -40,8 +43,8 @@ def bare_lines(text: str) -> str:
     return PREFIX.sub("\n", "\n" + "\n".join(lines))
 
 
-def quotations(text: str) -> list[range]:
-    """Where diffs and Markdown code blocks are, which may quote a tool that never ran."""
-    if "\n@@ -" not in text and "```" not in text:
-        return []
-    return [range(*match.span()) for match in QUOTATION.finditer(text)]
+def quotations(plain: str, lines: str) -> list[range]:
+    """The parts of `lines` that only quote a tool: diffs, Markdown code blocks, or all of a log from GitHub."""
+    if GITHUB_TIME.search(plain):
+        return [range(len(lines))]
+    return [range(*match.span()) for match in QUOTATION.finditer(lines)]
