@@ -4,10 +4,16 @@ import json
 from datetime import UTC, datetime
 from time import time
 
+from sessions_app.sources.codex.reader import CodexReader
+from sessions_app.sources.recording import Outbox, Recorder
+
 BARE, EARLY, LEGACY, PAGINATED = GENERATIONS = ("bare", "early", "legacy", "paginated")
 USAGE = {"input_tokens": 100, "cached_input_tokens": 80, "output_tokens": 10, "reasoning_output_tokens": 4}
 PATCH = "*** Begin Patch\n*** Update File: cart.py\n@@\n-old\n+new\n+more\n*** End Patch\n"
 CHANGES = {"/shop/cart.py": {"type": "update", "unified_diff": "@@ -1 +1,2 @@\n-old\n+new\n+more\n"}}
+PLAN = ("update_plan", {"plan": [{"step": "Fix", "status": "pending"}]}, "Plan updated")
+ESCALATED = {"cmd": "rm -r dist", "sandbox_permissions": "require_escalated", "justification": "Clean up?"}
+REFUSED = 'exec_command failed: CreateProcess { message: "Rejected(\\"rejected by user\\")" }'
 RECENTLY = int(time() - 300) * 1000
 
 
@@ -19,8 +25,28 @@ def shell_output(text, code=0):
     return f"Chunk ID: 1f\nWall time: 0.1 seconds\nProcess exited with code {code}\nOutput:\n{text}"
 
 
-def script_output(*printed, state="completed"):
-    texts = (f"Script {state}\nWall time 0.1 seconds\nOutput:\n", *printed)
+def running_output(text=""):
+    return f"Chunk ID: 1f\nWall time: 0.3 seconds\nProcess running with session ID 7\nOutput:\n{text}"
+
+
+def load(app, *logs):
+    for log in logs:
+        log.save(app)
+    app.ingest()
+    return app.session(logs[0].key)
+
+
+def shell(command, text="", code=0):
+    output = json.dumps({"output": text, "metadata": {"exit_code": code, "duration_seconds": 0.2}})
+    return "shell", {"command": ["bash", "-lc", command]}, output
+
+
+def endings(calls):
+    return [(call["status"], call["exit_code"]) for call in calls]
+
+
+def script_output(*printed, state="completed", seconds=0.1):
+    texts = (f"Script {state}\nWall time {seconds} seconds\nOutput:\n", *printed)
     return [{"type": "input_text", "text": text} for text in texts]
 
 
@@ -146,3 +172,24 @@ class Rollout:
 
     def save(self, app, folder=".codex/sessions/2027/01/02", undo=""):
         return app.write(f"{folder}/rollout-2027-01-02T03-04-05-{self.key}{undo and '_'}{undo}.jsonl", self.lines)
+
+
+def recorded(log):
+    """What the reader hands to the store and the audit, without either of them."""
+    out = Recorder()
+    out.outbox = Outbox(lambda name: None)
+    reader = CodexReader(out, {})
+    for line in log.lines:
+        reader.feed(line)
+    reader.finish()
+    return out
+
+
+def records(log, kind):
+    return [record for record in recorded(log).outbox.records.values() if isinstance(record, kind)]
+
+
+def commands(log):
+    """Each shell command with all that the audit learns of it: its output, its exit code and whether it goes on."""
+    latest = {output.call.id: output for output in recorded(log).outbox.outputs if output.call.kind == "shell"}
+    return [(last.call.subject, last.text.strip(), last.exit_code, last.running) for last in latest.values()]

@@ -6,31 +6,34 @@ from contextlib import closing
 import pytest
 import pyzstd
 
+from sessions_app import transcript
 from sessions_app.demo.builder import DshLog
-from sessions_app.models import FileChange, Session, Step, Turn, Usage
+from sessions_app.models import Session, Step, Turn, Usage
 from sessions_app.sources.codex.source import Codex
 from tests.readers.promises import assert_grows_like_a_whole_import, assert_reindexes_from_the_archive
 from tests.readers.rollouts import (
     BARE,
-    CHANGES,
     EARLY,
+    ESCALATED,
     GENERATIONS,
     LEGACY,
     PAGINATED,
     PATCH,
+    PLAN,
     RECENTLY,
     USAGE,
     Rollout,
+    load,
+    recorded,
+    records,
     script_output,
+    shell,
     shell_output,
     uuid7,
 )
 
 every_generation = pytest.mark.parametrize("generation", GENERATIONS)
 marked_turns = pytest.mark.parametrize("generation", [LEGACY, PAGINATED])
-PLAN = ("update_plan", {"plan": [{"step": "Fix", "status": "pending"}]}, "Plan updated")
-ESCALATED = {"cmd": "rm -r dist", "sandbox_permissions": "require_escalated", "justification": "Clean up?"}
-REFUSED = 'exec_command failed: CreateProcess { message: "Rejected(\\"rejected by user\\")" }'
 CIPHERTEXT = "gAAAA" + "Qk" * 30
 
 
@@ -38,22 +41,6 @@ CIPHERTEXT = "gAAAA" + "Qk" * 30
 def no_overrides(monkeypatch):
     for name in ("CODEX_HOME", "CODEX_SQLITE_HOME"):
         monkeypatch.delenv(name, raising=False)
-
-
-def load(app, *logs):
-    for log in logs:
-        log.save(app)
-    app.ingest()
-    return app.session(logs[0].key)
-
-
-def shell(command, text="", code=0):
-    output = json.dumps({"output": text, "metadata": {"exit_code": code, "duration_seconds": 0.2}})
-    return "shell", {"command": ["bash", "-lc", command]}, output
-
-
-def endings(calls):
-    return [(call["status"], call["exit_code"]) for call in calls]
 
 
 def turn_statuses():
@@ -199,7 +186,50 @@ def test_strange_lines_cost_nothing(app):
     assert [label for label, _ in labelled(app, log, "unknown")][:2] == ["novel", "item_completed/Novel"]
 
 
+@pytest.mark.parametrize("heading", ["## My request for Codex:", "## My request:"])
+def test_the_prompt_follows_the_attachments(app, heading):
+    attachments = f"# Files mentioned by the user:\n\n## a.md: D:/a.md\n{heading} quoted"
+    log = Rollout().exchange(f"{attachments}\n\n{heading}\n缩小图标\n")
+    assert load(app, log)["title"] == "缩小图标"
+    assert labelled(app, log, "context") == [("attachments", attachments)]
+
+
+def test_a_request_heading_inside_a_sentence_is_typed():
+    assert recorded(Rollout().exchange("Why ## My request: here?")).head.first_prompt == "Why ## My request: here?"
+
+
+def test_ordinary_records_are_known():
+    log = Rollout().turn("go").add("security_risk_score", {}).add("realtime_item", {})
+    for name in ("collab_waiting_end", "view_image_tool_call", "thread_goal_updated", "dynamic_tool_call_response"):
+        log.event(name)
+    for name in ("Plan", "HookPrompt", "EnteredReviewMode", "ExitedReviewMode", "DynamicToolCall", "Extension"):
+        log.done(name)
+    assert [event.label for event in recorded(log).outbox.events if event.kind == "unknown"] == []
+
+
+def test_a_thread_takes_its_own_latest_name():
+    log = Rollout(LEGACY).exchange("go")
+    for key, name in ((log.key, "First"), (log.key, "Second"), ("parent", "Copied")):
+        log.event("thread_name_updated", thread_id=key, thread_name=name)
+    assert recorded(log).head.title == "Second"
+
+
+def test_the_index_outranks_a_name_in_the_log(app):
+    log = Rollout(LEGACY).exchange("go").event("thread_name_updated", thread_name="Old")
+    app.write(".codex/session_index.jsonl", [{"id": log.key, "thread_name": "New"}])
+    assert load(app, log)["title"] == "New"
+
+
 # Usage
+
+
+def test_usage_follows_the_provider_and_the_service_tier():
+    log = Rollout(model_provider="openai").exchange("a")
+    for tier in ("priority", "default"):
+        log.event("thread_settings_applied", thread_settings={"model_provider_id": "azure", "service_tier": tier})
+        log.exchange("b")
+    billed = [(usage.provider, usage.speed) for usage in records(log, transcript.Usage)]
+    assert billed == [("openai", ""), ("azure", "priority"), ("azure", "")]
 
 
 def test_usage_records_outrank_running_totals(app):
@@ -230,133 +260,6 @@ def test_a_compaction_is_paid_for_and_is_no_step(app, generation):
     assert (session["counts"]["steps"], session["counts"]["compactions"], session["status"]) == (1, 1, "completed")
     assert list(Usage.objects.order_by("pk").values_list("purpose", "output")) == [("reply", 10), ("compaction", 10)]
     assert (app.prompts(log.key), app.texts(log.key, "compaction")) == (["go"], ["So far"])
-
-
-# Tools
-
-
-def test_how_calls_end(app):
-    outputs = {
-        shell_output("Process exited with code 1"): ("ok", 0),
-        shell_output("no", 3): ("nonzero", 3),
-        "Exit code: 2\nWall time: 1 seconds\nOutput:\nno": ("nonzero", 2),
-        "Wall time: 1.5 seconds\naborted by user": ("error", None),
-        "aborted by user after 1.6s": ("error", None),
-        "error: no such file": ("error", None),
-        "failed to parse function arguments: missing field": ("error", None),
-        REFUSED: ("rejected", None),
-    }
-    log = Rollout(LEGACY).exchange("go", *(("exec_command", {"cmd": "x"}, output) for output in outputs))
-    load(app, log)
-    calls = app.of(log.key, "tools")
-    assert (endings(calls), calls[1]["output"]) == (list(outputs.values()), "no")
-
-
-@pytest.mark.parametrize(("code", "status"), [(0, "ok"), (4, "nonzero")])
-def test_a_polled_command_ends_both_calls_even_in_a_later_turn(app, code, status):
-    running = "Wall time: 0.3 seconds\nProcess running with session ID 7\nOutput:\n"
-    log = Rollout(LEGACY).exchange("start", ("exec_command", {"cmd": "make"}, running))
-    load(app, log)
-    session = load(app, log.exchange("and?", ("write_stdin", {"session_id": 7}, shell_output("", code))))
-    assert endings(app.of(log.key, "tools")) == [(status, code)] * 2
-    assert session["counts"]["failed_tool_calls"] == (2 if code else 0)
-
-
-def test_a_command_reported_after_its_turn_starts_nothing(app):
-    log = Rollout().turn("go").call("c", "exec_command", {"cmd": "sleep 9"}).output("c", "aborted by user")
-    session = load(app, log.event("turn_aborted").ran("c", "sleep 9", -1))
-    assert (session["status"], session["counts"]["turns"], session["counts"]["tool_calls"]) == ("aborted", 1, 1)
-
-
-def test_patches(app):
-    added = "*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch\n"
-    log = Rollout(LEGACY).turn("go").step(("apply_patch", PATCH, "apply_patch verification failed: no match"))
-    log.call("c", "apply_patch", PATCH).event("patch_apply_end", call_id="c", success=True, changes=CHANGES)
-    log.output("c", "Exit code: 0\nOutput:\nSuccess.").step(
-        ("shell", {"command": ["apply_patch", added]}, shell("")[2])
-    )
-    load(app, log)
-    calls = [(call["kind"], call["paths"], call["failed"]) for call in app.of(log.key, "tools")]
-    assert calls == [("edit", ["cart.py"], True), ("edit", ["cart.py"], False), ("write", ["new.py"], False)]
-    files = list(FileChange.objects.order_by("pk").values_list("path", "added", "removed"))
-    assert files == [("cart.py", 2, 1), ("/shop/cart.py", 2, 1), ("new.py", 1, 0)]
-    assert app.texts(log.key, "change")[1] == "@@ -1 +1,2 @@\n-old\n+new\n+more"
-
-
-def test_rarer_tools(app):
-    log = Rollout().turn("go").item("web_search_call", status="completed", action={"query": "carts"})
-    log.item("local_shell_call", call_id="a", action={"command": ["echo", "a b"]})
-    log.item("function_call", call_id="b", name="shell", namespace="mcp__box__", arguments="{}")
-    log.done("McpToolCall", id="b", status="failed").output("a", shell("")[2]).output("b", "No.")
-    assert load(app, log)["counts"]["steps"] == 1
-    calls = [(call["name"], call["kind"], call["command"], call["failed"]) for call in app.of(log.key, "tools")]
-    assert calls == [
-        ("web_search", "web", None, False),
-        ("local_shell", "shell", "echo 'a b'", False),
-        ("mcp__box__shell", "other", None, True),
-    ]
-
-
-def test_approvals_are_told_from_requests_and_refusals(app):
-    asks = [("exec_command", ESCALATED, output) for output in (REFUSED, shell_output("", 1), "aborted by user")]
-    log = Rollout(LEGACY).exchange("go", *asks, ("apply_patch", PATCH, "patch rejected by user"))
-    log.turn("alone", approval_policy="never").step(("exec_command", ESCALATED, "approval policy is Never")).end()
-    log.turn("more", approval_policy="on-request").call("c", "exec_command", ESCALATED)
-    assert load(app, log)["status"] == "waiting"
-    approvals = app.of(log.key, "approvals")
-    assert [approval["outcome"] for approval in approvals] == ["denied", "allowed", "cancelled", "denied", "pending"]
-    assert (approvals[0]["reason"], approvals[0]["wait_ms"]) == ("Clean up?", None)
-
-
-# Code mode
-
-
-def test_a_scripts_work_is_nested_and_can_fail_it(app):
-    log = Rollout().turn("go").call("a", "exec", "await work()").call("b", "exec", 'tools.exec_command({cmd: "make"})')
-    log.ran("exec-1", "make", 2).done("FileChange", id="exec-2", status="completed", changes=CHANGES).ran(
-        "exec-3", "ls"
-    )
-    printed = json.dumps({"wall_time_seconds": 0.1, "exit_code": 0, "output": "a.py"})
-    session = load(app, log.output("a", script_output("{}", printed)).output("b", script_output()))
-    first, second = app.of(log.key, "tools")
-    assert [(inner["kind"], inner["duration_ms"]) for inner in first["nested"]] == [("edit", 50), ("shell", 50)]
-    assert (first["output"], first["failed"], second["failed"]) == ("a.py", False, True)
-    assert endings(second["nested"]) == [("nonzero", 2)]
-    assert (session["counts"]["tool_calls"], FileChange.objects.get().added) == (2, 2)
-
-
-def test_a_slow_script_goes_on_through_wait(app):
-    log = Rollout().turn("go").step(("exec", "await slow()", script_output(state="running with cell ID 3")))
-    log.call("w", "wait", {"cell_id": "3"}).ran("exec-1", "make", 1).output("w", script_output())
-    load(app, log.call("x", "exec", "await next()").ran("exec-2", "ls").output("x", script_output()))
-    calls = [(call["failed"], [inner["command"] for inner in call["nested"]]) for call in app.of(log.key, "tools")]
-    assert calls == [(True, ["make"]), (False, []), (False, ["ls"])]
-
-
-def test_a_command_that_outlives_its_script_stays_with_it(app):
-    log = Rollout().exchange("go", ("exec", 'tools.exec_command({cmd: "serve"})', script_output()))
-    log.exchange("more", ("exec", "text(1)", script_output()))
-    assert load(app, log.ran("exec-1", "serve", -1))["status"] == "completed"
-    assert [(call["failed"], len(call["nested"])) for call in app.of(log.key, "tools")] == [(False, 1), (False, 0)]
-
-
-@pytest.mark.parametrize("reported", [True, False])
-def test_a_refusal_inside_a_script(app, reported):
-    log = Rollout().turn("go").call("a", "exec", f"await tools.exec_command({json.dumps(ESCALATED)})")
-    if reported:
-        log.ran("exec-1", "rm -r dist", None, "declined")
-    load(app, log.output("a", script_output(REFUSED, state="failed")))
-    assert endings(app.of(log.key, "tools")) == [("rejected", None)]
-    assert [(asked["outcome"], asked["reason"]) for asked in app.of(log.key, "approvals")] == [("denied", "Clean up?")]
-
-
-def test_plans_are_read_out_of_javascript(app):
-    script = r"""// it's [{step: "a comment"}]
-        const plan = [{step: 'Don\'t "panic"', status: `completed`,}, {"step": "\u4fee {it}", status: "pending"}];
-        await tools.update_plan({plan}); text("[{step: 'a string'}]");"""
-    log = Rollout().exchange("go", ("exec", script, script_output()), ("exec", "tools.update_plan(f([]))]}", ""))
-    load(app, log)
-    assert app.texts(log.key, "todos") == ['Don\'t "panic"\n修 {it}']
 
 
 # Forks, subagents and undo
@@ -415,6 +318,31 @@ def test_a_paginated_subagent(app, task, prompt):
     assert (session["status"], session["counts"]["tool_calls"], app.prompts(child.key)) == ("completed", 0, [prompt])
     assert Session.objects.get(key=child.key).spawned_by.key == "c"
     assert labelled(app, parent, "report") == [(child.key, "Fine.")]
+
+
+@pytest.mark.parametrize(
+    ("subagent", "names"),
+    [
+        ({"thread_spawn": {"agent_nickname": "Ada", "agent_role": "explorer"}}, ("Ada", "explorer")),
+        ("review", ("", "review")),
+        ({"other": "guardian"}, ("", "guardian")),
+    ],
+)
+def test_a_subagent_has_a_nickname_and_a_role(subagent, names):
+    head = recorded(Rollout(source={"subagent": subagent})).head
+    assert (head.nickname, head.role) == names
+
+
+def test_a_legacy_activity_event_links_a_subagent_and_its_report():
+    log = Rollout(LEGACY).turn("go").call("c", "spawn_agent", {"task_name": "look"})
+    log.event("sub_agent_activity", event_id="c", kind="started", agent_thread_id="child", agent_path="/root/look")
+    log.output("c", "{}").add("inter_agent_communication", {"author": "/root/look", "content": "Found it."})
+    report = recorded(log).outbox.events[-1]
+    assert (records(log, transcript.ToolCall)[0].child_key, report.label, report.text) == (
+        "child",
+        "child",
+        "Found it.",
+    )
 
 
 def test_legacy_undo_counts_back_over_standing_prompts(app):

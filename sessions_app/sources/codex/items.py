@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from sessions_app.sources.actions import paths_of
 from sessions_app.sources.codex.outputs import Ending
-from sessions_app.sources.codex.tools import command_line
+from sessions_app.sources.codex.shell import command_line
 from sessions_app.sources.diffs import Change, replacement, unified
 from sessions_app.sources.values import as_int, as_list, as_object, as_text, dig, text_of
-from sessions_app.transcript import Json, ToolKind
+from sessions_app.transcript import Json, Operation, ToolKind
 
 
 class Work(NamedTuple):
@@ -38,16 +38,37 @@ def _change(path: str, change: Json) -> Change:
     if change.get("type") == "add":
         return replacement(path, "", content)
     if change.get("type") == "delete":
-        return replacement(path, content, "")
-    return unified(as_text(change.get("move_path")) or path, as_text(change.get("unified_diff")))
+        return replacement(path, content, "")._replace(operation=Operation.DELETE)
+    new_path = as_text(change.get("move_path")) or path
+    edit = unified(new_path, as_text(change.get("unified_diff")))
+    return edit if new_path == path else edit._replace(operation=Operation.RENAME, old_path=path)
 
 
 def mcp_call(item: Json) -> Work:
     result = as_object(dig(item, "result", "Ok") or item.get("result"))
-    ending = _ending(item, text_of(result.get("content")) or as_text(dig(item, "error", "message")))
+    ending = _ending(
+        item, text_of(result.get("content")) or as_text(dig(item, "error", "message") or result.get("Err"))
+    )
     ending.error |= "Err" in result or result.get("isError") is True
-    name = f"mcp__{as_text(item.get('server'))}__{as_text(item.get('tool'))}"
-    return Work(name, item.get("arguments"), ToolKind.OTHER, "", ending)
+    asked = as_object(item.get("invocation")) or item
+    name = f"mcp__{as_text(asked.get('server'))}__{as_text(asked.get('tool'))}"
+    return Work(name, asked.get("arguments"), ToolKind.OTHER, "", ending)
+
+
+def app_call(item: Json) -> Work:
+    """A tool of the program that Codex runs in."""
+    ending = _ending(item, text_of(item.get("content_items")) or as_text(item.get("error")))
+    return Work(as_text(item.get("tool")), item.get("arguments"), ToolKind.OTHER, "", ending)
+
+
+def web_search(item: Json) -> Work:
+    query = as_text(item.get("query"))
+    return Work("web_search", item.get("action") or {"query": query}, ToolKind.WEB, query, _ending(item, ""))
+
+
+def extension(item: Json) -> Work:
+    name = as_text(item.get("kind"))
+    return web_search(item) if name == "web.search" else Work(name, {}, ToolKind.OTHER, "", _ending(item, ""))
 
 
 def agent_call(item: Json) -> Work:
@@ -60,7 +81,8 @@ def agent_call(item: Json) -> Work:
 
 def _ending(item: Json, text: str) -> Ending:
     status = item.get("status")
-    return Ending(text, error=status == "failed" or item.get("success") is False, rejected=status == "declined")
+    declined = status == "declined"
+    return Ending(text, error=status == "failed" or item.get("success") is False, rejected=declined, asked=declined)
 
 
 READERS = {
@@ -68,6 +90,10 @@ READERS = {
     "item_completed/FileChange": patch,
     "item_completed/McpToolCall": mcp_call,
     "item_completed/CollabAgentToolCall": agent_call,
+    "item_completed/DynamicToolCall": app_call,
+    "item_completed/Extension": extension,
+    "event_msg/dynamic_tool_call_response": app_call,
+    "event_msg/web_search_end": web_search,
     "event_msg/exec_command_end": command,
     "event_msg/patch_apply_end": patch,
     "event_msg/mcp_tool_call_end": mcp_call,

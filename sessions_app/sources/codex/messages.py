@@ -13,7 +13,8 @@ TAG = re.compile(r"\s*<([a-z_][\w ]{0,40})>")
 IMAGE_TAG = re.compile(r"<image\b[^\n]*>|</image>")
 SHELL_COMMAND = re.compile(r"<command>\n?(.*?)\n?</command>\s*<result>\n?(.*)</result>", re.DOTALL)
 CWD = re.compile(r"<cwd>([^<]*)</cwd>")
-IDE_CONTEXT, IDE_REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+IDE_CONTEXT = "# Context from my IDE setup:"
+REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 
 
 class UserItem(NamedTuple):
@@ -59,11 +60,12 @@ class Messages:
                     self.injected(text)
 
     def prompt(self, text: str, images: list[str]) -> None:
-        context, marker, request = text.partition(IDE_REQUEST)
-        wrapped = marker and context.lstrip().startswith(IDE_CONTEXT)
-        self.turns.prompt(request if wrapped else text, images)
-        if wrapped:
-            self.out.event(Kind.CONTEXT, context.strip(), "ide_context")
+        """The apps put open files and attachments before the typed words, and these can quote the heading too."""
+        headings = list(REQUEST_HEADING.finditer(text))
+        start, end = headings[-1].span() if headings else (0, 0)
+        self.turns.prompt(text[end:], images)
+        if context := text[:start].strip():
+            self.out.event(Kind.CONTEXT, context, "ide_context" if context.startswith(IDE_CONTEXT) else "attachments")
 
     def injected(self, text: str) -> None:
         out, label = self.out, _label(text)
@@ -85,9 +87,9 @@ class Messages:
 
     def from_agent(self, item: Json, agents: dict[str, str]) -> None:
         """`agents` gives the session id for a name in the agent tree."""
-        parts = as_objects(item.get("content"))
+        parts = [item, *as_objects(item.get("content"))]
         enclosed = (as_text(part.get("encrypted_content")) for part in parts)  # often plain, despite its name
-        text = text_of(parts) + "".join(part for part in enclosed if not is_ciphertext(part))
+        text = text_of(item.get("content")) + "".join(part for part in enclosed if not is_ciphertext(part))
         heading, marker, body = text.partition("\nPayload:\n")
         if heading.startswith("Message Type: NEW_TASK"):
             self.turns.prompt(body.strip() or as_text(item.get("recipient")), [])

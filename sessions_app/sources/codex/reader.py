@@ -7,7 +7,7 @@ from sessions_app.sources.base import Reader
 from sessions_app.sources.codex import items
 from sessions_app.sources.codex.calls import Calls
 from sessions_app.sources.codex.messages import Messages
-from sessions_app.sources.codex.records import BOOKKEEPING, unwrap
+from sessions_app.sources.codex.records import is_bookkeeping, unwrap
 from sessions_app.sources.codex.replay import Replay, replay_in
 from sessions_app.sources.codex.steps import Steps
 from sessions_app.sources.codex.turns import Turns
@@ -53,11 +53,12 @@ class CodexReader(Reader):
             handle(self, payload)
         elif type in items.READERS:
             self.work(payload)
-        elif type not in BOOKKEEPING:
+        elif not is_bookkeeping(type):
             out.event(Kind.UNKNOWN, label=type)
 
     def finish(self) -> None:
         self.messages.release()
+        self.calls.scripts.abandon()
         self.steps.settle()
         self.turns.close_if_over()
         if self.replay:
@@ -81,6 +82,9 @@ class CodexReader(Reader):
         head.parent_key = as_text(spawner or header.get("forked_from_id"))
         if head.parent_key:
             head.relation = Relation.SUBAGENT if spawner or subagent else Relation.FORK
+        head.provider = as_text(header.get("model_provider"))
+        if subagent:
+            self.name_subagent(header, subagent)
         # Its running total starts from that of lines in another file.
         self.steps.itemized = bool(header.get("history_base"))
         self.replay = replay_in(header)
@@ -91,12 +95,28 @@ class CodexReader(Reader):
         elif self.bare and (instructions := as_text(header.get("instructions"))):
             out.event(Kind.CONTEXT, instructions, "user_instructions")
 
-    def record_title(self) -> None:
-        """One event either way, so that naming a session later renumbers nothing."""
-        if title := as_text(self.facts.get("title")).strip():
-            self.out.title(title)
-        else:
+    def name_subagent(self, header: Json, subagent: Any) -> None:
+        """One that Codex starts by itself, such as a review, has only a word for its purpose."""
+        given = {**as_object(dig(subagent, "thread_spawn")), **header}
+        purpose = as_text(subagent) or as_text(dig(subagent, "other"))
+        self.out.head.nickname = as_text(given.get("agent_nickname"))
+        self.out.head.role = as_text(given.get("agent_role") or given.get("agent_type")) or purpose
+
+    def record_title(self, logged: str = "") -> None:
+        """One event either way, so that naming a session later renumbers nothing. The index has the latest name."""
+        events = self.out.head.event_count
+        self.out.title(as_text(self.facts.get("title")).strip() or logged)
+        if self.out.head.event_count == events:
             self.out.event(Kind.NOTE)
+
+    def thread_named(self, event: Json) -> None:
+        if event.get("thread_id") in (None, self.key):  # a fork copies its parent's naming
+            self.record_title(as_text(event.get("thread_name")))
+
+    def thread_settings(self, event: Json) -> None:
+        settings = as_object(event.get("thread_settings"))
+        self.out.head.provider = as_text(settings.get("model_provider_id")) or self.out.head.provider
+        self.steps.service_tier = as_text(settings.get("service_tier"))
 
     def leave_replay(self) -> None:
         self.replay = None
@@ -115,15 +135,31 @@ class CodexReader(Reader):
                 self.settings[name] = value
                 out.event(Kind.SETTING, value, name)
         steps.model = self.settings.get("model", "")
+        steps.service_tier = as_text(context.get("service_tier", steps.service_tier))
         self.calls.may_ask = self.settings.get("approval_policy") != "never"
+        folder = self.settings.get("cwd", "")
+        self.calls.folder = "" if folder == out.head.cwd else folder
         if not out.head.model:
             out.head.model = steps.model
 
     def task_started(self, event: Json) -> None:
+        self.calls.scripts.abandon()
         self.turns.start(as_text(event.get("turn_id")))
-        self.calls.new_turn()
         self.steps.batched = False
         self.out.context_window = as_int(event.get("model_context_window")) or self.out.context_window
+
+    def task_complete(self, event: Json) -> None:
+        self.calls.scripts.abandon()
+        self.turns.completed(event)
+
+    def turn_aborted(self, event: Json) -> None:
+        self.calls.scripts.abandon()
+        self.turns.aborted(event)
+
+    def usage_record(self, record: Json) -> None:
+        # A paginated log reports the commands of scripts, unless it was migrated. Then it has no usage records.
+        self.calls.scripts.commands_are_reported |= self.out.seq is not None
+        self.steps.usage_record(record)
 
     def compacted(self, record: Json) -> None:
         self.steps.compacted()
@@ -192,18 +228,22 @@ class CodexReader(Reader):
 
 HANDLERS: dict[str, Callable[[CodexReader, Json], None]] = {
     "compacted": CodexReader.compacted,
+    "inter_agent_communication": lambda reader, item: reader.messages.from_agent(item, reader.calls.agents),
     "session_meta": CodexReader.session_meta,
     "state": lambda reader, _: reader.steps.boundary(),
-    "token_usage_record": lambda reader, record: reader.steps.usage_record(record),
+    "token_usage_record": CodexReader.usage_record,
     "turn_context": CodexReader.turn_context,
     "event_msg/agent_message": lambda reader, event: reader.steps.echo(Kind.DRAFT, event.get("message")),
     "event_msg/agent_reasoning": lambda reader, event: reader.steps.echo(Kind.REASONING, event.get("text")),
     "event_msg/error": lambda reader, event: reader.turns.error(event),
-    "event_msg/task_complete": lambda reader, event: reader.turns.completed(event),
+    "event_msg/sub_agent_activity": lambda reader, event: reader.calls.agent_activity(event),
+    "event_msg/task_complete": CodexReader.task_complete,
     "event_msg/task_started": CodexReader.task_started,
+    "event_msg/thread_name_updated": CodexReader.thread_named,
     "event_msg/thread_rolled_back": lambda reader, event: reader.turns.rolled_back(event),
+    "event_msg/thread_settings_applied": CodexReader.thread_settings,
     "event_msg/token_count": lambda reader, event: reader.steps.token_count(event),
-    "event_msg/turn_aborted": lambda reader, event: reader.turns.aborted(event),
+    "event_msg/turn_aborted": CodexReader.turn_aborted,
     "event_msg/user_message": CodexReader.user_message,
     "item_completed/AgentMessage": lambda reader, event: reader.steps.streamed(event),
     "item_completed/Reasoning": lambda reader, event: reader.steps.streamed(event),

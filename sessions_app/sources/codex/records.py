@@ -15,30 +15,33 @@ BY_NAME = {
         Group.TEXT: "developer system",
         Group.TOOL: """function_call function_call_output custom_tool_call custom_tool_call_output local_shell_call
             tool_search_call tool_search_output image_generation_call patch_apply_end exec_command_end
-            mcp_tool_call_end CommandExecution FileChange McpToolCall SubAgentActivity CollabAgentToolCall""",
+            mcp_tool_call_end CommandExecution FileChange McpToolCall SubAgentActivity CollabAgentToolCall
+            DynamicToolCall Extension sub_agent_activity dynamic_tool_call_request dynamic_tool_call_response
+            view_image_tool_call""",
         Group.WEB: "web_search_call web_search_end WebSearch",
     }.items()
     for name in names.split()
 }
 # Understood, and nothing to tell that another line does not.
 BOOKKEEPING = frozenset(
-    {
-        "world_state",
-        "inter_agent_communication_metadata",
-        "response_item/additional_tools",
-        "response_item/compaction",
-        "response_item/configuration_update",
-        "response_item/ghost_snapshot",
-        "event_msg/agent_reasoning_raw_content",
-        "event_msg/context_compacted",
-        "event_msg/image_generation_end",
-        "event_msg/thread_settings_applied",
-        "event_msg/web_search_end",
-        "item_completed/ContextCompaction",
-        "item_completed/ImageGeneration",
-        "item_completed/ImageView",
-    }
+    prefix + name
+    for prefix, names in {
+        "": "world_state inter_agent_communication_metadata security_risk_score dynamic_tools_updated realtime_item",
+        "response_item/": """additional_tools compaction compaction_summary context_compaction configuration_update
+            ghost_snapshot""",
+        "event_msg/": """agent_reasoning_raw_content context_compacted image_generation_end view_image_tool_call
+            dynamic_tool_call_request thread_goal_updated entered_review_mode exited_review_mode guardian_assessment
+            undo_completed""",
+        "item_completed/": """ContextCompaction ImageGeneration ImageView Plan HookPrompt EnteredReviewMode
+            ExitedReviewMode Sleep""",
+    }.items()
+    for name in names.split()
 )
+AGENT_TOOL_ECHO = "event_msg/collab_"  # one type for the start and one for the end of each tool that directs subagents
+
+
+def is_bookkeeping(type: str) -> bool:
+    return type in BOOKKEEPING or type.startswith(AGENT_TOOL_ECHO)
 
 
 def unwrap(record: Json) -> tuple[str, Json]:
@@ -59,4 +62,4 @@ def unwrap(record: Json) -> tuple[str, Json]:
 
 def group_of(type: str, payload: Json) -> Group:
     name = as_text(payload.get("role")) if type == "response_item/message" else type.rpartition("/")[2]
-    return BY_NAME.get(name, Group.SESSION)
+    return BY_NAME.get(name, Group.TOOL if type.startswith(AGENT_TOOL_ECHO) else Group.SESSION)

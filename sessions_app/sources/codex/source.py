@@ -24,7 +24,7 @@ ROLLOUT = re.compile(r"rollout-[\dT-]{19}-(?P<key>[^_.]+)(?:_(?P<undo>[^.]+))?\.
 class Codex(Source):
     name = "codex"
     title = "Codex"
-    version = 1
+    version = 2
     patterns = ("*.jsonl", "*.jsonl.zst")
     archive_folder = FOLDERS[1]
     reader = CodexReader

@@ -2,9 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from sessions_app.sources.recording import Place, Recorder, Tokens
+from sessions_app.sources.recording import Billing, Place, Recorder, Tokens
 from sessions_app.sources.values import as_int, as_object, as_text, as_time
 from sessions_app.transcript import Json, Kind, Purpose, Step
+
+PRICED_TIERS = ("fast", "priority", "flex", "batch")
 
 
 class Bill(NamedTuple):
@@ -12,12 +14,14 @@ class Bill(NamedTuple):
     tokens: Tokens
     model: str
     key: str
+    billing: Billing
 
 
 class Steps:
     def __init__(self, out: Recorder) -> None:
         self.out = out
         self.model = ""
+        self.service_tier = ""
         # Before legacy, a call's items are written together after its tokens, each tool call beside its output.
         self.batched = True
         self.itemized = False  # each call has a usage record, which running totals only repeat
@@ -124,7 +128,8 @@ class Steps:
     def bill(self, usage: Json, model: str = "", key: str = "") -> None:
         """Without a step to pay for, only a later line tells what the call was."""
         self.assign(Purpose.OTHER)
-        self.unassigned = Bill(self.out.here(), _tokens(usage), model or self.model, key)
+        billing = Billing(self.out.head.provider, self.service_tier if self.service_tier in PRICED_TIERS else "")
+        self.unassigned = Bill(self.out.here(), _tokens(usage), model or self.model, key, billing)
         if self.out.step and not self.billed and not (self.batched and self.over):
             self.assign(Purpose.REPLY)
 
@@ -139,7 +144,7 @@ class Steps:
                     if not self.batched:
                         self.boundary()
                 self.billed = True
-            self.out.usage(bill.tokens, purpose, bill.model, bill.key)
+            self.out.usage(bill.tokens, purpose, bill.model, bill.key, bill.billing)
 
 
 def _tokens(usage: Json) -> Tokens:

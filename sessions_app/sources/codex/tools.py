@@ -1,13 +1,12 @@
 """Codex's tools in shared terms."""
 
-import re
-import shlex
 from typing import Any
 
 from sessions_app.sources.actions import Action, paths_of
-from sessions_app.sources.patches import changes_asked
+from sessions_app.sources.codex.shell import command_line, patch_in
+from sessions_app.sources.patches import changes_asked, join_path
 from sessions_app.sources.recording import preview
-from sessions_app.sources.values import as_list, as_object, as_text
+from sessions_app.sources.values import as_int, as_object, as_objects, as_text
 from sessions_app.transcript import Json, ToolKind
 
 # The kind of each tool, and the arguments that may say what it works on.
@@ -21,39 +20,34 @@ TOOLS = {
     "view_image": (ToolKind.READ, "path"),
     "grep_files": (ToolKind.SEARCH, "pattern"),
     "list_dir": (ToolKind.SEARCH, "dir_path"),
-    "web_search": (ToolKind.WEB, "query url"),
+    "web_search": (ToolKind.WEB, "query url pattern"),
     "spawn_agent": (ToolKind.DELEGATE, "message task_name"),
+    "send_input": (ToolKind.OTHER, "message"),
+    "send_message": (ToolKind.OTHER, "message target"),
     "update_plan": (ToolKind.TODO, ""),
     "write_stdin": (ToolKind.OTHER, "chars"),
     "image_generation": (ToolKind.OTHER, "prompt"),
 }
-SHELL = re.compile(r"(?:^|[/\\])(?:(?:ba|z|da|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?$", re.IGNORECASE)
-# Codex applies these itself, and no shell ever sees them.
-PATCH_COMMAND = re.compile(r"apply_?patch\s[^\n]*\s*\*\*\* Begin Patch")
+SHELL_TIMEOUT_MS = 10_000
+MAX_YIELD_MS = 30_000  # `exec_command` answers by then, and leaves its command running
 
 
-def describe(name: str, arguments: Any) -> Action:
+def describe(name: str, arguments: Any, folder: str = "") -> Action:
+    """`folder` is the working folder of the turn, where that is not the session's."""
     given = as_object(arguments)
     if name == "apply_patch":
-        return _patch(as_text(arguments) or as_text(given.get("input")))
+        return _patch(as_text(arguments) or as_text(given.get("input")), folder)
     if name == "exec":
         return Action(ToolKind.OTHER, preview(as_text(arguments)))
+    if name == "request_user_input":
+        questions = (as_text(asked.get("question")) for asked in as_objects(given.get("questions")))
+        return Action(ToolKind.OTHER, "\n".join(questions), asks_user=True)
+    if name == "request_permissions":
+        return Action(ToolKind.OTHER, as_text(given.get("reason")), asks_user=True)
     kind, fields = TOOLS.get(name, (ToolKind.OTHER, "query"))
-    if kind is not ToolKind.SHELL:
-        return Action(kind, next(filter(None, (as_text(given.get(field)) for field in fields.split())), ""))
-    command = command_line(given.get(fields))
-    if PATCH_COMMAND.match(command):
-        words = as_list(given.get(fields))
-        return _patch(as_text(words[-1]) if words else command)
-    return Action(kind, command)
-
-
-def command_line(command: Any) -> str:
-    """As a shell would be given it."""
-    words = [as_text(word) for word in as_list(command)]
-    if len(words) > 2 and SHELL.search(words[0]) and words[-2].lower() in ("-c", "-lc", "-command", "/c"):
-        return words[-1]
-    return shlex.join(words) or as_text(command)
+    if kind is ToolKind.SHELL:
+        return _shell(command_line(given.get(fields)), given, folder, _timeout_ms(name, given))
+    return Action(kind, next(filter(None, (as_text(given.get(field)) for field in fields.split())), ""))
 
 
 def escalates(arguments: Json) -> bool:
@@ -63,7 +57,22 @@ def escalates(arguments: Json) -> bool:
     )
 
 
-def _patch(patch: str) -> Action:
-    changes = changes_asked(patch)
+def _shell(command: str, given: Json, folder: str, timeout_ms: int) -> Action:
+    patch = patch_in(command)
+    if not patch:
+        return Action(ToolKind.SHELL, command, timeout_ms=timeout_ms)
+    workdir = join_path(folder, as_text(given.get("workdir") or given.get("working_directory")))
+    edit = _patch(patch.text, join_path(workdir, patch.folder))
+    return edit if patch.alone else Action(ToolKind.SHELL, command, edit.changes, timeout_ms=timeout_ms)
+
+
+def _timeout_ms(name: str, given: Json) -> int:
+    if name == "exec_command":
+        return max(as_int(given.get("yield_time_ms")) or 0, MAX_YIELD_MS)
+    return as_int(given.get("timeout_ms") or given.get("timeout")) or SHELL_TIMEOUT_MS
+
+
+def _patch(patch: str, folder: str) -> Action:
+    changes = changes_asked(patch, folder)
     only_adds = changes and patch.count("\n*** Add File: ") == len(changes)
     return Action(ToolKind.WRITE if only_adds else ToolKind.EDIT, paths_of(changes), changes)
