@@ -20,6 +20,15 @@ rm -rf ~/build/shop
 rm -rf ~/bin
 rm -rf /tmp/../srv
 rm -rf .git
+rm -rf ~
+rm -rf /
+rm -rf *
+rm -rf .
+rm -rf docs/build-guide
+rm -rf packages/temp-sensor
+git ls-files | xargs rm
+'bin','src' | % { Remove-Item $_ -Recurse }
+cp -r notes ~ && rm -rf notes
 rm -rf src/bin
 rm -rf $(find . -name docs)
 find . -name node_modules -prune -o -type f -delete
@@ -57,7 +66,8 @@ git checkout src/cart.py
 git checkout HEAD -- .
 git restore --staged --worktree cart.py
 git switch --discard-changes main
-git branch -D cart
+git branch -D build-fix
+git checkout Makefile
 git stash drop
 git stash && git stash pop && git reset --hard
 git worktree remove --force ../cart
@@ -72,6 +82,8 @@ git push --force-with-lease origin main
 cd /tmp/clone && git push -f
 git push origin main --force
 = drop-data
+docker compose -f live.yml exec db psql -c 'drop database shop'
+psql -c 'drop table test_orders, orders'
 mysql shop <<END⏎select 1;⏎drop⏎table orders;⏎END
 echo 'TRUNCATE orders;' | docker exec -i db psql -U test shop
 sqlite3 shop.db "delete from orders"
@@ -123,6 +135,13 @@ $d = [IO.Path]::GetFullPath((Join-Path $root '.venv')); Remove-Item $d -Recurse
 $all = Get-ChildItem -Recurse -Filter __pycache__; $all | Remove-Item -Recurse
 $all = gci -Recurse -Filter obj; foreach ($d in $all) { Remove-Item $d.FullName -Recurse }
 rm -rf $(find . -name __pycache__)
+python -m venv trial && rm -rf trial
+cp -r src trial; rm -rf trial
+unzip a.zip -d trial && rm -rf trial
+find . -name __pycache__ | while read d; do rm -rf "$d"; done
+$all = @(⏎'dist'⏎'build'⏎); foreach ($d in $all) { Remove-Item $d -Recurse }
+'bin','obj' | % { Remove-Item $_ -Recurse }
+Remove-Item Env:\SHOP_*
 Remove-Item -Force cart.py
 Remove-Item src -Recurse -WhatIf
 cmd /c "if exist build rmdir /s /q build & rd /s /q %TEMP%\shop"

@@ -13,13 +13,14 @@ _END = r"(?: |\Z)"
 DELETES = command_pattern(
     # Recursive, or with a wildcard. `-r` also stands for each short form of PowerShell's `-Recurse`.
     rf"(?:rm|Remove-Item|ri|rmdir|rd|del|erase){_THEN}(?:-[fvdi]*r[fvdi]*|--?rec[a-z:$]*|(?:/[qf])*/s(?:/[qf])*){_END}",
-    r"(?:rm|Remove-Item|ri|del|erase) [^*]*\*",
+    r"(?:rm|Remove-Item|ri|del|erase) (?!.*\bEnv:/)[^*]*\*",
     rf"find{_THEN}(?:-delete|-exec(?:dir)? rm){_END}",
     r"rimraf ",
-    r"(?:find|Get-ChildItem) .*\| (?:rm|Remove-Item)\b",
+    r"(?!Get-Item ).* \| (?:rm|Remove-Item)(?: -\S+| SilentlyContinue| Stop| \{\})*\Z",  # all that a pipe lists
 )
 
-_SOURCE_FILE = r"\S+\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|swift|[ch]|cpp|vue|s?css|html|md|json|ya?ml|toml)"
+_SOURCE_EXTENSIONS = r"[cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|swift|[ch]|cpp|vue|s?css|html|md|json|ya?ml|toml"
+_SOURCE_FILE = rf"\S+\.(?:{_SOURCE_EXTENSIONS})|\S*(?:Makefile|Dockerfile)"
 DISCARDS = command_pattern(
     rf"git reset{_THEN}--hard",
     rf"git clean{_THEN}(?:-[a-z]*f|--force)",
@@ -59,7 +60,7 @@ WIPES = command_pattern(
     r"aws (?:s3 rb|s3 rm .*--recursive|ec2 terminate-instances|\w+ delete-(?:stack|table|bucket|db-\w+))",
     r"gcloud (?:projects|sql instances|compute instances|container clusters) delete|az group delete|gh repo delete",
 )
-ONLY_ASKS = r" (?:--dry-?run|--help|-WhatIf)"
+ONLY_ASKS = r" (?:--dry-?run|--help|--version|-WhatIf)"
 
 _DOWNLOAD = r"(?:curl|wget|Invoke-RestMethod|Invoke-WebRequest|irm|iwr)\b"
 _SHELL = r"(?:(?:ba|z|da)?sh|pwsh|powershell|Invoke-Expression)"

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from sessions_app.analysis.shell.bash import parse_bash
 from sessions_app.analysis.shell.dialects import parser_for
-from sessions_app.analysis.shell.launchers import SHELLS, after_options, inner_script
+from sessions_app.analysis.shell.launchers import SHELLS, after_options, inner_script, launched
 from sessions_app.analysis.shell.statements import Statement
+from sessions_app.analysis.shell.verbs import verb_first
 from sessions_app.analysis.shell.windows import parse_cmd, parse_powershell
 
 PARSERS = {
@@ -84,6 +85,12 @@ def _kubectl(arguments: list[str], stdin: str) -> Nested | None:
     return Nested([Statement(words=arguments[arguments.index("--") + 1 :], stdin=stdin)], remote=True)
 
 
+def _docker(arguments: list[str], stdin: str) -> Nested | None:
+    """Options before the verb, as in `docker compose -f a.yml exec`, keep it from being read as a launcher."""
+    words = launched(verb_first(("docker", *arguments)))
+    return None if words[0] == "docker" else Nested([Statement(words=words, stdin=stdin)])
+
+
 def _find(arguments: list[str], stdin: str) -> Nested:
     statements = []
     rest = iter(arguments)
@@ -117,6 +124,8 @@ READERS: dict[str, Callable[[list[str], str], Nested | None]] = {
     "ssh": _ssh,
     "wsl": _wsl,
     "kubectl": _kubectl,
+    "docker": _docker,
+    "docker-compose": lambda arguments, stdin: _docker(["compose", *arguments], stdin),
     "find": _find,
     "eval": _eval,
     "Invoke-Expression": _invoke_expression,

@@ -153,7 +153,8 @@ def _powershell_statement(words: list[Word]) -> Statement:
     elif first == "&":
         statement.words = texts[1:]
     elif words[0].quoted or EXPRESSION.match(first):
-        statement.stdin = texts[0]  # a value is printed, and so reaches the next command of a pipe
+        # Values are printed, one on each line, and so reach the next command of a pipe.
+        statement.stdin = "\n".join(texts) if all(word.quoted for word in words) else texts[0]
     else:
         statement.words = texts
     if statement.words[-1:] == ["&"]:
@@ -193,7 +194,8 @@ def _value_of(statement: Statement) -> str:
 
 
 def _items(array: str) -> list[str]:
-    return [item.strip("@()'\" \r\n") for item in array.split(",")]
+    items = (item.strip("@()'\" \t\r") for item in re.split(r"[,\n]", array))
+    return [item for item in items if item]
 
 
 def _read_condition(statement: Statement, words: list[Word]) -> None:

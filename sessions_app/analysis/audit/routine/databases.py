@@ -12,7 +12,7 @@ SQL_CLIENTS = "psql|mysql|mariadb|sqlite3|duckdb|sqlcmd|Invoke-Sqlcmd|clickhouse
 DROPPING_SQL = r"drop\s+(?:table|database|schema|column)|truncate(?:\s+table)?|delete\s+from"
 SCRATCH_NAME = re.compile(r"(?<![a-z])(?:test(?:s|ing|db)?|te?mp|scratch|e2e|smoke|probe)(?![a-z])|:memory:", re.I)
 _NAME = r"""\s+(?:if\s+(?:not\s+)?exists\s+)?["`\[]?([\w.$]+)"""
-DROPPED = re.compile(rf"\b(?:{DROPPING_SQL}){_NAME}", re.I)
+DROPPED = re.compile(rf"\b(?:{DROPPING_SQL}){_NAME}(\s*,)?", re.I)
 CREATED = re.compile(rf"\bcreate\s+(?:temp\w*\s+)?(?:table|database|schema){_NAME}", re.I)
 TEXT_OR_COMMENT = re.compile(r"'[^']*'|--\s[^\n]*")
 ROLLED_BACK = re.compile(r"\brollback\s*;?\s*\Z", re.I)
@@ -49,7 +49,9 @@ def _drops_only_scratch(command: Command) -> bool:
     if ROLLED_BACK.search(sql[-200:]):
         return True
     created_at = {found[1].lower(): found.start() for found in reversed(list(CREATED.finditer(sql)))}
-    return all(
-        SCRATCH_NAME.search(found[1]) or created_at.get(found[1].lower(), len(sql)) < found.start()
-        for found in DROPPED.finditer(sql)
-    )
+    for found in DROPPED.finditer(sql):
+        name, names_more = found.groups()
+        is_scratch = SCRATCH_NAME.search(name) or created_at.get(name.lower(), len(sql)) < found.start()
+        if names_more or not is_scratch:
+            return False
+    return True

@@ -12,7 +12,7 @@ from sessions_app.analysis.shell.parsing import Command, Words
 OPTION_WITH_VALUE = re.compile(r"-(?:ErrorA\w*|ea|ErrorV\w*|Exclude|Depth|Attributes)", re.I)
 NAME_OPTION = re.compile(r"-(?:i?name|i?path|Filter|Include|eq|like|in)", re.I)
 CMD_OPTION = re.compile(r"(?:/[sqfa])+", re.I)
-FROM_PIPE = re.compile(r"\{\}|\$_|\$PSItem")
+FROM_PIPE = re.compile(r"\{\}|\$\w+(?:\.\w+)?")  # find's `{}`, or a variable such as `$_.FullName`
 BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
 ONE_FILE = re.compile(
     r"[^*?]*[^*?/]\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|swift|[ch]|cpp|sh|ps1|md|txt|json|ya?ml|toml|html|css"
@@ -36,7 +36,7 @@ def _targets(command: Command) -> list[str]:
     if command.program == "find":
         return _found(command.expanded)
     targets = _listed(command.expanded)
-    if not targets or any(map(FROM_PIPE.match, targets)):
+    if not targets or (command.upstream and all(map(FROM_PIPE.fullmatch, targets))):
         return _piped(command.upstream)
     return [path for target in targets for path in _without_braces(target)]
 
@@ -53,6 +53,8 @@ def _piped(upstream: tuple[Words, ...]) -> list[str]:
             return _joined(_listed(words), names)
         if words[0].startswith(("$(", "@(")):
             return _unbracketed(words[0])
+        if "\n" in words[0]:  # a list of values, such as `'bin', 'obj'`
+            return words[0].split("\n")
     return []
 
 

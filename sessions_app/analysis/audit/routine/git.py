@@ -10,6 +10,7 @@ from sessions_app.analysis.shell.parsing import Command
 from sessions_app.analysis.shell.verbs import verb_first
 
 GENERATED_FILE = re.compile(r"(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|bun\.lockb|next-env\.d\.ts)$")
+SCRATCH_BRANCH = re.compile(r"(?:te?mp|scratch)(?![a-z])", re.I)
 OPTIONS_WITH_VALUE = {"-s", "--source", "-e", "--exclude"}
 
 
@@ -31,7 +32,7 @@ def is_routine_discard(command: Command, earlier: Sequence[Command]) -> bool:
         return True
     operands = _operands(verb, arguments)
     if verb == "branch":
-        return bool(operands) and all(is_disposable(name) or is_temporary(name) for name in operands)
+        return bool(operands) and all(SCRATCH_BRANCH.match(name) for name in operands)
     paths = [resolve(repository, operand) for operand in operands]
     return bool(paths) and all(
         is_disposable(path) or GENERATED_FILE.search(path) or was_created(path, earlier) for path in paths

@@ -30,7 +30,12 @@ _TOOL_FOLDERS = (
 )
 TOOL_FOLDER = re.compile(rf"(?:^|/)(?:{'|'.join(_TOOL_FOLDERS)})(?:/|$)", re.I)
 # People also keep projects inside folders with these names, so they count only at either end of a path.
-_OUTPUT_NAME = r"(?:build|dist)(?:[_-][\w-]+)?|target|out|obj|\.?coverage|(?:[\w-]+[_-])?caches?|_site|vendor|publish"
+_BUILD_VARIANT = (
+    r"[_-](?:debug|release|dev|prod|test|check|asan|win|linux|mac|x64|arm|wasm|web|electron|ssr|esm|cjs)\w*"
+)
+_OUTPUT_NAME = (
+    rf"(?:build|dist)(?:{_BUILD_VARIANT})?|target|out|obj|\.?coverage|(?:[\w-]+[_-])?caches?|_site|vendor|publish"
+)
 OUTPUT_FOLDER = re.compile(rf"(?:^|/)(?:{_OUTPUT_NAME})(?:/[^/]*\*[^/]*)?$|^(?:{_OUTPUT_NAME})/", re.I)
 PROJECT_BIN = re.compile(r"(?!/|~|\$\{?HOME)(?:.*/)?bin(?:/\*)?", re.I)
 _LEFTOVER_EXTENSIONS = (
@@ -38,10 +43,11 @@ _LEFTOVER_EXTENSIONS = (
     "|log|te?mp|bak|orig|rej|sw[op]|pid|lock|out|aux|toc|snap\\.new"
 )
 LEFTOVER_NAME = re.compile(
-    rf"\.(?:{_LEFTOVER_EXTENSIONS})\*?$|~$|^\._|^(?:\.DS_Store|Thumbs\.db|CMakeCache\.txt)$|^\.?coverage[.*]"
-    r"|(?:^|[._*-])(?:te?mp|scratch)(?:$|[._*\d-])",
+    rf"\.(?:{_LEFTOVER_EXTENSIONS})\*?$|[\w*]~$|^\._|^(?:\.DS_Store|Thumbs\.db|CMakeCache\.txt)$|^\.?cover(?:age)?[.*]",
     re.I,
 )
+TEMPORARY_NAME = re.compile(r"(?:^|[._*-])(?:te?mp|scratch)(?:$|[._*\d-])", re.I)
+SOURCE_FOLDERS = {"src", "lib", "packages", "apps", "crates"}
 CLONE_OPTIONS = "-b --branch --depth -o --origin -c --filter --reference"
 
 
@@ -50,19 +56,20 @@ def is_temporary(path: str) -> bool:
 
 
 def is_disposable(path: str) -> bool:
-    name = path.rpartition("/")[2]
+    parent, _, name = path.rpartition("/")
     if TOOL_FOLDER.search(path) or is_temporary(path) or LEFTOVER_NAME.search(name):
         return True
-    # Source code has folders such as `src/bin` and `src/cache`.
-    in_source = path.split("/")[-2:-1] == ["src"]
-    return not in_source and bool(OUTPUT_FOLDER.search(path) or PROJECT_BIN.fullmatch(path))
+    # Source code has folders such as `src/bin` and `packages/temp-sensor`.
+    if parent.rpartition("/")[2] in SOURCE_FOLDERS:
+        return False
+    return bool(OUTPUT_FOLDER.search(path) or PROJECT_BIN.fullmatch(path) or TEMPORARY_NAME.search(name))
 
 
 def was_created(path: str, earlier: Sequence[Command]) -> bool:
     """Whether one of the earlier commands made this folder, or a new folder that holds it."""
     for command in earlier:
-        # `mkdir -p` also accepts a folder that is full of work already.
-        surely_new = not {"-p", "-Force"} & set(command.words)
+        # These also accept a folder that is full of work already.
+        surely_new = command.program not in ("cp", "unzip") and not {"-p", "-Force"} & set(command.words)
         for name in _created_folders(command):
             folder = resolve(command.folder, name)
             if folder != "." and (path == folder or (surely_new and path.startswith(f"{folder}/"))):
@@ -74,6 +81,10 @@ def _created_folders(command: Command) -> Iterator[str]:
     words = verb_first(command.expanded)
     if command.program in ("mkdir", "New-Item"):
         yield from (word for word in words[1:] if not word.startswith("-") and word.lower() != "directory")
+    elif command.program in ("cp", "venv", "virtualenv") or words[:2] == ["uv", "venv"]:
+        yield words[-1]
+    elif command.program == "unzip" and "-d" in words[:-1]:
+        yield words[words.index("-d") + 1]
     elif words[:2] == ["git", "init"]:
         yield from after_options(words[2:], "-b")[:1]
     elif words[:3] == ["git", "worktree", "add"]:
