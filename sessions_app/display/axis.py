@@ -35,7 +35,8 @@ def find_breaks(turns: list[TurnSpan], waits: list[Stretch]) -> list[Break]:
     left = latest - turns[0].start - sum(gap.ms for gap in breaks)
     shortened: list[Stretch] = []
     for wait in waits:
-        apart = all(wait.end <= gap.start or gap.end <= wait.start for gap in (*breaks, *shortened))
+        taken: list[Break | Stretch] = [*breaks, *shortened]
+        apart = all(wait.end <= other.start or other.end <= wait.start for other in taken)
         if apart and wait.end <= latest and 0 < left / 4 < wait.ms < left:
             left -= wait.ms
             shortened.append(wait)
