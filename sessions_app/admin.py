@@ -154,6 +154,12 @@ register(
     "purpose model",
     "model",
 )
+register(
+    models.Run, DerivedAdmin, ("kind", "command", "verdict", "passed", "failed"), "kind verdict", "command summary"
+)
+register(models.Edit, DerivedAdmin, ("kind", "path"), "kind", "path")
+register(models.Claim, DerivedAdmin, ("text", "kind", "state", "objection"), "kind state objection", "text")
+register(models.Finding, DerivedAdmin, ("kind", "rule", "detail"), "kind rule", "detail")
 register(models.MessageKey, DerivedAdmin, ("digest", when("time")), "secondhand", "digest")
 register(
     models.KeptLog,

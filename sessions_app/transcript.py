@@ -186,6 +186,7 @@ class Head:
 
     title: str = ""
     first_prompt: str = ""  # its plain words, which stand in for a missing title
+    inherited_prompt: str = ""  # names a fork until it has a title or a prompt of its own
     cwd: str = ""
     model: str = ""
     provider: str = ""  # who serves the model now, in the log's own spelling

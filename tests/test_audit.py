@@ -6,24 +6,6 @@ from sessions_app.demo.builder import DshLog, bash, edit, read, write
 from tests.audits import EDIT, FAILING, PASSING, nodes, risks, run
 
 
-@pytest.mark.parametrize(
-    ("calls", "state"),
-    [
-        ([EDIT, FAILING, PASSING], "passed"),
-        ([PASSING, edit("cart.py", "a", "b", "No match", error=True)], "passed"),
-        ([PASSING, bash("pytest", "Denied", error=True, approval="rejected")], "passed"),
-        ([PASSING, EDIT], "stale"),
-        ([PASSING, bash("sed -i s/a/b/ cart.py")], "stale"),
-        ([PASSING, FAILING, EDIT], "failed"),
-        ([bash("pytest | tail")], "unknown"),
-        ([EDIT, bash("grep pytest README.md")], "none"),
-    ],
-)
-def test_the_last_run_gives_the_state(app, calls, state):
-    app.ingest(run(*calls))
-    assert app.session()["verification"] == state
-
-
 def test_partial_imports_equal_a_whole_one(app):
     log = run(FAILING, EDIT, PASSING, bash("echo x > a.py"), write("b.py", "x"))
     path, lines = log.save(app.home, compressed=False), log.lines()
@@ -35,14 +17,6 @@ def test_partial_imports_equal_a_whole_one(app):
     app.ingest()
     assert (app.snapshot(), app.of("s1", "files"), app.of("s1", "audit")) == partial
     assert app.session()["verification"] == "stale"
-
-
-def test_a_claim_is_set_beside_the_last_run_of_its_kind(app):
-    app.ingest(run(FAILING, EDIT, bash("ruff check ."), answer="All 12 tests pass <b>now</b>."))
-    claim = nodes(app, "verification")[-1]
-    assert (claim["state"], claim["evidence_event"]) == ("failed", nodes(app, "action")[0]["event"])
-    summary = app.page("/s/s1/")
-    assert "Said “All 12 tests pass &lt;b&gt;now" in summary and "exit 1, before the edit to" in summary
 
 
 @pytest.mark.parametrize(

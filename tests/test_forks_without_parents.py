@@ -90,3 +90,17 @@ def test_search_finds_the_history_in_the_parent_once_it_arrives(app, save_fork):
     save_parent()
     app.ingest()
     assert app.search("invoices", kind="prompt") == [(Session.objects.exclude(key=key).get().key, "prompt")]
+
+
+@every_agent
+def test_the_history_gives_it_a_title(app, save_fork):
+    key, _ = save_fork(app)
+    app.ingest()
+    assert app.session(key)["title"] == PROMPT
+
+
+@every_agent
+def test_the_story_shows_the_history(app, save_fork):
+    key, _ = save_fork(app)
+    app.ingest()
+    assert ">Inherited<" in app.page(f"/s/{key}/story/")

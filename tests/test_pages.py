@@ -5,8 +5,7 @@ from django.apps import apps
 
 from sessions_app.demo.builder import Call, DshLog, bash, edit, plan, read
 from sessions_app.demo.sessions import demo_logs
-from sessions_app.models import Session
-from sessions_app.queries.sessions import now_ms
+from sessions_app.models import Session, now_ms
 from sessions_app.views.session.pages import VIEWS
 
 VIEW_PATHS = [f"{view}/" if view else "" for view in VIEWS]

@@ -6,8 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from sessions_app.demo.builder import DshLog, bash
-from sessions_app.models import Session
-from sessions_app.queries.sessions import now_ms
+from sessions_app.models import Session, now_ms
 from sessions_app.sources import SOURCES
 
 AT = "2026-09-14T07:41:48.000Z"

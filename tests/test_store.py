@@ -131,7 +131,7 @@ def test_a_backup_is_private_and_overwrites_nothing(app):
 def test_a_newer_releases_store_is_refused_and_untouched(app, command):
     app.ingest(DshLog().exchange("go"))
     raw_connection().execute("PRAGMA user_version = 999")
-    connection.close()
+    disconnect()
     before = {file: file.read_bytes() for file in app.data.iterdir()}
     with pytest.raises(CommandError, match="written by a newer dshviz"):
         app.run(command)

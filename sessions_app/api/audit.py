@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 from typing_extensions import TypedDict
 
-from sessions_app.analysis.audit.kinds import Verification
+from sessions_app.analysis.audit.kinds import Check, Verification, worst
 from sessions_app.api.common import ListIn, respond
 from sessions_app.display.audit import node_text
 from sessions_app.display.links import session_url
@@ -20,7 +20,10 @@ router = Router(tags=["One session"])
 
 
 class NodeOut(TypedDict):
-    """`state` belongs to a run or a claim. `evidence_event` is a call's result, or the run beside a claim."""
+    """`state` belongs to a run or a claim. `evidence_event` is a call's result, or the run beside a claim.
+
+    `evidence_session` is given where that run is a subagent's.
+    """
 
     type: NodeType
     event: int
@@ -29,7 +32,11 @@ class NodeOut(TypedDict):
     state: str | None
     rule: str | None
     detail: str | None
+    check: Check | None
+    passed: int | None
+    failed: int | None
     evidence_event: int | None
+    evidence_session: str | None
     url: str
 
 
@@ -61,22 +68,30 @@ def _block_out(session: Session, block: Block) -> BlockOut:
     return BlockOut(
         turn=block.turn.number if block.turn else None,
         continued=block.continued,
-        verification=block.evidence.state if block.evidence else None,
+        verification=block.verification,
         nodes=[_node_out(session, node) for node in block.nodes],
     )
 
 
 def _node_out(session: Session, node: Node) -> NodeOut:
     call, claim = None if node.lack else node.row.call, node.claim
-    evidence_id = claim.evidence.run.pk if claim and claim.evidence.run else call.result_id if call else None
+    run = claim.run if claim else node.run
+    runs = [run] if run else node.row.runs if call else []
+    check = claim.kind if claim else run.kind if run else None
+    evidence_id = (run.call_id if claim else run.event_id) if run else call.result_id if call else None
+    detail = node.finding.detail if node.finding else run.summary if run else ""
     return NodeOut(
         type=node.type,
         event=node.row.number,
         text=node_text(session, node)[:MOST_EVENT_TEXT],
         status=call.status if call else None,
-        state=claim.evidence.state if claim else (call.verdict or None) if call else None,
-        rule=node.risk.rule.key if node.risk else None,
-        detail=(node.risk.detail if node.risk else call.preview if call else "") or None,
+        state=claim.state if claim else worst(run.verdict for run in runs) if runs else None,
+        rule=node.finding.rule if node.finding else None,
+        detail=detail or (call.preview if call and not node.finding else "") or None,
+        check=Check(check) if check else None,
+        passed=run.passed if run else None,
+        failed=run.failed if run else None,
         evidence_event=number_of(evidence_id) if evidence_id else None,
+        evidence_session=run.session.key if run and run.session_id != session.pk else None,
         url=session_url(session, "audit", e=node.row.number),
     )

@@ -4,17 +4,15 @@ from collections import Counter
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from sessions_app.analysis.audit.kinds import Check, Verification
 from sessions_app.analysis.audit.rules import Sort
-from sessions_app.display import numbers
-from sessions_app.display.calls import rule_text, sentence
+from sessions_app.display.calls import sentence
+from sessions_app.display.findings import finding_title
 from sessions_app.display.labels import Names, per_language
 from sessions_app.models import Session
 from sessions_app.queries.audit import Block, Node, NodeType
 from sessions_app.queries.events import text_of
-from sessions_app.queries.risks import Risk
 from sessions_app.queries.story import usage_by_step
 
 CHARACTERS_PER_TOKEN = 4
@@ -74,21 +72,11 @@ def sorts() -> Names:
     }
 
 
-def risk_text(risk: Risk) -> str:
-    if risk.count is None:
-        return rule_text(risk.rule)
-    if risk.rule.sort == Sort.LARGE:
-        amount = _("%(count)s characters") % {"count": numbers.count(risk.count)}
-    else:
-        amount = ngettext("%(num)s time", "%(num)s times", risk.count) % {"num": risk.count}
-    return f"{rule_text(risk.rule)} ({amount})"
-
-
 def node_text(session: Session, node: Node) -> str:
-    if node.risk:
-        return risk_text(node.risk)
     if node.claim:
         return node.claim.text
+    if node.finding:
+        return finding_title(node.finding)
     if node.lack:
         return lacks()[node.lack]
     return " ".join(sentence(node.row.call, session.cwd)).strip() if node.row.call else node.row.text

@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext, ngettext
 
 from sessions_app.analysis import outputs
-from sessions_app.analysis.audit.kinds import Check
+from sessions_app.analysis.audit.commands import could_run_check
 from sessions_app.analysis.audit.matching import describing_rule, filled, main_commands
 from sessions_app.analysis.audit.rules import Rule, Sort
 from sessions_app.analysis.paths import relative_to
 from sessions_app.display import labels
 from sessions_app.display.markup import first_line
 from sessions_app.models import ToolCall
-from sessions_app.queries.rules import ORIGINALS, rulebook
-from sessions_app.queries.story import Run
+from sessions_app.queries.rules import rulebook
+from sessions_app.queries.story import Fold
 from sessions_app.sources.values import parse_or_none
+from sessions_app.store.rules import ORIGINALS
 from sessions_app.transcript import ON_FILES, CallStatus, ToolKind
 
 SEARCHERS = {"rg", "grep", "egrep", "ag", "findstr", "Select-String"}
@@ -34,7 +35,7 @@ def sentence(call: ToolCall, cwd: str) -> Sentence:
     if call.status == CallStatus.OK and (described := describing_rule(rulebook(), Sort.SUMMARY, call)):
         rule, found = described
         # `cat > file` is no reading.
-        verb = filled(rule_text(rule), found) if rule.custom or not call.writes else verb
+        verb = filled(rule_text(rule), found) if rule.custom or not call.writes_files else verb
     if call.kind in ON_FILES and call.subject:
         return Sentence(verb, first_line(", ".join(relative_to(path, cwd) for path in call.subject.split("\n")[:8])))
     subject = first_line(call.subject) + " …" * ("\n" in call.subject.strip())
@@ -47,7 +48,7 @@ def rule_text(rule: Rule) -> str:
     return gettext(rule.text) if rule.key in ORIGINALS else rule.text
 
 
-def run_title(run: Run) -> str:
+def run_title(run: Fold) -> str:
     assert run.rule
     if run.rule.text == ORIGINALS["fold-reads"].text:
         files = len({row.call.subject for row in run.rows if row.call})
@@ -57,9 +58,9 @@ def run_title(run: Run) -> str:
 
 def structure(call: ToolCall, output: str) -> dict[str, Any]:
     """What can be drawn from a call's output: a `tally` of tests, a Git `status` or search `hits`."""
-    if Check.TESTS in call.checks:
-        return {"tally": outputs.tally(output)}
     main = main_commands(call.subject) if call.kind == ToolKind.SHELL else []
+    if any(map(could_run_check, main)):
+        return {"tally": outputs.tally(output)}
     if call.kind == ToolKind.SEARCH or (main and all(command.program in SEARCHERS for command in main)):
         return {"hits": outputs.search_hits(output)}
     if len(main) == 1 and main[0].program == "git" and "status" in main[0].words[:4]:

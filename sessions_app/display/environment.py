@@ -10,9 +10,9 @@ from markupsafe import Markup
 
 from sessions_app.analysis.escapes import printable
 from sessions_app.analysis.paths import base_name, relative_to
-from sessions_app.display import ansi, audit, calls, charts, excerpts, labels, links, markup, numbers, times
+from sessions_app.display import ansi, audit, calls, charts, excerpts, findings, labels, links, markup, numbers, times
 from sessions_app.display.usage import cost_label, cost_text
-from sessions_app.models import number_of
+from sessions_app.models import now_ms, number_of
 from sessions_app.queries import costs, events, notices, sessions
 
 STYLESHEETS = (
@@ -71,12 +71,13 @@ def build(**options: Any) -> Environment:
         chart_line=charts.line,
         event_url=links.event_url,
         excerpt=excerpts.excerpt,
+        findings=findings,
         icon=icon,
         labels=labels,
         language=translation.get_language,
         notice_text=notices.notice_text,
         notices_of=notices.notices_of,
-        now_ms=sessions.now_ms,
+        now_ms=now_ms,
         rest_of=excerpts.rest_of,
         rule_text=calls.rule_text,
         run_title=calls.run_title,

@@ -1,17 +1,20 @@
 """Evidence packs."""
 
+from collections.abc import Iterator
+
 from django.utils.translation import gettext as _
 
 from sessions_app.display import numbers
-from sessions_app.display.audit import risk_text, states
+from sessions_app.display.audit import states
 from sessions_app.display.fences import fenced
+from sessions_app.display.findings import finding_title, objection_text, run_text
 from sessions_app.display.labels import kinds
 from sessions_app.display.markup import first_line
+from sessions_app.models import AuditRow, Claim
 from sessions_app.queries.events import text_of
+from sessions_app.queries.evidence import claims_by_reply, runs_by_call
+from sessions_app.queries.findings import risks_by_event
 from sessions_app.queries.inspection import Inspection
-from sessions_app.queries.risks import Risks
-from sessions_app.queries.verification import CheckedClaim, checked_claims
-from sessions_app.transcript import Kind
 
 MOST_PACKED = 20_000
 
@@ -29,23 +32,37 @@ def evidence_pack(seen: Inspection, url: str) -> str:
     sections = []
     if call and seen.call_event:
         facts |= {_("Tool"): call.name, _("Status"): call.status, _("Exit code"): call.exit_code}
-        facts[_("Verification")] = states().get(call.verdict)
-        sections += [(_("Risks"), f"{risk_text(risk)}\n{risk.detail}") for risk in Risks(session, [call]).of(call)]
+        span = (call.pk, call.pk)
+        sections += [(_("Verification"), run_text(run)) for run in runs_by_call(span).get(call.pk, ())]
+        risks = risks_by_event(span).get(call.pk, ())
+        sections += [(_("Risks"), f"{finding_title(risk)}\n{risk.detail}") for risk in risks]
         sections += [(_("Approval"), f"{approval.outcome}: {approval.reason}") for approval in seen.approvals]
         sections.append((_("Input"), text_of(seen.call_event)))
         sections += [(_("File change"), f"{change.path}\n{text_of(diff)}") for change, diff in seen.changes]
         sections.append((_("Output"), text_of(seen.result) if seen.result else _("not recorded")))
     else:
         sections.append((kinds()[event.kind], seen.text or (seen.turn.prompt if seen.turn else "")))
-        claims = checked_claims(session, event) if event.kind == Kind.REPLY else []
-        sections += [(_("Verification"), _claim_text(claim)) for claim in claims]
+        sections += _claim_sections(claims_by_reply((event.pk, event.pk)).get(event.pk, []))
     head = "\n".join(f"{name}: {value}" for name, value in facts.items() if value is not None)
     return "\n".join(f"## {title}\n\n{fenced(_abridged(text))}\n" for title, text in [(_("Evidence"), head), *sections])
 
 
-def _claim_text(claim: CheckedClaim) -> str:
-    run = claim.evidence.run
-    return f"{claim.text}\n{states()[claim.evidence.state]}" + (f": {run.subject}\n{run.preview}" if run else "")
+def _claim_sections(claims: list[Claim]) -> Iterator[tuple[str, str]]:
+    """Each claim, then the runs that they were judged by and the edits that came after those."""
+    for claim in claims:
+        title = _("Unsupported claim") if claim.objection else _("Claim")
+        yield title, f"{claim.text}\n{states()[claim.state]}. {objection_text(claim)}"
+    for run in dict.fromkeys(claim.run for claim in claims if claim.run):
+        yield _("Run"), f"{_line_of(run)}\n{run_text(run)}"
+        yield _("Output"), text_of(run.event)
+    for edit in dict.fromkeys(claim.edit for claim in claims if claim.edit):
+        seen = Inspection(edit.session, edit.event)
+        diffs = [f"{change.path}\n{text_of(diff)}" for change, diff in seen.changes]
+        yield _("Edit after the run"), "\n".join([_line_of(edit), *(diffs or [seen.call.subject if seen.call else ""])])
+
+
+def _line_of(row: AuditRow) -> str:
+    return f"{row.session.path}:{row.event.line}"
 
 
 def _abridged(text: str) -> str:

@@ -62,7 +62,7 @@ def write(session: Session, masked: int | None) -> Iterator[str]:
         "masking_note": masking_note(masked),
         "origin_note": origin_note(),
         "views": {
-            "summary": frame.content("summary", **VIEWS[""](frame)),
+            "summary": frame.content("summary", **VIEWS[""](frame) | {"problems_shown": MOST_ROWS}),
             "timeline": view("timeline", [], timeline=timeline(session, TIMELINE_WIDTH)),
             "reasoning": view("reasoning", thoughts.items, thoughts=highlights.with_actions(session, thoughts.items)),
             "approvals": view("approvals", approvals.items, followed=steps.what_followed(session, approvals.items)),

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from sessions_app.display import times
-from sessions_app.queries.sessions import now_ms
+from sessions_app.models import now_ms
 
 
 def masking_note(masked: int | None) -> str:

@@ -1,5 +1,6 @@
 """The tables."""
 
+from sessions_app.models.audit import AuditRow, Claim, Edit, Finding, Run
 from sessions_app.models.common import EVENT_BITS, LAST_NUMBER, WithTimeSplit, WithTokens, ids_from, number_of, row_id
 from sessions_app.models.derived import (
     Approval,
@@ -16,24 +17,30 @@ from sessions_app.models.derived import (
 from sessions_app.models.kept import Block, KeptLog, SideFile
 from sessions_app.models.origins import Folder, Forgotten, Peer, SourceFile
 from sessions_app.models.preferences import Price, UserRule
-from sessions_app.models.session import Session
+from sessions_app.models.session import IDLE_TIMEOUT_MS, Session, now_ms
 from sessions_app.models.usage import Slot, Usage
 
 __all__ = [
     "EVENT_BITS",
+    "IDLE_TIMEOUT_MS",
     "LAST_NUMBER",
     "Approval",
+    "AuditRow",
     "Block",
+    "Claim",
     "Derived",
     "DerivedRow",
+    "Edit",
     "Event",
     "FileChange",
+    "Finding",
     "Folder",
     "Forgotten",
     "KeptLog",
     "MessageKey",
     "Peer",
     "Price",
+    "Run",
     "Session",
     "SideFile",
     "Slot",
@@ -47,6 +54,7 @@ __all__ = [
     "WithTimeSplit",
     "WithTokens",
     "ids_from",
+    "now_ms",
     "number_of",
     "row_id",
 ]

@@ -97,9 +97,8 @@ class ToolCall(Derived):
     preview = models.TextField()
     output_size = models.BigIntegerField()
     child_key = models.TextField()
-    checks = models.TextField(help_text="The kinds of test or check that it ran.")
-    verdict = models.TextField(help_text="Of those checks.")
-    writes = models.TextField(help_text="Whether it changed files, before its checks or last.")
+    writes_files = models.BooleanField(default=False)
+    may_hide_check = models.BooleanField(default=False, help_text="It could have run a check without showing it.")
 
     @property
     def failed(self) -> bool | None:

@@ -1,8 +1,18 @@
 """A session: where it came from, what the user made of it, and the totals that lists show."""
 
+import time
+
 from django.db import models
 
 from sessions_app.models.common import LINK, WithTimeSplit, WithTokens, row_id
+from sessions_app.transcript import Status
+
+# A killed agent leaves a log like a running one's. These are how long an open turn may be silent.
+IDLE_TIMEOUT_MS: dict[str, int] = {Status.RUNNING: 30 * 60_000, Status.WAITING: 12 * 3_600_000}
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
 
 
 class Session(WithTokens, WithTimeSplit):
@@ -48,8 +58,14 @@ class Session(WithTokens, WithTimeSplit):
     approvals = models.IntegerField(default=0)
     todo_snapshots = models.IntegerField(default=0)
     compactions = models.IntegerField(default=0)
-    problems = models.IntegerField(default=0, help_text="Failed calls, errors, retries and notices.")
-    verification = models.TextField(default="none", help_text="What the last test or check run proves.")
+    problems = models.IntegerField(default=0, help_text="Its findings, which the Summary lists.")
+    risks = models.IntegerField(default=0, help_text="The findings that the Audit view lists as risks.")
+    unsupported_claims = models.IntegerField(default=0)
+    checks = models.JSONField(default=dict, help_text="For each kind of check: its state, and the run that shows it.")
+    verification = models.TextField(default="none", help_text="The worst state of its checks.")
+    audit_due = models.BooleanField(default=False, db_index=True, help_text="It has changed since it was judged.")
+    audited_live = models.BooleanField(default=False, db_index=True, help_text="It was judged while still running.")
+    rules_changed = models.BooleanField(default=False, db_index=True, help_text="Its risks follow earlier rules.")
     changed_files = models.IntegerField(default=0)
     idle_ms = models.BigIntegerField(null=True)
 
@@ -62,6 +78,11 @@ class Session(WithTokens, WithTimeSplit):
     @property
     def shown_title(self) -> str:
         return self.name or self.title
+
+    @property
+    def is_live(self) -> bool:
+        """It is running or waiting, and has not been silent for too long."""
+        return self.status in IDLE_TIMEOUT_MS and now_ms() - self.updated_at <= IDLE_TIMEOUT_MS[self.status]
 
     def row_id(self, number: int) -> int:
         return row_id(self.pk, number)

@@ -11,8 +11,7 @@ from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
 from dshviz.access import is_loopback
-from sessions_app.models import Peer, Session
-from sessions_app.queries.sessions import now_ms
+from sessions_app.models import Peer, Session, now_ms
 from sessions_app.store.sqlite.database import store_path
 from sessions_app.store.sqlite.writer import next_change
 

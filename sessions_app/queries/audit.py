@@ -7,11 +7,12 @@ from itertools import groupby
 
 from django.db.models import Q
 
-from sessions_app.models import Event, Session, Turn
-from sessions_app.queries.risks import Risk, Risks
+from sessions_app.analysis.audit.kinds import Verification
+from sessions_app.models import Claim, Event, Finding, Run, Turn
+from sessions_app.queries.evidence import claims_by_reply, turn_proofs
+from sessions_app.queries.findings import risks_by_event
 from sessions_app.queries.scope import Place, Scope, Window, window
 from sessions_app.queries.story import UNTOLD, Row, rows_of
-from sessions_app.queries.verification import CheckedClaim, Evidence, checked_claims, evidence_between
 from sessions_app.transcript import Kind, Status
 
 EVENTS, EVENTS_WHEN_SIFTING = 100, 250
@@ -46,8 +47,9 @@ TYPE_OF: dict[str, NodeType] = {
 class Node:
     type: NodeType
     row: Row
-    risk: Risk | None = None
-    claim: CheckedClaim | None = None
+    run: Run | None = None
+    claim: Claim | None = None
+    finding: Finding | None = None
     lack: str = ""  # what a turn is without: prompt, answer or check
 
 
@@ -57,7 +59,8 @@ class Block:
 
     turn: Turn | None
     rows: list[Row]
-    evidence: Evidence | None = None
+    verification: Verification | None = None  # of the turn alone
+    unchecked_edit: int | None = None  # the call of its last edit, if no check of the turn came after that
     nodes: list[Node] = field(default_factory=list)
 
     @property
@@ -76,15 +79,17 @@ def audit(scope: Scope, place: Place, types: Collection[str] = ()) -> tuple[Wind
     found = window(session, events, place, EVENTS_WHEN_SIFTING if types and set(types) <= RARE else EVENTS)
     _end_with_a_turn(found, place)
     rows = rows_of(session, found.rows)
-    risks = Risks(session, [row.call for row in rows if row.call])
+    span = (rows[0].event.pk, rows[-1].event.pk) if rows else (0, 0)
+    claims, risks = claims_by_reply(span), risks_by_event(span)
     turns = Turn.objects.in_bulk({event.turn_id for event in found.rows} - {None})
+    proofs = turn_proofs(session, turns.values())
     blocks = []
     for turn_id, members in groupby(rows, lambda row: row.event.turn_id):
         block = Block(turns.get(turn_id), list(members))
         if block.turn:
-            block.evidence = evidence_between(block.turn.pk, block.turn.last_id)
+            block.verification, block.unchecked_edit = proofs[block.turn.pk]
         ends = not (block.turn and whole.filter(pk__range=(block.rows[-1].event.pk + 1, block.turn.last_id)).exists())
-        nodes = [*_nodes(session, block, risks, ends), *_lacks(block, ends)]
+        nodes = [*_nodes(block, claims, risks, ends), *_lacks(block, ends)]
         block.nodes = [node for node in nodes if not types or node.type in types]
         blocks.append(block)
     return found, [block for block in blocks if block.nodes or not types]
@@ -96,7 +101,7 @@ def _end_with_a_turn(found: Window[Event], place: Place) -> None:
         found.keep(0, starts[-1])
 
 
-def _nodes(session: Session, block: Block, risks: Risks, ends: bool) -> Iterator[Node]:
+def _nodes(block: Block, claims: dict[int, list[Claim]], risks: dict[int, list[Finding]], ends: bool) -> Iterator[Node]:
     spoken = [row for row in block.rows if row.call or row.event.kind == Kind.REPLY]
     final = spoken[-1] if ends and spoken and not spoken[-1].call else None
     for row in block.rows:
@@ -106,15 +111,10 @@ def _nodes(session: Session, block: Block, risks: Risks, ends: bool) -> Iterator
         type = NodeType.FINAL if row is final else TYPE_OF.get(kind, NodeType.ACTION)
         loose = (row.approval and not row.approval.call_id) or (not block.turn and type != NodeType.GAP)
         yield Node(NodeType.UNATTACHED if loose else type, row)
-        if row.call:
-            if row.call.verdict:
-                yield Node(NodeType.VERIFICATION, row)
-            yield from (Node(NodeType.RISK, row, risk=risk) for risk in risks.of(row.call))
-        elif kind == Kind.REPLY:
-            for claim in checked_claims(session, row.event):
-                yield Node(NodeType.VERIFICATION, row, claim=claim)
-                if claim.unsupported:
-                    yield Node(NodeType.RISK, row, claim=claim)
+        yield from (Node(NodeType.VERIFICATION, row, run=run) for run in row.runs)
+        yield from (Node(NodeType.VERIFICATION, row, claim=claim) for claim in claims.get(row.event.pk, ()))
+        for finding in risks.get(row.event.pk, ()):
+            yield Node(NodeType.RISK, row, claim=finding.claim, finding=finding)
 
 
 def _lacks(block: Block, ends: bool) -> Iterator[Node]:
@@ -128,6 +128,6 @@ def _lacks(block: Block, ends: bool) -> Iterator[Node]:
     spoken = [row for row in block.rows if row.call or row.event.kind == Kind.REPLY]
     if spoken[-1].call if spoken else not block.continued:
         yield Node(NodeType.GAP, block.rows[-1], lack="answer")
-    writes = [row for row in block.rows if row.call and row.call.writes]
-    if writes and block.evidence and (not block.evidence.run or block.evidence.write):
-        yield Node(NodeType.GAP, writes[-1], lack="check")
+    if block.unchecked_edit:
+        row = next((row for row in block.rows if row.event.pk == block.unchecked_edit), block.rows[-1])
+        yield Node(NodeType.GAP, row, lack="check")

@@ -123,7 +123,7 @@ def attempts(scope: Scope) -> QuerySet[ToolCall]:
 
 
 def shell_writes(scope: Scope) -> QuerySet[ToolCall]:
-    return scope.rows(ToolCall).filter(kind=ToolKind.SHELL).exclude(writes="")
+    return scope.rows(ToolCall).filter(kind=ToolKind.SHELL, writes_files=True)
 
 
 def changed_by(path: str) -> Q:

@@ -9,10 +9,10 @@ from os.path import commonprefix
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from sessions_app.models import Event, Session
+from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, now_ms
 from sessions_app.queries.paging import Page
 from sessions_app.queries.search import EventFilter, search
-from sessions_app.queries.sessions import PATIENCE_MS, SessionFilter, find_session, now_ms
+from sessions_app.queries.sessions import SessionFilter, find_session
 from sessions_app.queries.terms import Query, holding
 from sessions_app.sources import SOURCES
 from sessions_app.transcript import Kind
@@ -98,7 +98,7 @@ def fallen_silent() -> list[int]:
     """Sessions that silence has made interrupted since the store last wrote to them."""
     lapsed = (
         Q(status=status, updated_at__lt=now_ms() - patience, changed_at__lte=F("updated_at") + patience)
-        for status, patience in PATIENCE_MS.items()
+        for status, patience in IDLE_TIMEOUT_MS.items()
     )
     return list(Session.objects.filter(reduce(or_, lapsed)).values_list("pk", flat=True))
 

@@ -1,50 +1,74 @@
-"""What went wrong in a session, the gravest first."""
+"""Failures that need no attention, and the way from one problem to the next."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count, Min, QuerySet
 
-from sessions_app.models import Approval, Event, Session, ToolCall, Turn, number_of
-from sessions_app.queries.events import text_of, texts
+from sessions_app.models import Event, Finding, Session, ToolCall, Turn, number_of
+from sessions_app.queries.events import texts
+from sessions_app.queries.findings import problems
 from sessions_app.queries.scope import Scope
-from sessions_app.transcript import FAILURES, CallStatus, Kind, Outcome
+from sessions_app.transcript import FAILURES, CallStatus, Kind
 
-MOST_OF_A_SORT = 4
+MAX_GROUPS = 30
 
 
 @dataclass
-class Problem:
-    sort: str  # error, denied, pending, call, retry or notice
+class FailureGroup:
+    """Failures that are alike, shown by the first of them."""
+
+    kind: str  # call, error or retry
     event: int
     text: str
+    count: int
     call: ToolCall | None = None
-    count: int = 1
 
 
-def problems(scope: Scope) -> list[Problem]:
-    events = scope.rows(Event)
-    errors = events.filter(kind=Kind.ERROR).reverse()[:MOST_OF_A_SORT]
-    found = [Problem("error", error.event_number, text_of(error)) for error in errors]
+@dataclass
+class MinorFailures:
+    """Those that were put right, were declined by the user, or did no harm."""
 
-    approvals = scope.rows(Approval).filter(outcome__in=(Outcome.DENIED, Outcome.PENDING))
-    for approval in approvals.select_related("call").reverse()[:MOST_OF_A_SORT]:
-        # A refusal is met at its call everywhere, so that stepping through problems finds its row.
-        place = approval.call if approval.call and approval.outcome == Outcome.DENIED else approval
-        found.append(Problem(approval.outcome, place.event_number, approval.reason or approval.tool, approval.call))
+    failed_calls: int
+    declined_calls: int
+    errors_and_retries: int
+    groups: list[FailureGroup]  # the largest ones, in the order in which they began
 
-    told = [problem.call.pk for problem in found if problem.call]
-    failed = scope.rows(ToolCall).filter(status__in=FAILURES).exclude(pk__in=told)
-    alike = failed.values_list("name", "status", "preview").annotate(times=Count("pk"), first=Min("pk"))
-    counts = {first: times for *_, times, first in alike.order_by("-times", "first")[:MOST_OF_A_SORT]}
-    for call in ToolCall.objects.filter(pk__in=counts).order_by("pk"):
-        sort = "denied" if call.status == CallStatus.REJECTED else "call"
-        found.append(Problem(sort, call.event_number, call.preview, call, counts[call.pk]))
+    @property
+    def total(self) -> int:
+        return self.failed_calls + self.declined_calls + self.errors_and_retries
 
-    retries = events.filter(kind=Kind.RETRY).values_list("label").annotate(times=Count("pk"), first=Min("pk"))
-    counts = {first: times for _, times, first in retries.order_by("first")[:MOST_OF_A_SORT]}
-    messages = texts(counts)
-    return found + [Problem("retry", number_of(pk), messages[pk], count=times) for pk, times in counts.items()]
+    @property
+    def not_listed(self) -> int:
+        return self.total - sum(group.count for group in self.groups)
+
+
+def minor_failures(scope: Scope) -> MinorFailures:
+    findings = Finding.objects.filter(event__id__range=scope.ids)
+    calls = scope.rows(ToolCall).filter(status__in=FAILURES).exclude(pk__in=findings.exclude(call=None).values("call"))
+    events = scope.rows(Event).filter(kind__in=(Kind.ERROR, Kind.RETRY)).exclude(pk__in=findings.values("event"))
+    alike_calls = _groups(calls.values_list("status", "name", "preview"))
+    alike_events = _groups(events.values_list("kind", "label"))
+    largest = sorted([*alike_calls, *alike_events], key=lambda group: -group[2])[:MAX_GROUPS]
+    first_calls = ToolCall.objects.in_bulk([first for kind, first, _ in largest if kind in FAILURES])
+    messages = texts(first for kind, first, _ in largest if kind not in FAILURES)
+    groups = []
+    for kind, first, count in sorted(largest, key=lambda group: group[1]):
+        if call := first_calls.get(first):
+            groups.append(FailureGroup("call", call.event_number, call.preview, count, call))
+        else:
+            groups.append(FailureGroup(kind, number_of(first), messages[first], count))
+    return MinorFailures(
+        failed_calls=sum(count for status, _, count in alike_calls if status != CallStatus.REJECTED),
+        declined_calls=sum(count for status, _, count in alike_calls if status == CallStatus.REJECTED),
+        errors_and_retries=sum(count for _, _, count in alike_events),
+        groups=groups,
+    )
+
+
+def _groups(rows: "QuerySet[Any, Any]") -> list[tuple[str, int, int]]:
+    """For each set of equal rows: their first value, their first id and their count."""
+    return [(row[0], row[-2], row[-1]) for row in rows.annotate(first=Min("pk"), times=Count("pk")).order_by("first")]
 
 
 def neighbour(session: Session, target: str, number: int, *, forwards: bool) -> int | None:
@@ -56,12 +80,14 @@ def neighbour(session: Session, target: str, number: int, *, forwards: bool) -> 
         lists = [
             Event.own(session).filter(kind__in=(Kind.ERROR, Kind.RETRY, Kind.NOTICE)).values_list("pk", flat=True),
             ToolCall.own(session).filter(status__in=FAILURES).values_list("pk", flat=True),
-            Approval.own(session).filter(outcome=Outcome.PENDING).values_list("pk", flat=True),
         ]
     here, (first, last) = session.row_id(number), session.own_ids
     after, before = (here + 1, last), (first, here - 1)
     nearest = [
         ids.filter(pk__range=after).first() if forwards else ids.filter(pk__range=before).last() for ids in lists
     ]
+    if target != "turn":
+        shown_at = (finding.call_id or finding.event_id for finding in problems(Scope(session)))
+        nearest += [pk for pk in shown_at if (pk > here if forwards else pk < here)]
     found = [pk for pk in nearest if pk]
     return number_of(min(found) if forwards else max(found)) if found else None

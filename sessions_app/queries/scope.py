@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic
+from typing import Generic, TypeVar
 
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from sessions_app.models import DerivedRow, Session, Turn
 
 ROWS_BEFORE_ANCHOR = 12
+Row = TypeVar("Row", bound=Model)
 
 
 @dataclass
@@ -35,11 +36,16 @@ class Scope:
 
     def rows(self, model: type[DerivedRow]) -> QuerySet[DerivedRow]:
         """In order."""
-        began, ended = model.PERIOD
-        rows = model._default_manager.filter(pk__range=self.ids).order_by("pk")
+        return self.within(model._default_manager.filter(pk__range=self.ids).order_by("pk"), *model.PERIOD)
+
+    def within(self, rows: QuerySet[Row], began: str, ended: str) -> QuerySet[Row]:
+        """The rows that overlap the time range, by the fields that hold their start and end."""
         if self.start is not None:
             rows = rows.filter(Q(**{f"{began}__gte": self.start}) | Q(**{f"{ended}__gte": self.start}))
         return rows if self.end is None else rows.filter(**{f"{began}__lte": self.end})
+
+    def includes(self, time: int | None) -> bool:
+        return time is not None and (self.start or 0) <= time <= (self.end or time)
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Finding and listing sessions."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from django.db.models import Count, F, Max, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.analysis.paths import base_name, project_of
-from sessions_app.models import Event, Session, ToolCall, Turn
+from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
 from sessions_app.queries.costs import microdollars
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.files import changed_by
@@ -19,8 +18,6 @@ from sessions_app.store.sqlite.lookup import ValueById
 from sessions_app.store.sqlite.version import until_the_store_changes
 from sessions_app.transcript import CallStatus, Relation, Status
 
-# A killed agent leaves a log like a running one's. These are how long an open turn may be silent.
-PATIENCE_MS = {Status.RUNNING: 30 * 60_000, Status.WAITING: 12 * 3_600_000}
 SORTS = {
     "started_at": None,
     "updated_at": None,
@@ -28,6 +25,7 @@ SORTS = {
     "project": None,
     "source": None,
     "active": Coalesce("active_ms", -1),
+    "working": Coalesce("active_ms", -1) - Coalesce("approval_ms", 0) - Coalesce("estimated_wait_ms", 0),
     "problems": None,
     "changed_files": None,
     "tokens": Coalesce("input", 0) + Coalesce("cache_read", 0) + Coalesce("cache_write", 0) + Coalesce("output", 0),
@@ -37,11 +35,13 @@ SORTS = {
     "changed_at": None,
     "id": F("key"),
 }
+HAS_COLUMNS = {
+    "problems": "problems",
+    "changed_files": "changed_files",
+    "unsupported_claim": "unsupported_claims",
+    "risks": "risks",
+}
 TEXT_SORTS = {"title", "project", "source", "id"}
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def find_session(key: str, source: str | None = None) -> Session:
@@ -58,26 +58,25 @@ def find_session(key: str, source: str | None = None) -> Session:
 
 
 def status_of(session: Session) -> Status:
-    status = Status(session.status)
-    silent = status in PATIENCE_MS and now_ms() - session.updated_at > PATIENCE_MS[status]
-    return Status.INTERRUPTED if silent else status
+    fell_silent = session.status in IDLE_TIMEOUT_MS and not session.is_live
+    return Status.INTERRUPTED if fell_silent else Status(session.status)
 
 
 def turn_status(session: Session, turn: Turn) -> Status:
     """An open turn fares as its session does."""
-    return status_of(session) if turn.status in PATIENCE_MS else Status(turn.status)
+    return status_of(session) if turn.status in IDLE_TIMEOUT_MS else Status(turn.status)
 
 
 def call_status(session: Session, call: ToolCall) -> str:
     """A call without a result is running while its session is, unless a later turn has begun."""
-    if call.status == CallStatus.NO_RESULT and (status := status_of(session)) in PATIENCE_MS:
+    if call.status == CallStatus.NO_RESULT and (status := status_of(session)) in IDLE_TIMEOUT_MS:
         later = Turn.objects.filter(pk__range=(call.pk, session.all_ids[1]))
         return call.status if later.exists() else status
     return call.status
 
 
 def with_status(status: str) -> Q:
-    alive = {name: Q(status=name, updated_at__gte=now_ms() - patience) for name, patience in PATIENCE_MS.items()}
+    alive = {name: Q(status=name, updated_at__gte=now_ms() - patience) for name, patience in IDLE_TIMEOUT_MS.items()}
     if status == Status.INTERRUPTED:
         return Q(status__in=[status, *alive]) & ~alive[Status.RUNNING] & ~alive[Status.WAITING]
     return alive[Status(status)] if status in alive else Q(status=status)
@@ -96,7 +95,7 @@ class SessionFilter:
     status: str | None = None
     verification: str | None = None
     file: str | None = None  # part of a changed file's path
-    has: str | None = None  # "problems" or "changed_files"
+    has: str | None = None  # a key of HAS_COLUMNS
     q: str | None = None
     starred: bool = False
     started_after: int | None = None
@@ -122,14 +121,18 @@ class SessionFilter:
         if self.project:
             names = [project for project, _ in projects() if base_name(project) == self.project]
             found = found.filter(project__in=[project_of(self.project), *names])
-        if self.has in ("problems", "changed_files"):
-            found = found.exclude(**{self.has: 0})
+        if self.has in HAS_COLUMNS:
+            found = found.exclude(**{HAS_COLUMNS[self.has]: 0})
         if self.file:
             found = found.filter(changed_by(self.file))
         if self.status:
             found = found.filter(with_status(self.status))
         for word in (self.q or "").split()[:20]:
-            found = found.filter(holding(word, "title", "name", "key", "cwd", "path", "first_prompt", "model"))
+            found = found.filter(
+                holding(
+                    word, "title", "name", "key", "cwd", "path", "first_prompt", "model", "provider", "nickname", "role"
+                )
+            )
         return found
 
 

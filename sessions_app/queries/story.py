@@ -14,6 +14,7 @@ from sessions_app.models import (
     Approval,
     Event,
     FileChange,
+    Run,
     Session,
     Step,
     TodoSnapshot,
@@ -22,6 +23,7 @@ from sessions_app.models import (
     Usage,
     number_of,
 )
+from sessions_app.queries.evidence import runs_by_call
 from sessions_app.queries.rules import rulebook
 from sessions_app.queries.scope import Place, Scope, Window, window
 from sessions_app.store.packing import unpack
@@ -59,10 +61,11 @@ class Row:
     usage: Usage | None = None
     diffstat: tuple[int, int] | None = None
     subagents: list[Session] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
 
 
 @dataclass
-class Run:
+class Fold:
     """Rows that fold into one."""
 
     kind: str
@@ -123,6 +126,7 @@ def rows_of(session: Session, events: list[Event]) -> list[Row]:
     usages = usage_by_step(session, steps)
     stats = diffstats(list(calls.values()))
     children = subagents_by_call(session, list(calls.values()))
+    runs = runs_by_call(span) if calls else {}
     rows = []
     for event in events:
         number, kind, call = event.event_number, event.kind, calls.get(event.pk)
@@ -135,6 +139,7 @@ def rows_of(session: Session, events: list[Event]) -> list[Row]:
         row.inherited = number < session.own_from
         row.approval, row.todos = approvals.get(event.pk), todos.get(event.pk)
         row.diffstat, row.subagents = stats.get(event.pk), children.get(event.pk, [])
+        row.runs = runs.get(event.pk, [])
         if kind == Kind.REPLY and event.step_id:
             row.step, row.usage = steps.get(event.step_id), usages.get(event.step_id)
         rows.append(row)
@@ -166,27 +171,28 @@ def subagents_by_call(session: Session, calls: list[ToolCall]) -> dict[int | Non
     return children
 
 
-def folded(rows: list[Row]) -> Iterator[Row | Run]:
+def folded(rows: list[Row]) -> Iterator[Row | Fold]:
     """Calls that one folding rule fits fold, with the reasoning between them, and so does injected context."""
     sorts: list[Rule | str] = []
     for row in rows:
         between = row.event.kind == Kind.REASONING and sorts and isinstance(sorts[-1], Rule)
-        sorts.append(sorts[-1] if between else _folding_rule(row.call) or row.event.kind)
+        sorts.append(sorts[-1] if between else _folding_rule(row) or row.event.kind)
     for sort, group in groupby(zip(sorts, rows, strict=True), itemgetter(0)):
         run = [row for _, row in group]
         calls = [(at, row.call) for at, row in enumerate(run) if row.call]
         if sort == Kind.CONTEXT and len(run) > 1:
-            yield Run(Kind.CONTEXT, len(run), run)
+            yield Fold(Kind.CONTEXT, len(run), run)
         elif isinstance(sort, Rule) and len(calls) >= (sort.threshold or 2):
             end, last = calls[-1]
-            yield Run(last.kind, len(calls), run[: end + 1], sort)
+            yield Fold(last.kind, len(calls), run[: end + 1], sort)
             yield from run[end + 1 :]
         else:
             yield from run
 
 
-def _folding_rule(call: ToolCall | None) -> Rule | None:
-    if not call or call.status != CallStatus.OK or call.parent_id or call.writes or call.checks:
+def _folding_rule(row: Row) -> Rule | None:
+    call = row.call
+    if not call or call.status != CallStatus.OK or call.parent_id or call.writes_files or row.runs:
         return None
     described = describing_rule(rulebook(), Sort.FOLD, call)
     return described[0] if described else None

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from sessions_app.models import Session, WithTokens, number_of
+from sessions_app.models import IDLE_TIMEOUT_MS, Session, WithTokens, number_of
 from sessions_app.queries.messages import (
     FROM_THE_MODEL,
     Message,
@@ -12,7 +12,7 @@ from sessions_app.queries.messages import (
     messages_of,
     texts_of,
 )
-from sessions_app.queries.sessions import PATIENCE_MS, status_of
+from sessions_app.queries.sessions import status_of
 from sessions_app.session_query.records import stored
 from sessions_app.shapes.common import iso
 from sessions_app.sources.dialects import Counts, dialect_of
@@ -38,7 +38,7 @@ def first_messages(session: Session, limit: int) -> list[Json]:
 
 def final_of(session: Session) -> Json:
     dialect, known = dialect_of(session.source), stored(session)
-    working = status_of(session) in PATIENCE_MS
+    working = status_of(session) in IDLE_TIMEOUT_MS
     final = {
         "status": dialect.status(known),
         "isFinal": False,

@@ -5,10 +5,10 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from sessions_app.analysis.paths import relative_to
-from sessions_app.models import Approval, Event, Session, Turn, number_of
+from sessions_app.models import IDLE_TIMEOUT_MS, Approval, Event, Session, Turn, number_of
 from sessions_app.queries.events import FullCall, text_of
 from sessions_app.queries.raw import RawLine
-from sessions_app.queries.sessions import PATIENCE_MS, call_status, turn_status
+from sessions_app.queries.sessions import call_status, turn_status
 from sessions_app.shapes.common import TimeSplit, Tokens, iso, time_out, tokens_out
 from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import ON_FILES, Status, ToolKind
@@ -90,7 +90,7 @@ def turn_out(session: Session, turn: Turn) -> TurnOut:
         preview=turn.prompt,
         error=turn.error or None,
         started_at=iso(turn.started_at),
-        ended_at=None if turn.status in PATIENCE_MS else iso(turn.ended_at),
+        ended_at=None if turn.status in IDLE_TIMEOUT_MS else iso(turn.ended_at),
         steps=turn.steps,
         tool_calls=turn.tool_calls or 0,
         failed_tool_calls=turn.failed_tool_calls or 0,

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from typing_extensions import TypedDict
 
-from sessions_app.analysis.audit.kinds import Verification
+from sessions_app.analysis.audit.kinds import Check, Verification
 from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.filters import fallen_silent, is_archived
@@ -12,7 +12,7 @@ from sessions_app.queries.notices import notices_of
 from sessions_app.queries.sessions import SessionFilter, final_texts, list_sessions, status_of
 from sessions_app.shapes.common import TimeSplit, Tokens, iso, time_out, tokens_out
 from sessions_app.store.changes import change_sessions
-from sessions_app.transcript import Status
+from sessions_app.transcript import Json, Status
 
 
 class Counts(TypedDict):
@@ -24,6 +24,18 @@ class Counts(TypedDict):
     approvals: int
     todo_snapshots: int
     compactions: int
+    problems: int  # those that the Summary lists
+    risks: int
+    unsupported_claims: int
+
+
+class CheckOut(TypedDict):
+    """`event` is the call of the run that shows the state or, for a subagent's run, the call that started it."""
+
+    state: Verification
+    passed: int | None
+    failed: int | None
+    event: int | None
 
 
 class Notice(TypedDict):
@@ -47,12 +59,16 @@ class SessionOut(TypedDict):
     title: str | None
     cwd: str | None
     model: str | None
+    provider: str | None
+    nickname: str | None
+    role: str | None
     parent_id: str | None
     relation: str | None
     started_at: str | None
     updated_at: str | None
     status: Status
-    verification: Verification
+    verification: Verification  # the worst state of the checks
+    checks: dict[str, CheckOut]  # by kind: tests, types, lint and build
     final_text: str | None
     starred: bool
     archived: bool
@@ -98,12 +114,16 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
             title=session.shown_title or None,
             cwd=session.cwd or None,
             model=session.model or None,
+            provider=session.provider or None,
+            nickname=session.nickname or None,
+            role=session.role or None,
             parent_id=session.parent_key or None,
             relation=session.relation or None,
             started_at=iso(session.started_at),
             updated_at=iso(session.updated_at),
             status=status_of(session),
             verification=Verification(session.verification),
+            checks={check.value: _check_out(session.checks.get(check, {})) for check in Check},
             final_text=answers.get(session.pk),
             starred=session.starred,
             archived=is_archived(session),
@@ -120,6 +140,9 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
                 approvals=session.approvals,
                 todo_snapshots=session.todo_snapshots,
                 compactions=session.compactions,
+                problems=session.problems,
+                risks=session.risks,
+                unsupported_claims=session.unsupported_claims,
             ),
             usage=tokens_out(session),
             cost_usd=None if (usd := costs[session.pk].usd) is None else round(usd, 8),
@@ -129,6 +152,11 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
         )
         for session in sessions
     ]
+
+
+def _check_out(stored: Json) -> CheckOut:
+    state = stored.get("state", Verification.NONE)
+    return CheckOut(state=state, passed=stored.get("passed"), failed=stored.get("failed"), event=stored.get("event"))
 
 
 def links_out(session: Session) -> Links:

@@ -5,6 +5,7 @@ from django.db import transaction
 
 from sessions_app.models import Forgotten, Session, SourceFile
 from sessions_app.store import links
+from sessions_app.store.audit.refresh import refresh_audits
 from sessions_app.store.sqlite import index, writer
 from sessions_app.store.sqlite.database import StoreError, store_path, vacuum, writer_lock
 
@@ -14,6 +15,7 @@ def forget(session: Session) -> None:
         Forgotten.objects.get_or_create(source=session.source, key=session.key)
         # The next import then lists the file as skipped, and says why.
         SourceFile.objects.filter(path=session.path).update(stamp="")
+        Session.objects.filter(pk=session.parent_id or 0).update(audit_due=True)
         links.unlink(session.pk)
         writer.delete_derived(session.pk)
         index.purge(session.pk)
@@ -23,6 +25,7 @@ def forget(session: Session) -> None:
                 if field.related_model is Session and model is not Session:
                     model._default_manager.filter(**{field.name: session.pk}).delete()
         Session.objects.filter(pk=session.pk).delete()
+        refresh_audits()
     scrub()
 
 

@@ -11,9 +11,11 @@ from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Log
 from sessions_app.store import kinship, links, pool
+from sessions_app.store.audit.refresh import refresh_audits
 from sessions_app.store.changes import change_sessions
 from sessions_app.store.jobs import Batch, Done, Job, Result, current_version
 from sessions_app.store.revisions import thin_previous_revision
+from sessions_app.store.rules import all_rules
 from sessions_app.store.scan import Found, Scanner, State
 from sessions_app.store.sqlite import index, writer
 from sessions_app.store.sqlite.database import store_path, writer_lock
@@ -90,6 +92,7 @@ class _Pass:
         if kinship.find_forks():
             self.derive_outdated()
         links.link_sessions()
+        refresh_audits()
         return self.report
 
     def import_copies(self, copies: list[tuple[Log, Found]]) -> None:
@@ -138,7 +141,9 @@ class _Pass:
                 self.report.counts["updated"] += 1
 
     def execute(self, jobs: list[Job]) -> Iterator[tuple[int, Done]]:
-        session_ids = [job.session_id for job in jobs]
+        session_ids, rules = [job.session_id for job in jobs], all_rules()
+        for job in jobs:
+            job.rules = rules
         # An SQLite connection must not cross a fork.
         for messages in _gathered(pool.run(jobs, before_fork=disconnect)):
             with transaction.atomic():

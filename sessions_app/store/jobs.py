@@ -1,10 +1,12 @@
 """What passes between the writer and the workers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sessions_app.analysis.audit.rules import Rule
 from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Log
 from sessions_app.transcript import Head, Json
@@ -49,6 +51,7 @@ class Job:
     unread: int = 0  # about how many bytes on disk there are to read
     session_id: int | None = None
     at_home: bool = True  # the log is where the kept lines came from, so it may rewrite them
+    rules: Sequence[Rule] = ()
 
 
 class RawBlock(NamedTuple):

@@ -29,9 +29,7 @@ def link_sessions() -> None:
                 spawned = child.relation == Relation.SUBAGENT
                 call = _starting_call(parent, child, delegations(parent)) if spawned else None
                 if (parent.pk, call) != (child.parent_id, child.spawned_by_id):
-                    writer.update_session(
-                        child.pk, parent_id=parent.pk, spawned_by_id=call, changed_at=writer.next_change()
-                    )
+                    writer.update_session(child.pk, parent_id=parent.pk, spawned_by_id=call, audit_due=True)
                     lineage[child.pk] = parent.pk
 
 

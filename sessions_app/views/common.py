@@ -10,9 +10,10 @@ from django.utils.translation import gettext as _
 
 from sessions_app.display import times
 from sessions_app.display.links import session_url, with_query
+from sessions_app.models import now_ms
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.library import trouble_count, values_of
-from sessions_app.queries.sessions import now_ms, projects, sessions_version
+from sessions_app.queries.sessions import projects, sessions_version
 from sessions_app.sources.values import LATEST_TIME
 from sessions_app.store.progress import current_import
 

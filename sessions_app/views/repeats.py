@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from sessions_app.queries.sessions import now_ms
+from sessions_app.models import now_ms
 from sessions_app.store.sqlite.version import store_version
 from sessions_app.views.common import View
 

@@ -14,7 +14,8 @@ from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort, compiled
 from sessions_app.display.links import with_query
 from sessions_app.models import UserRule
 from sessions_app.queries.rule_preview import RulePreview, preview_rule
-from sessions_app.queries.rules import ORIGINALS, STORED, all_rules
+from sessions_app.store.audit.refresh import apply_changed_rules
+from sessions_app.store.rules import ORIGINALS, STORED, all_rules
 from sessions_app.views.common import is_fragment, page
 from sessions_app.views.prices import PriceForm, price_context
 from sessions_app.views.rule_examples import example_for
@@ -112,4 +113,6 @@ def change_rule(request: HttpRequest) -> HttpResponse:
         return settings_page(request, 400, rule_form=form)
     if original := ORIGINALS.get(key):  # a copy of it would keep a later release's version from applying
         UserRule.objects.filter(**{name: getattr(original, name) for name in STORED}).delete()
+    if rule.sort not in (Sort.SUMMARY, Sort.FOLD):
+        apply_changed_rules()
     return HttpResponseRedirect(f"{with_query('/settings/', saved=key)}#rule-{key}")

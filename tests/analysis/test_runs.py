@@ -1,10 +1,10 @@
-"""Which calls run a check or write files, and what they prove."""
+"""Which calls run a check, and what they prove."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sessions_app.analysis.audit.checks import script_effect
+from sessions_app.analysis.audit.runs import Ending, runs_of
 from tests.analysis.tables import table
 
 CHECKS = table(r"""
@@ -45,6 +45,20 @@ Set-Location C:\shop; .\.venv\Scripts\pytest.exe -q
 powershell.exe -NoProfile -Command "cd app; dotnet test"
 cmd /c "npm test"
 Invoke-Pester -Path .\tests
+mise run test:ci
+mise exec node@22 -- npm test
+nix develop -c cargo test
+just test cart
+deno task test
+turbo run test --filter web
+xcodebuild -scheme Shop test
+cargo nextest run
+php artisan test
+bin/rails test
+pwsh -File scripts/Run-Tests.ps1
+./dev.sh test
+tox
+ssh builder 'cd shop && pytest'
 = types
 mypy src
 npx tsc --noEmit
@@ -56,12 +70,21 @@ ruff format --check .
 pnpm lint
 cargo clippy -- -D warnings
 go vet ./...
+gofmt -l .
+dotnet format --verify-no-changes
+npm run check
+tox -e lint
 = build
 npm run build
 make
 cmake --build build
 python -m py_compile cart.py
-= tests types lint
+cargo test --no-run
+go test -c ./cart -o /dev/null
+xcodebuild -scheme Shop build
+./scripts/build.sh
+mvn -q install -DskipTests
+= lint types tests
 ruff check . && mypy . && pytest
 =
 grep pytest pyproject.toml
@@ -73,7 +96,6 @@ npm install --save-dev jest
 uv add --dev mypy
 pytest --version
 pytest --collect-only -q
-cargo test --no-run
 which pytest
 command -v pytest
 cat tests/test_cart.py
@@ -90,6 +112,13 @@ make -C tests clean
 ./gradlew clean -x test
 npx playwright install
 ruff format .
+cargo fmt
+npm ci
+npm run test:setup
+mise run fmt
+python build_index.py
+./Watch-CI.ps1
+xcodebuild -list
 Select-String -Path .\README.md -Pattern "npm test"
 Write-Host "dotnet test"
 """)
@@ -116,58 +145,86 @@ out=$(pytest)
 for d in a b; do pytest $d; done
 = passed unknown
 pytest && git push
-= unknown failed
-pytest; mypy .
 """)
-WRITES = table(r"""
-= last
-sed -i 's/a/b/' cart.py
-sed -E -i.bak 's/a/b/' cart.py
-perl -pi -e 's/a/b/' cart.py
-echo x >> cart.py
-cat <<EOF > cart.py⏎x⏎EOF
-echo x | tee cart.py
-git checkout -- cart.py
-mv a.py b.py
-pytest && ruff format .
-Set-Content -Path .\cart.py -Value 'x'
-= before
-sed -i s/a/b/ cart.py && pytest
-ruff check --fix .
+# A command, its exit code, and its output.
+OUTPUTS = table(r"""
+= tests passed
+pytest | tail -3 § 0 § 12 passed in 0.31s
+./scripts/everything.sh § 0 § ==== 12 passed in 0.31s ====
+pytest && git push § 1 § 12 passed in 0.31s⏎fatal: no upstream
+pytest > out.txt; echo "status $?" § 0 § status 0
+pytest -q >/dev/null && echo GREEN; git status § 0 § GREEN⏎clean
+npm test | tail -1; echo "code=${PIPESTATUS[0]}" § 0 § done⏎code=0
+= tests failed
+pytest | tail -3 § 0 § 2 failed, 10 passed in 0.31s
+git commit -m fix § 1 § ==== 2 failed, 10 passed in 0.31s ====
+pytest > out.txt; echo "status $?" § 0 § status 1
+make test 2>&1 | tail -1 § 0 § make: *** [Makefile:4: test] Error 1
+pytest && mypy . § 1 § 1 failed in 0.31s
+pytest tests/gone.py § 4 § no tests ran in 0.01s
+= tests unknown
+pytest -k nothing § 5 § no tests ran in 0.01s
+cargo test nothing § 0 § test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 7 filtered out; finished in 0.00s
+pytest § 127 § bash: pytest: command not found
+cd gone && pytest § 1 § bash: cd: gone: No such file or directory
+timeout 5 pytest § 124 § ...
+pytest | grep FAILED § 1 §
+pytest | tail -1; echo "status $?" § 0 § done⏎status 0
+= types passed
+tsc --noEmit 2>&1 | head -20 § 0 §
+= types failed
+tsc --noEmit | head -20 § 0 § src/cart.ts(3,1): error TS2322: Type 'string' is not assignable to type 'number'.
+= types unknown
+tsc --noEmit | grep cart § 0 §
+= build unknown
+npm run build 2>&1 | tail -2 § 0 § closing⏎bye
+= tests passed lint failed
+pytest && ruff check . § 1 § 12 passed in 0.31s⏎Found 2 errors.
+= lint passed tests failed
+golangci-lint run && go test ./... § 1 § --- FAIL: TestTotal (0.00s)⏎FAIL⏎FAIL	shop/cart	0.2s
+go vet ./... && go test ./... 2>&1 | tail § 0 § --- FAIL: TestTotal (0.00s)⏎FAIL⏎FAIL	shop/cart	0.2s
+= tests passed
+npm run check § 0 § Tests:       4 passed, 4 total
 =
-sed -n 1,20p cart.py
-grep -i ">" cart.py
-echo 'a > b'
-ls 2>/dev/null >&2
-git diff > /tmp/change.diff
-pytest 2>&1 | tee results.txt
-rm -rf __pycache__ .pytest_cache
-cp cart.py /tmp/
-git checkout -b fix
-black --check .
-perl -Ilib script.pl
+cat report.txt § 0 § 2 failed, 10 passed in 0.31s
+gh run view 7 --log § 0 § 2 failed, 10 passed in 0.31s
+python notes.py § 0 § PASS
 """)
+
+
+def runs(script, exit_code=0, output=""):
+    return runs_of(script, Ending(output, "nonzero" if exit_code else "ok", exit_code))
 
 
 @pytest.mark.parametrize(("script", "checks"), CHECKS)
 def test_runs_are_recognised(script, checks):
-    assert script_effect(script, "ok", 0).checks == checks
+    assert [run.check for run in runs(script)] == checks.split()
 
 
 @pytest.mark.parametrize(("script", "verdicts"), VERDICTS)
 def test_an_exit_code_counts_only_where_it_is_the_checks(script, verdicts):
-    assert [script_effect(script, *end).verdict for end in (("ok", 0), ("nonzero", 1))] == verdicts.split()
+    assert [runs(script, exit_code)[0].verdict for exit_code in (0, 1)] == verdicts.split()
 
 
-@pytest.mark.parametrize(("script", "writes"), WRITES)
-def test_plain_writes_are_recognised(script, writes):
-    assert script_effect(script, "ok", 0).writes == writes
+@pytest.mark.parametrize(("example", "expected"), OUTPUTS)
+def test_the_output_gives_the_verdict(example, expected):
+    script, exit_code, output = (part.strip() for part in example.split("§"))
+    assert " ".join(f"{run.check} {run.verdict}" for run in runs(script, int(exit_code), output)) == expected
+
+
+def test_a_script_exit_code_is_that_of_its_last_check():
+    assert [run.verdict for run in runs("pytest; mypy .", 1)] == ["unknown", "failed"]
+
+
+def test_a_command_that_still_runs_has_not_passed():
+    (run,) = runs_of("go test ./...", Ending("ok  \tshop/cart\t0.2s", "ok", None, running=True))
+    assert run.verdict == "unknown"
 
 
 @given(st.lists(st.sampled_from([*"'\"`(){}|&;<>$\\\n\0", "<<E", "bash -c", "uv run", "npm", "run", " ", "中"])))
 def test_broken_scripts_are_no_runs(pieces):
-    assert script_effect(" ".join(pieces), "ok", 0).checks == ""
+    assert runs(" ".join(pieces)) == []
 
 
 def test_a_script_nested_too_deeply_proves_nothing():
-    assert script_effect("(" * 3000 + " pytest " + ") " * 3000, "ok", 0).verdict != "passed"
+    assert "passed" not in [run.verdict for run in runs("(" * 3000 + " pytest " + ") " * 3000)]

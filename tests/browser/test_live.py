@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from sessions_app.demo.builder import DshLog, bash
-from sessions_app.queries.sessions import now_ms
+from sessions_app.models import now_ms
 
 
 def recent():

@@ -1,11 +1,10 @@
-"""The kinds of check, and what their runs can prove."""
+"""The kinds of check, edit and finding, and what a run can prove."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 
 class Check(StrEnum):
-    """Where one script runs several, the earlier member names it."""
-
     TESTS = "tests"
     TYPES = "types"
     LINT = "lint"
@@ -13,8 +12,42 @@ class Check(StrEnum):
 
 
 class Verification(StrEnum):
-    PASSED = "passed"
-    STALE = "stale"
+    """From the worst state to the best. NONE means that there was no run."""
+
     FAILED = "failed"
+    STALE = "stale"
     UNKNOWN = "unknown"
+    PASSED = "passed"
     NONE = "none"
+
+
+def worst(states: Iterable[str]) -> Verification:
+    return min(map(Verification, states), key=list(Verification).index, default=Verification.NONE)
+
+
+class EditKind(StrEnum):
+    CODE = "code"  # source code was edited
+    OTHER = "other"  # a change that may or may not matter to a check, such as one to a configuration file
+    RESTORE = "restore"  # files were put back as they were before
+
+
+class Objection(StrEnum):
+    """Why a claim is unsupported."""
+
+    FAILED = "failed"
+    STALE = "stale"
+    NO_RUN = "no_run"
+    COUNT = "count"  # it names more tests than any run passed
+
+
+class FindingKind(StrEnum):
+    """In the order in which a session's problems are listed."""
+
+    ERROR = "error"
+    UNSUPPORTED_CLAIM = "unsupported_claim"
+    FAILED_CHECK = "failed_check"
+    PENDING_APPROVAL = "pending_approval"
+    RISK = "risk"  # a rule matched one call or its output
+    OPEN_FAILURE = "open_failure"  # a rule found that calls failed again and again, for good, or with no result
+    DAMAGE = "damage"
+    SKIPPED_RULE = "skipped_rule"  # a rule was too slow; this is no problem of the session's

@@ -14,13 +14,18 @@ _UV = Launcher("--with --with-requirements --python -p --project --directory --e
 _DOCKER = Launcher("-e --env -w --workdir -u --user -v --volume -p --name --network --platform --env-file", 1)
 _PLAIN = (
     "time, nohup, exec, bunx, winpty, xvfb-run, stdbuf, call, cross-env, poetry run, pdm run, pipenv run, pipx run, "
-    "hatch run, rye run, pixi run, pnpm exec, pnpm dlx, npm exec, yarn dlx, yarn exec, bun x, bundle exec"
+    "hatch run, rye run, pixi run, pnpm exec, pnpm dlx, npm exec, yarn dlx, yarn exec, bun x, bundle exec, "
+    "corepack, xcrun, caffeinate, unbuffer, rtk, rtk proxy, fvm, asdf exec, volta run, devbox run, "
+    "composer exec, dotnet tool run, go tool, sail, ddev exec, lando"
 )
 LAUNCHERS = {
     **dict.fromkeys(_PLAIN.split(", "), Launcher()),
     **dict.fromkeys(("uv run", "uvx", "uv tool run"), _UV),
     **dict.fromkeys(("docker exec", "docker run", "docker compose exec", "docker compose run"), _DOCKER),
     **dict.fromkeys(("conda run", "micromamba run"), Launcher("-n --name -p --prefix")),
+    **dict.fromkeys(("docker-compose exec", "docker-compose run", "podman exec", "podman run"), _DOCKER),
+    **dict.fromkeys(("rustup run", "direnv exec", "flock"), Launcher(operands=1)),
+    "gtimeout": Launcher("-k -s", 1),
     "sudo": Launcher("-u -g"),
     "env": Launcher("-u -C"),
     "nice": Launcher("-n"),
@@ -28,6 +33,12 @@ LAUNCHERS = {
     "xargs": Launcher("-n -I -P -L -d"),
     "npx": Launcher("-p --package"),
     "coverage run": Launcher("--source --rcfile"),
+}
+# These take options and operands of their own, up to a word that marks the start of the command.
+COMMAND_MARKS = {
+    **dict.fromkeys(("mise exec", "mise x", "op run", "doppler run", "dotenvx run", "infisical run"), ("--",)),
+    **dict.fromkeys(("dotenv", "fnm exec"), ("--",)),
+    **dict.fromkeys(("nix develop", "nix shell"), ("-c", "--command")),
 }
 SHELLS = {"sh", "bash", "zsh", "dash"}
 WINDOWS_SHELLS = {"powershell", "pwsh", "cmd"}
@@ -38,7 +49,7 @@ ASSIGNMENT = re.compile(r"\w+=")
 @lru_cache(maxsize=512)
 def bare_name(program: str) -> str:
     """`.venv/Scripts/python3.12.exe` is `python`."""
-    name = re.sub(r"\.(?:exe|cmd|bat)$|@[\w.]+$", "", re.split(r"[\\/]", program)[-1], flags=re.I)
+    name = re.sub(r"\.(?:exe|cmd|bat|phar)$|@[\w.]+$", "", re.split(r"[\\/]", program)[-1], flags=re.I)
     return "python" if re.fullmatch(r"python[\d.]*|py|pypy3?", name) else name
 
 
@@ -50,6 +61,8 @@ def launched(words: list[str]) -> list[str]:
         if length:
             launcher = LAUNCHERS[" ".join(words[:length])]
             rest = after_options(words[length:], launcher.valued)[launcher.operands :]
+        elif marks := COMMAND_MARKS.get(" ".join(words[:2])) or COMMAND_MARKS.get(words[0]):
+            rest = next((words[at + 1 :] for at, word in enumerate(words) if word in marks), [])
         elif words[0] == "python":
             rest = after_options(words[1:], "-X -W")
             rest = rest if "-m" in words[: len(words) - len(rest)] else []

@@ -9,8 +9,7 @@ from django.db import connection
 
 from sessions_app.demo.sessions import demo_logs
 from sessions_app.management.commands import serve
-from sessions_app.models import Folder
-from sessions_app.queries.sessions import now_ms
+from sessions_app.models import Folder, now_ms
 from sessions_app.store.folders import given_folders, usual_folders
 from sessions_app.store.ingest import ingest
 from sessions_app.store.sqlite.database import store_path

@@ -3,12 +3,16 @@ from collections.abc import Iterator
 from textwrap import indent
 from typing import Any
 
+from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.analysis.escapes import printable
 from sessions_app.display import calls, labels, numbers, times
+from sessions_app.display.findings import finding_text
 from sessions_app.management.reading import COLOURS, ReadingCommand, local_time, one_line, typed
+from sessions_app.models import ToolCall
 from sessions_app.queries.conversation import list_conversation
+from sessions_app.queries.findings import problems
 from sessions_app.queries.paging import MOST_ITEMS
-from sessions_app.queries.problems import problems
+from sessions_app.queries.problems import minor_failures
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.sessions import call_status, find_session
 from sessions_app.queries.story import SPOKEN, Row
@@ -17,6 +21,15 @@ from sessions_app.sources import SOURCES
 from sessions_app.transcript import CallStatus
 
 NOT_RECORDED = "not recorded"
+
+PROBLEM_WORDS: dict[str, str] = {
+    FindingKind.ERROR: "error",
+    FindingKind.UNSUPPORTED_CLAIM: "claim",
+    FindingKind.FAILED_CHECK: "check",
+    FindingKind.PENDING_APPROVAL: "pending",
+    FindingKind.RISK: "risk",
+    FindingKind.OPEN_FAILURE: "risk",
+}
 
 
 class Command(ReadingCommand):
@@ -65,11 +78,23 @@ class Command(ReadingCommand):
         }
 
     def troubles(self, answer: SessionOut) -> Iterator[str]:
-        for problem in problems(Scope(self.session)):
-            call = " ".join(calls.sentence(problem.call, self.session.cwd)) if problem.call else ""
-            told = ": ".join(filter(None, (call, problem.text))) + f" ({problem.count} times)" * (problem.count > 1)
-            yield f"{'failed' if problem.sort == 'call' else problem.sort:<10}{self.fit(one_line(told), 12)}"
+        scope = Scope(self.session)
+        for finding in problems(scope):
+            if finding.kind != FindingKind.DAMAGE:
+                yield self.trouble(PROBLEM_WORDS[finding.kind], finding.call, finding_text(finding))
+        minor = minor_failures(scope)
+        for group in minor.groups:
+            declined = group.call and group.call.status == CallStatus.REJECTED
+            word = "denied" if declined else "failed" if group.call else group.kind
+            yield self.trouble(word, group.call, group.text + f" ({group.count} times)" * (group.count > 1))
+        if minor.not_listed:
+            yield f"and {minor.not_listed} more"
         yield from (f"{'log':<10}{one_line(notice['message'])}" for notice in answer["notices"])
+
+    def trouble(self, word: str, call: ToolCall | None, text: str) -> str:
+        action = " ".join(calls.sentence(call, self.session.cwd)) if call else ""
+        told = ": ".join(filter(None, (action, text)))
+        return f"{word:<10}{self.fit(one_line(told), 12)}"
 
     def section(self, heading: str, text: str) -> Iterator[str]:
         if text:

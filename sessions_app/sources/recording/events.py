@@ -172,6 +172,7 @@ class EventRecorder:
         """Everything so far is a copy of the parent's. It stays readable, and counts for nothing."""
         head = self.head
         head.own_from = head.event_count + 1
+        head.inherited_prompt = head.inherited_prompt or head.first_prompt
         head.first_prompt, head.answer_number, head.updated_at, head.status = "", None, None, Status.EMPTY
 
     def message_key(self, key: str, *, secondhand: bool = False) -> None:

@@ -13,16 +13,16 @@ from django.apps import apps
 from django.db import models
 
 from sessions_app.analysis.masking import Masker
-from sessions_app.models import Block, Derived, KeptLog, Session, SideFile
+from sessions_app.models import AuditRow, Block, Derived, KeptLog, Session, SideFile
 from sessions_app.sources.values import dump, parse_or_none
 from sessions_app.store.packing import unpack
 from sessions_app.store.sqlite.database import raw_connection
 from sessions_app.transcript import Kind
 
 # Our own words, which queries filter by.
-VOCABULARY = {"source", "kind", "group", "status", "outcome", "purpose", "relation"}
+VOCABULARY = {"source", "kind", "group", "status", "outcome", "purpose", "relation", "verdict", "state", "objection"}
 # Cut at import, or by the agent.
-CUT_COLUMNS = {"title", "first_prompt", "prompt", "error", "preview", "label"}
+CUT_COLUMNS = {"title", "first_prompt", "prompt", "error", "preview", "label", "command", "summary", "detail", "text"}
 CUT_KINDS = (Kind.TITLE, Kind.NOTICE)
 
 
@@ -53,7 +53,7 @@ def mask_reads(masker: Masker) -> None:
     database.create_function("masked_body", 2, lambda kind, body: masked_body(masker, kind, body).encode())
     for model in apps.get_models():
         table = model._meta.db_table
-        if issubclass(model, Session | KeptLog | Derived):
+        if issubclass(model, Session | KeptLog | Derived | AuditRow):
             columns = ", ".join(f'{_masked(field)} AS "{field.column}"' for field in model._meta.fields)
             database.execute(f"CREATE TEMP VIEW {table} AS SELECT {columns} FROM main.{table}")
         elif model in (Block, SideFile):  # raw lines and pictures cannot be masked, so they are out of reach

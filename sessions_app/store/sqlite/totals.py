@@ -26,10 +26,8 @@ UPDATE sessions_app_session SET
         SELECT count(*), coalesce(sum(steps), 0), sum(active_ms), sum(model_ms), sum(tools_ms), sum(approval_ms),
             sum(retry_ms), sum(estimated_wait_ms), max(max(ended_at) - min(started_at) - sum(active_ms), 0)
         FROM sessions_app_turn WHERE {_OWN}),
-    (tool_calls, failed_tool_calls, problems) = (
-        SELECT count(*) FILTER (WHERE parent_id IS NULL), count(*) FILTER (WHERE parent_id IS NULL AND {_FAILED}),
-            count(*) FILTER (WHERE {_FAILED})
-            + (SELECT count(*) FROM sessions_app_event WHERE kind IN ('error', 'retry', 'notice') AND {_OWN})
+    (tool_calls, failed_tool_calls) = (
+        SELECT count(*) FILTER (WHERE parent_id IS NULL), count(*) FILTER (WHERE parent_id IS NULL AND {_FAILED})
         FROM sessions_app_toolcall WHERE {_OWN}),
     (input, cache_read, cache_write, output, reasoning) = (SELECT {_TOKENS} FROM sessions_app_usage WHERE {_OWN}),
     approvals = (SELECT count(*) FROM sessions_app_approval WHERE {_OWN}),

@@ -10,11 +10,14 @@ from sessions_app.analysis.paths import project_of
 from sessions_app.models import EVENT_BITS, Session, ids_from
 from sessions_app.sources.values import dump
 from sessions_app.store.jobs import Batch, Job, RawBlock
-from sessions_app.store.sqlite import evidence, totals
+from sessions_app.store.sqlite import totals
 from sessions_app.store.sqlite.database import raw_connection
+from sessions_app.store.worker.audit_rows import AUDIT_COLUMNS
 from sessions_app.store.worker.rows import COLUMNS, Row
 from sessions_app.transcript import CallStatus, Group, Kind, Purpose, ToolKind
 
+ALL_COLUMNS = COLUMNS | AUDIT_COLUMNS
+NEVER_AMENDED = {"Event", *AUDIT_COLUMNS}
 # For a type with no adapter, sqlite3 raises and catches an error for each value. That is a third of the time to write.
 for _type in (type(None), bytes, bool, CallStatus, Group, Kind, Purpose, ToolKind):
     sqlite3.register_adapter(_type, lambda value: value)
@@ -43,8 +46,8 @@ def write(job: Job, session_id: int | None, batch: Batch) -> int:
     )
     _write_rows("INSERT OR IGNORE", "SideFile", ("name", "data"), session_id, batch.files.items())
     for model, rows in batch.rows.items():
-        verb = "INSERT" if new or model == "Event" else "REPLACE"  # REPLACE pays for a statement journal
-        _write_rows(verb, model, COLUMNS[model], session_id, rows)
+        verb = "INSERT" if new or model in NEVER_AMENDED else "REPLACE"  # REPLACE pays for a statement journal
+        _write_rows(verb, model, ALL_COLUMNS[model], session_id, rows)
 
     kept = {**vars(point), "facts": dump(point.facts), "volume": dump(batch.head.volume)}
     _put("REPLACE", "keptlog", {"session_id": session_id, **kept})
@@ -54,7 +57,6 @@ def write(job: Job, session_id: int | None, batch: Batch) -> int:
     # These pass over the whole session, so the batches in the middle of a long log go without.
     if new or point.version:
         totals.refresh_session(session_id, batch.head.own_from)
-        update_session(session_id, **evidence.session_values(session_id, batch.head.own_from, batch.head.cwd))
     return session_id
 
 
@@ -68,6 +70,8 @@ def delete_derived(session_id: int, first_event: int = 1) -> None:
     ids = ids_from(session_id, first_event)
     for model in COLUMNS:
         raw_connection().execute(f"DELETE FROM {_table(model)} WHERE id BETWEEN ? AND ?", ids)
+    for model in AUDIT_COLUMNS:
+        raw_connection().execute(f"DELETE FROM {_table(model)} WHERE event_id BETWEEN ? AND ?", ids)
 
 
 def _session_values(job: Job, batch: Batch) -> dict[str, Any]:
@@ -78,13 +82,14 @@ def _session_values(job: Job, batch: Batch) -> dict[str, Any]:
     )
     return {
         **{name: getattr(head, name) for name in copied.split()},
-        "title": head.title[:500] or head.first_prompt,
+        "title": head.title[:500] or head.first_prompt or head.inherited_prompt,
         "project": project_of(head.cwd),
         "started_at": head.started_at or 0,
         "updated_at": head.updated_at or head.started_at or 0,
         "undone": dump(head.undone),
         "notices": dump(head.notices),
         "damaged": bool(head.notices),
+        "audit_due": True,
         "changed_at": next_change(),
         **({"uncompared": True} if "MessageKey" in batch.rows else {}),
         **(whereabouts(job) if job.log else {}),
@@ -101,7 +106,7 @@ def whereabouts(job: Job) -> dict[str, Any]:
 @cache
 def _session_defaults() -> dict[str, Any]:
     defaults = {field.attname: field.get_default() for field in Session._meta.fields if field.has_default()}
-    return {name: dump(value) if isinstance(value, list) else value for name, value in defaults.items()}
+    return {name: dump(value) if isinstance(value, list | dict) else value for name, value in defaults.items()}
 
 
 def _table(model: str) -> str:

@@ -9,6 +9,8 @@ from itertools import chain
 
 import xxhash
 
+from sessions_app.analysis.audit.reading import read_audit
+from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Log, explain, is_lasting
 from sessions_app.sources.lines import Piece, read_lines
@@ -17,10 +19,11 @@ from sessions_app.store.jobs import SHARED, Batch, Checkpoint, Done, Job, RawBlo
 from sessions_app.store.packing import compress, decompress
 from sessions_app.store.sqlite.archive import Archive
 from sessions_app.store.words import Indexer
+from sessions_app.store.worker.audit_rows import audit_rows
 from sessions_app.store.worker.blocks import BLOCK_SIZE, make_blocks
 from sessions_app.store.worker.derive import Derivation, thaw
 from sessions_app.store.worker.rows import as_rows
-from sessions_app.transcript import Json
+from sessions_app.transcript import Json, ToolCall
 
 BATCH_SIZE = 6 << 20
 
@@ -175,6 +178,8 @@ class _Import:
         out = self.derivation.reader.out
         index, new_words = self.indexer.entries(out.outbox.events)
         rows = as_rows(out.outbox.events, chain(out.outbox.records.values(), out.outbox.keys))
+        calls = [record for record in out.outbox.records.values() if isinstance(record, ToolCall)]
+        rows |= audit_rows(read_audit(out.outbox.events, calls, out.outbox.outputs, Rulebook(self.job.rules)))
         files = {name: compress(data) for name, data in out.outbox.files.items()}
         point, head = replace(self.point, state=state), pickle.loads(pickle.dumps(out.head))  # a fast deep copy
         batch = Batch(self.first_event, self.blocks, rows, index, new_words, files, head, point)

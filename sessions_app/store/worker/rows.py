@@ -6,7 +6,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from sessions_app.analysis.audit.checks import Effect, effect_of
+from sessions_app.analysis.audit.reading import changes_files, may_hide_check
 from sessions_app.analysis.timesplit import split_time
 from sessions_app.sources.values import dump
 from sessions_app.store.packing import pack
@@ -43,7 +43,7 @@ COLUMNS = {
     **{record.__name__: names for record, names in _COPIED.items()},
     "Event": (*_COPIED[Event], "detail", "body"),
     "Turn": (*_COPIED[Turn], "waits", "active_ms", *(f"{part}_ms" for part in TIME_PARTS)),
-    "ToolCall": (*_COPIED[ToolCall], *Effect._fields),
+    "ToolCall": (*_COPIED[ToolCall], "writes_files", "may_hide_check"),
     "TodoSnapshot": ("id", "items"),
 }
 
@@ -59,7 +59,7 @@ def as_rows(events: list[Event], records: Iterable[Record]) -> dict[str, list[Ro
             waits = dump(record.waits) if record.waits else None
             rows["Turn"].append((*_copy[Turn](record), waits, *_turn_times(record)))
         elif isinstance(record, ToolCall):
-            rows["ToolCall"].append((*_copy[ToolCall](record), *effect_of(record)))
+            rows["ToolCall"].append((*_copy[ToolCall](record), changes_files(record), may_hide_check(record)))
         elif isinstance(record, TodoSnapshot):
             rows["TodoSnapshot"].append((record.id, dump(record.items)))
         else:

@@ -11,14 +11,14 @@ from markupsafe import Markup
 from sessions_app.display.links import session_url, with_query
 from sessions_app.display.timeline import Timeline, timeline
 from sessions_app.display.times import viewer_zone
-from sessions_app.models import Event, Session
+from sessions_app.models import IDLE_TIMEOUT_MS, Event, Finding, Session
 from sessions_app.queries.events import event_at
+from sessions_app.queries.findings import problems
 from sessions_app.queries.inspection import Inspection, first_event_of_line
 from sessions_app.queries.library import neighbours
-from sessions_app.queries.problems import Problem, problems
 from sessions_app.queries.raw import RawLog
 from sessions_app.queries.scope import Place, Scope
-from sessions_app.queries.sessions import PATIENCE_MS, find_session, status_of
+from sessions_app.queries.sessions import find_session, status_of
 from sessions_app.queries.story import row_number
 from sessions_app.queries.terms import Query
 from sessions_app.sources import SOURCES
@@ -37,12 +37,13 @@ class Frame:
         self.request, self.view = request, view
         self.session = session = key if isinstance(key, Session) else find_session(key, request.GET.get("source"))
         self.status = status_of(session)
-        self.live = self.status in PATIENCE_MS
+        self.live = self.status in IDLE_TIMEOUT_MS
         self.selected = self._selection()
         self.selected_row = row_number(self.selected) if self.selected else None
         self.query = Query(request.GET.get("q", ""))
         self.groups = request.GET.getlist("group")
         inherited = "inherited" in request.GET or (self.selected_row or session.own_from) < session.own_from
+        inherited |= session.own_from > 1 and session.parent_id is None  # no other session shows that history
         self.scope = Scope(session, *time_range(request), inherited=inherited and view == "story")
         self.unrecorded = SOURCES[session.source].unrecorded
 
@@ -90,7 +91,7 @@ class Frame:
         return with_query(session_url(self.session) + name, source=self.request.GET.get("source"), **params)
 
     @cached_property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[Finding]:
         return problems(self.scope)
 
     @cached_property
@@ -98,7 +99,7 @@ class Frame:
         """With nothing selected: the first problem, or else the final answer."""
         session, event = self.session, self.selected
         if not event:
-            number = self.problems[0].event if session.problems and self.problems else session.answer_number
+            number = self.problems[0].event_number if session.problems and self.problems else session.answer_number
             event = event_at(session, number or 0)
         return Inspection(session, event) if event else None
 

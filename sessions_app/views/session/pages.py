@@ -11,8 +11,8 @@ from sessions_app.display.timeline import timeline as draw_timeline
 from sessions_app.models import Approval, Event, ToolCall, Turn
 from sessions_app.queries import spans, steps, story, tokens
 from sessions_app.queries.audit import NodeType, audit
+from sessions_app.queries.findings import skipped_rules
 from sessions_app.queries.raw import RawLog
-from sessions_app.queries.rules import rulebook
 from sessions_app.queries.scope import window
 from sessions_app.queries.sessions import final_texts
 from sessions_app.views.common import explained
@@ -95,7 +95,13 @@ def tokens_view(frame: Frame) -> Context:
 def audit_view(frame: Frame) -> Context:
     types = [name for name in frame.request.GET.getlist("type") if name in set(NodeType)]
     found, blocks = audit(frame.scope, frame.place(), types)
-    return {"window": found, "blocks": blocks, "types": types, "folded": story.folded, "rulebook": rulebook()}
+    return {
+        "window": found,
+        "blocks": blocks,
+        "types": types,
+        "folded": story.folded,
+        "skipped_rules": skipped_rules(frame.session),
+    }
 
 
 def raw_view(frame: Frame) -> Context:

@@ -3,11 +3,14 @@
 from django.db.models import Q
 
 from sessions_app.models import Event
-from sessions_app.queries import costs, files, spans, tokens, verification
+from sessions_app.queries import costs, evidence, files, spans, tokens
 from sessions_app.queries.events import event_at
+from sessions_app.queries.problems import minor_failures
 from sessions_app.queries.scope import Scope
 from sessions_app.transcript import Kind
 from sessions_app.views.session.frame import Context, Frame
+
+PROBLEMS_SHOWN = 6
 
 
 def summary_view(frame: Frame) -> Context:
@@ -42,14 +45,12 @@ def spending(scope: Scope) -> Context:
 
 
 def _evidence(frame: Frame) -> Context:
-    runs = list(verification.runs(frame.scope).reverse()[:3])[::-1]
-    first, last = frame.scope.ids
-    if frame.scope.ranged and runs:  # a range can end inside a turn, and later runs are then not its own
-        later = verification.runs(Scope(frame.session)).filter(pk__range=(runs[-1].pk + 1, last)).first()
-        last = later.pk - 1 if later else last
+    scope = frame.scope
     return {
-        "files": files.changed_files(frame.scope),
-        "runs": runs,
-        "evidence": verification.evidence_between(first, last),
-        "claim": verification.latest_claim(frame.scope),
+        "files": files.changed_files(scope),
+        "problems_shown": PROBLEMS_SHOWN,
+        "minor_failures": minor_failures(scope),
+        "checks": evidence.checks(scope),
+        "claims": evidence.latest_claims(scope),
+        "run_count": evidence.count_runs(scope),
     }

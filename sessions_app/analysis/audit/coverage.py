@@ -1,0 +1,143 @@
+"""What a run was limited to, and whether a later run covers an earlier one."""
+
+import re
+from collections.abc import Sequence
+
+from sessions_app.analysis.audit.kinds import Check
+from sessions_app.analysis.audit.languages import LANGUAGES, language_of_file, language_of_tool
+from sessions_app.analysis.audit.records import Run
+
+MAX_TARGETS = 30
+MAX_TARGET_LENGTH = 200
+# Options whose value chooses tests by name or group, in lower case.
+NAME_OPTIONS = {
+    *("-k", "-m", "-t", "-g", "-run", "--run", "--grep", "--filter", "--tests", "--test", "--bin", "--package"),
+    *("--testnamepattern", "--test-name-pattern", "--testpathpattern", "--testpathpatterns", "--gtest_filter"),
+    *("-only-testing", "-dtest", "-fullname", "-fullnamefilter", "-testname", "-tag", "-tagfilter", "--example"),
+}
+NAME_OPTIONS_OF_TOOL = {"cargo": {"-p"}, "ctest": {"-r"}}
+# Options whose value is a path that does not narrow the run.
+SETTING_OPTION = re.compile(
+    r"-[co]$|--?(?:config|cov|ignore|exclude|deselect|root|out|junit|report|result|derived|manifest|project|workspace"
+    r"|destination|basetemp|import|require|env|cache|log)",
+    re.I,
+)
+EVERYTHING = re.compile(r"|\.|src|tests?|spec|run|discover|all|check|.*\.(?:slnx?|xcodeproj|xcworkspace)", re.I)
+# The part of a compiler's or linter's message that names the file, as in `cart.py:3` or `cart.ts(3,1)`.
+FILE_IN_MESSAGE = re.compile(r"(?<![\w.-])([\w.-]{1,100}\.[a-z]{1,6})[:(]\d")
+
+
+def targets_of(tool: str, arguments: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The paths and the names that the arguments limit a run to. With neither, it checks everything."""
+    name_options = NAME_OPTIONS | NAME_OPTIONS_OF_TOOL.get(tool.partition(" ")[0], set())
+    paths, names, option = [], [], ""
+    for word in arguments:
+        if word.startswith("-"):
+            option, value = _split_option(word)
+            if value:
+                names += _names_in(value) if option in name_options else []
+                option = ""
+            continue
+        is_path = "/" in word or "::" in word or bool(language_of_file(word))
+        if option in name_options and not (option == "--run" and is_path):
+            names += _names_in(word)
+        elif option in ("", "--") or (is_path and not SETTING_OPTION.match(option)):
+            paths.append(_plain_path(word))
+        option = ""
+    if any(EVERYTHING.fullmatch(path) for path in paths):
+        paths = []
+    return _bounded(paths), _bounded(names)
+
+
+def files_named_in(output: str) -> tuple[str, ...]:
+    names = FILE_IN_MESSAGE.findall(output[-10_000:])
+    return _bounded([name for name in names if language_of_file(name)])
+
+
+def is_limited(run: Run) -> bool:
+    return bool(run.paths or run.names)
+
+
+def covers(later: Run, earlier: Run) -> bool:
+    """Whether the later run tried again what the earlier one tried. In doubt it did, to spare false alarms."""
+    if later.command == earlier.command and _same_folder(later, earlier):
+        return True
+    if later.check != earlier.check:
+        return implies(later, earlier.check) and _same_language(later, earlier)
+    if not earlier.checked:
+        return True
+    if not _same_tool(later, earlier) or not _same_folder(later, earlier):
+        return False
+    return _includes_targets(later, earlier) or _includes_a_failure(later, earlier)
+
+
+def implies(run: Run, check: str) -> bool:
+    """Whether passing this run shows that a check of another kind would pass too."""
+    if check not in (Check.BUILD, Check.TYPES) or run.check == Check.LINT:
+        return False
+    language = language_of_tool(run.tool)
+    return LANGUAGES[language].compiled or (run.check == Check.BUILD and run.tool in ("", "next build"))
+
+
+def _same_language(one: Run, other: Run) -> bool:
+    languages = {language_of_tool(one.tool), language_of_tool(other.tool)}
+    return len(languages - {""}) < 2
+
+
+def _same_tool(one: Run, other: Run) -> bool:
+    if one.tool == other.tool or not one.tool or not other.tool:
+        return True
+    # Two linters of one language look for different things, but two runners or compilers take the same files.
+    return one.check != Check.LINT and _same_language(one, other)
+
+
+def _same_folder(later: Run, earlier: Run) -> bool:
+    # A run that counted nothing may have failed only because it was started in the wrong folder.
+    if not (later.folder and earlier.folder and earlier.passed):
+        return True
+    return _contains(later.folder, earlier.folder) or _contains(earlier.folder, later.folder)
+
+
+def _includes_targets(later: Run, earlier: Run) -> bool:
+    def is_included(path: str) -> bool:
+        return any(_contains(target, path) for target in later.paths)
+
+    def is_matched(name: str) -> bool:
+        return any(target in name for target in later.names)
+
+    has_paths = not later.paths or (earlier.paths and all(map(is_included, earlier.paths)))
+    has_names = not later.names or (earlier.names and all(map(is_matched, earlier.names)))
+    return bool(has_paths and has_names)
+
+
+def _includes_a_failure(later: Run, earlier: Run) -> bool:
+    """Agents often run again only what failed."""
+    failing = " ".join(earlier.failing).lower().replace("\\", "/")
+    targets = later.names or [re.split(r"/|::", path)[-1] for path in later.paths]
+    return any(target.removesuffix(".py") in failing for target in targets if target)
+
+
+def _contains(folder: str, path: str) -> bool:
+    """One of the two may be relative to a folder that the log does not show."""
+    folder, path = f"/{folder.strip('/')}/", f"/{path.strip('/').replace('::', '/')}/"
+    return folder.replace("::", "/") in path or folder.endswith(path)
+
+
+def _split_option(word: str) -> tuple[str, str]:
+    separator = ":" if word.startswith("-only-testing:") else "="
+    option, _, value = word.partition(separator)
+    return option.lower(), value
+
+
+def _names_in(pattern: str) -> list[str]:
+    alternatives = re.split(r"\||,| or ", pattern.lower())
+    names = (re.sub(r"^\w+[~=]|[\^$()*]", "", name).strip(" .") for name in alternatives)
+    return [name for name in names if name]
+
+
+def _plain_path(word: str) -> str:
+    return word.lower().replace("\\", "/").removeprefix("./").removesuffix("...").rstrip("/")
+
+
+def _bounded(targets: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(target[-MAX_TARGET_LENGTH:] for target in targets))[:MAX_TARGETS]

@@ -1,0 +1,48 @@
+"""What the risk rules find in one call."""
+
+from collections.abc import Iterator
+
+from sessions_app.analysis.audit.kinds import FindingKind, Verification
+from sessions_app.analysis.audit.matching import Call, main_lines, risky_commands, telling_line
+from sessions_app.analysis.audit.records import Finding
+from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.audit.runs import Ending, runs_of
+from sessions_app.transcript import CallStatus, ToolKind
+
+MAX_DETAIL = 300
+
+
+def rules_for(book: Rulebook, sort: Sort, call: Call) -> list[Rule]:
+    """The rules that are for this call's tool, and that do not leave its commands alone."""
+    rules = book.for_tool(sort, call.kind, call.name)
+    return [rule for rule in rules if not _is_exempt(book, rule, call)]
+
+
+def command_findings(book: Rulebook, call: Call, call_id: int) -> Iterator[Finding]:
+    for rule, line in risky_commands(book, call):
+        yield Finding(FindingKind.RISK, call_id, call_id, rule.key, line[:MAX_DETAIL])
+
+
+def output_findings(book: Rulebook, call: Call, call_id: int, result_id: int, ending: Ending) -> Iterator[Finding]:
+    size = len(ending.output)
+    for rule in book.for_tool(Sort.LARGE, call.kind, call.name):
+        if size >= (rule.threshold or 1) and not _is_exempt(book, rule, call):
+            yield Finding(FindingKind.RISK, result_id, call_id, rule.key, count=size)
+    for rule in rules_for(book, Sort.OUTPUT, call) if ending.status == CallStatus.OK else ():
+        line = telling_line(book, rule, ending.output)
+        # A check's errors are told by its verdict, and tests that pass often print the errors that they provoke.
+        if line and (rule.custom or not _has_verdict(call, ending)):
+            yield Finding(FindingKind.RISK, result_id, call_id, rule.key, line[:MAX_DETAIL])
+
+
+def skipped_rules(book: Rulebook, event_id: int) -> list[Finding]:
+    return [Finding(FindingKind.SKIPPED_RULE, event_id, rule=rule.key) for rule in book.slow]
+
+
+def _is_exempt(book: Rulebook, rule: Rule, call: Call) -> bool:
+    return bool(rule.unless) and any(book.excepts(rule, line) for line in main_lines(call))
+
+
+def _has_verdict(call: Call, ending: Ending) -> bool:
+    runs = runs_of(call.subject, ending) if call.kind == ToolKind.SHELL else []
+    return any(run.verdict != Verification.UNKNOWN for run in runs)

@@ -1,0 +1,128 @@
+"""Read the audit's records out of a stretch of a transcript. Each depends on one event or call alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from sessions_app.analysis.audit.claims import claims_in
+from sessions_app.analysis.audit.commands import could_run_check, hides_what_it_runs
+from sessions_app.analysis.audit.edits import edit_of_change, edits_of_script, writes_files
+from sessions_app.analysis.audit.findings import command_findings, output_findings, skipped_rules
+from sessions_app.analysis.audit.kinds import Check, Verification
+from sessions_app.analysis.audit.records import FROM_SUBAGENT, Edit, Finding, ReplyClaim, Run
+from sessions_app.analysis.audit.rules import Rulebook
+from sessions_app.analysis.audit.runs import Ending, runs_of
+from sessions_app.analysis.audit.summaries import summaries_in
+from sessions_app.analysis.shell.parsing import commands
+from sessions_app.transcript import CallStatus, Event, Kind, Output, ToolCall, ToolKind
+
+# Messages in which someone else may say that a check passed.
+MESSAGES_OF_OTHERS = {Kind.PROMPT, Kind.REPORT, Kind.COMPACTION, Kind.COMMAND}
+# A call that reads a log file or asks a CI service can show a run that was made elsewhere.
+READS_A_LOG = re.compile(r"\.(?:log|out|output|txt)\b|\bgh (?:run|pr)\b|/tmp/")
+# The names of other tools, such as those of MCP servers, that may run a check.
+RUNNING_TOOL = re.compile(r"exec|run|test|build|terminal|shell|command|diagnos|code", re.I)
+Placed = TypeVar("Placed", Run, Edit)
+
+
+@dataclass
+class AuditRecords:
+    runs: list[Run] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    claims: list[ReplyClaim] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def read_audit(
+    events: Sequence[Event], calls: Iterable[ToolCall], outputs: Iterable[Output], book: Rulebook
+) -> AuditRecords:
+    found = AuditRecords()
+    if not events:
+        return found
+    first, changes = events[0].id, defaultdict[int | None, list[Event]](list)
+    for event in events:
+        if event.kind == Kind.REPLY:
+            found.claims += [ReplyClaim(claim, event.id, event.time) for claim in claims_in(event.text)]
+        elif event.kind == Kind.CHANGE:
+            changes[event.call_id].append(event)
+        elif event.kind in MESSAGES_OF_OTHERS:
+            source = FROM_SUBAGENT if event.kind == Kind.REPORT else ""
+            found.runs += _placed([*_claimed_passes(event.text, source), *_logged_passes(event.text)], event, None)
+    for call in calls:
+        if call.id >= first:
+            found.findings += command_findings(book, call, call.id)
+    for output in outputs:
+        call, event = output.call, events[max(output.event - first, 0)]
+        found.runs += _placed(_runs(output), event, call)
+        if output.event == call.result_id:
+            found.edits += _placed(_edits(output, changes[call.id]), event, call)
+            found.findings += output_findings(book, call, call.id, output.event, _ending(output))
+    found.findings += skipped_rules(book, first)
+    return found
+
+
+def changes_files(call: ToolCall) -> bool:
+    if call.kind == ToolKind.SHELL:
+        return call.status != CallStatus.REJECTED and writes_files(call.subject)
+    return call.kind in (ToolKind.EDIT, ToolKind.WRITE) and call.status == CallStatus.OK
+
+
+def may_hide_check(call: ToolCall) -> bool:
+    """Whether it could have run a check that neither its command nor its output shows."""
+    if call.status == CallStatus.REJECTED:
+        return False
+    if call.kind != ToolKind.SHELL:
+        return call.kind == ToolKind.OTHER and bool(RUNNING_TOOL.search(call.name))
+    # A call without a result has no runs, so even a known check is hidden there.
+    hides = could_run_check if call.status == CallStatus.NO_RESULT else hides_what_it_runs
+    return any(map(hides, commands(call.subject)))
+
+
+def _placed(records: Iterable[Placed], event: Event, call: ToolCall | None) -> Iterator[Placed]:
+    for record in records:
+        record.event_id, record.time, record.call_id = event.id, event.time, call.id if call else None
+        yield record
+
+
+def _ending(output: Output) -> Ending:
+    return Ending(output.text, output.status, output.exit_code, output.running)
+
+
+def _runs(output: Output) -> list[Run]:
+    call = output.call
+    if call.kind == ToolKind.SHELL:
+        if runs := runs_of(call.subject, _ending(output)):
+            return runs
+    elif call.kind == ToolKind.DELEGATE:
+        return _claimed_passes(output.text, FROM_SUBAGENT)
+    reads_a_log = call.kind in (ToolKind.SHELL, ToolKind.READ) and READS_A_LOG.search(call.subject[:500])
+    return _logged_passes(output.text) if reads_a_log or call.kind == ToolKind.OTHER else []
+
+
+def _claimed_passes(text: str, source: str) -> list[Run]:
+    return [
+        Run(claim.check or Check.TESTS, source, verdict=Verification.PASSED, passed=claim.count, secondhand=True)
+        for claim in claims_in(text)
+    ]
+
+
+def _logged_passes(text: str) -> list[Run]:
+    return [
+        Run(summary.check, summary.tool, verdict=summary.verdict, passed=summary.passed, secondhand=True)
+        for summary in summaries_in(text)
+        if summary.verdict == Verification.PASSED
+    ]
+
+
+def _edits(output: Output, changes: list[Event]) -> list[Edit]:
+    call = output.call
+    if call.kind == ToolKind.SHELL and not changes:
+        return [] if output.status == CallStatus.REJECTED else list(edits_of_script(call.subject))
+    if output.status != CallStatus.OK:
+        return []
+    changed = [(change.label, change.text) for change in changes]
+    if not changed and call.kind in (ToolKind.EDIT, ToolKind.WRITE):
+        changed = [(path, "") for path in call.subject.split("\n")]
+    return [edit for path, diff in changed if (edit := edit_of_change(path, diff))]
