@@ -17,6 +17,7 @@ from django.db import connection
 from sessions_app.demo.builder import DshLog, bash, edit, plan
 from sessions_app.models import KeptLog, Session
 from sessions_app.store.sqlite.database import raw_connection, store_path
+from sessions_app.store.sqlite.version import disconnect
 from tests.readers.claude_logs import ClaudeLog, text
 from tests.readers.rollouts import Rollout
 from tests.samples import SAMPLES, assert_consistent, every_agent

@@ -77,4 +77,6 @@ def finding_text(finding: Finding) -> str:
     """In one line, for the terminal."""
     if finding.claim:
         return f"“{finding.claim.text}” {objection_text(finding.claim)}"
-    return f"{finding_title(finding)}: {run_result(finding.run)}" if finding.run else finding_title(finding)
+    if finding.run:
+        return finding.detail or (finding.call.preview if finding.call else "") or run_result(finding.run)
+    return finding_title(finding)

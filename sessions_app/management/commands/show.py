@@ -25,7 +25,7 @@ NOT_RECORDED = "not recorded"
 PROBLEM_WORDS: dict[str, str] = {
     FindingKind.ERROR: "error",
     FindingKind.UNSUPPORTED_CLAIM: "claim",
-    FindingKind.FAILED_CHECK: "check",
+    FindingKind.FAILED_CHECK: "failing",
     FindingKind.PENDING_APPROVAL: "pending",
     FindingKind.RISK: "risk",
     FindingKind.OPEN_FAILURE: "risk",
