@@ -67,3 +67,12 @@ def test_a_slash_command_gives_way_to_the_next_real_prompt(app, prompts, title):
 def test_the_agents_own_title_loses_its_marks(app):
     app.ingest(DshLog("s1").exchange("Hello").title("**Coupon field**"))
     assert app.session()["title"] == "Coupon field"
+
+
+@pytest.mark.parametrize(("own_prompts", "title"), [([], "Add a coupon field"), (["Try a list"], "Try a list")])
+def test_a_fork_goes_by_the_copied_prompt_until_it_has_its_own(app, own_prompts, title):
+    fork = DshLog("gone").exchange("Add a coupon field").fork("s1")
+    for prompt in own_prompts:
+        fork.exchange(prompt)
+    app.ingest(fork)
+    assert app.session()["title"] == title

@@ -7,7 +7,7 @@ from sessions_app.sources.recording.events import hold, preview
 from sessions_app.sources.recording.titles import is_command_with_option, plain_words
 from sessions_app.sources.recording.turns import TurnRecorder
 from sessions_app.sources.values import as_int, as_objects, as_text
-from sessions_app.transcript import Json, Kind, Part, Purpose, TodoSnapshot, Usage
+from sessions_app.transcript import Json, Kind, Part, Purpose, Relation, TodoSnapshot, Usage
 
 MAX_CALL_USD = 1_000_000
 
@@ -44,6 +44,13 @@ class MessageRecorder(TurnRecorder):
         super().restate()
         for usage in self._usages.values():
             self.amend(usage)
+
+    def inherit(self) -> None:
+        """A fork goes by the prompt that it copied until it has one of its own."""
+        copied = self.head.first_prompt
+        super().inherit()
+        if self.head.relation != Relation.SUBAGENT:
+            self.head.first_prompt, self._wants_better_prompt = copied, True
 
     def prompt(self, text: str, images: Sequence[str] = ()) -> int:
         """It joins the open turn, as steering does. Call `start_turn` first if it begins a new one."""
