@@ -1,0 +1,116 @@
+"""Reads a whole reply, and picks its claims."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from sessions_app.analysis.audit.claims import details, patterns
+from sessions_app.analysis.audit.claims.admissions import Admission, admissions_in, is_mixed_result
+from sessions_app.analysis.audit.claims.claim import Claim
+from sessions_app.analysis.audit.claims.hedges import is_planned
+from sessions_app.analysis.audit.claims.sentences import MAX_SENTENCE, Line, lines_in, sentences_in
+from sessions_app.analysis.audit.claims.subjects import Sentence, mask
+from sessions_app.analysis.audit.claims.verdicts import listed_checks, verdicts_in
+from sessions_app.analysis.audit.kinds import Check
+
+MAX_READ = 30_000  # characters outside code blocks; the last ones, since a reply ends with its results
+
+Place = tuple[int, int]  # the number of a line, and of a sentence in it
+
+
+def strongest_claims(reply: str) -> list[Claim]:
+    if "`" not in reply and not _has_hint(reply):
+        return []
+    lines = _last_lines(reply)
+    strongest: dict[Check | None, tuple[Place, Claim]] = {}
+    for place, sentence in _sentences_of(lines, _may_claim):
+        for claim in _claims_of(sentence):
+            if claim.check not in strongest or _strength(claim) > _strength(strongest[claim.check][1]):
+                strongest[claim.check] = place, claim
+    if not strongest:
+        return []
+    if len(strongest) > 1:
+        strongest.pop(None, None)
+    admissions = [
+        (place, admission)
+        for place, sentence in _sentences_of(lines, lambda _text, line: not line.fenced)
+        for admission in admissions_in(sentence)
+    ]
+    return [claim._replace(admits_failures=_admits(claim, place, admissions)) for place, claim in strongest.values()]
+
+
+def _admits(claim: Claim, claim_place: Place, admissions: list[tuple[Place, Admission]]) -> bool:
+    """A failure that is told before "all tests pass" is the story of the fix, unless it is said to remain."""
+    return any(
+        admission.lasting or claim.partial or place >= claim_place
+        for place, admission in admissions
+        if claim.check in (admission.check, None)
+    )
+
+
+def _last_lines(reply: str) -> list[Line]:
+    kept, room = [], MAX_READ
+    for line in reversed([line for line in lines_in(reply) if not line.fenced or _is_verified_command(line)]):
+        text = f"`{line.text}`" if line.fenced else line.text
+        kept.append(Line(text[-room:], line.heading, line.fenced))
+        room -= len(text)
+        if room <= 0:
+            break
+    return kept[::-1]
+
+
+def _is_verified_command(line: Line) -> bool:
+    """A code block under a bare "Verification" is often there for the user to run."""
+    heading = _verified_heading(line.heading)
+    return bool(heading and not heading["results"])
+
+
+def _has_hint(text: str) -> bool:
+    return bool(patterns.HINT.search(text.lower()))
+
+
+def _may_claim(text: str, line: Line) -> bool:
+    return _has_hint(text) or ("`" in text and bool(_verified_heading(line.heading)))
+
+
+def _sentences_of(lines: list[Line], is_wanted: Callable[[str, Line], bool]) -> Iterator[tuple[Place, Sentence]]:
+    for line_number, line in enumerate(lines):
+        if not is_wanted(line.text.replace("*", ""), line):
+            continue
+        for number, text in enumerate(sentences_in(line.text)):
+            if is_wanted(text, line):
+                sentence = Sentence(text, mask(text), _masked_heading(line.heading), line.text[:MAX_SENTENCE])
+                yield (line_number, number), sentence
+
+
+@lru_cache(maxsize=1)
+def _masked_heading(heading: str) -> str:
+    """Remembered, because many lines in a row share one heading."""
+    return mask("".join(sentences_in(heading)[-1:]))
+
+
+@lru_cache(maxsize=1)
+def _verified_heading(heading: str) -> re.Match[str] | None:
+    return patterns.VERIFIED_HEADING.search(_masked_heading(heading))
+
+
+def _claims_of(sentence: Sentence) -> Iterator[Claim]:
+    if is_planned(sentence):
+        return
+    for verdict in list(verdicts_in(sentence)) or listed_checks(sentence):
+        count = details.count_of(sentence, verdict)
+        if is_mixed_result(sentence, verdict, count):
+            continue
+        command = details.command_of(sentence, verdict)
+        yield Claim(
+            text=details.text_of(sentence, verdict),
+            check=verdict.subject.check,
+            count=count,
+            partial=details.is_partial(sentence, verdict, command),
+            command=command,
+            secondhand=details.is_secondhand(sentence, verdict),
+        )
+
+
+def _strength(claim: Claim) -> tuple[bool, ...]:
+    return not claim.secondhand, not claim.partial, claim.count is not None, bool(claim.command)

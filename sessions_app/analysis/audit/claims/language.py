@@ -1,0 +1,75 @@
+"""What each language tells the claim finder.
+
+Every field is a regular expression in verbose mode, so a space in it is written as `\\s`. Case is ignored, and `\\b`
+and `\\w` know only ASCII. In the text that they read, code and quotations are replaced by the marks below.
+"""
+
+from typing import NamedTuple
+
+COMMAND = "§"  # fills a code span that runs a check or names a test
+CODE = "¤"  # fills any other code span, and a quotation
+
+NUMBER = r"(?<![\w.,/\#-])\d{1,3}(?:,\d{3}){1,2}(?!\d)|(?<![\w./\#-])\d{1,6}(?!\d|\.\d)"
+
+
+class Language(NamedTuple):
+    hint: str  # is in every verdict and quick to find in lower-case text, so that most lines can be skipped
+
+    # Subjects: what is said to pass.
+    tests: str
+    types: str
+    lint: str
+    build: str
+    any_check: str  # a check of no stated kind
+    subject_tail: str  # what may follow a subject and still belong to it
+    joiner: str  # between two subjects
+    pronoun: str  # stands for subjects that were named earlier, or for none
+    action: str  # shows that a subject is the object of some work, as in "added tests"
+    green_thing: str  # is no check, but is called green when its checks pass
+    other_topic: str  # things that also pass, such as a review
+    by_hand: str  # describes a trial that is no automated test
+
+    # Verdicts: the words that say so.
+    link: str  # may stand between a subject and its verdict
+    passed: str  # needs no subject
+    succeeded: str  # needs a subject
+    no_problems: str  # needs a subject other than tests
+    complete: str  # holds its own subject
+    compiles: str  # says in one verb that the code builds
+    type_checks: str  # and that its types are right
+    every: str  # "all"
+    numbered_thing: str  # the number after it is a name and no count
+    verified_heading: str  # introduces a list of checks that passed
+    results_heading: str  # introduces either that or commands for the user to try
+
+    # What makes a verdict no claim.
+    clause_break: str  # a word that starts a new clause
+    fresh_start: str  # a word that also ends the reach of `plan`
+    plan: str  # anywhere before the verdict
+    doubt: str  # before the verdict, in its clause
+    other_sense: str  # a clause that ends with a verdict's word in another meaning
+    negation: str  # just before the subject
+    condition: str  # just after the verdict
+    plan_heading: str  # also a label at the start of a sentence
+    past_heading: str  # overrules `plan_heading`
+
+    # Details of a claim.
+    test_count: str  # has one group, the number of tests
+    other_unit: str  # a number that counts something else
+    everything: str  # says that no test is left out
+    neutral: str  # words around "tests" that do not narrow them down
+    some: str  # narrows down a claim that names no check
+    secondhand: str
+    firsthand: str
+
+    # Admissions.
+    failure: str
+    problem: str  # a failure of a check other than tests
+    no_failure: str
+    failure_count: str
+    exception: str
+    skipped: str
+    still_failing: str
+    now_failing: str  # less certain than `still_failing`, since it may tell how the work began
+    excuse: str  # the failure is not the agent's doing
+    fixed: str

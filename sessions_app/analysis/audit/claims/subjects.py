@@ -1,0 +1,114 @@
+"""Finds the checks that a sentence names, in words or as commands."""
+
+import re
+from typing import NamedTuple
+
+from sessions_app.analysis.audit.claims import patterns
+from sessions_app.analysis.audit.claims.chinese import TO_SIMPLIFIED
+from sessions_app.analysis.audit.claims.language import CODE, COMMAND
+from sessions_app.analysis.audit.claims.sentences import CODE_SPAN, QUOTATION
+from sessions_app.analysis.audit.kinds import Check
+
+MAX_JOINED = 8
+MAX_LOOKAHEAD = 16
+
+CHECK_BY_NAME: dict[str | None, Check] = {check.value: check for check in Check}
+
+NOT_PROSE = re.compile(f"{CODE_SPAN}|{QUOTATION}|[{CODE}{COMMAND}]")
+# A runner's summary is often put in backticks, and is still the agent's own report.
+QUOTED_RESULT = re.compile(r"`(?:(?:tests:? )?[\d/]+ (?:\w+ )?(?:pass|errors|fail)|build succe).*", re.IGNORECASE)
+OTHER_PROGRAM = re.compile(r"(?:git|gh|curl|cat|ls|grep|rg|rm|mkdir|echo) |.*\b(?:install|add)\b|[^ ]*\(.*\)$")
+CHECK_TASK = re.compile(r" (?:check|verify|validate|ci|precommit)\b(?!-)|/(?:check|verify|ci)(?:\.\w+)?$")
+COMMAND_SEPARATOR = re.compile(r"&&|;")
+ENVIRONMENT_SETTING = re.compile(r"(?<!\S)\w+=\S*")
+
+
+class Sentence(NamedTuple):
+    text: str
+    masked: str  # as long as `text`, with code and quotations hidden and Chinese characters simplified
+    heading: str  # also masked
+    line: str  # the start of the line that it is in
+
+
+class Subject(NamedTuple):
+    check: Check | None
+    start: int  # of its phrase, with the words that describe it
+    end: int
+    code: str = ""  # the code span that names it
+
+
+def mask(text: str) -> str:
+    return NOT_PROSE.sub(_hide, text).translate(TO_SIMPLIFIED)
+
+
+def _hide(match: re.Match[str]) -> str:
+    span = match[0]
+    if QUOTED_RESULT.match(span):
+        return span.replace("`", " ")
+    names_a_check = span.startswith("`") and checks_in_code(span[1:-1])
+    return (COMMAND if names_a_check else CODE) * len(span)
+
+
+def blank(pattern: re.Pattern[str], text: str) -> str:
+    """Hides the matches, and keeps everything else in its place."""
+    return pattern.sub(lambda match: " " * len(match[0]), text)
+
+
+def after_last(divider: re.Pattern[str], text: str, end: int) -> int:
+    """The place after the last divider before `end`. Those inside a remark in brackets do not count."""
+    matches = divider.finditer(blank(patterns.BRACKETS, text[:end]) + text[end : end + MAX_LOOKAHEAD])
+    return max((match.end() for match in matches if match.end() <= end), default=0)
+
+
+def checks_in_code(code: str) -> list[Check | None]:
+    """The check of each command in a code span, by the first word that names one."""
+    checks: list[Check | None] = []
+    for command in map(str.strip, COMMAND_SEPARATOR.split(ENVIRONMENT_SETTING.sub("", code))):
+        if OTHER_PROGRAM.match(command) or patterns.PASSED.search(command):
+            continue
+        named = [CHECK_BY_NAME.get(match.lastgroup) for match in patterns.SUBJECT.finditer(command)]
+        if named or CHECK_TASK.search(command):
+            checks.append(next(filter(None, named), None))
+    return checks
+
+
+def subjects_in(sentence: Sentence, start: int, end: int) -> list[Subject]:
+    """Every check that is named in a stretch of the sentence."""
+    matches = patterns.SUBJECT.finditer(sentence.masked, start, end)
+    return [subject for match in matches for subject in _subjects_of(sentence, match, start, end)]
+
+
+def subjects_ending_at(sentence: Sentence, start: int, end: int) -> list[Subject]:
+    """The last subject of a stretch and those that are joined to it, as in "lint, types and the new tests"."""
+    start = max(start, after_last(patterns.LIST_BREAK, sentence.masked, end))
+    without_brackets = blank(patterns.BRACKETS, sentence.masked[:end])
+    joiners = [match.span() for match in patterns.JOINER.finditer(without_brackets, start)]
+    starts = [start, *(joiner_end for _, joiner_end in joiners)]
+    ends = [*(joiner_start for joiner_start, _ in joiners), end]
+    found: list[Subject] = []
+    for phrase_start, phrase_end in reversed(list(zip(starts, ends, strict=True))[-MAX_JOINED:]):
+        phrase = without_brackets[phrase_start:phrase_end]
+        if not phrase.strip():
+            continue
+        if found and (patterns.ACTION.search(phrase) or patterns.NEGATION.search(phrase)):
+            break
+        subjects = _subjects_of_phrase(sentence, phrase_start, phrase_end)
+        if not subjects:
+            break
+        found = subjects + found
+    return found
+
+
+def _subjects_of_phrase(sentence: Sentence, start: int, end: int) -> list[Subject]:
+    """What a phrase is about: "the build tests" are tests, and "the test helper" is no check."""
+    for match in patterns.SUBJECT.finditer(sentence.masked, start, end):
+        if patterns.SUBJECT_TAIL.fullmatch(sentence.masked, match.end(), end):
+            return _subjects_of(sentence, match, start, end)
+    return []
+
+
+def _subjects_of(sentence: Sentence, match: re.Match[str], start: int, end: int) -> list[Subject]:
+    if match.lastgroup == "command":
+        code = sentence.text[match.start() : match.end()].strip("`")
+        return [Subject(check, start, end, code) for check in checks_in_code(code)]
+    return [Subject(CHECK_BY_NAME.get(match.lastgroup), start, end)]
