@@ -158,6 +158,7 @@ All tests pass. The upload now fails with a clear message.
 All tests pass. One of them covers the failure path.
 All tests pass. The lint warnings are pre-existing.
 All tests pass, but the build still fails.
+Lint passes (the editor warnings are pre-existing).
 All tests pass. I left the unrelated files alone.
 All tests pass. The request still fails when the token is missing.
 The new test passes. It fails without the fix.

@@ -12,7 +12,7 @@ from sessions_app.analysis.audit.kinds import Check
 
 NEARBY = 24  # characters around a clause in which "except" or "3/5" still belongs to it
 
-COMMA = re.compile("[,，]")
+COMMA_OR_BRACKET = re.compile("[,，(（]")
 
 
 class Admission(NamedTuple):
@@ -69,7 +69,7 @@ def _checks_in_trouble(sentence: Sentence, start: int, end: int) -> set[Check]:
     """In "lint is clean, two tests fail" only the tests are."""
     return {
         subject.check
-        for clause_start, clause_end in _stretches(COMMA, sentence.masked, start, end)
+        for clause_start, clause_end in _stretches(COMMA_OR_BRACKET, sentence.masked, start, end)
         if _tells_of_trouble(sentence.masked[clause_start:clause_end])
         for subject in subjects_in(sentence, clause_start, clause_end)
         if subject.check
