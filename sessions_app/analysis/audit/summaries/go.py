@@ -40,7 +40,7 @@ TOOLS = [
         Sign("--- FAIL", rf"--- FAIL: (?P<name>{_TEST}){_TOOK}", FAILED, Role.PART, single=True),
         Sign("--- PASS", rf"--- PASS: {_TEST}{_TOOK}", PASSED, Role.PART, single=True),
         Sign("--- SKIP", rf"--- SKIP: {_TEST}{_TOOK}", UNKNOWN, Role.PART, single=True),
-        failure("--- FAIL", rf" +--- FAIL: (?P<name>{_TEST}){_TOOK}"),
+        failing_test("--- FAIL", rf" +--- FAIL: (?P<name>{_TEST}){_TOOK}"),
         failure("FAIL", r"FAIL$", weak=True),  # the last line, when the package that failed is out of sight
         Sign("PASS", r"PASS$", PASSED, Role.HINT, weak=True, unless=("no tests to run",)),
         failure("panic: test timed out", r"panic: test timed out after \d"),

@@ -13,8 +13,9 @@ from sessions_app.analysis.audit.summaries.rows import (
 _NAMES = {
     Check.TESTS: r"(?:py|unit|vi)?tests?|jest|specs?|e2e",
     Check.TYPES: r"type[- ]?check(?:ing)?|check[-:]types|types|tsc|mypy|(?:based)?pyright|ty|pyrefly",
-    Check.LINT: r"\w*lint\w*|ruff|flake8|clippy|vet|biome|prettier|black|isort|\w*fmt|format|shellcheck|rubocop",
-    Check.BUILD: r"build|compile|all|\w+\.o(?:bj)?",
+    Check.LINT: r"[a-z]{0,12}lint[a-z]*|ruff|flake8|clippy|vet|biome"
+    r"|prettier|black|isort|[a-z]{0,12}fmt|format|shellcheck|rubocop",
+    Check.BUILD: r"build|compile|all|(?<=\.)o(?:bj)?",
 }
 # A task also fails when its program is missing, and then nothing was checked.
 _NOT_INSTALLED = ("not found", "not recognized", "不是内部或外部命令", "不是內部或外部命令")
@@ -72,8 +73,8 @@ def _task_runners(check: Check) -> list[Tool]:
             rf"(?:g|mingw32-)?make(?:\[\d+\])?: \*\*\* {make_target} (?:Error|错误|錯誤) \d+$",
         ),
         "npm": ("Lifecycle script", rf"npm (?:error|ERR!) Lifecycle script `{kind}[^`\n]+` failed"),
-        "pnpm": ("ELIFECYCLE", rf"\W*ELIFECYCLE\W+(?=Test failed){kind}"),
-        "bun": ("exited with code", rf'error: script "{kind}[^"\n]+" exited with code [1-9]'),
+        "pnpm": ("ELIFECYCLE", rf"[ \u2009]*ELIFECYCLE[ \u2009]+(?=Test failed){kind}"),
+        "bun": ('error: script "', rf'error: script "{kind}[^"\n]+" exited with code [1-9]'),
         "turbo": ("Failed: ", rf" *Failed: +[\w@/.-]+#{kind}"),
         "mise": ("ERROR task failed", rf"\[{kind}[^\n\]]+\] ERROR task failed$"),
         "just": ("error: Recipe|error: recipe", rf"error: [Rr]ecipe `{kind}[^`\n]+` failed "),

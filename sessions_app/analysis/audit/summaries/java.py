@@ -25,7 +25,7 @@ _LEVEL = r"(?:\[(?:INFO|WARNING|WARN|ERROR)\] )?"
 _SUREFIRE = rf"{_LEVEL}Tests (?P<counts>run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)"
 _MAVEN_TESTS_FAILED = ("There are test failures", "There were test failures", "surefire-reports", "[ERROR] Tests run:")
 _GRADLE_TESTS_FAILED = ("There were failing tests", " tests completed, ", " test completed, ")
-_TEST_TASK = r"> Task (?::[\w-]+)*:(?:test|\w+(?<!compile)Test)"
+_TEST_TASK = r"> Task (?::[\w-]+)*:(?:test|(?:test|connected)\w+Test|(?:unit|integration|functional|jvm|js)Test)"
 _JUNIT_LINES = r"\[ *(?P<counts>\d+ tests skipped *\](?:\n\[ *\d+ tests \w+ *\]){4})"
 
 TOOLS = [

@@ -4,6 +4,7 @@ from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.audit.summaries.rows import (
     DURATION,
     FAILED,
+    MARK,
     N_FAILED,
     PASSED,
     Role,
@@ -14,10 +15,10 @@ from sessions_app.analysis.audit.summaries.rows import (
 )
 
 # A path may hold spaces and brackets, but no colon, which would make the line a hit of grep.
-_TS_PLACE = r"(?:[A-Za-z]:)?[^\s:+\"'`#][^\n:\"'`]*(?:\(\d+,\d+\): |:\d+:\d+ - )"
+_TS_PLACE = r"(?:[A-Za-z]:)?(?!//)[^\s:+*\"'`#][^\n:\"'`]*(?:\(\d+,\d+\): |:\d+:\d+ - )"
 _TS_WHERE = r"(?:\d+ files\.|the same file, starting at: .*|\S+:\d+)"
 _TS_FOUND_IN_CHINESE = rf"(?:在.{{1,40}}中)?(?:找到|发现|發現) {N_FAILED} [个個](?:错误|錯誤)"
-_PROBLEMS = rf"[✖×] \d+ problems? \({N_FAILED} errors?, \d+ warnings?\)$"
+_PROBLEMS = rf"{MARK}\d+ problems? \({N_FAILED} errors?, \d+ warnings?\)$"
 _PROBLEMS_CLUE = " problem (| problems ("
 _STYLELINT_MARK = "  ✖  "
 _BIOME_CLUE = "No fixes applied|. Fixed "
@@ -85,7 +86,7 @@ TOOLS = [
     Tool(
         "vite build",
         Check.BUILD,
-        Sign("built in ", r"[✓√] built in \d[\d.m ]*s$", PASSED),
+        Sign("built in ", rf"{MARK}built in \d[\d.m ]*s$", PASSED),
         failure("Build failed in", r"[✗x×] Build failed in \d"),
         failure("error during build:", r"error during build:$"),
     ),

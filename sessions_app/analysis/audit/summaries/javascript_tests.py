@@ -5,6 +5,7 @@ from sessions_app.analysis.audit.summaries.rows import (
     DURATION,
     FAILED,
     LINE_AND_COLUMN,
+    MARK,
     N_FAILED,
     N_PASSED,
     N_SKIPPED,
@@ -23,7 +24,7 @@ _OUTCOMES = r"passed|failed|skipped|todo|total|expected fail"
 _BAR = r" \| "
 _TEST_FILE = r"\S+\.[cm]?[jt]sx?"
 _JEST_FILE = rf"(?:\S+ )?{_TEST_FILE}(?: \({DURATION}\))?$"
-_NODE = r"[#ℹ]"
+_NODE = rf"(?:# |{MARK})"
 _TOOK = r"\((?:\d[\d.]*(?:ms|s|m|h))+\)"
 _PLAYWRIGHT_TEST = rf"(?:\[.+\] › )?{_TEST_FILE}{LINE_AND_COLUMN} › [^─\n]+"
 _WORKERS = " worker| workers"
@@ -67,9 +68,9 @@ TOOLS = [
     Tool(
         "node --test",
         Check.TESTS,
-        Sign(" pass ", rf"(?P<counts>{_NODE} pass +\d+(?:\n{_NODE} (?:fail|cancelled|skipped|todo) +\d+)+)$"),
-        failure(" fail ", rf"{_NODE} fail +[1-9]\d*$"),
-        Sign(" fail 0", rf"{_NODE} fail 0$(?!\n{_NODE} cancelled [1-9])", PASSED, Role.HINT),
+        Sign("pass ", rf"(?P<counts>{_NODE}pass +\d+(?:\n{_NODE}(?:fail|cancelled|skipped|todo) +\d+)+)$"),
+        failure("fail ", rf"{_NODE}fail +[1-9]\d*$"),
+        Sign("fail 0", rf"{_NODE}fail 0$(?!\n{_NODE}cancelled [1-9])", PASSED, Role.HINT),
         failing_test("failing tests:", r"✖ failing tests:$"),
         failing_test("✖ ", r" *✖ (?P<name>.+) \(\d+\.\d+ms\)$"),
         failing_name("not ok ", r" *not ok \d+ - (?P<name>[^#\n]+)$"),
@@ -91,7 +92,7 @@ TOOLS = [
         "playwright test",
         Check.TESTS,
         Sign(" passed (", rf" *{N_PASSED} passed {_TOOK}$"),
-        Sign(" failed", rf" *{N_FAILED} failed\n +{_PLAYWRIGHT_TEST}"),
+        Sign(" › ", rf" *{N_FAILED} failed\n +{_PLAYWRIGHT_TEST}"),
         Sign(" flaky", rf" *{N_PASSED} flaky\n +{_PLAYWRIGHT_TEST}"),
         Sign(f" passed (|{_WORKERS}", rf"  {N_SKIPPED} skipped$"),
         # The tests that are listed between the counts have failed, unless they were flaky.

@@ -21,7 +21,8 @@ from sessions_app.analysis.audit.summaries.rows import (
 
 _OUTCOMES = r"passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests? \w+"
 _OUTCOME_CLUE = (
-    " passed| failed| skipped| deselected| xfailed| xpassed| error in | errors in | warning in | warnings in "
+    " passed| failed in | failed, | skipped| deselected| xfailed| xpassed"
+    "| error in | errors in | warning in | warnings in "
 )
 _ELAPSED = rf" in {DECIMAL}(?:s| seconds)(?: \([\w:, ]+\))?(?: =+)?$"
 _COLLECTED = r"(?:=+ )?(?:[\d/]+|no) tests? collected(?: \(\d+ deselected\))?"

@@ -13,6 +13,8 @@ DURATION = rf"{DECIMAL} ?(?:[nµμum]?s|m|h)"
 PATH = r"(?:[A-Za-z]:)?[^\s:\"'`]+"
 LINE_AND_COLUMN = r":\d+:\d+"
 COLON = r" ?[:：] ?"
+# A tick or a cross, also as a Windows console garbles it, which may swallow the space.
+MARK = r"(?:[^\x00-\x7f]|\?){1,3} ?"
 ERROR = r"(?:error|错误|錯誤)"
 ERROR_CLUE = "error:|错误|錯誤"
 

@@ -36,7 +36,7 @@ TOOLS = [
             "not ok ", rf"not ok \d+ {_NO_DIRECTIVE}(?:- )?(?P<name>.*)", FAILED, Role.PART, single=True, unless=_NODE
         ),
         Sign("ok ", rf"ok \d+ {_NO_DIRECTIVE}", PASSED, Role.PART, weak=True, single=True, unless=_NODE),
-        Sign("ok ", r"ok \d+ .*# (?i:skip)", UNKNOWN, Role.PART, single=True, unless=_NODE),
+        Sign("# skip|# SKIP", r"ok \d+ .*# (?i:skip)", UNKNOWN, Role.PART, single=True, unless=_NODE),
         Sign("ok 1 ", r"1\.\.[1-9]\d*\nok 1 ", UNKNOWN, Role.PART, unless=_NODE),
     ),
     Tool(

@@ -11,12 +11,15 @@ MAX_LINE = 500
 _GITHUB_TIME = r"T\d\d:\d\d:\d\d\.\d{7}Z"
 _GITHUB = rf"(?:[^\t\n]++\t[^\t\n]++\t)?\ufeff?\d{{4}}-\d\d-\d\d{_GITHUB_TIME}"  # job, step and time
 _TURBO = r"(?:@[\w.-]+/)?[\w-]++(?::[a-z][\w-]*){1,3}:"  # web:test:
-_PNPM = r"[\w@./-]++ (?:test|lint|build|check|type-?check)[\w:-]*:"  # packages/web test:
-# [test], but neither a log level nor the line in which mise names a task that failed
-_TASK = r"\[(?!-|[A-Z]+\]|warn\]|error\]|doctest\])[\w@/:.-]+\](?! ERROR task failed)(?: +\|)?"
+_PNPM = r"[a-z\d_@./-]++ (?:test|lint|build|check|type-?check)(?:[:-][\w-]++)*:"  # packages/web test:
+# [test], but no mark, step number or log level, nor the line in which mise names a task that failed
+_TASK = r"\[(?!-|\d+/|[A-Z]+\]|warn\]|error\]|doctest\])[\w@/:.-]+\](?! ERROR task failed)(?: +\|)?"
 _COMPOSE = r"[a-z][\w.-]*[-_]\d+ +\|"  # web-1  |
 _DOCKER_BUILD = r"#\d+ \d+\.\d+"  # step and seconds
-PREFIX = re.compile(rf"\n(?:(?:{_GITHUB}|{_TURBO}|{_PNPM}|{_TASK}|{_COMPOSE}|{_DOCKER_BUILD})(?: |$)){{1,3}}", re.M)
+# Windows PowerShell names the program before its first line of errors, and prints a class name for an empty one.
+_POWERSHELL = r"[a-z][\w.-]*+ :|System\.Management\.Automation\.RemoteException"
+_ANY_PREFIX = "|".join((_GITHUB, _TURBO, _PNPM, _TASK, _COMPOSE, _DOCKER_BUILD, _POWERSHELL))
+PREFIX = re.compile(rf"\n(?:(?:{_ANY_PREFIX})(?: |$)){{1,3}}", re.M)
 
 _HUNK = r"\n@@ -\d.*(?:\n[-+ \\].*)*"
 _FENCE = r"\n *```.*(?:\n(?! *```).*)*+\n *```"
