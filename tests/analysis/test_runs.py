@@ -188,6 +188,7 @@ npm run check § 0 § Tests:       4 passed, 4 total
 =
 cat report.txt § 0 § 2 failed, 10 passed in 0.31s
 gh run view 7 --log § 0 § 2 failed, 10 passed in 0.31s
+pytest --collect-only -q § 0 § 205 tests collected in 0.40s
 python notes.py § 0 § PASS
 """)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sessions_app.analysis.audit import signs
-from sessions_app.analysis.audit.commands import checks_in, could_run_check
-from sessions_app.analysis.audit.coverage import files_named_in, targets_of
+from sessions_app.analysis.audit.commands import checks_in, could_run_check, hides_what_it_runs
+from sessions_app.analysis.audit.coverage import files_named_in, implies, targets_of
 from sessions_app.analysis.audit.kinds import Check, Verification, worst
 from sessions_app.analysis.audit.languages import language_of_tool
 from sessions_app.analysis.audit.records import Run
@@ -51,9 +51,12 @@ def runs_of(script: str, ending: Ending) -> list[Run]:
     else:
         runs = _apply_exit_code(runs, parsed, ending)
         _apply_other_signs(runs, parsed, ending)
+    passes = [run for run in runs if run.verdict == Verification.PASSED]
     for run in runs:
         if run.verdict == Verification.FAILED and run.check != Check.TESTS:
             run.failing += files_named_in(ending.output)
+        elif _is_undecided(run) and any(other.position != run.position and implies(other, run.check) for other in passes):
+            run.verdict = Verification.PASSED
     return _merged([run for run in runs if not _is_explained(run, runs)])
 
 
@@ -79,13 +82,10 @@ def _apply_summaries(planned: list[Run], summaries: list[Summary], parsed: Seque
         if not owners:
             unexplained.append(summary)
     for summary in unexplained:
+        if summary.verdict != Verification.UNKNOWN and (source := _source_of(summary, planned, parsed)):
+            runs.append(replace(source, check=summary.check, tool=summary.tool))
+            _take_summary(runs[-1], summary, parsed)
         silent = next((run for run in planned if not run.summary and not run.broad), None)
-        task = next((run for run in planned if run.broad), None) or _only_task(planned, parsed)
-        if task or summary.distinct:
-            source = task or Run(summary.check, position=_last_unknown_program(parsed))
-            found = replace(source, check=summary.check, command=parsed[source.position].line[:MAX_TEXT])
-            _take_summary(found, summary, parsed, afresh=True)
-            runs.append(found)
         if silent and summary.verdict == Verification.FAILED and not parsed[silent.position].decisive:
             # A compiler's error stops the tests or the build that it is a part of.
             silent.verdict, silent.summary = Verification.FAILED, summary.line[:MAX_TEXT]
@@ -105,23 +105,24 @@ def _silent_run_of_kind(planned: list[Run], summary: Summary) -> list[Run]:
     return []
 
 
-def _only_task(planned: list[Run], parsed: Sequence[Command]) -> Run | None:
-    """The last task or script of the call, since it may run more than its name says."""
-    return next((run for run in reversed(planned) if _is_task(run, parsed)), None)
+def _source_of(summary: Summary, planned: list[Run], parsed: Sequence[Command]) -> Run | None:
+    """The task, commit hook or unknown program that must have run a tool which no command names."""
+    tasks = [run for run in planned if _is_task(run, parsed)]
+    if tasks:
+        return next((run for run in tasks if run.broad), tasks[-1])
+    for position in reversed(range(len(parsed))) if summary.distinct else ():
+        command = parsed[position]
+        if hides_what_it_runs(command) or (command.program == "git" and could_run_check(command)):
+            return Run(summary.check, command=command.line[:MAX_TEXT], position=position)
+    return None
 
 
 def _is_task(run: Run, parsed: Sequence[Command]) -> bool:
     return any(not found.tool for found in checks_in(parsed[run.position]))
 
 
-def _last_unknown_program(parsed: Sequence[Command]) -> int:
-    candidates = [position for position, command in enumerate(parsed) if could_run_check(command)]
-    unknown = [position for position in candidates if not checks_in(parsed[position])]
-    return (unknown or candidates)[-1]
-
-
-def _take_summary(run: Run, summary: Summary, parsed: Sequence[Command], *, afresh: bool = False) -> None:
-    run.tool = summary.tool if afresh else run.tool or summary.tool
+def _take_summary(run: Run, summary: Summary, parsed: Sequence[Command]) -> None:
+    run.tool = run.tool or summary.tool
     run.verdict, run.summary, run.failing = summary.verdict, summary.line[:MAX_TEXT], summary.failing
     run.passed, run.failed, run.skipped = summary.passed, summary.failed, summary.skipped
     run.checked = summary.verdict != Verification.UNKNOWN

@@ -91,7 +91,7 @@ def ended_quietly(commands: Sequence[Command], position: int, output: str) -> bo
     command, filters = commands[position], filters_after(commands, position)
     if command.background or any(step.outputs for step in (command, *filters)):
         return False
-    printed_lines = output.strip().count("\n") + 1
+    printed_lines = len(output.splitlines())
     for step in filters:
         program = step.program.lower()
         if program not in TRIMMERS:
