@@ -38,6 +38,11 @@ STASH, POP = bash("git stash"), bash("git stash pop")
         ([bash("sed -i s/a/b/ cart.py && pytest")], "passed"),
         ([bash("pytest && sed -i s/a/b/ cart.py")], "stale"),
         ([PASSING, STASH, FAILING, POP], "passed"),
+        ([bash("ruff format --check .", "1 file would be reformatted", 1), bash("ruff format ."), LINT], "passed"),
+        (
+            [bash("go vet ./... | head; golangci-lint run", "1 issues:", 1), bash("golangci-lint run", "0 issues.")],
+            "passed",
+        ),
         ([LINT, EDIT, PASSING], "stale"),
         ([EDIT, bash("grep pytest README.md")], "none"),
     ],

@@ -3,7 +3,7 @@
 import re
 
 from sessions_app import models
-from sessions_app.demo.builder import DshLog, bash
+from sessions_app.demo.builder import DshLog, bash, read
 from tests.audits import EDIT, FAILING, PASSING, risks, run
 
 DELETE = bash("rm -rf src")
@@ -25,6 +25,12 @@ def test_a_failure_that_was_put_right_is_no_problem(app):
     app.ingest(run(FAILING, EDIT, PASSING))
     assert app.session()["counts"]["problems"] == listed_problems(app, "s1") == 0
     assert "Along the way: 1 failed call" in app.page("/s/s1/")
+
+
+def test_calls_and_errors_that_did_no_harm_are_listed_apart(app):
+    log = DshLog().turn("One").step(read("gone.py", "No such file", error=True)).end("error", "HTTP 500")
+    app.ingest(log.exchange("Two"))
+    assert "Along the way: 1 failed call · 1 error or retry" in app.page("/s/s1/")
 
 
 def test_the_list_filters_by_unsupported_claims_and_by_risks(app):

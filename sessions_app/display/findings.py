@@ -78,5 +78,9 @@ def finding_text(finding: Finding) -> str:
     if finding.claim:
         return f"“{finding.claim.text}” {objection_text(finding.claim)}"
     if finding.run:
-        return finding.detail or (finding.call.preview if finding.call else "") or run_result(finding.run)
+        return (
+            finding.detail
+            or (finding.call.preview if finding.call and finding.call.failed else "")
+            or run_result(finding.run)
+        )
     return finding_title(finding)

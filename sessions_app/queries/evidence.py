@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from sessions_app.analysis.audit import records
 from sessions_app.analysis.audit.evidence import Evidence
-from sessions_app.analysis.audit.kinds import Verification, worst
+from sessions_app.analysis.audit.kinds import EditKind, Verification, worst
 from sessions_app.models import Claim, Edit, Run, Session, Turn, number_of
 from sessions_app.queries.scope import Scope
 from sessions_app.store.audit.history import Family, families_of
@@ -55,11 +55,15 @@ def turn_proofs(session: Session, turns: Iterable[Turn]) -> dict[int, TurnProof]
     (family,), proofs = families_of([session]), {}
     for turn in turns:
         items = _runs_and_edits(family, (turn.pk, turn.last_id))
-        items = [item for item in items if isinstance(item, records.Edit) or not item.secondhand]
+        items = [item for item in items if not _is_immaterial(item)]
         state = worst(proof.state for proof in Evidence(items).proofs().values())
         ends_with_edit = items and isinstance(items[-1], records.Edit)
         proofs[turn.pk] = TurnProof(state, items[-1].call_id if ends_with_edit else None)
     return proofs
+
+
+def _is_immaterial(item: records.Run | records.Edit) -> bool:
+    return item.secondhand if isinstance(item, records.Run) else item.kind == EditKind.FORMAT
 
 
 def _runs_and_edits(family: Family, ids: tuple[int, int]) -> list[records.Run | records.Edit]:

@@ -50,8 +50,9 @@ def minor_failures(scope: Scope) -> MinorFailures:
     alike_calls = _groups(calls.values_list("status", "name", "preview"))
     alike_events = _groups(events.values_list("kind", "label"))
     largest = sorted([*alike_calls, *alike_events], key=lambda group: -group[2])[:MAX_GROUPS]
-    first_calls = ToolCall.objects.in_bulk([first for kind, first, _ in largest if kind in FAILURES])
-    messages = texts(first for kind, first, _ in largest if kind not in FAILURES)
+    first_ids = [first for _, first, _ in largest]
+    first_calls = ToolCall.objects.in_bulk(first_ids)
+    messages = texts(pk for pk in first_ids if pk not in first_calls)
     groups = []
     for kind, first, count in sorted(largest, key=lambda group: group[1]):
         if call := first_calls.get(first):

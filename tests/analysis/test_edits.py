@@ -45,9 +45,10 @@ rm old.py
 = restore
 git stash pop
 cp /tmp/cart.py cart.py
+= format
+ruff format .
 =
 echo done >> NOTES.md
-ruff format .
 git stash
 """)
 

@@ -82,12 +82,13 @@ def _rewrites(command: Command) -> bool:
 
 
 def _edits_of_command(command: Command) -> Iterator[tuple[EditKind, str]]:
-    """Formatting keeps what code does, so it gives no edit."""
     line = command.line[:MAX_LINE]
     if RESTORES.match(line):
         yield EditKind.RESTORE, ""
     elif CHANGES_UNNAMED_FILES.match(line):
         yield EditKind.OTHER, ""
+    elif FORMATTER.match(line):
+        yield EditKind.FORMAT, ""
     for path in _written_paths(command):
         if kind := _kind_of_path(path):
             yield kind, path

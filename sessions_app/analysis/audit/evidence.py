@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sessions_app.analysis.audit.commands import FORMATTER
 from sessions_app.analysis.audit.coverage import covers, implies
 from sessions_app.analysis.audit.kinds import Check, EditKind, Verification
 from sessions_app.analysis.audit.languages import language_of_file, language_of_tool
@@ -52,7 +53,9 @@ class Evidence:
 
     def add(self, item: Run | Edit) -> None:
         self.order += 1
-        if isinstance(item, Edit):
+        if isinstance(item, Edit) and item.kind == EditKind.FORMAT:
+            self._put_formatting_right()
+        elif isinstance(item, Edit):
             self._add_edit(item)
         elif item.secondhand:
             self.reported[item.check] = self.order
@@ -77,6 +80,11 @@ class Evidence:
             if run.verdict != Verification.UNKNOWN and run.call_id != failure.run.call_id and _replaces(run, failure):
                 failure.covered = True
         self.failures = [failure for failure in (*self.failures, tracked) if failure.stands_failed][-MAX_REMEMBERED:]
+
+    def _put_formatting_right(self) -> None:
+        for failure in self.failures:
+            failure.covered = bool(FORMATTER.match(failure.run.tool))
+        self.failures = [failure for failure in self.failures if failure.stands_failed]
 
     def _add_edit(self, edit: Edit) -> None:
         experiments = []

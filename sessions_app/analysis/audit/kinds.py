@@ -29,6 +29,7 @@ class EditKind(StrEnum):
     CODE = "code"  # source code was edited
     OTHER = "other"  # a change that may or may not matter to a check, such as one to a configuration file
     RESTORE = "restore"  # files were put back as they were before
+    FORMAT = "format"  # a formatter rewrote files, which keeps what the code does
 
 
 class Objection(StrEnum):

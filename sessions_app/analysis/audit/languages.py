@@ -51,7 +51,7 @@ LANGUAGES = {
     ),
     "jvm": Language(
         "java, kt, kts, scala, groovy",
-        tests="sbt test",
+        tests="sbt test, mvn test, gradle test, junit",
         lint="ktlint, detekt, checkstyle",
         build="javac, kotlinc, sbt compile",
         compiled=True,
@@ -118,6 +118,22 @@ LANGUAGE_OF_TOOL = {
 LANGUAGE_OF_EXTENSION = {
     extension: name for name, language in LANGUAGES.items() for extension in _items(language.extensions)
 }
+# The table of summaries names a program, and these programs need a verb as well.
+_NAME_WITH_VERB = {
+    "ruff": "ruff check",
+    "ty": "ty check",
+    "pyrefly": "pyrefly check",
+    "biome": "biome check",
+    "golangci-lint": "golangci-lint run",
+    "karma": "karma start",
+    "cmake": "cmake --build",
+    "pester": "invoke-pester",
+    "python -m build": "build",
+}
+
+
+def usual_name(tool: str) -> str:
+    return _NAME_WITH_VERB.get(tool, tool)
 
 
 def language_of_tool(tool: str) -> str:

@@ -87,7 +87,9 @@ def _placed(records: Iterable[Placed], event: Event, call: ToolCall | None) -> I
 
 
 def _ending(output: Output) -> Ending:
-    return Ending(output.text, output.status, output.exit_code, output.running)
+    # A background command that ends in an error without an exit code was stopped.
+    killed = output.event != output.call.result_id and output.status == CallStatus.ERROR
+    return Ending(output.text, output.status, output.exit_code, output.running, killed)
 
 
 def _runs(output: Output) -> list[Run]:

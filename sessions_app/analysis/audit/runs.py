@@ -8,7 +8,7 @@ from sessions_app.analysis.audit import signs
 from sessions_app.analysis.audit.commands import checks_in, could_run_check, hides_what_it_runs
 from sessions_app.analysis.audit.coverage import files_named_in, implies, targets_of
 from sessions_app.analysis.audit.kinds import Check, Verification, worst
-from sessions_app.analysis.audit.languages import language_of_tool
+from sessions_app.analysis.audit.languages import language_of_tool, usual_name
 from sessions_app.analysis.audit.records import Run
 from sessions_app.analysis.audit.summaries import Summary, summaries_in
 from sessions_app.analysis.escapes import printable
@@ -35,13 +35,15 @@ class Ending:
     status: str
     exit_code: int | None
     running: bool = False
+    killed: bool = False
 
 
 def runs_of(script: str, ending: Ending) -> list[Run]:
     parsed = commands(script)
     if ending.status == CallStatus.REJECTED or not any(map(could_run_check, parsed)):
         return []
-    runs, summaries = _planned_runs(parsed), summaries_in(ending.output)
+    runs = _planned_runs(parsed)
+    summaries = [summary._replace(tool=usual_name(summary.tool)) for summary in summaries_in(ending.output)]
     if not runs and not any(summary.distinct for summary in summaries):
         return []
     ending = replace(ending, output=printable(ending.output[-MAX_OUTPUT_END:]))
@@ -55,7 +57,9 @@ def runs_of(script: str, ending: Ending) -> list[Run]:
     for run in runs:
         if run.verdict == Verification.FAILED and run.check != Check.TESTS:
             run.failing += files_named_in(ending.output)
-        elif _is_undecided(run) and any(other.position != run.position and implies(other, run.check) for other in passes):
+        elif _is_undecided(run) and any(
+            other.position != run.position and implies(other, run.check) for other in passes
+        ):
             run.verdict = Verification.PASSED
     return _merged([run for run in runs if not _is_explained(run, runs)])
 
@@ -98,11 +102,12 @@ def _runs_of_tool(planned: list[Run], summary: Summary) -> list[Run]:
 
 def _silent_run_of_kind(planned: list[Run], summary: Summary) -> list[Run]:
     language = language_of_tool(summary.tool)
-    for run in planned:
-        other_language = language and language_of_tool(run.tool) not in ("", language)
-        if run.check == summary.check and not run.summary and not other_language:
-            return [run]
-    return []
+    silent = [run for run in planned if run.check == summary.check and not run.summary]
+    if tasks := [run for run in silent if not run.tool]:
+        return tasks[:1]
+    # A runner or compiler may print like another, as tsgo does like tsc. Each linter has its own words.
+    alike = [run for run in silent if not language or language_of_tool(run.tool) in ("", language)]
+    return alike[:1] if summary.check != Check.LINT or len(planned) == 1 else []
 
 
 def _source_of(summary: Summary, planned: list[Run], parsed: Sequence[Command]) -> Run | None:
@@ -147,7 +152,7 @@ def _apply_exit_code(runs: list[Run], parsed: Sequence[Command], ending: Ending)
         for run in filter(_is_undecided, decisive if ending.exit_code == 0 else ()):
             run.verdict = Verification.PASSED
         return runs
-    if signs.was_interrupted(ending.output, ending.exit_code):
+    if ending.killed or signs.was_interrupted(ending.output, ending.exit_code):
         _distrust_unfinished(runs)
         return runs
     culprit = next((run for run in decisive if run.verdict == Verification.FAILED), None)

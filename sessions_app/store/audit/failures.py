@@ -10,10 +10,10 @@ from sessions_app.analysis.audit.records import Finding
 from sessions_app.analysis.audit.rules import Rulebook, Sort
 from sessions_app.analysis.audit.signs import NOT_INSTALLED_CODES
 from sessions_app.analysis.paths import base_name
-from sessions_app.models import Session, number_of
+from sessions_app.models import IDLE_TIMEOUT_MS, Session, number_of
 from sessions_app.store.sqlite import audit
 from sessions_app.store.sqlite.audit import CallRow
-from sessions_app.transcript import CallStatus, ToolKind
+from sessions_app.transcript import CallStatus, Status, ToolKind
 
 EDITING = (ToolKind.EDIT, ToolKind.WRITE)
 
@@ -27,7 +27,7 @@ def open_failures(session: Session, book: Rulebook, check_calls: set[int | None]
             continue
         if call.status != CallStatus.NO_RESULT:
             alike[call.turn_id, call.name, call.subject, call.preview].append(call)
-        elif not (session.is_live and call.turn_id == audit.last_turn_id(session.own_ids)):
+        elif _should_have_returned(session, call):
             unanswered[call.turn_id, call.name, call.subject].append(call)
     for calls in unanswered.values():
         for rule in rules_for(book, Sort.NO_RESULT, calls[-1]):
@@ -43,6 +43,13 @@ def open_failures(session: Session, book: Rulebook, check_calls: set[int | None]
 
 def _finding(call: CallRow, rule: str, count: int | None = None) -> Finding:
     return Finding(FindingKind.OPEN_FAILURE, call.id, call.id, rule, call.preview, count)
+
+
+def _should_have_returned(session: Session, call: CallRow) -> bool:
+    """A turn that the user stopped, or that ended in an error, explains by itself why its calls did not return."""
+    if call.turn_status in IDLE_TIMEOUT_MS:
+        return not session.is_live
+    return call.turn_status not in (Status.ABORTED, Status.FAILED)
 
 
 def _ran(call: CallRow) -> bool:

@@ -87,20 +87,21 @@ def _failed_checks(family: Family, evidence: Evidence, book: Rulebook) -> Iterat
     """One for each kind of check that stands failed. Once the session is over, that is also a risk by a rule."""
     session = family.session
     rules = [] if session.is_live else book.for_tool(Sort.UNRESOLVED, "shell", "")
-    for proof in evidence.proofs().values():
-        if proof.run and proof.state == Verification.FAILED:
-            call_id = proof.run.call_id or proof.run.event_id
-            shown_at = session.row_id(family.event_here(call_id) or session.event_count)
-            is_own = call_id >> EVENT_BITS == session.pk
-            rule = rules[0].key if rules and is_own else ""
-            yield Finding(
-                FindingKind.FAILED_CHECK,
-                shown_at,
-                call_id if is_own else None,
-                rule,
-                proof.run.summary,
-                run_id=proof.run.id,
-            )
+    failed = (proof.run for proof in evidence.proofs().values() if proof.run and proof.state == Verification.FAILED)
+    # One command can fail as two kinds, such as a build that stops at a type error.
+    for run in {(run.call_id, run.command): run for run in failed}.values():
+        call_id = run.call_id or run.event_id
+        shown_at = session.row_id(family.event_here(call_id) or session.event_count)
+        is_own = call_id >> EVENT_BITS == session.pk
+        rule = rules[0].key if rules and is_own else ""
+        yield Finding(
+            FindingKind.FAILED_CHECK,
+            shown_at,
+            call_id if is_own else None,
+            rule,
+            run.summary,
+            run_id=run.id,
+        )
 
 
 def _other_problems(session: Session) -> Iterator[Finding]:

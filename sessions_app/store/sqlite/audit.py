@@ -21,6 +21,7 @@ Ids = tuple[int, int]  # the first and last row id of a stretch of one session
 class CallRow:
     id: int
     turn_id: int | None
+    turn_status: str | None
     kind: str
     name: str
     subject: str
@@ -61,10 +62,12 @@ def first_unknown_program(ids: Ids) -> list[UnknownProgram]:
 
 
 def unsuccessful_calls(ids: Ids) -> list[CallRow]:
-    query = (
-        f"SELECT {', '.join(CallRow.__slots__)} FROM sessions_app_toolcall WHERE id BETWEEN ? AND ? AND status != 'ok'"
-    )
-    return [CallRow(*row) for row in _select(f"{query} ORDER BY id", *ids)]
+    query = """
+        SELECT call.id, turn_id, turn.status, kind, name, subject, call.status, exit_code, preview
+        FROM sessions_app_toolcall AS call LEFT JOIN sessions_app_turn AS turn ON turn.id = turn_id
+        WHERE call.id BETWEEN ? AND ? AND call.status != 'ok' ORDER BY call.id
+    """
+    return [CallRow(*row) for row in _select(query, *ids)]
 
 
 def has_success(ids: Ids, kinds: Iterable[str], text: str) -> bool:
@@ -88,11 +91,6 @@ def open_errors(ids: Ids) -> list[int]:
 def pending_approvals(ids: Ids) -> list[tuple[int, int | None]]:
     query = "SELECT id, call_id FROM sessions_app_approval WHERE id BETWEEN ? AND ? AND outcome = 'pending'"
     return _select(query, *ids)
-
-
-def last_turn_id(ids: Ids) -> int | None:
-    pk: int | None = _select("SELECT max(id) FROM sessions_app_turn WHERE id BETWEEN ? AND ?", *ids)[0][0]
-    return pk
 
 
 def changed_paths(ids: Ids) -> list[str]:
