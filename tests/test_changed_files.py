@@ -97,3 +97,9 @@ def test_the_parents_files_view_shows_a_subagents_diff_and_links_to_it(app, dele
 
 def test_the_file_filter_finds_a_subagents_parent(app, delegated):
     assert app.ids(file="tax.py") == ["s1"]
+
+
+@pytest.mark.parametrize("given", ["c:/users/bo/shop", "SHOP"])
+def test_a_windows_project_is_found_in_any_letter_case(app, given):
+    app.ingest(DshLog("s1", cwd="C:\\Users\\Bo\\Shop").exchange("Hello"))
+    assert app.ids(project=given) == ["s1"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Max, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
-from sessions_app.analysis.paths import base_name, project_of
+from sessions_app.analysis.paths import names_project
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
 from sessions_app.queries.costs import microdollars
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
@@ -119,8 +119,8 @@ class SessionFilter:
             # A subagent whose parent is not here would otherwise appear nowhere.
             found = found.exclude(relation=Relation.SUBAGENT, parent__isnull=False)
         if self.project:
-            names = [project for project, _ in projects() if base_name(project) == self.project]
-            found = found.filter(project__in=[project_of(self.project), *names])
+            names = [project for project, _ in projects() if names_project(self.project, project)]
+            found = found.filter(project__in=names)
         if self.has in HAS_COLUMNS:
             found = found.exclude(**{HAS_COLUMNS[self.has]: 0})
         if self.file:

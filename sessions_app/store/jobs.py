@@ -12,7 +12,7 @@ from sessions_app.sources.base import Log
 from sessions_app.transcript import Head, Json
 
 # Raise it when the recorder, the analysis or the index changes what it derives.
-DERIVATION = 2
+DERIVATION = 3
 SHARED = "shared"  # the one fact that the store adds itself: what a session has in common with its parent
 
 

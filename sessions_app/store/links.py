@@ -7,6 +7,7 @@ from django.db.models import F, Q
 
 from sessions_app.models import Session, ToolCall
 from sessions_app.sources.recording.events import preview
+from sessions_app.sources.recording.titles import plain_words
 from sessions_app.store.sqlite import writer
 from sessions_app.transcript import Relation, ToolKind
 
@@ -60,4 +61,5 @@ def _starting_call(parent: Session, child: Session, calls: list[ToolCall]) -> in
 
 def _task_names(subject: str) -> set[str]:
     """A call that starts several subagents has one task on each line."""
-    return {subject, *map(preview, (subject, *subject.split("\n")))}
+    tasks = (subject, *subject.split("\n"))
+    return {subject, *map(preview, tasks), *(preview(plain_words(task)) for task in tasks)}

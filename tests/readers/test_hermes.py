@@ -105,7 +105,8 @@ def test_a_growing_session_costs_only_its_new_rows(app, hermes, monkeypatch):
         app.ingest()
     hermes.compact(OPENING[0], answer(SUMMARY), *CLOSING)
     app.ingest()
-    assert (opened, len(fed), column(KeptLog, "revision")) == ({"s1"}, len(steps) + 6, [0, 0])
+    # The header is read four more times while it is the only line, since no other line bears out its date yet.
+    assert (opened, len(fed), column(KeptLog, "revision")) == ({"s1"}, len(steps) + 6 + 4, [0, 0])
     grown = app.snapshot()
     app.new_store()
     app.ingest()

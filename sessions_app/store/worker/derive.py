@@ -5,16 +5,20 @@ import pickle
 from collections.abc import Iterable
 from typing import Any
 
+from sessions_app.sources import SOURCES
 from sessions_app.sources.base import Reader
 from sessions_app.sources.lines import BLANK, read_marker
+from sessions_app.sources.recording.dates import DateChecker, Line
 from sessions_app.sources.values import parse
 from sessions_app.store.packing import compress, decompress
-from sessions_app.transcript import Damage
+from sessions_app.transcript import Damage, Json
 
 
 class Derivation:
-    def __init__(self, reader: Reader, version: str) -> None:
+    def __init__(self, source: str, reader: Reader, version: str) -> None:
+        self.source = source
         self.reader = reader
+        self.dates = DateChecker()
         self.version = version
         self.position = 0  # bytes of whole lines fed
 
@@ -30,29 +34,46 @@ class Derivation:
         out = self.reader.out
         if tail:
             self._feed_lines([tail], Damage.CUT)
+        self._read(self.dates.finish())
         self._guarded(self.reader.finish)
         if torn and not any(notice["code"] == Damage.CUT for notice in out.head.notices):
             out.notice(Damage.CUT)
 
     def _feed_lines(self, lines: Iterable[bytes], if_unreadable: Damage) -> None:
-        out, feed = self.reader.out, self.reader.feed
-        volume = out.head.volume
+        label, check_date = SOURCES[self.source]().label, self.dates.add
         for line in lines:
-            out.line += 1
             try:
                 record = parse(line) if b"{" in line else None  # failing to parse is slow
             except ValueError:
                 record = None
             if type(record) is dict:
-                self._guarded(feed, record)
-                if tally := volume.get(out.type):
-                    tally[0] += 1
-                    tally[1] += len(line)
-                elif len(volume) < 200:
-                    volume[out.type] = [1, len(line)]
-            elif line.strip(BLANK):
+                self._read(check_date((record, len(line), None), label(record).time))
+            else:
+                damage = (read_marker(line) or (if_unreadable, "")) if line.strip(BLANK) else None
+                self._read(check_date((None, len(line), damage), None))
+
+    def _read(self, lines: list[Line]) -> None:
+        out = self.reader.out
+        for (record, size, damage), _, true_time in lines:
+            out.line += 1
+            if damage:
                 out.at("", None)
-                out.notice(*(read_marker(line) or (if_unreadable, "")))
+                out.notice(*damage)
+            elif record is not None and true_time:
+                with out.redated(true_time):
+                    self._feed_record(record, size)
+            elif record is not None:
+                self._feed_record(record, size)
+
+    def _feed_record(self, record: Json, size: int) -> None:
+        self._guarded(self.reader.feed, record)
+        out = self.reader.out
+        volume = out.head.volume
+        if tally := volume.get(out.type):
+            tally[0] += 1
+            tally[1] += size
+        elif len(volume) < 200:
+            volume[out.type] = [1, size]
 
     def _guarded(self, step: Any, *arguments: object) -> None:
         try:

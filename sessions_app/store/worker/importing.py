@@ -154,7 +154,7 @@ class _Import:
     def start_derivation(self, facts: Json) -> Derivation:
         out = Recorder()
         out.shared = facts.get(SHARED)
-        return Derivation(self.source.reader(out, facts), self.version)
+        return Derivation(self.job.source, self.source.reader(out, facts), self.version)
 
     def keep(self, piece: Piece, last: RawBlock | None) -> None:
         text, frames, first_line, start = piece.text, piece.frames, self.point.lines + 1, self.point.size
