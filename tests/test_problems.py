@@ -28,7 +28,12 @@ def test_a_failure_that_was_put_right_is_no_problem(app):
 
 
 def test_calls_and_errors_that_did_no_harm_are_listed_apart(app):
-    log = DshLog().turn("One").step(read("gone.py", "No such file", error=True)).end("error", "HTTP 500")
+    log = (
+        DshLog()
+        .turn("One")
+        .step(read("gone.py", "No such file", error=True))
+        .end("error", error={"message": "HTTP 500"})
+    )
     app.ingest(log.exchange("Two"))
     assert "Along the way: 1 failed call · 1 error or retry" in app.page("/s/s1/")
 

@@ -155,17 +155,26 @@ pytest && git push § 1 § 12 passed in 0.31s⏎fatal: no upstream
 pytest > out.txt; echo "status $?" § 0 § status 0
 pytest -q >/dev/null && echo GREEN; git status § 0 § GREEN⏎clean
 npm test | tail -1; echo "code=${PIPESTATUS[0]}" § 0 § done⏎code=0
+./gradlew test | tail -2 § 0 § BUILD SUCCESSFUL in 4s⏎3 actionable tasks: 3 executed
+= lint passed
+cargo clippy 2>&1 | tail -1 § 0 § Finished `dev` profile [unoptimized + debuginfo] target(s) in 0.31s
 = tests failed
 pytest | tail -3 § 0 § 2 failed, 10 passed in 0.31s
 git commit -m fix § 1 § ==== 2 failed, 10 passed in 0.31s ====
 pytest > out.txt; echo "status $?" § 0 § status 1
 make test 2>&1 | tail -1 § 0 § make: *** [Makefile:4: test] Error 1
+npm test | tail -1 § 0 § npm error Lifecycle script `test` failed with error:
+pnpm test | tail -1 § 0 § ELIFECYCLE  Test failed. See above for more details.
+bun run test | tail -1 § 0 § error: script "test" exited with code 1
+mise run test | tail -1 § 0 § [test:go] ERROR task failed
+just test | tail -1 § 0 § error: Recipe `test` failed on line 3 with exit code 1
 pytest && mypy . § 1 § 1 failed in 0.31s
 pytest tests/gone.py § 4 § no tests ran in 0.01s
 = tests unknown
 pytest -k nothing § 5 § no tests ran in 0.01s
 cargo test nothing § 0 § test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 7 filtered out; finished in 0.00s
 pytest § 127 § bash: pytest: command not found
+make test | tail § 0 § sh: 1: pytest: not found⏎make: *** [Makefile:3: test] Error 127
 cd gone && pytest § 1 § bash: cd: gone: No such file or directory
 timeout 5 pytest § 124 § ...
 pytest | grep FAILED § 1 §

@@ -81,6 +81,7 @@ def _apply_summaries(planned: list[Run], summaries: list[Summary], parsed: Seque
     runs, unexplained = list(planned), []
     for summary in sorted(summaries, key=lambda summary: not _runs_of_tool(planned, summary)):
         owners = _runs_of_tool(planned, summary) or _silent_run_of_kind(planned, summary)
+        owners = owners or _silent_run_of_build_tool(planned, summary)
         for run in owners:
             _take_summary(run, summary, parsed)
         if not owners:
@@ -108,6 +109,15 @@ def _silent_run_of_kind(planned: list[Run], summary: Summary) -> list[Run]:
     # A runner or compiler may print like another, as tsgo does like tsc. Each linter has its own words.
     alike = [run for run in silent if not language or language_of_tool(run.tool) in ("", language)]
     return alike[:1] if summary.check != Check.LINT or len(planned) == 1 else []
+
+
+def _silent_run_of_build_tool(planned: list[Run], summary: Summary) -> list[Run]:
+    """Cargo, Gradle and Maven end in the same words whatever they were asked to do. Cargo's tests come after them."""
+    program = summary.tool.partition(" ")[0]
+    if summary.check != Check.BUILD or program not in ("cargo", "gradle", "mvn"):
+        return []
+    silent = [run for run in planned if run.command.startswith(program) and not run.summary]
+    return [run for run in silent if program != "cargo" or run.check != Check.TESTS]
 
 
 def _source_of(summary: Summary, planned: list[Run], parsed: Sequence[Command]) -> Run | None:
@@ -196,7 +206,7 @@ def _apply_other_signs(runs: list[Run], parsed: Sequence[Command], ending: Endin
     explained = any(run.verdict == Verification.FAILED for run in runs)
     hidden = [run for run in runs if not parsed[run.position].decisive or run.tool in LISTS_FAULTS]
     tasks = [run for run in hidden if _is_task(run, parsed)]
-    if task_failure and tasks and not explained:
+    if task_failure and tasks and not explained and not signs.did_not_start(output, None):
         culprit = next(filter(_is_undecided, tasks), tasks[-1])
         culprit.verdict, culprit.summary = Verification.FAILED, task_failure[:MAX_TEXT]
     finished = ending.status == CallStatus.OK and ending.exit_code == 0

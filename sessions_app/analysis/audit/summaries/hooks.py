@@ -1,4 +1,4 @@
-"""Hook runners and task runners. They name each hook or task, and the name gives its kind."""
+"""Hook runners. They name each hook, and the name gives its kind."""
 
 from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.audit.summaries.rows import (
@@ -7,7 +7,6 @@ from sessions_app.analysis.audit.summaries.rows import (
     PASSED,
     Sign,
     Tool,
-    failure,
 )
 
 _NAMES = {
@@ -17,8 +16,6 @@ _NAMES = {
     r"|prettier|black|isort|[a-z]{0,12}fmt|format|shellcheck|rubocop",
     Check.BUILD: r"build|compile|all|(?<=\.)o(?:bj)?",
 }
-# A task also fails when its program is missing, and then nothing was checked.
-_NOT_INSTALLED = ("not found", "not recognized", "不是内部或外部命令", "不是內部或外部命令")
 
 
 def _holds(words: str) -> str:
@@ -63,26 +60,4 @@ def _hook_runners(check: Check) -> list[Tool]:
     ]
 
 
-def _task_runners(check: Check) -> list[Tool]:
-    """Only failures, since these print nothing of their own on success."""
-    kind = _name_of(check)
-    make_target = rf"\[(?:[^\n\]]*: )?+{kind}[^\n\]]+\]"
-    failures = {
-        "make": (
-            "make: ***|make[|gmake",
-            rf"(?:g|mingw32-)?make(?:\[\d+\])?: \*\*\* {make_target} (?:Error|错误|錯誤) \d+$",
-        ),
-        "npm": ("Lifecycle script", rf"npm (?:error|ERR!) Lifecycle script `{kind}[^`\n]+` failed"),
-        "pnpm": ("ELIFECYCLE", rf"[ \u2009]*ELIFECYCLE[ \u2009]+(?=Test failed){kind}"),
-        "bun": ('error: script "', rf'error: script "{kind}[^"\n]+" exited with code [1-9]'),
-        "turbo": ("Failed: ", rf" *Failed: +[\w@/.-]+#{kind}"),
-        "mise": ("ERROR task failed", rf"\[{kind}[^\n\]]+\] ERROR task failed$"),
-        "just": ("error: Recipe|error: recipe", rf"error: [Rr]ecipe `{kind}[^`\n]+` failed "),
-    }
-    return [
-        Tool(name, check, failure(clue, pattern, weak=True, unless=_NOT_INSTALLED))
-        for name, (clue, pattern) in failures.items()
-    ]
-
-
-TOOLS = [tool for check in Check for tool in (*_hook_runners(check), *_task_runners(check))]
+TOOLS = [tool for check in Check for tool in _hook_runners(check)]
