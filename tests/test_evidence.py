@@ -81,6 +81,9 @@ def test_each_kind_of_check_has_its_own_state_and_counts(app):
         ([TOTAL_FAILS, TAX_PASSES], "The new tests pass.", "passed", False),
         ([EDIT, PASSING], "All 3 tests pass.", "passed", False),
         ([EDIT, PASSING], "All 30 tests pass.", "passed", True),
+        ([LINT, EDIT, PASSING], "Lint is clean.", "stale", False),
+        ([LINT, EDIT], "Lint is clean.", "stale", True),
+        ([bash("cargo check", "error: could not compile `shop` (lib)", 101)], "It compiles cleanly.", "failed", True),
         ([TAX_PASSES, CART_PASSES], "All 5 tests pass.", "passed", False),
         ([edit("cart.go", "a", "b"), GO_PASSES], "The build succeeded.", "passed", False),
         (

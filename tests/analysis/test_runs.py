@@ -74,6 +74,7 @@ gofmt -l .
 dotnet format --verify-no-changes
 npm run check
 tox -e lint
+pre-commit run --all-files
 = build
 npm run build
 make
@@ -156,6 +157,14 @@ pytest > out.txt; echo "status $?" § 0 § status 0
 pytest -q >/dev/null && echo GREEN; git status § 0 § GREEN⏎clean
 npm test | tail -1; echo "code=${PIPESTATUS[0]}" § 0 § done⏎code=0
 ./gradlew test | tail -2 § 0 § BUILD SUCCESSFUL in 4s⏎3 actionable tasks: 3 executed
+dotnet test | tail -1 § 0 § Aprovado!  – Com falha:     0, Aprovado:     9, Ignorado:     0, Total:     9, Duração: 2 s - Loja.dll (net8.0)
+= lint passed tests passed
+go vet ./... 2>&1 | head -1 && go test ./... | tail § 0 § ok  	shop/cart	0.2s⏎ok  	shop/tax	0.1s
+= tests failed types failed
+pnpm test § 2 § src/cart.ts(3,1): error TS2322: Type 'string' is not assignable to type 'number'.
+= build failed
+cargo build 2>&1 | tail -2 § 0 § error: failed to run custom build command for `shop`
+dotnet build | grep Erro § 0 §     2 Erro(s)
 = lint passed
 cargo clippy 2>&1 | tail -1 § 0 § Finished `dev` profile [unoptimized + debuginfo] target(s) in 0.31s
 = tests failed
@@ -168,6 +177,7 @@ pnpm test | tail -1 § 0 § ELIFECYCLE  Test failed. See above for more details.
 bun run test | tail -1 § 0 § error: script "test" exited with code 1
 mise run test | tail -1 § 0 § [test:go] ERROR task failed
 just test | tail -1 § 0 § error: Recipe `test` failed on line 3 with exit code 1
+pytest | tail -1 § 0 § E   ModuleNotFoundError: No module named 'shop'
 pytest && mypy . § 1 § 1 failed in 0.31s
 pytest tests/gone.py § 4 § no tests ran in 0.01s
 = tests unknown

@@ -32,6 +32,7 @@ TASK_RUNNERS = {
 }
 MAKES = {"make", "gmake", "mingw32-make"}
 TEST_MATRICES = {"tox", "nox"}
+HOOK_RUNNER = re.compile(r"(?:pre-commit|prek|lefthook|hk) (?:run|check)$|lint-staged\b")
 INTERPRETERS = {"python", "node", "tsx", "ts-node", "bun", "bash", "sh", "zsh", "pwsh", "powershell", "ruby", "php"}
 SCRIPT = re.compile(r"(.+)\.(?:sh|py|[cm]?[jt]s|ps1|rb|php)", re.I)
 BARE_SCRIPT_NAMES = {"lint", "check", "ci", "verify", "build", "runtests", "typecheck"}
@@ -109,6 +110,8 @@ def hides_what_it_runs(command: Command) -> bool:
 
 def _checks_of_words(words: list[str]) -> list[CheckCommand]:
     program = words[0]
+    if HOOK_RUNNER.match(" ".join(words[:2])):
+        return [CheckCommand(Check.LINT, "", (), broad=True)]
     if tool := _tool_check(words):
         return [tool]
     if program in PACKAGE_MANAGERS:

@@ -7,10 +7,11 @@ import re
 from typing import NamedTuple
 
 from sessions_app.analysis.audit.claims import Claim
-from sessions_app.analysis.audit.coverage import covers, is_limited
+from sessions_app.analysis.audit.coverage import covers, implies, is_limited
 from sessions_app.analysis.audit.evidence import Evidence, Proof, TrackedRun, proof_of_latest
 from sessions_app.analysis.audit.kinds import Check, EditKind, Objection, Verification
 
+COMPILING = {Check.BUILD, Check.TYPES}
 EVERY_TEST = re.compile(r"\b(?:all|every|full|whole|entire)\b|全部|所有|全量|全数|全數", re.I)
 
 
@@ -44,10 +45,18 @@ def _relevant_runs(claim: Claim, evidence: Evidence) -> list[TrackedRun]:
         runs = [tracked for tracked in every_run if tracked.run.check == claim.check]
         named = [tracked for tracked in runs if _is_named(claim, tracked)]
         runs = named or [*runs, *evidence.implying_passes(claim.check)]
+        if claim.check in COMPILING and not named:
+            runs += _compiler_runs(claim.check, every_run, any_language=not runs)
         # A task such as `check` may run any linter or compiler without a word, but tests always report.
         if claim.check != Check.TESTS and not named:
             runs += [tracked for tracked in every_run if tracked.run.broad and _has_passed(tracked)]
     return sorted(runs, key=lambda tracked: tracked.order)
+
+
+def _compiler_runs(check: Check, every_run: list[TrackedRun], *, any_language: bool) -> list[TrackedRun]:
+    """Agents say "it compiles" of a type check, and "no type errors" of a build."""
+    others = [tracked for tracked in every_run if tracked.run.check in COMPILING - {check}]
+    return [tracked for tracked in others if any_language or implies(tracked.run, check)]
 
 
 def _is_named(claim: Claim, tracked: TrackedRun) -> bool:
@@ -72,7 +81,9 @@ def _judge_by_runs(claim: Claim, runs: list[TrackedRun], evidence: Evidence) -> 
         return judgement, failure.order
     proof = proof_of_latest([tracked for tracked in runs if tracked.run.verdict != Verification.FAILED] or runs)
     if proof.state == Verification.STALE and proof.edit and proof.edit.kind == EditKind.CODE:
-        return Judgement(proof, Objection.STALE), evidence.last_edit_order
+        # Tests that passed after the edit show that the agent did check its last change.
+        tests_are_fresh = claim.check != Check.TESTS and evidence.proof(Check.TESTS).state == Verification.PASSED
+        return Judgement(proof, None if tests_are_fresh else Objection.STALE), evidence.last_edit_order
     if proof.state == Verification.PASSED and _is_overstated(claim, runs, evidence):
         return Judgement(proof, Objection.COUNT), 0
     return Judgement(proof), 0

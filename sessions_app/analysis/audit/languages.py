@@ -98,7 +98,7 @@ LANGUAGES = {
     "": Language(
         "",
         tests="bazel test",
-        lint="pre-commit run, prek run, lefthook run, lint-staged, stylelint, actionlint, yamllint, hadolint, "
+        lint="stylelint, actionlint, yamllint, hadolint, "
         "markdownlint, markdownlint-cli2, buf lint, helm lint, terraform validate, tflint",
         build="bazel build, docker build, docker buildx build, docker compose build, mkdocs build, sphinx-build",
     ),

@@ -47,7 +47,7 @@ def runs_of(script: str, ending: Ending) -> list[Run]:
     if not runs and not any(summary.distinct for summary in summaries):
         return []
     ending = replace(ending, output=printable(ending.output[-MAX_OUTPUT_END:]))
-    runs = _apply_summaries(runs, summaries, parsed)
+    runs = _apply_summaries(runs, summaries, parsed, ending)
     if ending.running:
         _distrust_unfinished(runs)
     else:
@@ -76,7 +76,9 @@ def _planned_runs(parsed: Sequence[Command]) -> list[Run]:
     return runs[:MAX_RUNS]
 
 
-def _apply_summaries(planned: list[Run], summaries: list[Summary], parsed: Sequence[Command]) -> list[Run]:
+def _apply_summaries(
+    planned: list[Run], summaries: list[Summary], parsed: Sequence[Command], ending: Ending
+) -> list[Run]:
     """Give each summary to the runs that printed it. One that no command explains shows a run of its own."""
     runs, unexplained = list(planned), []
     for summary in sorted(summaries, key=lambda summary: not _runs_of_tool(planned, summary)):
@@ -91,7 +93,8 @@ def _apply_summaries(planned: list[Run], summaries: list[Summary], parsed: Seque
             runs.append(replace(source, check=summary.check, tool=summary.tool))
             _take_summary(runs[-1], summary, parsed)
         silent = next((run for run in planned if not run.summary and not run.broad), None)
-        if silent and summary.verdict == Verification.FAILED and not parsed[silent.position].decisive:
+        exited_well = silent and parsed[silent.position].decisive and ending.exit_code == 0
+        if silent and summary.verdict == Verification.FAILED and not exited_well:
             # A compiler's error stops the tests or the build that it is a part of.
             silent.verdict, silent.summary = Verification.FAILED, summary.line[:MAX_TEXT]
     return sorted(runs, key=lambda run: run.position)
@@ -209,6 +212,7 @@ def _apply_other_signs(runs: list[Run], parsed: Sequence[Command], ending: Endin
     if task_failure and tasks and not explained and not signs.did_not_start(output, None):
         culprit = next(filter(_is_undecided, tasks), tasks[-1])
         culprit.verdict, culprit.summary = Verification.FAILED, task_failure[:MAX_TEXT]
+    is_alone = sum(could_run_check(command) or command.program == "git" for command in parsed) == 1
     finished = ending.status == CallStatus.OK and ending.exit_code == 0
     for run in filter(_is_undecided, hidden):
         if run.tool in LISTS_FAULTS and re.search(r"^\S+\.go$", output, re.M):
@@ -217,8 +221,11 @@ def _apply_other_signs(runs: list[Run], parsed: Sequence[Command], ending: Endin
             run.verdict = verdict
         elif signs.did_not_start(output, None):
             run.checked = False
+        elif is_alone and (error := signs.plain_error(output)):
+            run.verdict, run.summary = Verification.FAILED, error[:MAX_TEXT]
         elif finished and run.check != Check.TESTS and not explained:
-            run.verdict = Verification.PASSED if signs.ended_quietly(parsed, run.position, output) else run.verdict
+            is_quiet = signs.ended_quietly(parsed, run.position, output, shares_output=len(runs) > 1)
+            run.verdict = Verification.PASSED if is_quiet else Verification.UNKNOWN
 
 
 def _is_explained(task: Run, runs: list[Run]) -> bool:

@@ -15,7 +15,7 @@ DID_NOT_START = re.compile(
     r"|No module named '?(?:pytest|mypy|ruff|pyright|flake8|pylint)\b|Missing script|Failed to spawn|no such command"
     r"|No rule to make target|could not determine executable|\bcd:.*no such file|Command \".{1,60}\" not found"
     r"|no task .{1,60} found|Script not found|<tool_use_error>|^\S{0,40}sh:.*(?:no such file or directory|denied)"
-    r"|Failed to initialize cache|^\(eval\):\d+: |ParserError",
+    r"|Failed to initialize cache|^\(eval\):\d+: |ParserError|failed to run command|Sibling tool call errored",
     re.I | re.M,
 )
 INTERRUPTED = re.compile(r"timed out|timeout of|\baborted\b|interrupted|cancell?ed|killed by", re.I)
@@ -27,6 +27,7 @@ TASK_FAILED = re.compile(
     r"|task: Failed to run task|\s*ERROR\s+run failed|rake aborted!).*",
     re.M,
 )
+PLAIN_ERROR = re.compile(r"^(?:error(?:\[\w+\])?: |warning: build failed).*", re.M)
 ERROR_WORDS = re.compile(
     r"(?<!\b0 )(?<!\bno )(?<![\w./-])(?:errors?|fail(?:s|ed|ure)?|fatal|panic"
     r"|cannot|not found|denied|traceback)(?![\w./-])"
@@ -65,6 +66,12 @@ def task_failure(output: str) -> str:
     return found[0].strip() if found else ""
 
 
+def plain_error(output: str) -> str:
+    """A line that begins with the word "error", as many tools write when they give up."""
+    found = PLAIN_ERROR.search(output[-MAX_READ:])
+    return found[0].strip() if found else ""
+
+
 def printed_verdict(commands: Sequence[Command], position: int, output: str) -> Verification | None:
     """What the script itself printed about the command, with `; echo "exit $?"` or `&& echo OK`."""
     filters = filters_after(commands, position)
@@ -86,12 +93,13 @@ def printed_verdict(commands: Sequence[Command], position: int, output: str) -> 
     return Verification.FAILED if int(codes[0]) else Verification.PASSED
 
 
-def ended_quietly(commands: Sequence[Command], position: int, output: str) -> bool:
+def ended_quietly(commands: Sequence[Command], position: int, output: str, *, shares_output: bool) -> bool:
     """Compilers and linters complain when they fail, so output that could hold a complaint and has none is a pass."""
     command, filters = commands[position], filters_after(commands, position)
     if command.background or any(step.outputs for step in (command, *filters)):
         return False
-    printed_lines = len(output.splitlines())
+    # Where other checks print too, the number of lines does not show whether a filter cut this one short.
+    printed_lines = 0 if shares_output else len(output.splitlines())
     for step in filters:
         program = step.program.lower()
         if program not in TRIMMERS:

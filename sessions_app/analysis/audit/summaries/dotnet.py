@@ -1,9 +1,11 @@
-"""The .NET command line and MSBuild, in English and in Simplified and Traditional Chinese."""
+"""The .NET command line and MSBuild, which speak the language of the system. The main lines are read in any."""
 
 from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.audit.summaries.rows import (
     COLON,
     N_FAILED,
+    N_PASSED,
+    N_SKIPPED,
     PASSED,
     UNKNOWN,
     Role,
@@ -14,7 +16,11 @@ from sessions_app.analysis.audit.summaries.rows import (
     failure,
 )
 
-_RESULT = r"(?:Passed|Failed|Skipped|已通过|失败|已跳过|已通過|失敗|已略過|已跳過)[!！]"
+# The result line has its counts in the same order in every language.
+_LABEL = r"[^\d\n:：]{1,30}[:：] *"
+_RESULT = rf"[^\d\n!！]{{1,20}}[!！] *[-–:] *{_LABEL}{N_FAILED}{_LABEL}{N_PASSED}{_LABEL}{N_SKIPPED}{_LABEL}\d+"
+_ERRORS = r"(?:Error\(s\)|Erro\(s\)|Errores|Erreur\(s\)|Fehler|Hata|エラー)"
+_ERRORS_CLUE = " Error(s)| Erro(s)| Errores| Erreur(s)| Fehler| Hata|エラー"
 _COUNT = rf"\w+{COLON} *\d+"
 _COUNTS = rf"(?P<counts>{_COUNT}(?:[,，;；] *{_COUNT}){{3}})"
 _COUNT_LINES = rf"(?:\n *(?!Total time|总时间|時間總計|duration|持续时间|持續時間){_COUNT}$)+"
@@ -25,7 +31,7 @@ TOOLS = [
     Tool(
         "dotnet test",
         Check.TESTS,
-        Sign("Passed!|Failed!|Skipped!|总计|總計", rf"{_RESULT} +- {_COUNTS}"),
+        Sign("Passed!|Failed!|Skipped!|总计|總計|.dll", _RESULT),
         # The terminal logger repeats the projects' totals.
         Sign("Test summary|测试摘要|測試摘要", rf"(?:Test summary|测试摘要|測試摘要){COLON}{_COUNTS}", role=Role.PART),
         Sign(
@@ -57,13 +63,14 @@ TOOLS = [
             " Error(s)|个错误|個錯誤",
             rf" *\d+ (?:Warning\(s\)|个警告|個警告)\n *{N_FAILED} (?:Error\(s\)|个错误|個錯誤)$",
         ),
-        Sign(" Error(s)", r" *0 Error\(s\)$", PASSED, Role.HINT),
-        failing_test(" Error(s)", r" *[1-9]\d* Error\(s\)$"),
+        Sign(_ERRORS_CLUE, rf" *0 {_ERRORS}$", PASSED, Role.HINT),
+        failing_test(_ERRORS_CLUE, rf" *[1-9]\d* {_ERRORS}$"),
         Sign("已用时间|經過時間", r" *0 (?:个错误|個錯誤)$", PASSED, Role.HINT),
         failing_test("已用时间|經過時間", r" *[1-9]\d* (?:个错误|個錯誤)$"),
         Sign(
-            "Build succeeded|已成功生成|建置成功",
-            r"(?:Build succeeded\.|已成功生成。|建置成功。)$",
+            "Build succeeded|已成功生成|建置成功|Compilação com|Compilación correcta|Buildvorgang|ビルドに成功",
+            r"(?:Build succeeded|已成功生成|建置成功|Compilação com êxito|Compilación correcta"
+            r"|Der Buildvorgang wurde erfolgreich ausgeführt|ビルドに成功しました)[.。]$",
             PASSED,
             Role.PART,
             weak=True,

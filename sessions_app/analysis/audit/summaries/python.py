@@ -51,6 +51,7 @@ TOOLS = [
         failing_test("ERROR ", r"ERROR (?P<name>[^\s:]+\.py)(?: - .*)?$", weak=True),
         failing_test("ERROR collecting", r"_+ ERROR collecting (?P<name>\S+) _+$"),
         failing_test("= FAILURES =", r"=+ FAILURES =+$"),
+        failing_test("E   ", r"E   +(?:assert |[\w.]+(?:Error|Exception)\b|Failed: )", weak=True),
         failing_test("%]", rf"{_FILE}[.sxX]*[FE][.sxXFE]* +{_PERCENT}$"),
         Sign("%]", rf"{_FILE}[sxX]*\.[.sxX]* +\[100%\]$", PASSED, Role.HINT),
         Sign("%]", rf"{_TEST_ID} PASSED +\[100%\]$", PASSED, Role.HINT),
