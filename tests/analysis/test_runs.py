@@ -157,7 +157,7 @@ pytest > out.txt; echo "status $?" § 0 § status 0
 pytest -q >/dev/null && echo GREEN; git status § 0 § GREEN⏎clean
 npm test | tail -1; echo "code=${PIPESTATUS[0]}" § 0 § done⏎code=0
 ./gradlew test | tail -2 § 0 § BUILD SUCCESSFUL in 4s⏎3 actionable tasks: 3 executed
-dotnet test | tail -1 § 0 § Aprovado!  – Com falha:     0, Aprovado:     9, Ignorado:     0, Total:     9, Duração: 2 s - Loja.dll (net8.0)
+dotnet test | tail -1 § 0 § Aprovado! – Com falha: 0, Aprovado: 9, Ignorado: 0, Total: 9 - Loja.dll (net8.0)
 = lint passed tests passed
 go vet ./... 2>&1 | head -1 && go test ./... | tail § 0 § ok  	shop/cart	0.2s⏎ok  	shop/tax	0.1s
 = tests failed types failed
