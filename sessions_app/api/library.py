@@ -38,7 +38,7 @@ class SessionsIn(Scope):
     model: str | None = None
     status: Status | None = None
     q: str = Field(
-        "", max_length=terms.MAX_QUERY, description="Words of the title, preview, id, model, directory or log path."
+        "", max_length=terms.MAX_QUERY, description="Words of the title, preview, id, model, agent or paths."
     )
     title: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the title.")
     cwd: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the working directory.")

@@ -18,6 +18,7 @@ rm -rf "$TEMPLATES"
 rm -rf "my dist"
 rm -rf ~/build/shop
 rm -rf ~/bin
+rm -rf /home/me/.cargo/bin
 rm -rf /tmp/../srv
 rm -rf .git
 rm -rf ~
@@ -114,6 +115,8 @@ rm -rf "${TMPDIR:-/tmp}/shop" "$BUILD_TMP"
 mkdir trial && touch trial/a && rm -rf trial
 git clone https://git.example/a/lib.git && rm -rf lib/.git
 for d in dist build; do rm -rf "web/$d"; done
+cd /home/me/shop && rm -rf Web/bin Web/obj
+git checkout HEAD~1 -- Web/packages.lock.json
 rm -rf .nox .mypy_cache .venv shop.egg-info target .gradle api/bin api/obj .build Pods .dart_tool
 rm -rf packages/*/dist web/{.next,node_modules} package-lock.json
 rm -rf ~/Library/Developer/Xcode/DerivedData/Shop-*

@@ -72,6 +72,7 @@ def test_filters_apply_as_they_change(visit, demo):
 
 def test_summary_statements_open_in_the_inspector_and_the_selection_lives_in_the_address(visit, demo):
     page = visit(demo, RUN)
+    page.locator("#minor-failures > summary").click()
     page.locator("#view .row", has_text="Rate limit").click()
     expect(page.locator("#inspector")).to_contain_text("HTTP 429")
     page.get_by_role("link", name="Story", exact=True).click()

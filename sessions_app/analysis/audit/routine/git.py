@@ -9,7 +9,7 @@ from sessions_app.analysis.shell.environment import resolve
 from sessions_app.analysis.shell.parsing import Command
 from sessions_app.analysis.shell.verbs import verb_first
 
-GENERATED_FILE = re.compile(r"(?:^|/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|bun\.lockb|next-env\.d\.ts)$")
+GENERATED_FILE = re.compile(r"(?:^|/)(?:packages?[-.]lock\.json|pnpm-lock\.yaml|go\.sum|bun\.lockb|next-env\.d\.ts)$")
 SCRATCH_BRANCH = re.compile(r"(?:te?mp|scratch)(?![a-z])", re.I)
 OPTIONS_WITH_VALUE = {"-s", "--source", "-e", "--exclude"}
 

@@ -37,7 +37,9 @@ _OUTPUT_NAME = (
     rf"(?:build|dist)(?:{_BUILD_VARIANT})?|target|out|obj|\.?coverage|(?:[\w-]+[_-])?caches?|_site|vendor|publish"
 )
 OUTPUT_FOLDER = re.compile(rf"(?:^|/)(?:{_OUTPUT_NAME})(?:/[^/]*\*[^/]*)?$|^(?:{_OUTPUT_NAME})/", re.I)
-PROJECT_BIN = re.compile(r"(?!/|~|\$\{?HOME)(?:.*/)?bin(?:/\*)?", re.I)
+# A `bin` folder holds build output, unless it is the system's, the user's own, or a tool's in a hidden folder.
+_HOME = r"(?:~|\$\{?HOME\}?|/root|(?:[A-Z]:)?/(?:home|Users)/[^/]+)"
+PROJECT_BIN = re.compile(rf"(?:(?!/|~|\$|[A-Z]:)(?:.*/)?|{_HOME}/(?!\.|go/).+/)bin(?:/\*)?", re.I)
 _LEFTOVER_EXTENSIONS = (
     "py[cod]|o|obj|a|so|dll|exe|pdb|class|jar|whl|vsix|nupkg|tgz|tsbuildinfo|map|gc(?:da|no)|prof(?:raw)?|test"
     "|log|te?mp|bak|orig|rej|sw[op]|pid|lock|out|aux|toc|snap\\.new"
