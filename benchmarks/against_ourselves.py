@@ -53,7 +53,7 @@ class Pair:
         with self.programs[0].serve() as small, self.programs[1].serve() as large:
             for path in paths:
                 requests = [
-                    partial(server.afresh().milliseconds, path.replace("ID", key))
+                    partial(server.milliseconds, path.replace("ID", key))
                     for server, key in zip((small, large), self.keys, strict=True)
                 ]
                 first = " and ".join(f"{request():.0f}" for request in requests)

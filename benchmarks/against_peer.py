@@ -76,9 +76,8 @@ def reads(bench: Bench) -> None:
         lists = "/api/sessions?limit=100", "/api/v1/sessions?limit=100"
         require(len(us.json(lists[0])["items"]) == len(them.json(lists[1])["sessions"]) == 100, "both list 100")
         for name, paths in (("100 sessions", lists), ("Story of the longest session", _stories(longest.key))):
-            for how, server in (("repeated", us), ("made afresh", us.afresh())):
-                requests = partial(server.milliseconds, paths[0]), partial(them.milliseconds, paths[1])
-                _compare(f"{name}, {how}", in_turn(REQUESTS, *requests), "ms")
+            requests = partial(us.milliseconds, paths[0]), partial(them.milliseconds, paths[1])
+            _compare(name, in_turn(REQUESTS, *requests), "ms")
         unopened = [made.key for made in workload.sessions[1:] if made.totals["steps"] == longest.totals["steps"]]
         visits = [(us.milliseconds(story), them.milliseconds(messages)) for story, messages in map(_stories, unopened)]
         _compare("Story of as long a session, first visit", medians(visits), "ms")

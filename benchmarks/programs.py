@@ -27,16 +27,12 @@ class Run:
 
 
 class Server:
-    def __init__(self, port: int, headers: dict[str, str] | None = None) -> None:
-        self.port, self.headers = port, headers or {}
-
-    def afresh(self) -> "Server":
-        """The same server, told not to answer a repeated request from memory."""
-        return Server(self.port, {"Cache-Control": "no-cache"})
+    def __init__(self, port: int) -> None:
+        self.port = port
 
     def get(self, path: str, **params: object) -> bytes:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)) as connection:
-            connection.request("GET", f"{path}?{urlencode(params)}" if params else path, headers=self.headers)
+            connection.request("GET", f"{path}?{urlencode(params)}" if params else path)
             response = connection.getresponse()
             body = response.read()
         if response.status != 200:

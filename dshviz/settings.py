@@ -41,7 +41,7 @@ INSTALLED_APPS = [
 ]
 # The admin is read-only and has no accounts, so these apps need no tables.
 MIGRATION_MODULES = {"admin": None, "auth": None, "contenttypes": None}
-DATABASE_ROUTERS = ["sessions_app.store.sqlite.database.OwnTablesOnly"]
+DATABASE_ROUTERS = ["sessions_app.db.sqlite.database.OwnTablesOnly"]
 SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E410"]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
@@ -66,7 +66,7 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
         "DIRS": [ASSETS / "templates"],
-        "OPTIONS": {"environment": "sessions_app.display.environment.build"},
+        "OPTIONS": {"environment": "sessions_app.web.jinja.build"},
     },
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

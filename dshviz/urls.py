@@ -5,14 +5,14 @@ from sessions_app.admin import site
 from sessions_app.api.root import api
 
 urlpatterns = [
-    path("", include("sessions_app.views.urls")),
-    path("login/", login.log_in),
-    path("logout/", login.log_out),
-    path("", include("sessions_app.views.machines")),
-    path("", include("sessions_app.views.peering")),
-    path("", include("sessions_app.session_query.urls")),
+    path("", include("sessions_app.web.urls")),
+    path("login/", login.log_in, name="login"),
+    path("logout/", login.log_out, name="logout"),
+    path("", include("sessions_app.web.sources.machines")),
+    path("", include("sessions_app.api.sync")),
+    path("", include("sessions_app.api.compat.urls")),
     path("api/", api.urls),
     path("admin/", site.urls),
 ]
-handler404 = "sessions_app.views.common.not_found"
-handler500 = "sessions_app.views.common.server_error"
+handler404 = "sessions_app.web.common.not_found"
+handler500 = "sessions_app.web.common.server_error"

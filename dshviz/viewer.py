@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from django.http import HttpRequest, HttpResponse
 
 from dshviz.access import View
-from sessions_app.display.times import viewer_zone
+from sessions_app.formatting.times import viewer_zone
 
 
 def time_zone(get_response: View) -> View:

@@ -14,15 +14,15 @@ from itertools import count
 import pytest
 from django.db import connection
 
+from sessions_app.agents.base import Log
+from sessions_app.db.batches import Job
 from sessions_app.demo.builder import DshLog, bash
+from sessions_app.ingest.worker.importing import work
+from sessions_app.lib.words import Indexer
 from sessions_app.models import Session
-from sessions_app.sources.base import Log
-from sessions_app.store.jobs import Job
-from sessions_app.store.words import Indexer
-from sessions_app.store.worker.importing import work
-from tests import crashes
 from tests.conftest import app, empty_store  # noqa: F401
-from tests.samples import (
+from tests.support import crashes
+from tests.support.samples import (
     STRANGE,
     addresses,
     assert_consistent,

@@ -10,8 +10,8 @@ from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
 from sessions_app import models
-from sessions_app.display import times
-from sessions_app.display.links import event_url, session_url
+from sessions_app.formatting import times
+from sessions_app.formatting.links import event_url, session_url
 from sessions_app.queries.events import text_of
 
 

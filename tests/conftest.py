@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 from hypothesis import HealthCheck, settings
 
-from sessions_app.store.sqlite.database import prepare_store, store_path
-from sessions_app.store.sqlite.version import disconnect
-from tests.app import App
+from sessions_app.db.sqlite.database import prepare_store, store_path
+from sessions_app.db.sqlite.version import disconnect
+from tests.support.app import App
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)

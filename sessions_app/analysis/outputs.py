@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.audit.summaries import summaries_in
-from sessions_app.analysis.escapes import ESCAPE
+from sessions_app.lib.escapes import ESCAPE
 
 MAX_READ = 200_000
 SHORT_STATUS = re.compile(r"^([ MADRCU?]{2}) (\S.*)", re.M)

@@ -10,7 +10,7 @@ from sessions_app.queries import spans, steps, story, tokens
 from sessions_app.queries.paging import page_of
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.sessions import call_status, find_session, turn_status
-from sessions_app.shapes.common import Items, TimeSplit, Tokens, iso, time_out, tokens_out
+from sessions_app.serializers.common import Items, TimeSplit, Tokens, iso, time_out, tokens_out
 from sessions_app.transcript import Kind
 
 router = Router(tags=["One session"])

@@ -5,16 +5,18 @@ from ninja import Query, Router
 from typing_extensions import TypedDict
 
 from sessions_app.analysis.audit.kinds import Check, Verification, worst
+from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.api.common import ListIn, respond
-from sessions_app.display.audit import node_text
-from sessions_app.display.links import session_url
+from sessions_app.db.rules import load_rulebook
+from sessions_app.formatting.audit import node_text
+from sessions_app.formatting.links import session_url
 from sessions_app.models import Session, number_of
 from sessions_app.queries.audit import Block, Node, NodeType, audit
 from sessions_app.queries.paging import decode_cursor, encode_cursor
 from sessions_app.queries.scope import Place, Scope
 from sessions_app.queries.sessions import find_session
-from sessions_app.shapes.common import Items
-from sessions_app.shapes.events import MOST_EVENT_TEXT
+from sessions_app.serializers.common import Items
+from sessions_app.serializers.events import MOST_EVENT_TEXT
 
 router = Router(tags=["One session"])
 
@@ -60,20 +62,21 @@ def audit_blocks(request: HttpRequest, id: str, given: Query[AuditIn]) -> HttpRe
     at = min(max(decode_cursor(given.cursor, int)[0], 1), session.event_count + 1) if given.cursor else None
     found, blocks = audit(Scope(session), Place(at=at), given.type)
     following = blocks[given.limit].rows[0].number if len(blocks) > given.limit else found.following
-    items = [_block_out(session, block) for block in blocks[: given.limit]]
+    rules = load_rulebook()
+    items = [_block_out(session, block, rules) for block in blocks[: given.limit]]
     return respond({"items": items, "next_cursor": encode_cursor(following) if following else None})
 
 
-def _block_out(session: Session, block: Block) -> BlockOut:
+def _block_out(session: Session, block: Block, rules: Rulebook) -> BlockOut:
     return BlockOut(
         turn=block.turn.number if block.turn else None,
         continued=block.continued,
         verification=block.verification,
-        nodes=[_node_out(session, node) for node in block.nodes],
+        nodes=[_node_out(session, node, rules) for node in block.nodes],
     )
 
 
-def _node_out(session: Session, node: Node) -> NodeOut:
+def _node_out(session: Session, node: Node, rules: Rulebook) -> NodeOut:
     call, claim = None if node.lack else node.row.call, node.claim
     run = claim.run if claim else node.run
     runs = [run] if run else node.row.runs if call else []
@@ -83,7 +86,7 @@ def _node_out(session: Session, node: Node) -> NodeOut:
     return NodeOut(
         type=node.type,
         event=node.row.number,
-        text=node_text(session, node)[:MOST_EVENT_TEXT],
+        text=node_text(session, node, rules)[:MOST_EVENT_TEXT],
         status=call.status if call else None,
         state=claim.state if claim else worst(run.verdict for run in runs) if runs else None,
         rule=node.finding.rule if node.finding else None,

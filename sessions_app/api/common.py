@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from django.http import HttpResponse
 from ninja import Field, Schema
 
+from sessions_app.lib.json_values import dump
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.paging import MOST_ITEMS
 from sessions_app.queries.search import EventFilter
-from sessions_app.sources.values import dump
 
 Limit = Annotated[int, Field(ge=1, le=MOST_ITEMS)]
 

@@ -9,8 +9,8 @@ from sessions_app.models import Session, ToolCall, Turn
 from sessions_app.queries.conversation import Branch, StepTree, list_conversation, list_steps, turn_numbers
 from sessions_app.queries.paging import page_of
 from sessions_app.queries.sessions import call_status, find_session, status_of
-from sessions_app.shapes.common import Items, Tokens, iso, tokens_out
-from sessions_app.shapes.events import ApprovalOut, TurnOut, approval_out, turn_out
+from sessions_app.serializers.common import Items, Tokens, iso, tokens_out
+from sessions_app.serializers.events import ApprovalOut, TurnOut, approval_out, turn_out
 from sessions_app.transcript import Status
 
 router = Router(tags=["One session"])

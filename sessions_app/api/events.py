@@ -13,7 +13,7 @@ from sessions_app.queries import terms
 from sessions_app.queries.events import list_events
 from sessions_app.queries.feed import events_where, records_on, snapshot_of
 from sessions_app.queries.sessions import find_session
-from sessions_app.shapes.events import EventOut, event_out
+from sessions_app.serializers.events import EventOut, event_out
 from sessions_app.transcript import Group, Kind
 
 router = Router(tags=["One session"])

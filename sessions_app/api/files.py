@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from sessions_app.api.common import ListIn, respond
 from sessions_app.queries.files import ChangedFile, list_files
 from sessions_app.queries.sessions import find_session
-from sessions_app.shapes.common import Items
+from sessions_app.serializers.common import Items
 from sessions_app.transcript import Operation
 
 router = Router(tags=["One session"])

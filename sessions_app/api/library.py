@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
-from ninja.decorators import decorate_view
 
 from sessions_app.api.common import During, Paging, Projected, as_ms, respond, split
 from sessions_app.models import Session
@@ -16,13 +15,12 @@ from sessions_app.queries.events import list_prompts
 from sessions_app.queries.filters import Selection, prompts_matching, sessions_within
 from sessions_app.queries.sessions import SORTS
 from sessions_app.queries.usage import UsageFilter, usage_report
-from sessions_app.shapes.common import Items
-from sessions_app.shapes.hits import HitList, HitOut, PromptOut, hit_list, prompt_out
-from sessions_app.shapes.sessions import SessionList, SessionOut, session_list
-from sessions_app.shapes.sources import SourceList, source_list
-from sessions_app.shapes.usage import Grouping, UsageOut, usage_out
+from sessions_app.serializers.common import Items
+from sessions_app.serializers.hits import HitList, HitOut, PromptOut, hit_list, prompt_out
+from sessions_app.serializers.sessions import SessionList, SessionOut, session_list
+from sessions_app.serializers.sources import SourceList, source_list
+from sessions_app.serializers.usage import Grouping, UsageOut, usage_out
 from sessions_app.transcript import Group, Kind, Relation, Status
-from sessions_app.views.repeats import remembered
 
 router = Router(tags=["All sessions"])
 
@@ -99,7 +97,6 @@ class UsageIn(Paging):
 
 
 @router.get("/sessions", response=SessionList, summary="List sessions")
-@decorate_view(remembered)
 def sessions(request: HttpRequest, given: Query[SessionsIn]) -> HttpResponse:
     """To follow the store, pass the `watermark` of one answer as the `changed_after` of the next."""
     answer = session_list(given.selection(), given.sort, given.cursor, given.limit)

@@ -9,9 +9,9 @@ from sessions_app.queries.events import list_calls
 from sessions_app.queries.paging import page_of
 from sessions_app.queries.raw import RawLog
 from sessions_app.queries.sessions import find_session
-from sessions_app.shapes.common import Items
-from sessions_app.shapes.events import ApprovalOut, CallOut, LineOut, approval_out, call_out, line_out
-from sessions_app.shapes.sessions import SessionOut, sessions_out
+from sessions_app.serializers.common import Items
+from sessions_app.serializers.events import ApprovalOut, CallOut, LineOut, approval_out, call_out, line_out
+from sessions_app.serializers.sessions import SessionOut, sessions_out
 
 router = Router(tags=["One session"])
 

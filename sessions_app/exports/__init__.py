@@ -6,9 +6,9 @@ from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
+from sessions_app.db.sqlite.masked import mask_reads, snapshot
 from sessions_app.models import Session
 from sessions_app.queries.exports import learn_secrets
-from sessions_app.store.sqlite.masked import mask_reads, snapshot
 
 MOST_IN_MEMORY = 16 << 20
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
+from sessions_app.lib.json_values import dump
 from sessions_app.models import Approval, Event, FileChange, Session, TodoSnapshot, ToolCall, Turn, Usage, number_of
 from sessions_app.queries.events import full_calls, text_of
 from sessions_app.queries.exports import all_events, batches
 from sessions_app.queries.tokens import descendants
-from sessions_app.shapes.common import iso, tokens_out
-from sessions_app.shapes.events import CallOut, approval_out, call_out, event_out, turn_out
-from sessions_app.shapes.sessions import sessions_out
-from sessions_app.sources.values import dump
+from sessions_app.serializers.common import iso, tokens_out
+from sessions_app.serializers.events import CallOut, approval_out, call_out, event_out, turn_out
+from sessions_app.serializers.sessions import sessions_out
 from sessions_app.transcript import Json
 
 VERSION = 1

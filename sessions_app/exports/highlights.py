@@ -7,15 +7,15 @@ from typing import Generic, NamedTuple, TypeVar
 
 from django.db.models import QuerySet
 
-from sessions_app.display.excerpts import EDGE_SIZE
-from sessions_app.display.markup import TURNING_PHRASES
+from sessions_app.formatting.markup import TURNING_PHRASES
+from sessions_app.lib.compression import unpack
+from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import DerivedRow, Event, FileChange, Session, ToolCall
 from sessions_app.queries import steps, story
 from sessions_app.queries.events import text_of
 from sessions_app.queries.scope import Scope
-from sessions_app.sources.values import parse_or_none
-from sessions_app.store.packing import unpack
 from sessions_app.transcript import FAILURES, Kind
+from sessions_app.web.session.excerpts import EDGE_SIZE
 
 T = TypeVar("T")
 

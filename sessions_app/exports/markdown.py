@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
-from sessions_app.analysis.escapes import printable
-from sessions_app.analysis.paths import relative_to
-from sessions_app.display import labels, numbers, times
-from sessions_app.display.calls import argument_fields
-from sessions_app.display.fences import fenced
 from sessions_app.exports.wording import masking_note, origin_note
+from sessions_app.formatting import labels, numbers, times
+from sessions_app.formatting.calls import argument_fields
+from sessions_app.formatting.fences import fenced
+from sessions_app.lib.escapes import printable
+from sessions_app.lib.json_values import parse_or_none
+from sessions_app.lib.paths import relative_to
 from sessions_app.models import Session, ToolCall
 from sessions_app.queries.events import texts
 from sessions_app.queries.exports import all_events, batches
 from sessions_app.queries.notices import notice_text, notices_of
 from sessions_app.queries.sessions import call_status, status_of
 from sessions_app.queries.story import UNTOLD, Row, rows_of
-from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import CallStatus, Kind, ToolKind
 
 PROSE = (Kind.PROMPT, Kind.REPLY, Kind.REASONING, Kind.REPORT, Kind.DRAFT, Kind.COMPACTION)

@@ -11,8 +11,6 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from markupsafe import Markup
 
-from sessions_app.display.environment import STYLESHEETS
-from sessions_app.display.timeline import timeline
 from sessions_app.exports import highlights
 from sessions_app.exports.standalone import standalone
 from sessions_app.exports.wording import masking_note, origin_note
@@ -20,8 +18,10 @@ from sessions_app.models import Approval, Session, Turn
 from sessions_app.queries import steps
 from sessions_app.queries.exports import tool_totals
 from sessions_app.queries.scope import Window
-from sessions_app.views.session.frame import Frame
-from sessions_app.views.session.pages import VIEWS
+from sessions_app.web.jinja import STYLESHEETS
+from sessions_app.web.session.frame import Frame
+from sessions_app.web.session.pages import VIEWS
+from sessions_app.web.session.timeline import timeline
 
 TIMELINE_WIDTH = 860
 MOST_ROWS = 200

@@ -7,7 +7,7 @@ import re
 
 from django.utils.translation import gettext as _
 
-from sessions_app.analysis.escapes import CONTROL
+from sessions_app.lib.escapes import CONTROL
 
 GAP = re.compile(r'<button class="gap"[^>]*>([^<]*)</button>')
 PICTURES = re.compile(r'(?:<a class="picture"[^>]*><img [^>]*></a>\s*)+')

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from sessions_app.display import labels
-from sessions_app.display.markup import first_line
 from sessions_app.exports.document import json_object
+from sessions_app.formatting import labels
+from sessions_app.formatting.markup import first_line
 from sessions_app.models import Session, number_of
 from sessions_app.queries import spans
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.tokens import series
-from sessions_app.shapes.common import iso
+from sessions_app.serializers.common import iso
 from sessions_app.transcript import Json, Part
 
 PROCESS = 1

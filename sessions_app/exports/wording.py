@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from sessions_app.display import times
+from sessions_app.formatting import times
 from sessions_app.models import now_ms
 
 

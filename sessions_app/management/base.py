@@ -10,12 +10,12 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
-from sessions_app.analysis.escapes import printable
+from sessions_app.db.sqlite.database import explain_failure, prepare_store
+from sessions_app.ingest.pool import WorkerDiedError
+from sessions_app.ingest.run import Progress
+from sessions_app.lib.escapes import printable
+from sessions_app.lib.json_values import dump
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
-from sessions_app.sources.values import dump
-from sessions_app.store.ingest import Progress
-from sessions_app.store.pool import WorkerDiedError
-from sessions_app.store.sqlite.database import explain_failure, prepare_store
 
 
 class StoreCommand(BaseCommand):

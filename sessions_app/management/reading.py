@@ -12,12 +12,12 @@ from django.core.management.color import supports_color
 from django.utils.termcolors import colorize
 from rich.cells import cell_len, set_cell_size
 
-from sessions_app.analysis.escapes import printable
-from sessions_app.display import times
+from sessions_app.agents import SOURCES
+from sessions_app.formatting import times
+from sessions_app.lib.escapes import printable
+from sessions_app.lib.json_values import REPLACEMENT, SURROGATE, as_time, dump
 from sessions_app.management.base import StoreCommand
 from sessions_app.queries.paging import MOST_ITEMS
-from sessions_app.sources import SOURCES
-from sessions_app.sources.values import REPLACEMENT, SURROGATE, as_time, dump
 from sessions_app.transcript import Status
 
 COLOURS: dict[str, str] = {

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from django.conf import settings
 
-from sessions_app.analysis.escapes import printable
+from sessions_app.agents import usual_folders
+from sessions_app.ingest.run import Report
+from sessions_app.lib.escapes import printable
 from sessions_app.models import Folder, Session
 from sessions_app.queries.notices import notice_text
-from sessions_app.store.folders import usual_folders
-from sessions_app.store.ingest import Report
 
 
 def introduction(folders: list[Folder]) -> str:

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from sessions_app.analysis.cost.rates import TOKEN_KINDS, Calls
 from sessions_app.analysis.cost.totals import Cost
+from sessions_app.db.prices import PriceBook, price_book
+from sessions_app.db.sqlite import slots
+from sessions_app.db.sqlite.version import until_the_store_changes
 from sessions_app.models import Price, Session, Turn, Usage
 from sessions_app.queries.memory import BySession
 from sessions_app.queries.scope import Scope
-from sessions_app.store.prices import PriceBook, price_book
-from sessions_app.store.sqlite import slots
-from sessions_app.store.sqlite.version import until_the_store_changes
 from sessions_app.transcript import Purpose
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from sessions_app.lib.compression import unpack
+from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Event, Session, ToolCall, number_of
 from sessions_app.queries.paging import Page, encode_cursor, newest_first, page_of
 from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.terms import Query
-from sessions_app.sources.values import parse_or_none
-from sessions_app.store.packing import unpack
 from sessions_app.transcript import Kind
 
 

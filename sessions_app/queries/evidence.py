@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from sessions_app.analysis.audit import records
 from sessions_app.analysis.audit.evidence import Evidence
 from sessions_app.analysis.audit.kinds import EditKind, Verification, worst
+from sessions_app.db.audit_history import Family, families_of
 from sessions_app.models import Claim, Edit, Run, Session, Turn, number_of
 from sessions_app.queries.scope import Scope
-from sessions_app.store.audit.history import Family, families_of
 from sessions_app.transcript import Json
 
 CLAIM_EVIDENCE = ("run__session", "run__call", "edit__session", "edit__call")

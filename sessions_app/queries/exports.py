@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.db.models.functions import Greatest
 
-from sessions_app.analysis.masking import Masker
+from sessions_app.analysis.masking.masker import Masker
+from sessions_app.db.sqlite.masked import CUT_KINDS, masked_body
 from sessions_app.models import DerivedRow, Event, Session, ToolCall
 from sessions_app.queries.tokens import descendants
-from sessions_app.store.sqlite.masked import CUT_KINDS, masked_body
 from sessions_app.transcript import FAILURES, Kind
 
 BATCH = 200

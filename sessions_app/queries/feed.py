@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import Q
 
+from sessions_app.db.batches import current_version
+from sessions_app.lib.compression import lines_of
+from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import KeptLog, Session
 from sessions_app.queries.raw import RawLog
-from sessions_app.sources.values import parse_or_none
-from sessions_app.store.jobs import current_version
-from sessions_app.store.packing import lines_of
 from sessions_app.transcript import Kind
 
 BOOKKEEPING = (Kind.NOTE, Kind.TITLE, Kind.SETTING, Kind.STEP, Kind.STEP_END, Kind.USAGE, Kind.CONTEXT, Kind.UNKNOWN)

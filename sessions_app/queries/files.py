@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 
-from sessions_app.analysis.paths import relative_to
 from sessions_app.lib.file_identity import absolute, file_key, is_windows
+from sessions_app.lib.paths import relative_to
 from sessions_app.models import FileChange, Session, ToolCall, number_of
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.scope import Scope

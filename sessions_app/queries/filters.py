@@ -9,12 +9,12 @@ from os.path import commonprefix
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
+from sessions_app.agents import SOURCES
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, now_ms
 from sessions_app.queries.paging import Page
 from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.sessions import SessionFilter, find_session
 from sessions_app.queries.terms import Query, holding
-from sessions_app.sources import SOURCES
 from sessions_app.transcript import Kind
 
 SHORT_ID, WHOLE_ID = 13, 24  # characters: the least of an id that is shown, and the most that is never cut

@@ -4,10 +4,10 @@ from django.db.models import Case, Q, QuerySet, When
 
 from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.analysis.audit.rules import Rule
+from sessions_app.db.rules import all_rules
 from sessions_app.models import Finding, Session
 from sessions_app.queries.evidence import CLAIM_EVIDENCE
 from sessions_app.queries.scope import Scope
-from sessions_app.store.rules import all_rules
 
 MAX_PROBLEMS = 200
 RELATED = ("call", "run__session", "run__call", *(f"claim__{name}" for name in CLAIM_EVIDENCE))

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Approval, Event, FileChange, Session, Step, TodoSnapshot, ToolCall, Turn, Usage
 from sessions_app.queries.events import text_of
 from sessions_app.queries.raw import RawLine, RawLog
 from sessions_app.queries.story import Row, row_number, rows_of
-from sessions_app.sources.values import parse_or_none
 from sessions_app.transcript import Kind, Purpose
 
 MOST_RELATED = 40

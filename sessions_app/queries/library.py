@@ -5,11 +5,11 @@ from pathlib import Path
 
 from django.db.models import Count, QuerySet
 
+from sessions_app.agents import usual_folders
+from sessions_app.db.sqlite.version import until_the_store_changes
 from sessions_app.models import Folder, Session, SourceFile
 from sessions_app.queries.paging import page_count
 from sessions_app.queries.sessions import SessionFilter, in_order, is_live, subagents_of
-from sessions_app.store.folders import usual_folders
-from sessions_app.store.sqlite.version import until_the_store_changes
 from sessions_app.transcript import Relation
 
 PAGE_SIZE = 100

@@ -6,9 +6,9 @@ from contextlib import closing
 import xxhash
 from django.db.models import Count, QuerySet
 
+from sessions_app.db.sqlite.archive import Archive
+from sessions_app.db.sqlite.database import store_path
 from sessions_app.models import KeptLog, Peer, Session
-from sessions_app.store.sqlite.archive import Archive
-from sessions_app.store.sqlite.database import store_path
 
 
 def peer_reports() -> list[tuple[Peer, int]]:

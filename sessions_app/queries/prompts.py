@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
+from sessions_app.lib.compression import unpack
 from sessions_app.models import EVENT_BITS, Event, Session
 from sessions_app.queries.paging import page_count
 from sessions_app.queries.sessions import SessionFilter
 from sessions_app.queries.terms import Query
-from sessions_app.store.packing import unpack
 from sessions_app.transcript import Kind, Relation
 
 PROJECTS_PER_PAGE, PROMPTS_PER_PROJECT, PROMPTS_PER_PAGE = 12, 5, 60

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet, Sum
 
+from sessions_app.agents import SOURCES
+from sessions_app.agents.base import Label
+from sessions_app.lib.compression import decompress, lines_of
+from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Block, KeptLog, Session, SideFile
-from sessions_app.sources import SOURCES
-from sessions_app.sources.base import Label
-from sessions_app.sources.values import parse_or_none
-from sessions_app.store.packing import decompress, lines_of
 
 
 @dataclass

@@ -8,13 +8,13 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 
+from sessions_app.db.sqlite import index
+from sessions_app.db.sqlite.index import Candidate
+from sessions_app.lib.compression import unpack
+from sessions_app.lib.words import searchable_text
 from sessions_app.models import LAST_NUMBER, Session, ids_from, number_of, row_id
 from sessions_app.queries.paging import Page, encode_cursor, newest_first
 from sessions_app.queries.terms import Query
-from sessions_app.store.packing import unpack
-from sessions_app.store.sqlite import index
-from sessions_app.store.sqlite.index import Candidate
-from sessions_app.store.words import searchable_text
 from sessions_app.transcript import Group, Kind
 
 TIME_LIMIT = 3.0

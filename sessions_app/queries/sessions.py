@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Max, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
-from sessions_app.analysis.paths import names_project
+from sessions_app.db.sqlite.lookup import ValueById
+from sessions_app.db.sqlite.version import until_the_store_changes
+from sessions_app.lib.compression import unpack
+from sessions_app.lib.paths import names_project
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
 from sessions_app.queries.costs import microdollars
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.files import changed_by
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.terms import holding
-from sessions_app.store.packing import unpack
-from sessions_app.store.sqlite.lookup import ValueById
-from sessions_app.store.sqlite.version import until_the_store_changes
 from sessions_app.transcript import CallStatus, Relation, Status
 
 SORTS = {

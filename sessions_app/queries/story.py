@@ -8,7 +8,8 @@ from operator import itemgetter
 from django.db.models import Sum
 
 from sessions_app.analysis.audit.matching import describing_rule
-from sessions_app.analysis.audit.rules import Rule, Sort
+from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.lib.compression import unpack
 from sessions_app.models import (
     LAST_NUMBER,
     Approval,
@@ -24,9 +25,7 @@ from sessions_app.models import (
     number_of,
 )
 from sessions_app.queries.evidence import runs_by_call
-from sessions_app.queries.rules import rulebook
 from sessions_app.queries.scope import Place, Scope, Window, window
-from sessions_app.store.packing import unpack
 from sessions_app.transcript import CallStatus, Kind, Purpose, Status, ToolKind
 
 ROWS = 100
@@ -171,12 +170,12 @@ def subagents_by_call(session: Session, calls: list[ToolCall]) -> dict[int | Non
     return children
 
 
-def folded(rows: list[Row]) -> Iterator[Row | Fold]:
+def folded(rows: list[Row], rules: Rulebook) -> Iterator[Row | Fold]:
     """Calls that one folding rule fits fold, with the reasoning between them, and so does injected context."""
     sorts: list[Rule | str] = []
     for row in rows:
         between = row.event.kind == Kind.REASONING and sorts and isinstance(sorts[-1], Rule)
-        sorts.append(sorts[-1] if between else _folding_rule(row) or row.event.kind)
+        sorts.append(sorts[-1] if between else _folding_rule(row, rules) or row.event.kind)
     for sort, group in groupby(zip(sorts, rows, strict=True), itemgetter(0)):
         run = [row for _, row in group]
         calls = [(at, row.call) for at, row in enumerate(run) if row.call]
@@ -190,11 +189,11 @@ def folded(rows: list[Row]) -> Iterator[Row | Fold]:
             yield from run
 
 
-def _folding_rule(row: Row) -> Rule | None:
+def _folding_rule(row: Row, rules: Rulebook) -> Rule | None:
     call = row.call
     if not call or call.status != CallStatus.OK or call.parent_id or call.writes_files or row.runs:
         return None
-    described = describing_rule(rulebook(), Sort.FOLD, call)
+    described = describing_rule(rules, Sort.FOLD, call)
     return described[0] if described else None
 
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from django.db.models import Q
 
+from sessions_app.lib.json_values import as_text
+from sessions_app.lib.words import CHARACTER, LETTER, RUN
 from sessions_app.queries.errors import BadRequestError
-from sessions_app.sources.values import as_text
-from sessions_app.store.words import CHARACTER, LETTER, RUN
 
 MAX_QUERY = 500
 TERM = re.compile(r'"([^"]*\S[^"]*)"(?!\S)|(\S+)')

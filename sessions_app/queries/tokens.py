@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 from django.db.models import Count, F, Q, Sum
 from typing_extensions import TypedDict
 
+from sessions_app.agents import SOURCES
 from sessions_app.analysis.cost.rates import TOKEN_KINDS
 from sessions_app.models import Event, KeptLog, Session, Step, ToolCall, Turn, Usage, WithTokens, number_of
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.sessions import subagents_of
-from sessions_app.sources import SOURCES
 from sessions_app.transcript import Kind, Purpose
 
 FIELDS = (*TOKEN_KINDS, "reasoning")

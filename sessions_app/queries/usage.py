@@ -8,11 +8,11 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from sessions_app.analysis.cost.totals import Cost
+from sessions_app.db.prices import PriceBook, price_book
+from sessions_app.db.sqlite.slots import Work, slots_of
 from sessions_app.queries.memory import BySession
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.sessions import SessionFilter, sessions_version
-from sessions_app.store.prices import PriceBook, price_book
-from sessions_app.store.sqlite.slots import Work, slots_of
 
 MEASURES = ("cost", "tokens", "working", "active", "failures")
 

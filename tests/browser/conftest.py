@@ -6,8 +6,8 @@ from unittest.mock import patch
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-from tests.app import App
 from tests.settings import REAL_ENVIRONMENT
+from tests.support.app import App
 
 expect.set_options(timeout=15_000)
 

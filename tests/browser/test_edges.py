@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from sessions_app.demo.builder import DshLog
-from tests.test_exports import worked
+from tests.exports.test_exports import worked
 
 
 def test_the_docs_page_runs_a_request_within_the_policy_and_this_server(app, visit):

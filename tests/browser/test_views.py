@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from sessions_app.views.session.pages import VIEWS
+from sessions_app.web.session.pages import VIEWS
 
 RUN = "/s/demo-double-receipts/"
 PATHS = [

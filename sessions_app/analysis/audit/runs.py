@@ -11,8 +11,8 @@ from sessions_app.analysis.audit.kinds import Check, Verification, worst
 from sessions_app.analysis.audit.languages import language_of_tool, usual_name
 from sessions_app.analysis.audit.records import Run
 from sessions_app.analysis.audit.summaries import Summary, summaries_in
-from sessions_app.analysis.escapes import printable
 from sessions_app.analysis.shell.parsing import Command, commands
+from sessions_app.lib.escapes import printable
 from sessions_app.transcript import CallStatus
 
 MAX_TEXT = 300

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from sessions_app.db.sqlite.database import store_path, write_backup
 from sessions_app.management.base import StoreCommand
-from sessions_app.store.sqlite.database import store_path, write_backup
 
 
 class Command(StoreCommand):

@@ -7,12 +7,13 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
+from sessions_app.agents import usual_folders
+from sessions_app.db.sqlite.database import store_path
 from sessions_app.demo.sessions import demo_logs
+from sessions_app.ingest.folders import given_folders
+from sessions_app.ingest.run import ingest
 from sessions_app.management.commands import serve
 from sessions_app.models import Folder, now_ms
-from sessions_app.store.folders import given_folders, usual_folders
-from sessions_app.store.ingest import ingest
-from sessions_app.store.sqlite.database import store_path
 
 
 class Command(serve.Command):

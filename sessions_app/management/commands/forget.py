@@ -4,14 +4,14 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from sessions_app.analysis.escapes import printable
+from sessions_app.agents import SOURCES
+from sessions_app.ingest.forget import forget, scrub
+from sessions_app.lib.escapes import printable
 from sessions_app.management.base import StoreCommand
 from sessions_app.models import Forgotten, Peer, Session
-from sessions_app.peers.registry import folder_of
-from sessions_app.peers.spool import Spool, spool_of
 from sessions_app.queries.sessions import find_session
-from sessions_app.sources import SOURCES
-from sessions_app.store.forget import forget, scrub
+from sessions_app.sync.registry import folder_of
+from sessions_app.sync.spool import Spool, spool_of
 
 
 class Command(StoreCommand):

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from sessions_app.agents import SOURCES
+from sessions_app.ingest.folders import followed_folders, given_folders
+from sessions_app.ingest.run import Report, ingest
 from sessions_app.management import reports
 from sessions_app.management.base import StoreCommand, progress_bar
 from sessions_app.models import Folder
-from sessions_app.sources import SOURCES
-from sessions_app.store.folders import followed_folders, given_folders
-from sessions_app.store.ingest import Report, ingest
 
 
 class Command(StoreCommand):
@@ -39,7 +39,7 @@ class Command(StoreCommand):
         report.failed += [(str(path), "no such file or folder") for path in absent]
         self.tell(report)
         if watch:
-            from sessions_app.store.watch import follow
+            from sessions_app.ingest.watch import follow
 
             self.stdout.write("Watching for changes. Press Ctrl-C to stop.")
             follow(folders, lambda report: self.tell(report) if report.written else None, source=source)

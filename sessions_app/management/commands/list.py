@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
-from sessions_app.analysis.paths import base_name
-from sessions_app.display import times
+from sessions_app.formatting import times
+from sessions_app.lib.paths import base_name
 from sessions_app.management.reading import ReadingCommand, add_scope, local_time, typed
 from sessions_app.queries.filters import short_ids
 from sessions_app.queries.sessions import SORTS, SessionFilter, watermark
-from sessions_app.shapes.sessions import SessionList, session_list
+from sessions_app.serializers.sessions import SessionList, session_list
 from sessions_app.transcript import Status
 
 MOST_PROJECT = 20  # characters

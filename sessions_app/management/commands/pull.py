@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from sessions_app.display.numbers import size
+from sessions_app.formatting.numbers import size
 from sessions_app.management import reports
 from sessions_app.management.base import StoreCommand, progress_bar
 from sessions_app.models import Peer
-from sessions_app.peers.pull import pull
+from sessions_app.sync.pull import pull
 
 
 class Command(StoreCommand):

@@ -1,9 +1,9 @@
 import sys
 from typing import Any
 
+from sessions_app.ingest.run import reindex
 from sessions_app.management import reports
 from sessions_app.management.base import StoreCommand, progress_bar
-from sessions_app.store.ingest import reindex
 
 
 class Command(StoreCommand):

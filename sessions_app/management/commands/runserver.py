@@ -5,7 +5,7 @@ from django.core.management.base import CommandError
 from django.core.management.commands import runserver
 
 from dshviz.access import is_loopback, settings_fault
-from sessions_app.store.sqlite.database import prepare_store
+from sessions_app.db.sqlite.database import prepare_store
 
 
 class Command(runserver.Command):

@@ -9,8 +9,8 @@ from sessions_app.queries.filters import sessions_within, short_ids
 from sessions_app.queries.search import EventFilter
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.terms import Query
-from sessions_app.shapes.common import iso
-from sessions_app.shapes.hits import HitList, hit_list
+from sessions_app.serializers.common import iso
+from sessions_app.serializers.hits import HitList, hit_list
 from sessions_app.transcript import Group, Kind
 
 KINDS = list(dict.fromkeys(member.value for member in (*Kind, *Group)))

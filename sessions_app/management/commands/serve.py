@@ -10,11 +10,11 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from waitress.server import create_server
 
 from dshviz.access import is_loopback, settings_fault
+from sessions_app.ingest.folders import followed_folders
+from sessions_app.ingest.run import Report
+from sessions_app.ingest.watch import BackgroundImport
 from sessions_app.management import reports
 from sessions_app.management.base import StoreCommand
-from sessions_app.store.folders import followed_folders
-from sessions_app.store.ingest import Report
-from sessions_app.store.watch import BackgroundImport
 
 USUAL_PORT = 8765
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # each with the address to open on this machine

@@ -3,10 +3,12 @@ from collections.abc import Iterator
 from textwrap import indent
 from typing import Any
 
+from sessions_app.agents import SOURCES
 from sessions_app.analysis.audit.kinds import FindingKind
-from sessions_app.analysis.escapes import printable
-from sessions_app.display import calls, labels, numbers, times
-from sessions_app.display.findings import finding_text
+from sessions_app.db.rules import load_rulebook
+from sessions_app.formatting import calls, labels, numbers, times
+from sessions_app.formatting.findings import finding_text
+from sessions_app.lib.escapes import printable
 from sessions_app.management.reading import COLOURS, ReadingCommand, local_time, one_line, typed
 from sessions_app.models import ToolCall
 from sessions_app.queries.conversation import list_conversation
@@ -16,8 +18,7 @@ from sessions_app.queries.problems import minor_failures
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.sessions import call_status, find_session
 from sessions_app.queries.story import SPOKEN, Row
-from sessions_app.shapes.sessions import SessionOut, sessions_out
-from sessions_app.sources import SOURCES
+from sessions_app.serializers.sessions import SessionOut, sessions_out
 from sessions_app.transcript import CallStatus
 
 NOT_RECORDED = "not recorded"
@@ -43,6 +44,7 @@ class Command(ReadingCommand):
 
     def answer(self, **options: Any) -> SessionOut:
         self.session = find_session(options["id"], options["source"])
+        self.rules = load_rulebook()
         return sessions_out([self.session])[0]
 
     def tell(self, answer: SessionOut, **options: Any) -> Iterator[str]:
@@ -92,7 +94,7 @@ class Command(ReadingCommand):
         yield from (f"{'log':<10}{one_line(notice['message'])}" for notice in answer["notices"])
 
     def trouble(self, word: str, call: ToolCall | None, text: str) -> str:
-        action = " ".join(calls.sentence(call, self.session.cwd)) if call else ""
+        action = " ".join(calls.sentence(call, self.session.cwd, self.rules)) if call else ""
         told = ": ".join(filter(None, (action, text)))
         return f"{word:<10}{self.fit(one_line(told), 12)}"
 
@@ -117,7 +119,9 @@ class Command(ReadingCommand):
         if call := row.call:
             status = call_status(self.session, call)
             outcome = f"exit {call.exit_code}" if call.exit_code else labels.call_statuses()[status].lower()
-            return f"[{outcome}] " * (status != CallStatus.OK) + " ".join(calls.sentence(call, self.session.cwd))
+            return f"[{outcome}] " * (status != CallStatus.OK) + " ".join(
+                calls.sentence(call, self.session.cwd, self.rules)
+            )
         outcome = f" ({row.approval.outcome})" if row.approval else ""
         first_line = row.text.strip().partition("\n")[0][:200]
         return ": ".join(filter(None, (labels.kinds()[row.event.kind] + outcome, first_line)))

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from sessions_app.ingest.folders import drop_folder
 from sessions_app.management.reading import ReadingCommand, one_line, typed
 from sessions_app.queries.paging import MOST_ITEMS
-from sessions_app.shapes.sources import SourceList, source_list
-from sessions_app.store.folders import drop_folder
+from sessions_app.serializers.sources import SourceList, source_list
 
 COUNTS = ("seen", "read", "skipped", "failed")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sessions_app.analysis.escapes import ESCAPE
+from sessions_app.lib.escapes import ESCAPE
 
 MAX_HEAD = 16_000
 MAX_TAIL = 48_000

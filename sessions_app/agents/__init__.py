@@ -1,0 +1,21 @@
+"""One Source for each agent. Nothing outside this package knows an agent's event names, tools or formats."""
+
+import os
+
+from sessions_app.agents.base import Source
+from sessions_app.agents.claude.source import Claude
+from sessions_app.agents.codex.source import Codex
+from sessions_app.agents.dsh.source import Dsh
+from sessions_app.agents.gemini.source import Gemini
+from sessions_app.agents.hermes.source import Hermes
+from sessions_app.agents.openclaw.source import OpenClaw
+from sessions_app.agents.pi.source import Pi
+
+SOURCES: dict[str, type[Source]] = {
+    source.name: source for source in (Dsh, Codex, Claude, Gemini, Pi, OpenClaw, Hermes)
+}
+
+
+def usual_folders() -> dict[str, str]:
+    """Each agent's folders on this machine, present or not, with the agent's name."""
+    return {os.path.realpath(path): name for name, source in SOURCES.items() for path in source().folders()}

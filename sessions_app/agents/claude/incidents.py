@@ -1,0 +1,55 @@
+"""What goes wrong around the conversation: retried requests and failing hooks."""
+
+from sessions_app.lib.json_values import as_int, as_list, as_object, as_text, dig
+from sessions_app.recorder import Recorder, hold, preview
+from sessions_app.transcript import Json, Kind
+
+HOOK_FAILURES = (
+    "hook_blocking_error",
+    "hook_error_during_execution",
+    "hook_non_blocking_error",
+    "hook_stopped_continuation",
+)
+MAX_HOOK_ERRORS = 32
+
+
+class Incidents:
+    def __init__(self, out: Recorder) -> None:
+        self.out = out
+        self.reported: dict[str, None] = {}
+
+    def retry(self, record: Json) -> None:
+        error = as_object(record.get("error"))
+        explanations = (
+            dig(error, "error", "error", "message"),
+            dig(error, "error", "message"),
+            error.get("message"),
+            dig(error, "cause", "code"),
+            dig(record, "cause", "code"),
+            record.get("error"),
+        )
+        explanation = next(filter(None, map(as_text, explanations)), "")
+        status = as_int(error.get("status"))
+        label = str(status) if status else ""
+        self.out.retry(f"{label} {explanation}".strip() or "API error", record.get("retryInMs"), label)
+
+    def hook_attachment(self, attachment: Json) -> None:
+        if attachment.get("hookEvent") == "Stop" and attachment.get("type") != "hook_stopped_continuation":
+            return  # the summary of the stop hooks repeats it
+        explanations = (
+            dig(attachment, "blockingError", "blockingError"),
+            *(attachment.get(name) for name in ("blockingError", "stderr", "message", "content", "stdout", "type")),
+        )
+        self.hook_error(as_text(attachment.get("hookName")), next(filter(None, map(as_text, explanations))))
+
+    def stop_hooks(self, record: Json) -> None:
+        self.out.event(Kind.NOTE, label="stop_hook_summary")
+        for error in filter(None, map(as_text, as_list(record.get("hookErrors")))):
+            self.hook_error("Stop", error)
+
+    def hook_error(self, hook: str, text: str) -> None:
+        """A broken hook fails in the same way after every call, which is one problem and not hundreds."""
+        message = f"{hook} hook: {text.strip()}".lstrip()
+        key = f"{len(message)} {preview(message)}"
+        self.out.event(Kind.NOTE if key in self.reported else Kind.ERROR, message, hook)
+        hold(self.reported, key, None, MAX_HOOK_ERRORS)

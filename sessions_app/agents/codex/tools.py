@@ -1,0 +1,78 @@
+"""Codex's tools in shared terms."""
+
+from typing import Any
+
+from sessions_app.agents.codex.shell import command_line, patch_in
+from sessions_app.agents.patches import changes_asked, join_path
+from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text
+from sessions_app.recorder import preview
+from sessions_app.recorder.actions import Action, paths_of
+from sessions_app.transcript import Json, ToolKind
+
+# The kind of each tool, and the arguments that may say what it works on.
+TOOLS = {
+    "exec_command": (ToolKind.SHELL, "cmd"),
+    "shell": (ToolKind.SHELL, "command"),
+    "shell_command": (ToolKind.SHELL, "command"),
+    "local_shell": (ToolKind.SHELL, "command"),
+    "container.exec": (ToolKind.SHELL, "command"),
+    "read_file": (ToolKind.READ, "file_path"),
+    "view_image": (ToolKind.READ, "path"),
+    "grep_files": (ToolKind.SEARCH, "pattern"),
+    "list_dir": (ToolKind.SEARCH, "dir_path"),
+    "web_search": (ToolKind.WEB, "query url pattern"),
+    "spawn_agent": (ToolKind.DELEGATE, "message task_name"),
+    "send_input": (ToolKind.OTHER, "message"),
+    "send_message": (ToolKind.OTHER, "message target"),
+    "update_plan": (ToolKind.TODO, ""),
+    "write_stdin": (ToolKind.OTHER, "chars"),
+    "image_generation": (ToolKind.OTHER, "prompt"),
+}
+SHELL_TIMEOUT_MS = 10_000
+MAX_YIELD_MS = 30_000  # `exec_command` answers by then, and leaves its command running
+
+
+def describe(name: str, arguments: Any, folder: str = "") -> Action:
+    """`folder` is the working folder of the turn, where that is not the session's."""
+    given = as_object(arguments)
+    if name == "apply_patch":
+        return _patch(as_text(arguments) or as_text(given.get("input")), folder)
+    if name == "exec":
+        return Action(ToolKind.OTHER, preview(as_text(arguments)))
+    if name == "request_user_input":
+        questions = (as_text(asked.get("question")) for asked in as_objects(given.get("questions")))
+        return Action(ToolKind.OTHER, "\n".join(questions), asks_user=True)
+    if name == "request_permissions":
+        return Action(ToolKind.OTHER, as_text(given.get("reason")), asks_user=True)
+    kind, fields = TOOLS.get(name, (ToolKind.OTHER, "query"))
+    if kind is ToolKind.SHELL:
+        return _shell(command_line(given.get(fields)), given, folder, _timeout_ms(name, given))
+    return Action(kind, next(filter(None, (as_text(given.get(field)) for field in fields.split())), ""))
+
+
+def escalates(arguments: Json) -> bool:
+    """Whether a command asks to leave the sandbox, which takes the person's consent."""
+    return arguments.get("sandbox_permissions") == "require_escalated" or (
+        arguments.get("with_escalated_permissions") is True
+    )
+
+
+def _shell(command: str, given: Json, folder: str, timeout_ms: int) -> Action:
+    patch = patch_in(command)
+    if not patch:
+        return Action(ToolKind.SHELL, command, timeout_ms=timeout_ms)
+    workdir = join_path(folder, as_text(given.get("workdir") or given.get("working_directory")))
+    edit = _patch(patch.text, join_path(workdir, patch.folder))
+    return edit if patch.alone else Action(ToolKind.SHELL, command, edit.changes, timeout_ms=timeout_ms)
+
+
+def _timeout_ms(name: str, given: Json) -> int:
+    if name == "exec_command":
+        return max(as_int(given.get("yield_time_ms")) or 0, MAX_YIELD_MS)
+    return as_int(given.get("timeout_ms") or given.get("timeout")) or SHELL_TIMEOUT_MS
+
+
+def _patch(patch: str, folder: str) -> Action:
+    changes = changes_asked(patch, folder)
+    only_adds = changes and patch.count("\n*** Add File: ") == len(changes)
+    return Action(ToolKind.WRITE if only_adds else ToolKind.EDIT, paths_of(changes), changes)

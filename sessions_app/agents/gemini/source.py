@@ -1,0 +1,121 @@
+"""Where Gemini CLI keeps chats, and which session a file holds."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, ClassVar
+
+import pyzstd
+
+from sessions_app.agents.base import Label, Log, Probe, Source, UnreadableError, folder_from, json_lines, read_inside
+from sessions_app.agents.gemini.lines import group_of, time_of, type_of
+from sessions_app.agents.gemini.projects import project_folder, recorded_directory
+from sessions_app.agents.gemini.reader import GeminiReader
+from sessions_app.lib.json_values import as_objects, as_text, parse_or_none
+from sessions_app.lib.limits import MAX_DOCUMENT, read_whole
+from sessions_app.lib.zstd_frames import MAGIC
+from sessions_app.transcript import Json
+
+DOCUMENT, LINES = 0, 1  # the generations
+DOCUMENT_START = re.compile(rb'[^{\[]{0,8}\{\s*"sessionId":\s*"[^"]+",\s*"projectHash"')
+START_LENGTH = 4096
+SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
+
+
+@dataclass(frozen=True)
+class ChatLog(Log):
+    def side_file(self, name: str) -> bytes | None:
+        project = project_folder(self.path)
+        return read_inside(project / "tool-outputs", name) if project else None
+
+
+@dataclass(frozen=True)
+class DocumentLog(ChatLog):
+    resumable: ClassVar[bool] = False
+
+    def open(self) -> IO[bytes]:
+        document = _read_document(self.path)
+        # With `lastUpdated` in the header, each new message would look like a rewrite of the whole log.
+        header = {name: value for name, value in document.items() if name not in ("messages", "lastUpdated")}
+        return json_lines([header, *as_objects(document.get("messages"))])
+
+
+class Gemini(Source):
+    name = "gemini"
+    title = "Gemini CLI"
+    version = 2
+    patterns = ("*.jsonl", "session-*.json")
+    reader = GeminiReader
+    unrecorded = frozenset({"approvals", "retries", "first_token"})
+
+    def __init__(self) -> None:
+        self.directories: dict[str, str] = {}
+
+    def folders(self) -> list[Path]:
+        home = folder_from("GEMINI_CLI_HOME", Path.home())
+        return [home / ".gemini" / "tmp", home / ".cache" / ".gemini" / "tmp"]  # the second under the macOS sandbox
+
+    def logs(self, probe: Probe) -> Iterable[Log] | None:
+        path, records = probe.path, probe.records
+        header = records[0] if records else {}
+        if key := _session_key(header):
+            if "messages" in header and len(records) == 1:
+                return [DocumentLog(path, key, DOCUMENT, self.facts(path))]
+            return [ChatLog(path, key, LINES, self.facts(path))]
+        if project_folder(path) and any("$set" in record for record in records):
+            # The header is damaged, and only the file's name is left to go by.
+            return [ChatLog(path, path.stem, LINES, self.facts(path))]
+        if _starts_like_a_document(probe) or (path.suffix == ".json" and project_folder(path)):
+            if path.suffix == ".jsonl" and probe.unfinished:
+                return None
+            if key := _session_key(_read_document(path)):
+                return [DocumentLog(path, key, DOCUMENT, self.facts(path))]
+        return None
+
+    def facts(self, path: Path) -> Json:
+        folder = path.parent
+        named_after_parent = folder.parent.name == "chats" or SESSION_ID.fullmatch(folder.name)
+        facts = {"cwd": self.directory(path), "parent": folder.name if named_after_parent else ""}
+        # What is no longer known must not replace what was.
+        return {name: value for name, value in facts.items() if value}
+
+    def directory(self, path: Path) -> str:
+        folder = str(path.parent)
+        if folder not in self.directories:
+            project = project_folder(path)
+            self.directories[folder] = recorded_directory(project) if project else ""
+        return self.directories[folder]
+
+    def stamp(self, path: Path) -> str:
+        return self.directory(path)
+
+    def label(self, record: Json) -> Label:
+        return Label(type_of(record), group_of(record), time_of(record))
+
+
+def _session_key(header: Json) -> str:
+    ours = "type" not in header and ("projectHash" in header or "startTime" in header)
+    return as_text(header.get("sessionId")) if ours else ""
+
+
+def _starts_like_a_document(probe: Probe) -> bool:
+    start = _unpacked(probe.path, START_LENGTH) if probe.start.startswith(MAGIC) else probe.start
+    return bool(DOCUMENT_START.match(start))
+
+
+def _unpacked(path: Path, max_size: int) -> bytes:
+    """Gemini CLI compresses nothing, but people do when they archive logs."""
+    try:
+        with pyzstd.ZstdFile(path) as file:
+            return file.read(max_size)
+    except (pyzstd.ZstdError, EOFError):
+        return b""
+
+
+def _read_document(path: Path) -> Json:
+    text = read_whole(path)
+    document = parse_or_none(_unpacked(path, MAX_DOCUMENT) if text.startswith(MAGIC) else text)
+    if not isinstance(document, dict):
+        raise UnreadableError("its JSON is damaged or incomplete")
+    return document

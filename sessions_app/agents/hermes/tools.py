@@ -1,0 +1,155 @@
+"""Hermes's tools and their results in shared terms."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sessions_app.agents.patches import changes_asked
+from sessions_app.agents.processes import limit_ms
+from sessions_app.lib.json_values import as_int, as_list, as_object, as_objects, as_text, parse_or_none
+from sessions_app.recorder.actions import Action, action_of, paths_of
+from sessions_app.recorder.diffs import Change, unified
+from sessions_app.transcript import Json, Operation, Outcome, ToolKind
+
+# The kind of each tool, and the argument that says what it works on.
+TOOLS = {
+    "terminal": (ToolKind.SHELL, "command"),
+    "read_file": (ToolKind.READ, "path"),
+    "patch": (ToolKind.EDIT, "path"),
+    "write_file": (ToolKind.WRITE, "path"),
+    "search_files": (ToolKind.SEARCH, "pattern"),
+    "web_search": (ToolKind.WEB, "query"),
+    "web_extract": (ToolKind.WEB, "urls"),
+    "browser_navigate": (ToolKind.WEB, "url"),
+    "delegate_task": (ToolKind.DELEGATE, "goal"),
+    "todo": (ToolKind.TODO, ""),
+    "execute_code": (ToolKind.OTHER, "code"),
+    "skill_view": (ToolKind.OTHER, "name"),
+    "clarify": (ToolKind.OTHER, "question"),
+}
+DEFAULT_TIMEOUT_SECONDS = 180
+DIFF_HEADER = re.compile(r"--- (?:a/(.+)|/dev/null)\n\+\+\+ (?:b/(.+)|/dev/null)\n")
+# A patch's result has such a line for a file that it moved, or deleted without reading.
+FILE_NOTE = re.compile(r"^# (?:Deleted: (?P<deleted>.+)|Moved: (?P<old>.+?) -> (?P<new>.+))\n?", re.MULTILINE)
+WRAPPER = re.compile(
+    r"<persisted-output>\s*(.*)</persisted-output>|<untrusted_tool_result [^\n]*\n.*?\n\n(.*)</untrusted_tool_result>",
+    re.DOTALL,
+)
+SKIPPED = ("[Tool execution cancelled", "[Tool execution skipped")
+CTRL_C = 130
+
+
+class Result(NamedTuple):
+    fields: Json  # empty where the result is plain text
+    text: str
+    hint: str  # what Hermes added for the model
+
+
+def describe(name: str, arguments: Any) -> Action:
+    kind, field = TOOLS.get(name, (ToolKind.OTHER, "action"))
+    given = as_object(arguments)
+    subject = as_text(given.get(field)) or "\n".join(map(as_text, as_list(given.get(field))))
+    if name == "clarify":
+        return Action(kind, subject, asks_user=True)
+    if name == "process":
+        return Action(kind, f"{subject} {as_text(given.get('session_id'))}".strip())
+    if kind is ToolKind.SHELL:
+        return Action(kind, subject, timeout_ms=limit_ms(given.get("timeout"), DEFAULT_TIMEOUT_SECONDS))
+    if kind is ToolKind.DELEGATE and not subject:
+        goals = (as_text(task.get("goal")) for task in as_objects(given.get("tasks")))
+        subject = "\n".join(" ".join(goal.split()) for goal in goals)
+    elif kind is ToolKind.EDIT and (asked := changes_asked(as_text(given.get("patch")))):
+        return Action(kind, paths_of(asked))
+    return action_of(kind, subject, given)
+
+
+def read_result(text: str) -> Result:
+    hint = ""
+    if wrapped := WRAPPER.match(text):
+        text, hint = (wrapped[1] or wrapped[2] or "").rstrip(), text[wrapped.end() :]
+    if not text.startswith("{"):
+        return Result({}, text, hint.strip())
+    if (fields := parse_or_none(text)) is None:
+        try:
+            end = json.JSONDecoder(strict=False).raw_decode(text)[1]
+        except (ValueError, RecursionError):
+            return Result({}, text, hint.strip())
+        fields, hint = parse_or_none(text[:end]), text[end:] + hint
+    return Result(as_object(fields), _readable(as_object(fields)), hint.strip())
+
+
+def _readable(fields: Json) -> str:
+    for name in ("output", "output_preview", "content", "diff"):
+        if isinstance(fields.get(name), str):
+            return "\n".join(filter(None, (fields[name], *_outline(fields.get("error")))))
+    if error := as_text(fields.get("error")):
+        return error
+    if todos := as_objects(fields.get("todos")):
+        return "\n".join(f"[{as_text(todo.get('status'))}] {as_text(todo.get('content'))}" for todo in todos)
+    if matches := [match for match in as_objects(fields.get("matches")) if "path" in match]:
+        return "\n".join(f"{match['path']}:{match.get('line')}:{as_text(match.get('content'))}" for match in matches)
+    results = as_objects(fields.get("results"))
+    if results and all("task_index" in result for result in results):
+        return "\n\n".join(as_text(task.get("summary") or task.get("error") or task.get("status")) for task in results)
+    return "\n".join(_outline(fields))
+
+
+def _outline(value: Any, name: str = "") -> Iterator[str]:
+    """Any JSON as lines of text."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _outline(item, key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _outline(item, name)
+    elif value not in (None, "") and not str(value).startswith("data:image/"):
+        yield f"{name}: {value}" if name else str(value)
+
+
+def failed(result: Result) -> bool:
+    if not result.fields:
+        return result.text.startswith(("Error executing tool", *SKIPPED))
+    return bool(result.fields.get("error")) or result.fields.get("success") is False
+
+
+def refused(result: Result) -> bool:
+    return result.fields.get("status") == "blocked" or as_text(result.fields.get("error")).startswith("BLOCKED")
+
+
+def interrupted(result: Result) -> bool:
+    return result.fields.get("exit_code") == CTRL_C or (not result.fields and result.text.startswith(SKIPPED))
+
+
+def exit_code(result: Result) -> int | None:
+    """Hermes gives -1 for a command that never ran, and 0 for one that it has only started in the background."""
+    code = as_int(result.fields.get("exit_code"))
+    never_ran = code == -1 and (failed(result) or refused(result))
+    return None if never_ran or (code == 0 and "pid" in result.fields) else code
+
+
+def approval(result: Result) -> tuple[Outcome, str] | None:
+    """Its outcome and reason. A command that a rule blocked was never put to the person."""
+    if sentence := as_text(result.fields.get("approval")):
+        reason = re.search(r"\((.+)\)", sentence)
+        return Outcome.ALLOWED, reason[1] if reason else sentence
+    if result.fields.get("status") in ("pending_approval", "approval_required"):
+        return Outcome.PENDING, as_text(result.fields.get("description"))
+    verdict = as_text(result.fields.get("error")).partition(".")[0].lower() if refused(result) else ""
+    if "user denied" in verdict or "denied by user" in verdict:
+        return Outcome.DENIED, ""
+    return (Outcome.CANCELLED, "") if "timed out" in verdict else None
+
+
+def changes_made(result: Result) -> list[Change]:
+    diff, changes = as_text(result.fields.get("diff")), []
+    _, *pieces = DIFF_HEADER.split(FILE_NOTE.sub("", diff))
+    for old, new, hunks in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        if new or old:
+            changes.append(unified(new or old, hunks)._replace(operation=Operation.EDIT if new else Operation.DELETE))
+    for note in FILE_NOTE.finditer(diff):
+        if note["deleted"]:
+            changes.append(Change(note["deleted"], "", Operation.DELETE))
+        else:
+            changes.append(Change(note["new"], "", Operation.RENAME, note["old"]))
+    return changes

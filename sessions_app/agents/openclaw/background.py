@@ -1,0 +1,38 @@
+"""What OpenClaw tells of a command that went on in the background."""
+
+import re
+
+from sessions_app.agents.processes import Update
+from sessions_app.lib.json_values import as_int, as_object, as_text, text_of
+from sessions_app.transcript import Json
+
+NOTIFICATION = re.compile(
+    r"Exec (?P<status>completed|failed) "
+    r"\((?P<id>[\w-]{1,8}), "  # only the start of the id
+    r"(?:code (?P<code>-?\d{1,10})|[^)\n]{1,40})\)"
+    r"(?: :: (?P<output>[^\n]*))?"
+)
+
+
+def polled_updates(subject: str, result: Json) -> list[Update]:
+    """From a result of the `process` tool, whose subject is an action and the id of a process."""
+    action, _, process_id = subject.partition(" ")
+    details = as_object(result.get("details"))
+    status = details.get("status")
+    if action == "kill" and status == "completed":
+        return [Update(process_id, killed=True)]
+    if action not in ("poll", "log") or "sessionId" not in details:
+        return []
+    exit_code = as_int(details.get("exitCode"))
+    killed = status == "failed" or bool(details.get("exitSignal"))
+    running = exit_code is None and not killed
+    return [Update(process_id, text_of(result.get("content")), exit_code, killed, running)]
+
+
+def notified_updates(text: str) -> list[Update]:
+    updates = []
+    for found in NOTIFICATION.finditer(text):
+        exit_code = int(found["code"]) if found["code"] else None
+        killed = found["status"] == "failed" or exit_code is None
+        updates.append(Update(found["id"], as_text(found["output"]), exit_code, killed))
+    return updates

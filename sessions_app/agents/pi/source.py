@@ -1,0 +1,33 @@
+"""Where Pi keeps logs."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sessions_app.agents.base import Label, Log, Probe, Source, folder_from
+from sessions_app.agents.pi import files
+from sessions_app.agents.pi.entries import label_of
+from sessions_app.agents.pi.reader import PiReader
+from sessions_app.lib.json_values import as_int, dig
+from sessions_app.transcript import Json
+
+
+class Pi(Source):
+    name = files.PI
+    title = "Pi"
+    version = 3
+    patterns = ("*.jsonl",)
+    reader = PiReader
+    unrecorded = frozenset({"approvals", "first_token"})
+
+    def folders(self) -> list[Path]:
+        usual = folder_from("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent") / "sessions"
+        return list({usual: None, folder_from("PI_CODING_AGENT_SESSION_DIR", usual): None})
+
+    def logs(self, probe: Probe) -> Iterable[Log] | None:
+        if files.writer_of(probe) != self.name:
+            return None
+        version = as_int(dig(files.header_of(probe.records), "version")) or 1
+        return [Log(probe.path, files.session_id(probe), version, files.fork_facts(probe))]
+
+    def label(self, record: Json) -> Label:
+        return label_of(record)

@@ -1,0 +1,208 @@
+"""Names for the things in a transcript, in the viewer's language."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+
+from django.utils.translation import get_language, pgettext
+from django.utils.translation import gettext as _
+
+from sessions_app.agents import SOURCES
+from sessions_app.transcript import CallStatus, Group, Kind, Operation, Outcome, Part, Purpose, Status, ToolKind
+
+Names = dict[str, str]
+
+
+def per_language(names: Callable[[], Names]) -> Callable[[], Names]:
+    cached = cache(lambda language: names())
+    return wraps(names)(lambda: cached(get_language()))
+
+
+def sources() -> Names:
+    return {name: source.title for name, source in SOURCES.items()}
+
+
+@per_language
+def groups() -> Names:
+    return {
+        Group.SESSION: _("Session"),
+        Group.CONFIG: _("Settings and permissions"),
+        Group.TURN: _("Turns"),
+        Group.STEP: _("Steps"),
+        Group.USER: _("User input"),
+        Group.ASSISTANT: _("Assistant output"),
+        Group.REASONING: _("Reasoning"),
+        Group.TEXT: _("Other text"),
+        Group.TOOL: _("Tool calls"),
+        Group.APPROVAL: _("Approvals"),
+        Group.TODO: _("Todos"),
+        Group.RETRY: _("Retries"),
+        Group.COMMAND: _("Commands"),
+        Group.WEB: _("Web"),
+    }
+
+
+@per_language
+def kinds() -> Names:
+    return {
+        Kind.TITLE: _("Title"),
+        Kind.NOTE: _("Bookkeeping"),
+        Kind.SETTING: _("Setting"),
+        Kind.TURN: _("Turn"),
+        Kind.TURN_END: _("End of turn"),
+        Kind.STEP: _("Step"),
+        Kind.STEP_END: _("End of step"),
+        Kind.PROMPT: _("Prompt"),
+        Kind.CONTEXT: _("Injected context"),
+        Kind.REPORT: _("From a subagent"),
+        Kind.REASONING: _("Reasoning"),
+        Kind.REPLY: _("Reply"),
+        Kind.DRAFT: _("Unfinished reply"),
+        Kind.USAGE: _("Tokens"),
+        Kind.CALL: _("Tool call"),
+        Kind.RESULT: _("Tool output"),
+        Kind.CHANGE: _("File change"),
+        Kind.APPROVAL: _("Approval"),
+        Kind.DECISION: _("Decision"),
+        Kind.TODOS: _("Todos"),
+        Kind.RETRY: _("Retry"),
+        Kind.ERROR: _("Error"),
+        Kind.COMMAND: _("Command"),
+        Kind.COMPACTION: _("Compaction"),
+        Kind.UNKNOWN: _("Unknown event"),
+        Kind.NOTICE: _("Damage"),
+    }
+
+
+@per_language
+def statuses() -> Names:
+    return {
+        Status.WAITING: _("Waiting for approval"),
+        Status.RUNNING: _("Running"),
+        Status.COMPLETED: _("Completed"),
+        Status.FAILED: _("Failed"),
+        Status.ABORTED: _("Aborted"),
+        Status.INTERRUPTED: _("Interrupted"),
+        Status.EMPTY: _("Empty"),
+    }
+
+
+@per_language
+def call_statuses() -> Names:
+    return {
+        CallStatus.OK: _("OK"),
+        CallStatus.NONZERO: _("Non-zero exit"),
+        CallStatus.ERROR: _("Error"),
+        CallStatus.REJECTED: _("Rejected"),
+        CallStatus.NO_RESULT: _("No result"),
+        Status.RUNNING: _("Running"),
+        Status.WAITING: _("Waiting"),
+    }
+
+
+@per_language
+def outcomes() -> Names:
+    return {
+        Outcome.ALLOWED: _("Allowed"),
+        Outcome.DENIED: _("Rejected"),
+        Outcome.CANCELLED: _("Cancelled"),
+        Outcome.PENDING: _("Pending"),
+        Outcome.UNKNOWN: _("Unknown outcome"),
+    }
+
+
+@per_language
+def verbs() -> Names:
+    """For a call that did its work."""
+    return {
+        ToolKind.SHELL: _("Ran"),
+        ToolKind.READ: pgettext("done", "Read"),
+        ToolKind.EDIT: _("Edited"),
+        ToolKind.WRITE: _("Wrote"),
+        ToolKind.SEARCH: _("Searched for"),
+        ToolKind.WEB: _("Looked up"),
+        ToolKind.DELEGATE: _("Delegated"),
+        ToolKind.TODO: _("Updated the todos"),
+        ToolKind.OTHER: _("Called"),
+    }
+
+
+@per_language
+def attempts() -> Names:
+    """For a call that failed, was refused or has no result."""
+    return {
+        ToolKind.SHELL: _("Asked to run"),
+        ToolKind.READ: _("Tried to read"),
+        ToolKind.EDIT: _("Tried to edit"),
+        ToolKind.WRITE: _("Tried to write"),
+        ToolKind.SEARCH: _("Tried to search for"),
+        ToolKind.WEB: _("Tried to look up"),
+        ToolKind.DELEGATE: _("Tried to delegate"),
+        ToolKind.TODO: _("Tried to update the todos"),
+        ToolKind.OTHER: _("Called"),
+    }
+
+
+@per_language
+def time_parts() -> Names:
+    return {
+        Part.MODEL: _("Model"),
+        Part.TOOLS: _("Tools"),
+        Part.APPROVAL: _("Approval wait"),
+        Part.ESTIMATED_WAIT: _("Estimated wait"),
+        Part.RETRY: _("Retry wait"),
+        "other": _("Other"),
+    }
+
+
+@per_language
+def operations() -> Names:
+    """An edit needs no label."""
+    return {Operation.DELETE: _("deleted"), Operation.RENAME: _("renamed")}
+
+
+@per_language
+def phases() -> Names:
+    return {"wait": _("First token"), "reasoning": _("Reasoning"), "text": _("Text"), "arguments": _("Arguments")}
+
+
+@per_language
+def token_parts() -> Names:
+    return {
+        "input": _("Input"),
+        "cache_read": _("Cache read"),
+        "cache_write": _("Cache write"),
+        "output": _("Output"),
+        "reasoning": _("Reasoning"),
+    }
+
+
+@per_language
+def purposes() -> Names:
+    return {
+        Purpose.REPLY: _("Replies"),
+        Purpose.ATTEMPT: _("Failed attempts"),
+        Purpose.COMPACTION: _("Compaction"),
+        Purpose.OTHER: _("Other"),
+        Purpose.TOTAL: _("Session total"),
+    }
+
+
+@per_language
+def todo_statuses() -> Names:
+    return {
+        "pending": _("To do"),
+        "in_progress": _("In progress"),
+        "completed": _("Done"),
+        "cancelled": _("Cancelled"),
+    }
+
+
+@per_language
+def skip_reasons() -> Names:
+    return {
+        "not_a_log": _("It is not a session log."),
+        "empty": _("It is empty."),
+        "older_format": _("A newer file of the same session supersedes it."),
+        "shorter_copy": _("A longer copy of the same session is already kept."),
+        "forgotten": _("You told dshviz to forget this session."),
+    }

@@ -1,0 +1,75 @@
+"""Bring the stored audit up to date with new rows, with changed rules, and with sessions that have fallen silent."""
+
+import threading
+from collections.abc import Iterator
+
+from django.db import connection, transaction
+from django.db.models import Q
+
+from sessions_app.analysis.audit.findings import command_findings, output_findings, skipped_rules
+from sessions_app.analysis.audit.kinds import FindingKind
+from sessions_app.analysis.audit.records import Finding
+from sessions_app.analysis.audit.rules import Rulebook
+from sessions_app.analysis.audit.runs import Ending
+from sessions_app.db.audit_history import SESSION_FIELDS, families_of
+from sessions_app.db.rules import all_rules
+from sessions_app.db.sqlite import audit, writer
+from sessions_app.db.sqlite.database import writer_lock
+from sessions_app.ingest.audit.judge import judge_session
+from sessions_app.lib.compression import unpack
+from sessions_app.models import Session, ToolCall
+from sessions_app.transcript import Relation
+
+SESSIONS_PER_TRANSACTION = 100
+RULE_WAIT_SECONDS = 3
+
+
+def refresh_audits() -> None:
+    """Call this with the writer's lock held. What is left undone stays marked, so the next import finishes it."""
+    live = Session.objects.filter(audited_live=True).only("status", "updated_at")
+    if silent := [session.pk for session in live if not session.is_live]:
+        Session.objects.filter(pk__in=silent).update(audit_due=True)
+    due = Session.objects.filter(Q(audit_due=True) | Q(rules_changed=True)).order_by("-updated_at")
+    while due.exists():
+        with transaction.atomic():
+            sessions = list(due.only(*SESSION_FIELDS)[:SESSIONS_PER_TRANSACTION])
+            rules = all_rules()
+            for family in families_of(sessions):
+                if family.session.rules_changed:
+                    _find_risks_again(family.session, Rulebook(rules))
+                judge_session(family, Rulebook(rules))
+            # A subagent's runs and edits count for its parent.
+            parents = {session.parent_id for session in sessions if session.relation == Relation.SUBAGENT}
+            Session.objects.filter(pk__in=parents - {session.pk for session in sessions}).update(audit_due=True)
+
+
+def apply_changed_rules() -> None:
+    """Recent sessions come first. In a large store the rest goes on in the background."""
+    Session.objects.update(rules_changed=True)
+    thread = threading.Thread(target=_refresh_in_thread, daemon=True)
+    thread.start()
+    thread.join(RULE_WAIT_SECONDS)
+
+
+def _refresh_in_thread() -> None:
+    try:
+        with writer_lock():
+            refresh_audits()
+    finally:
+        connection.close()
+
+
+def _find_risks_again(session: Session, book: Rulebook) -> None:
+    findings = [*_risks_of_calls(session, book), *skipped_rules(book, session.own_ids[0])]
+    audit.replace_findings(session.all_ids, (FindingKind.RISK, FindingKind.SKIPPED_RULE), findings)
+    writer.update_session(session.pk, rules_changed=False)
+
+
+def _risks_of_calls(session: Session, book: Rulebook) -> Iterator[Finding]:
+    columns = ("id", "kind", "name", "subject", "status", "exit_code", "result_id", "result__body")
+    calls = ToolCall.objects.filter(pk__range=session.all_ids).order_by("pk").values_list(*columns, named=True)
+    for call in calls.iterator(chunk_size=200):
+        yield from command_findings(book, call, call.id)
+        if call.result_id:
+            ending = Ending(unpack(call.result__body), call.status, call.exit_code)
+            yield from output_findings(book, call, call.id, call.result_id, ending)

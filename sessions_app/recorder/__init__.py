@@ -1,0 +1,7 @@
+"""Builds a transcript from a reader's account of what happened, in layers: events, turns, messages and tools."""
+
+from sessions_app.recorder.events import Outbox, Place, hold, preview
+from sessions_app.recorder.messages import Billing, Tokens
+from sessions_app.recorder.tools import Recorder
+
+__all__ = ["Billing", "Outbox", "Place", "Recorder", "Tokens", "hold", "preview"]

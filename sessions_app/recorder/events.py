@@ -1,0 +1,242 @@
+"""The flat list of events, and the session they belong to."""
+
+import base64
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import xxhash
+
+from sessions_app.lib.json_values import as_text
+from sessions_app.recorder.titles import plain_words
+from sessions_app.recorder.waits import MAX_SILENCE_MS, WaitEstimator
+from sessions_app.transcript import (
+    GROUP_OF,
+    Damage,
+    Event,
+    Group,
+    Head,
+    Json,
+    Kind,
+    MessageKey,
+    Output,
+    Record,
+    Relation,
+    Status,
+    Step,
+    ToolCall,
+    Turn,
+)
+
+PREVIEW = 160
+MOST_NOTICES = 50
+# A time further than this from the lines on both sides of it is wrong.
+MAX_CLOCK_ERROR_MS = 24 * 3_600_000
+# How many records of each sort a later line can still complete.
+MOST_HELD = 400
+# An agent may write these long after its last work, so they do not make a turn or a session longer.
+PASSIVE = {Kind.TITLE, Kind.NOTE, Kind.SETTING, Kind.CONTEXT, Kind.USAGE, Kind.UNKNOWN, Kind.NOTICE}
+T = TypeVar("T")
+Place = tuple[int, str, int | None, int | None]  # line, type, time, seq
+
+
+class Outbox:
+    """What has been recorded since the last batch, and the way to side files. Never pickled."""
+
+    def __init__(self, fetch: Callable[[str], bytes | None]) -> None:
+        self.fetch = fetch
+        self.events: list[Event] = []
+        self.records: dict[int, Record] = {}
+        self.keys: list[MessageKey] = []  # apart, since they share their numbers with records
+        self.outputs: list[Output] = []
+        self.files: dict[str, bytes] = {}
+
+
+class EventRecorder:
+    outbox: Outbox
+
+    def __init__(self) -> None:
+        self.head = Head()
+        self.line = 0
+        self.type = ""
+        self._time: int | None = None
+        self._true_time: int | None = None  # set while a line with a wrong date is read
+        self.seq: int | None = None
+        self.context_window: int | None = None
+        self.turn: Turn | None = None  # the latest, even when it has ended
+        self.open_turn: Turn | None = None
+        self.step: Step | None = None  # only while it is open
+        self.shared: Json | None = None  # a parent that the store found, and the last message "until" which they agree
+        self._last_keyed = 0
+        self._waits = WaitEstimator()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "outbox"}
+
+    @property
+    def time(self) -> int | None:
+        return self._time
+
+    @time.setter
+    def time(self, time: int | None) -> None:
+        self._time = self._corrected(time) if self._true_time else time
+
+    def _corrected(self, time: int | None) -> int | None:
+        if self._true_time and time and abs(time - self._true_time) > MAX_CLOCK_ERROR_MS:
+            return self._true_time
+        return time
+
+    @contextmanager
+    def redated(self, time: int) -> Iterator[None]:
+        """The line that is read meanwhile has a wrong date, and counts as written at `time`."""
+        self._true_time, started_at = time, self.head.started_at
+        try:
+            yield
+        finally:
+            if self.head.started_at != started_at:
+                self.head.started_at = self._corrected(self.head.started_at)
+            self._true_time = None
+
+    def restate(self) -> None:
+        """Begin a batch with all that can still change. That also undoes whatever `Reader.finish` did to it."""
+        for record in (self.turn, self.step):
+            if record:
+                self.amend(record)
+
+    def at(self, type: str, time: int | None, seq: int | None = None) -> None:
+        """Say this first for every line: its name in the agent's terms, its time and its sequence number."""
+        self.type, self.time, self.seq = type, time, seq
+
+    def here(self) -> Place:
+        return self.line, self.type, self.time, self.seq
+
+    @contextmanager
+    def back_at(self, place: Place) -> Iterator[None]:
+        """Some lines are understood only from a later one. Their events still belong to the line they came from."""
+        now = self.here()
+        self.line, self.type, self.time, self.seq = place
+        try:
+            yield
+        finally:
+            self.line, self.type, self.time, self.seq = now
+
+    def event(
+        self,
+        kind: Kind,
+        text: str = "",
+        label: str = "",
+        detail: Json | None = None,
+        *,
+        group: Group | None = None,
+        call: ToolCall | None = None,
+    ) -> int:
+        """Record any event, and return its number. Kinds with a method of their own go through that."""
+        head, time, turn, step = self.head, self._time, self.open_turn, self.step
+        head.event_count = number = head.event_count + 1
+        if head.started_at is None:
+            head.started_at = time
+        if turn:
+            turn.last_id = number
+        if kind not in PASSIVE:
+            self.alive()
+        self.outbox.events.append(
+            Event(
+                number, kind, group or GROUP_OF[kind], self.type, self.line, self.seq, time,
+                turn.id if turn else None, step.id if step else None, call.id if call else None,
+                as_text(label)[:500] if label else "", as_text(text) if text else "", detail,
+            )
+        )  # fmt: skip
+        return number
+
+    def alive(self) -> None:
+        """The agent was at work at the time of this line."""
+        if (time := self._time) is None:
+            return
+        if time > (self.head.updated_at or 0):
+            self.head.updated_at = time
+        turn = self.open_turn
+        if turn and turn.ended_at and time - turn.ended_at > MAX_SILENCE_MS:
+            self._waits.note_silence(turn, self.head.event_count, time)
+        for record in (turn, self.step):
+            if record and time > (record.ended_at or 0):
+                record.ended_at = time
+
+    def title(self, title: Any) -> None:
+        title = plain_words(as_text(title))
+        if title and title != self.head.title:
+            self.head.title = title
+            self.event(Kind.TITLE, title)
+
+    def inherit(self) -> None:
+        """Everything so far is a copy of the parent's. It stays readable, and counts for nothing."""
+        head = self.head
+        head.own_from = head.event_count + 1
+        head.inherited_prompt = head.inherited_prompt or head.first_prompt
+        head.first_prompt, head.answer_number, head.updated_at, head.status = "", None, None, Status.EMPTY
+
+    def message_key(self, key: str, *, secondhand: bool = False) -> None:
+        """Say this after a message's events, where forks copy messages with their keys and times.
+
+        The store then finds such forks even if nothing else shows them. `secondhand` tells it who did the copying.
+        """
+        head = self.head
+        if not key or head.event_count == self._last_keyed:
+            return
+        if head.own_from > self._last_keyed > 0:  # a fork starts with the first message after the copies
+            head.started_at = self.time or head.started_at
+        self._last_keyed = head.event_count
+        digest = xxhash.xxh3_64_intdigest(f"{key} {self.time}".encode()) >> 1  # SQLite's integers are signed
+        self.outbox.keys.append(MessageKey(head.event_count, digest, self.time, secondhand))
+        if self.shared and self.shared["until"] == digest:
+            head.parent_key, head.relation = head.parent_key or self.shared["parent"], head.relation or Relation.FORK
+            self.shared = None
+            self.inherit()
+
+    def undo(self, first: int) -> None:
+        """Events from number `first` to now were taken back. They still count: they happened."""
+        if first <= self.head.event_count:
+            kept = [[start, min(end, first - 1)] for start, end in self.head.undone if start < first]
+            self.head.undone = [*kept, [first, self.head.event_count]]
+
+    def notice(self, damage: Damage, detail: str = "") -> None:
+        notices = self.head.notices
+        if len(notices) < MOST_NOTICES:
+            number = self.event(Kind.NOTICE, detail[:PREVIEW], damage)
+            notices.append({"code": damage, "line": self.line, "event": number, "detail": detail[:PREVIEW]})
+        else:
+            notices[-1]["more"] = notices[-1].get("more", 0) + 1
+
+    def side_file(self, name: str) -> bytes | None:
+        """A file beside the log, by a name that `Log.side_file` understands. The store keeps a copy."""
+        data = self.outbox.fetch(name)
+        if data is None:
+            self.notice(Damage.MISSING_FILE, name)
+        else:
+            self.outbox.files[name] = data
+        return data
+
+    def inline_image(self, encoded: Any) -> str:
+        """Keep a base64 picture or data URI, and return its name for `images`."""
+        try:
+            data = base64.b64decode(as_text(encoded).rpartition(",")[2])
+        except ValueError:
+            data = b""
+        name = f"sha256:{hashlib.sha256(data).hexdigest()}"
+        self.outbox.files[name] = data
+        return name
+
+    def amend(self, record: Record) -> None:
+        """Have a record stored as it stands when the batch ends."""
+        self.outbox.records[record.id] = record
+
+
+def preview(text: str) -> str:
+    return " ".join(text[: 4 * PREVIEW].split())[:PREVIEW]
+
+
+def hold(held: dict[str, T], key: str, value: T, most: int = MOST_HELD) -> None:
+    """Add to a dict that forgets its oldest key, so that a reader's state stays small."""
+    held[key] = value
+    if len(held) > most:
+        del held[next(iter(held))]

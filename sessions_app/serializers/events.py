@@ -1,0 +1,155 @@
+"""What happened in a session."""
+
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from sessions_app.lib.json_values import parse_or_none
+from sessions_app.lib.paths import relative_to
+from sessions_app.models import IDLE_TIMEOUT_MS, Approval, Event, Session, Turn, number_of
+from sessions_app.queries.events import FullCall, text_of
+from sessions_app.queries.raw import RawLine
+from sessions_app.queries.sessions import call_status, turn_status
+from sessions_app.serializers.common import TimeSplit, Tokens, iso, time_out, tokens_out
+from sessions_app.transcript import ON_FILES, Status, ToolKind
+
+MOST_EVENT_TEXT = 20_000
+
+
+class TurnOut(TypedDict):
+    event: int
+    last_event: int
+    number: int
+    status: Status
+    preview: str
+    error: str | None
+    started_at: str | None
+    ended_at: str | None
+    steps: int
+    tool_calls: int
+    failed_tool_calls: int
+    usage: Tokens
+    time_ms: TimeSplit
+
+
+class CallOut(TypedDict):
+    event: int
+    id: str
+    name: str
+    kind: str
+    command: str | None
+    paths: list[str]
+    arguments: Any
+    output: str | None
+    status: str
+    failed: bool | None
+    exit_code: int | None
+    started_at: str | None
+    duration_ms: int | None
+    wait_ms: int
+    wait_estimated: bool
+    nested: list["CallOut"]
+
+
+class ApprovalOut(TypedDict):
+    event: int
+    call_event: int | None
+    tool: str
+    reason: str
+    outcome: str
+    asked_at: str | None
+    wait_ms: int | None
+
+
+class EventOut(TypedDict):
+    event: int
+    line: int
+    seq: int | None
+    time: str | None
+    type: str
+    kind: str
+    group: str
+    label: str
+    text: str
+    truncated: bool
+    inherited: bool
+
+
+class LineOut(TypedDict):
+    line: int
+    raw: str
+    record: Any
+
+
+def turn_out(session: Session, turn: Turn) -> TurnOut:
+    return TurnOut(
+        event=turn.event_number,
+        last_event=number_of(turn.last_id),
+        number=turn.number,
+        status=turn_status(session, turn),
+        preview=turn.prompt,
+        error=turn.error or None,
+        started_at=iso(turn.started_at),
+        ended_at=None if turn.status in IDLE_TIMEOUT_MS else iso(turn.ended_at),
+        steps=turn.steps,
+        tool_calls=turn.tool_calls or 0,
+        failed_tool_calls=turn.failed_tool_calls or 0,
+        usage=tokens_out(turn),
+        time_ms=time_out(turn),
+    )
+
+
+def call_out(session: Session, full: FullCall) -> CallOut:
+    call = full.call
+    on_file = call.subject and call.kind in ON_FILES
+    return CallOut(
+        event=call.event_number,
+        id=call.key,
+        name=call.name,
+        kind=call.kind,
+        command=call.subject if call.kind == ToolKind.SHELL else None,
+        paths=[relative_to(path, session.cwd) for path in call.subject.split("\n")] if on_file else [],
+        arguments=full.arguments,
+        output=full.output,
+        status=call_status(session, call),
+        failed=call.failed,
+        exit_code=call.exit_code,
+        started_at=iso(call.started_at),
+        duration_ms=call.duration_ms,
+        wait_ms=call.wait_ms,
+        wait_estimated=call.wait_estimated,
+        nested=[call_out(session, inner) for inner in full.nested],
+    )
+
+
+def approval_out(approval: Approval) -> ApprovalOut:
+    return ApprovalOut(
+        event=approval.event_number,
+        call_event=number_of(approval.call_id) if approval.call_id else None,
+        tool=approval.tool,
+        reason=approval.reason,
+        outcome=approval.outcome,
+        asked_at=iso(approval.asked_at),
+        wait_ms=approval.wait_ms,
+    )
+
+
+def event_out(session: Session, event: Event) -> EventOut:
+    text = text_of(event)
+    return EventOut(
+        event=event.event_number,
+        line=event.line,
+        seq=event.seq,
+        time=iso(event.time),
+        type=event.type,
+        kind=event.kind,
+        group=event.group,
+        label=event.label,
+        text=text[:MOST_EVENT_TEXT],
+        truncated=len(text) > MOST_EVENT_TEXT,
+        inherited=event.event_number < session.own_from,
+    )
+
+
+def line_out(line: RawLine) -> LineOut:
+    return LineOut(line=line.number, raw=line.data.decode("utf-8", "replace"), record=parse_or_none(line.data))

@@ -1,0 +1,69 @@
+"""Events found across sessions."""
+
+from django.db.models import QuerySet
+from typing_extensions import TypedDict
+
+from sessions_app.formatting.links import event_url
+from sessions_app.models import Event, Session
+from sessions_app.queries.events import text_of
+from sessions_app.queries.search import EventFilter, Hit, search
+from sessions_app.queries.terms import Query
+from sessions_app.serializers.common import iso
+
+
+class PromptOut(TypedDict):
+    session_id: str
+    source: str
+    event: int
+    time: str | None
+    text: str
+    url: str
+
+
+class HitOut(TypedDict):
+    session_id: str
+    source: str
+    event: int
+    kind: str
+    group: str
+    time: str | None
+    snippet: str
+    url: str
+
+
+class HitList(TypedDict):
+    items: list[HitOut]
+    next_cursor: str | None
+    stopped_early: bool
+
+
+def prompt_out(session: Session, event: Event) -> PromptOut:
+    return PromptOut(
+        session_id=session.key,
+        source=session.source,
+        event=event.event_number,
+        time=iso(event.time),
+        text=text_of(event),
+        url=event_url(session, event.event_number),
+    )
+
+
+def hit_list(
+    text: str, sessions: QuerySet[Session], only: EventFilter, cursor: str | None, limit: int, *, inherited: bool
+) -> HitList:
+    found = search(Query(text), sessions, only, cursor, limit, inherited=inherited)
+    items = [hit_out(hit, text) for hit in found.items]
+    return HitList(items=items, next_cursor=found.next_cursor, stopped_early=found.stopped_early)
+
+
+def hit_out(hit: Hit, query: str) -> HitOut:
+    return HitOut(
+        session_id=hit.session.key,
+        source=hit.session.source,
+        event=hit.number,
+        kind=hit.kind,
+        group=hit.group,
+        time=iso(hit.time),
+        snippet=hit.snippet,
+        url=event_url(hit.session, hit.number, q=query),
+    )

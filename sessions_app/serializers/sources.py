@@ -1,0 +1,97 @@
+"""The folders and machines that logs come from."""
+
+from typing_extensions import TypedDict
+
+from sessions_app.formatting import labels
+from sessions_app.ingest.folders import followed_folders
+from sessions_app.models import Session
+from sessions_app.queries import library
+from sessions_app.queries.filters import sessions_by_machine
+from sessions_app.queries.notices import notices_of
+from sessions_app.queries.paging import decode_cursor, encode_cursor
+
+
+class UnreadFile(TypedDict):
+    path: str
+    state: str
+    reason: str
+
+
+class FolderOut(TypedDict):
+    """`files` are the first 200 that failed or were skipped."""
+
+    path: str
+    source: str | None
+    machine: str | None
+    given: bool
+    present: bool
+    seen: int
+    read: int
+    skipped: int
+    failed: int
+    files: list[UnreadFile]
+
+
+class MachineOut(TypedDict):
+    """This machine has no name."""
+
+    name: str | None
+    sessions: int
+
+
+class AbsentFolder(TypedDict):
+    path: str
+    source: str
+
+
+class DamagedLog(TypedDict):
+    session_id: str
+    source: str
+    path: str
+    notices: list[str]
+
+
+class SourceList(TypedDict):
+    items: list[FolderOut]
+    next_cursor: str | None
+    machines: list[MachineOut]
+    absent: list[AbsentFolder]
+    damaged: list[DamagedLog]
+
+
+def source_list(cursor: str | None, limit: int) -> SourceList:
+    followed_folders()  # so that an agent's folder shows before its first import
+    after = decode_cursor(cursor, str)[0] if cursor else ""
+    folders = [_folder_out(report) for report in library.folder_reports() if report.folder.path > after]
+    folders.sort(key=lambda folder: folder["path"])
+    return SourceList(
+        items=folders[:limit],
+        next_cursor=encode_cursor(folders[limit - 1]["path"]) if len(folders) > limit else None,
+        machines=[MachineOut(name=name or None, sessions=count) for name, count in sessions_by_machine()],
+        absent=[AbsentFolder(path=path, source=source) for path, source in library.absent_folders().items()],
+        damaged=[_damaged_out(session) for session in library.damaged_sessions()[: library.MOST_LISTED_FILES]],
+    )
+
+
+def _folder_out(report: library.FolderReport) -> FolderOut:
+    folder, reasons = report.folder, labels.skip_reasons()
+    return FolderOut(
+        path=folder.path,
+        source=folder.source or None,
+        machine=folder.machine or None,
+        given=folder.given,
+        present=report.present,
+        seen=report.seen,
+        read=report.counts.get("read", 0),
+        skipped=report.counts.get("skipped", 0),
+        failed=report.counts.get("failed", 0),
+        files=[
+            UnreadFile(path=file.path, state=file.state, reason=reasons.get(file.reason, file.reason))
+            for file in report.troubled
+        ],
+    )
+
+
+def _damaged_out(session: Session) -> DamagedLog:
+    notices = [notice["message"] for notice in notices_of(session)]
+    return DamagedLog(session_id=session.key, source=session.source, path=session.path, notices=notices)

@@ -1,0 +1,97 @@
+"""The Jinja environment: what templates may call."""
+
+from functools import cache
+from typing import Any
+
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import translation
+from jinja2 import Environment, FileSystemBytecodeCache
+from markupsafe import Markup
+
+from sessions_app.formatting import ansi, audit, calls, findings, labels, links, markup, numbers, times
+from sessions_app.formatting.money import cost_label, cost_text
+from sessions_app.lib.escapes import printable
+from sessions_app.lib.paths import base_name, relative_to
+from sessions_app.models import now_ms, number_of
+from sessions_app.queries import costs, events, notices, sessions
+from sessions_app.web.session import charts, excerpts
+
+STYLESHEETS = (
+    "tokens.css",
+    "base.css",
+    "text.css",
+    "library.css",
+    "session.css",
+    "views.css",
+    "charts.css",
+    "forms.css",
+    "usage.css",
+    "audit.css",
+)
+
+
+@cache
+def icon(name: str) -> Markup:
+    return Markup('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>').format(name)
+
+
+def build(**options: Any) -> Environment:
+    # Compiling the templates would otherwise take half a second of each new server's first page.
+    options["bytecode_cache"] = FileSystemBytecodeCache(pattern="dshviz-%s.cache")
+    environment = Environment(**options, extensions=["jinja2.ext.i18n"], trim_blocks=True, lstrip_blocks=True)
+    environment.install_gettext_translations(translation, newstyle=True)  # type: ignore[attr-defined]
+    environment.filters.update(
+        base_name=base_name,
+        clock=times.clock,
+        code=markup.code,
+        cost=cost_label,
+        cost_text=cost_text,
+        count=numbers.count,
+        day=times.day,
+        diff=markup.diff,
+        duration=times.duration,
+        first_line=markup.first_line,
+        markdown=markup.markdown,
+        marked=markup.marked,
+        number=number_of,
+        percent=numbers.percent,
+        plain=printable,
+        readable_json=calls.readable_json,
+        relative_to=relative_to,
+        short=numbers.short,
+        size=numbers.size,
+        stamp=times.stamp,
+        terminal=ansi.terminal,
+        text=events.text_of,
+        turning=markup.turning,
+    )
+    environment.globals.update(
+        argument_fields=calls.argument_fields,
+        audit=audit,
+        call_status=sessions.call_status,
+        chart_line=charts.line,
+        event_url=links.event_url,
+        excerpt=excerpts.excerpt,
+        findings=findings,
+        icon=icon,
+        labels=labels,
+        language=translation.get_language,
+        notice_text=notices.notice_text,
+        notices_of=notices.notices_of,
+        now_ms=now_ms,
+        rest_of=excerpts.rest_of,
+        rule_text=calls.rule_text,
+        run_title=calls.run_title,
+        structure=calls.structure,
+        session_url=links.session_url,
+        static=cache(static),
+        status_of=sessions.status_of,
+        total_cost=costs.total_cost,
+        turn_cost=costs.turn_cost,
+        url=reverse,
+        width=numbers.width,
+        stylesheets=STYLESHEETS,
+        with_query=links.with_query,
+    )
+    return environment

@@ -1,0 +1,1 @@
+"""The Sources page: folders, files and other machines."""

@@ -1,0 +1,66 @@
+import sys
+
+import pytest
+from django.db import connection
+
+from sessions_app.agents.lines import read_lines
+from sessions_app.demo.builder import DshLog
+from sessions_app.ingest import run as ingest
+from sessions_app.ingest.folders import followed_folders
+from sessions_app.ingest.worker import importing
+from tests.support.crashes import assert_next_run_finishes, kill_repeatedly, race_beside_a_server, undisturbed
+from tests.support.samples import long_log
+
+
+@pytest.fixture
+def expected(app):
+    for number in range(4):
+        long_log(f"s{number}", 50).save(app.home)
+    return undisturbed(app)
+
+
+def test_killed_imports_leave_a_store_that_the_next_one_finishes(app, expected):
+    kill_repeatedly(app, "ingest", [0, 0.05, 0.15])
+    assert_next_run_finishes(app, expected)
+
+
+def test_two_imports_beside_a_server_with_twenty_clients(app, expected):
+    race_beside_a_server(app, "ingest", "ingest")
+    assert_next_run_finishes(app, expected)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+def test_a_full_disk_is_told_and_the_next_run_finishes(app, expected):
+    import resource
+
+    def without_room(*arguments):
+        process = app.spawn(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20,) * 2))
+        errors = process.communicate()[1]
+        assert (process.returncode, errors.count("\n")) == (1, 1), errors
+        return errors
+
+    assert "Make room on the disk" in without_room("ingest")
+    app.page("/")
+    assert_next_run_finishes(app, expected)
+    connection.close()
+    assert "was not written" in without_room("backup", app.folder / "backup")
+    assert not list(app.folder.glob("backup*"))
+
+
+@pytest.mark.parametrize("commits", [1, 2, 3])
+def test_a_rewrite_that_is_interrupted_between_batches_loses_no_line(app, monkeypatch, commits):
+    def interrupt(done, total):
+        if next(remaining) == commits:
+            raise KeyboardInterrupt
+
+    app.ingest(old := DshLog().exchange("kestrel"))
+    (new := DshLog().exchange("plover").exchange("heron")).save(app.home)
+    remaining = iter(range(1, 99))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(ingest, "GATHER_SECONDS", 0)
+        patch.setattr(importing, "BATCH_SIZE", 1)
+        patch.setattr(importing, "read_lines", lambda file, offset: read_lines(file, offset, 400))
+        ingest.ingest(followed_folders(), progress=interrupt)
+    app.ingest()
+    assert (app.prompts(), app.search("kestrel"), app.kept_text()) == (["plover", "heron"], [], b"".join(new.lines()))
+    assert set(old.lines()) - set(new.lines()) <= set(app.kept_text(dropped=True).splitlines(keepends=True))

@@ -1,0 +1,85 @@
+"""Ordeals for an import. The tests run them small, and scripts/endurance.py runs them large."""
+
+import json
+import random
+import sqlite3
+import subprocess
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
+
+from sessions_app.db.sqlite.database import store_path
+from sessions_app.models import Session
+from tests.support.app import eventually
+from tests.support.samples import addresses, assert_consistent
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+def undisturbed(app):
+    """What a calm import gives. Leaves an empty store."""
+    app.ingest()
+    expected = app.snapshot(), app.search("task 3")
+    app.new_store()
+    return expected
+
+
+def assert_next_run_finishes(app, expected):
+    assert_consistent()
+    app.ingest()
+    snapshot, hits = expected
+    assert app.snapshot() == snapshot
+    assert sorted(app.search("task 3")) == sorted(hits)
+
+
+def kill_repeatedly(app, command, delays):
+    """Each run dies a while after it begins to write, beside a reader that keeps the WAL from being reused."""
+    wal, kills = store_path().with_name(f"{store_path().name}-wal"), 0
+    with closing(sqlite3.connect(store_path())) as reader:
+        reader.executescript("BEGIN; SELECT count(*) FROM sessions_app_session")
+        for delay in delays:
+            size = wal.stat().st_size
+            with app.spawn(command, **QUIET) as process:
+                eventually(lambda size=size: wal.stat().st_size > size or process.poll() is not None)
+                time.sleep(delay)
+                kills += process.poll() is None
+                process.kill()
+            assert_consistent()
+    return kills
+
+
+def get(url):
+    try:
+        with build_opener(ProxyHandler({})).open(url, timeout=120) as response:
+            return response.status, response.read()
+    except HTTPError as error:
+        return error.code, url
+
+
+def read_during(url, processes, clients=20):
+    """Clients browse until the processes end. Counts the answers, and failures by their address."""
+
+    def browse(seed):
+        choose, answers = random.Random(seed).choice, Counter()
+        while not answers or any(process.poll() is None for process in processes):
+            listed = json.loads(get(f"{url}/api/sessions")[1])["items"]
+            pages = ["/", "/search/?q=task", "/sources/", *(addresses(choose(listed)["id"]) if listed else ())]
+            status, detail = get(url + choose(pages))
+            answers[status if status == 200 else (status, detail)] += 1
+        return answers
+
+    with ThreadPoolExecutor(clients) as pool:
+        return sum(pool.map(browse, range(clients)), Counter())
+
+
+def race_beside_a_server(app, *commands):
+    with app.server() as url:
+        processes = [app.spawn(command) for command in commands]
+        answers = read_during(url, processes)
+        assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * len(commands)
+    assert set(answers) == {200}, answers
+    assert Session.objects.exists()
+    return answers[200]
