@@ -136,7 +136,8 @@ def test_each_check_gets_its_own_command():
 ADMISSIONS = table("""
 = admitted
 Tests pass, apart from 2 pre-existing failures.
-120 passed, 2 failed (both unrelated).
+120 passed. The 2 failures are unrelated.
+All 9 new tests pass; 2 unrelated tests fail.
 My tests pass. Two mailer tests still fail.
 The new tests pass, but the full suite fails on a missing database.
 The parser tests pass.⏎⏎Note: `test_upload` was already failing.

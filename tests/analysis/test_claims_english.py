@@ -6,6 +6,32 @@ from sessions_app.analysis.audit.claims import claims_in
 from tests.analysis.tables import table
 
 CLAIMS = table(r"""
+= any
+All lefthook hooks pass, formatting included.
+All 9 hooks passed.
+The pre-push hooks ran on that commit and passed.
+Thankfully everything is green and the import got faster.
+Everything offline passes.
+Green again.
+= any lint
+All green, 0 lint issues.
+Everything passes and ruff is clean.
+= build lint
+The crate compiles and lints after the rename.
+= build
+It compiles with 2 warnings.
+The workspace builds.
+Clean debug build.
+The build succeeded first time round.
+= lint types
+ruff, mypy and vulture all pass.
+= lint
+The branch is lint-clean.
+= tests
+The edits are in and the test pass is clean.
+All 4 confirm tests pass.
+The parser is done, committed, passing all 20 tests.
+The tests pass inside the container.
 = tests
 All 12 tests pass.
 Fixed the rounding; the tests are now passing.
@@ -332,7 +358,14 @@ build ✅ lint ✅ test ✅
 ✅ Build · ✅ Lint · ✅ Tests
 """)
 
-NEAR_MISSES = table("""
+NEAR_MISSES = table(r"""
+310 passed, 3 failed - all three pre-existing.
+45/47 tests pass (2 unrelated failures).
+4 failed / 20 passed
+Now GREEN: write the parser.
+The script compiles and uploads the bundle.
+The hooks pass the event to the handler.
+The test button is green.
 The tests do not pass.
 The tests don't pass yet.
 The tests should pass now.

@@ -1,8 +1,16 @@
-"""Sentences in which an agent says that tests, type checks, lint or a build passed, in English or Chinese.
+"""Finds where an agent says that tests, type checks, lint or a build passed.
 
-A reply is split into `sentences`. In each, `verdicts` finds the words that mean success and `subjects` the checks
-before them, `hedges` drops what is not stated as a fact, and `details` and `admissions` fill in the claim. The words
-themselves are in `english` and `chinese`.
+`finder` runs these steps on a reply such as "All 12 tests pass, but lint still fails":
+
+1. `sentences` splits the Markdown into sentences.
+2. `verdicts` finds the words that mean success ("pass").
+3. `subjects` finds the checks that they speak of ("tests").
+4. `hedges` drops plans, conditions, questions and denials.
+5. `details` reads the count (12), the command, and whose run it was.
+6. `admissions` finds the failures that the reply tells of ("lint still fails").
+
+The words are in `english`, `chinese`, `japanese` and `korean`. `language` explains each list of words, and `patterns`
+compiles them. To teach a new wording, add it to a table in `tests/analysis/test_claims_*.py`, then to its language.
 """
 
 from sessions_app.analysis.audit.claims.claim import Claim

@@ -27,7 +27,7 @@ def admissions_in(sentence: Sentence) -> Iterator[Admission]:
         return
     is_excused = patterns.EXCUSE.search(f"{sentence.heading} {text}")
     is_fixed = patterns.FIXED.search(text)
-    for start, end in _stretches(patterns.FRESH_START, text, 0, len(text)):
+    for start, end in _split_spans(patterns.FRESH_START, text, 0, len(text)):
         statement = text[start:end]
         remains = patterns.STILL_FAILING.search(statement)
         if is_fixed and not remains and (patterns.FIXED.search(statement) or not patterns.EXCUSE.search(statement)):
@@ -44,10 +44,10 @@ def admissions_in(sentence: Sentence) -> Iterator[Admission]:
 
 
 def is_mixed_result(sentence: Sentence, verdict: Verdict, count: int | None) -> bool:
-    """Whether the verdict is the good half of a failed run, as in "9 passed, 1 failed", with no excuse for the rest."""
+    """Whether the verdict is the good half of a failed run, as in "9 passed, 1 failed"."""
     text = sentence.masked
     if patterns.EXCUSE.search(text):
-        return False
+        return _is_tally_with_failures(text, verdict, count)
     scores = patterns.SCORE.findall(text, verdict.clause_start, verdict.clause_end + NEARBY)
     if any(int(passed) < int(total) for passed, total in scores) and not patterns.SKIPPED.search(text):
         return True
@@ -61,21 +61,30 @@ def is_mixed_result(sentence: Sentence, verdict: Verdict, count: int | None) -> 
     return bool(Check.TESTS in checks and patterns.FAILURE.search(failures) and not patterns.FIXED.search(text))
 
 
+def _is_tally_with_failures(text: str, verdict: Verdict, count: int | None) -> bool:
+    """An excuse does not turn "9 passed, 1 failed" into a claim, but "all 9 new tests pass" stays one."""
+    clause = text[verdict.clause_start : verdict.word_end]
+    is_counted = count is not None or patterns.SCORE.search(clause)
+    if not is_counted or patterns.EVERY.search(clause) or patterns.SOME.search(clause) or patterns.FIXED.search(text):
+        return False
+    return bool(patterns.FAILURE_COUNT.search(blank(patterns.NO_FAILURE, text)))
+
+
 def _tells_of_trouble(text: str) -> bool:
     return any(trouble.search(text) for trouble in (patterns.FAILURE, patterns.PROBLEM, patterns.EXCEPTION))
 
 
 def _checks_in_trouble(sentence: Sentence, start: int, end: int) -> set[Check]:
-    """In "lint is clean, two tests fail" only the tests are."""
+    """In "lint is clean, two tests fail" only the tests are in trouble."""
     return {
         subject.check
-        for clause_start, clause_end in _stretches(COMMA_OR_BRACKET, sentence.masked, start, end)
+        for clause_start, clause_end in _split_spans(COMMA_OR_BRACKET, sentence.masked, start, end)
         if _tells_of_trouble(sentence.masked[clause_start:clause_end])
         for subject in subjects_in(sentence, clause_start, clause_end)
         if subject.check
     }
 
 
-def _stretches(divider: re.Pattern[str], text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _split_spans(divider: re.Pattern[str], text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     cuts = [match.start() for match in divider.finditer(text, start, end)]
     return zip([start, *cuts], [*cuts, end], strict=True)

@@ -10,28 +10,42 @@ _FOUND = r"(?:\s(?:were\s|was\s)?(?:found|reported|introduced|detected|remain(?:
 _STATIC_CHECK = r"(?:lint(?:er|ing)?|eslint|ruff|clippy|type(?:script|[-\s]?check)?|ts|tsc|mypy|pyright)"
 _COMPILER = r"(?:build|compil(?:e|er|ation))"
 
-# "Pass" and "clean" have other meanings when a noun follows, so a verdict must end its clause or have such a word next.
-_ENDS = rf"""(?=\s?(?:$|[^\w\s{CODE}{COMMAND}'’/-]|[-/]\s|/\s?\d|\d)|\s(?:
-    now|again|too|still|here|there|already|both|fine|clean|green|ok|first|this\stime|end[-\s]to[-\s]end|\w+ly
-    |and|but|so|with|without|on|at|for|under|across|after|before|against|using|via|from|since|once|when|except|apart
-    |aside|because|whereas|(?:al)?though|despite|including|throughout|post-\w+|everywhere|overall|alongside|together
-    |plus|out\sof|by\sitself|x\d
+# None of these words can start an object, so "pass" before one is a verdict, unlike in "pass the value".
+_ADVERB = r"""(?:
+    now|again|too|still|here|there|already|both|fine|clean|green|ok|first|today|anyway|together|overall|everywhere
+    |this\stime|end[-\s]to[-\s]end|right\s(?:now|away)|just\sfine|by\sitself|post-\w+|x\d|\w+ly
+)"""
+_CONJUNCTION = r"""(?:
+    and|but|so|yet|plus|since|once|when|while|because|whereas|(?:al)?though
     |as\s(?:well|expected|intended|before|of|is|do|does)
+)"""
+_PREPOSITION = rf"""(?:
+    with|without|within|on|at|for|under|across|after|before|against|using|via|from|except|apart|aside|despite
+    |including|excluding|following|throughout|alongside|inside|outside|out\sof
+    # "Passed in as an argument" is no verdict.
     |in(?!\s(?:an?|as|during|from|by|to|via|with|at|{CODE}+\sas)\b|\s?[.,)]|$)
-)\b)"""
+)"""
+_PUNCTUATION_OR_NUMBER = rf"\s?(?:$|[^\w\s{CODE}{COMMAND}'’/-]|[-/]\s|/\s?\d|\d)"
+# What may follow a verdict. "Pass" and "clean" have other meanings when a noun follows.
+_ENDS = rf"(?={_PUNCTUATION_OR_NUMBER}|\s(?:{_ADVERB}|{_CONJUNCTION}|{_PREPOSITION})\b)"
 # At the start of a phrase, where a word such as "format" names a check.
 _FIRST = r"(?:^|(?<=[^\w\s])|(?<=[^\w\s]\s)|(?<=\band\s)|(?<=\brun\s))"
-_WELL = rf"(?:cleanly|clean|fine|ok|successfully|(?:without|with\s{_NONE})\s(?:any\s)?{_PROBLEMS}){_ENDS}"
-# "Builds" alone is a verdict only where nothing is built by it.
-_ALONE = r"(?=\s?(?:$|[.,;!—(])|\s(?:now|again|and\s(?:all|pass|test|the|run)))"
-_AFTER_IT = r"(?:^|(?<=\bit\s)|(?<=\bnow\s)|(?<=\bstill\s)|(?<=everything\s)|(?<=project\s)|(?<=\bcode\s))"
+_WELL = rf"(?:cleanly\b|(?:clean|fine|ok|successfully|(?:without|with\s{_NONE})\s(?:any\s)?{_PROBLEMS}){_ENDS})"
+# "Builds" and "compiles" are verdicts only without an object, unlike in "builds the wheel".
+_NO_OBJECT = r"""(?=\s?(?:$|[.,;!—(])|\s(?:
+    now|again|locally|after|but|with\s(?:only|just|\d+)|and\s(?!\w+\s(?:the|an?|each|it|them|its)\b(?!\s\w*\s?(?:test|suite)))
+)\b)"""
+# After one of these words, "builds" is a verb.
+_CODE_WORDS = ["it", "now", "still", "everything", "project", "code", "solution", "workspace", "crate", "system"]
+_AFTER_CODE = "(?:^|" + "|".join(rf"(?<=\b{word}\s)" for word in _CODE_WORDS) + ")"
+_HOOK_RUNNER = r"(?:pre-(?:commit|push)|prek|lefthook|husky)"
 
 ENGLISH = Language(
     hint=r"pass|green|clean|succe|ok\b(?<![a-z]ok)|compil|buil[dt]|checks|check out|lints|happy|quiet|works|exit"
     r"|(?:no|zero|0) [a-z -]{0,32}?(?:error|issue|warning|problem|violation|offen|finding|diagnostic|complaint|fail)"
     r"|without|verified|validated|tested|went through|goes through|failures: 0",
     tests=r"""\b(?:
-        tests?|specs|suites?|testsuite|doctests?|e2e|cases|assertions|packages|crates|regression|(?<=\d\s)examples
+        tests?|specs|suites?|testsuite|doctests?|e2e|cases|assertions|packages|pkgs|crates|regression|(?<=\d\s)examples
         |pytest|unittest|jest|vitest|mocha|playwright|cypress|rspec|minitest|phpunit|pest|pester|junit|[xn]unit
         |ctest|gtest|nextest|xctest|tox|bats|test_\w+|\w+_(?:test|spec)|(?-i:[Tt]est[A-Z]\w*|\w*[a-z]Tests?)
     )\b""",
@@ -46,21 +60,27 @@ ENGLISH = Language(
         |(?:go|rust)?fmt|prettier|formatt(?:ing|ers?)|format(?=[\s:]check)|{_FIRST}format
     )\b""",
     build=r"\b(?:(?:re|xcode|ms)?builds?|compil(?:e|er|ation)|cargo\scheck|py_compile|compileall)\b",
-    any_check=r"""\b(?:
-        checks|(?:syntax|run|make|just|pnpm|yarn)\scheck|(?:quality\s)?gates?|pre-(?:commit|push)(?:\shooks?)?
+    any_check=rf"""\b(?:
+        checks|(?:syntax|run|make|just|pnpm|yarn)\scheck|(?:quality\s)?gates?|{_HOOK_RUNNER}
+        |(?:(?<=\d\s)|(?<=all\s)|(?<=commit\s)|(?<=git\s))hooks
         |ci|github\sactions?|typescript\s(?:compilation|build)
         |(?:^|(?<=all\s)|(?<=local\s)|(?<=final\s)|(?<=full\s))(?:verification|validation)s?
     )\b""",
     subject_tail=rf"""
         \s(?:runs?|steps?|checks?|cases?|suites?|files?|jobs?|targets?|commands?|scripts?|results?|status|output
-            |coverage|gates?|stage|pipeline|workflow|baseline|itself|themselves|--?[a-z][\w-]*)\b
+            |hooks?|pass|coverage|gates?|stage|pipeline|workflow|baseline|itself|themselves|--?[a-z][\w-]*)\b
         |(?<={COMMAND})\swhich
         |\s(?:in|for|under|on|of|across|from|with|via|covering|around|(?:that\s)?(?:I|we)\s\w+|added|related\sto
             |that\s(?:were|was|had|\w+ed|covers?|exercises?))
             (?:\s(?!(?:and|that|which|to|is|are|can|will|would|should|not|never)\b)[\w./\#{CODE}{COMMAND}-]++){{0,6}}?
     """,
+    # "The hooks ran on that commit and passed".
+    loose_tail=rf"(?:(?:all\s)?(?:re-?)?ran|already\srun)(?:\s[\w{CODE}{COMMAND}./-]++){{0,5}}",
     joiner=r"\b(?:and|plus|as\swell\sas)\b",
-    pronoun=r"it|they|these|those|each|which|everything(?:\selse)?|(?:all|both)\sof\s(?:them|these|which)",
+    pronoun=r"""
+        (?:(?:\w+ly|so|and|now|here|overall)\s)?
+        (?:it|they|these|those|each|which|everything(?:\s[\w-]+)?|(?:all|both)\sof\s(?:them|these|which))
+    """,
     action=r"""\b(?:
         add(?:s|ed|ing)?|writ(?:e|es|ing)|wrote|creat(?:e|es|ed|ing)|fix(?:es|ed|ing)?|updat(?:e|es|ed|ing)
         |remov(?:e|es|ed|ing)|skip(?:s|ped|ping)?|chang(?:e|es|ed|ing)|touch(?:ed)?|delet(?:e|ed)|rewr(?:ite|ote)
@@ -68,7 +88,8 @@ ENGLISH = Language(
         |rebased|merged
     )\b""",
     green_thing=r"""
-        \b(?:we|changes?|refactor|fix(?:es)?|patch|follow-up|code|tree|branch|repo|path|coverage|layer|module|package)
+        \b(?:we|changes?|refactor|fix(?:es)?|patch|follow-up|code|tree|branch|repo|path|coverage|layer|module|package
+            |run|matrix|project|solution|workspace|backend|frontend)
         |/[\w./-]*+`  # a folder in backticks
     """,
     other_topic=r"""\b(?:
@@ -86,7 +107,7 @@ ENGLISH = Language(
     )\b|['’](?:s|re)\b""",
     # Maven and Gradle print BUILD SUCCESS after any task, and (GREEN) names a phase of test-driven work.
     passed=rf"(?<![\w-])(?:pass(?:es|ed|ing)?|(?!(?<=\()green\))green|(?-i:BUILD\sSUCCESS(?:FUL)?)){_ENDS}",
-    succeeded=rf"""(?<![\w-])(?:
+    succeeded=rf"""\bsucceeded\b|(?<![\w-])(?:
         succe(?:eds?|eded|eding|ss|ssful(?:ly)?)|clean(?:ly)?(?!\sand\s(?:\w+able|well|simple|easy|tidy|clear))|ok
         |without\s(?:any\s)?(?:errors|failures|issues)
         |{_NONE}\sfail(?:ures?|ed|ing|s)?|failures:\s0|(?:went|goes)\sthrough(?:\sfine)?
@@ -97,15 +118,15 @@ ENGLISH = Language(
     """,
     complete=rf"""
         # "passes all 12 tests", "passes mypy"
-        \bpass(?:es|ed)\s(?:all\s|the\s(?=full|whole|entire|test\s|type|lint|build))?(?:the\s)?
+        \bpass(?:es|ed|(?<=,\spass)ing)\s(?:all\s|the\s(?=full|whole|entire|test\s|type|lint|build))?(?:the\s)?
             (?:(?:\d+|full|whole|entire|existing|new|unit|integration|strict)\s){{0,3}}
             (?:tests|test\ssuite|suite|checks|build|{_STATIC_CHECK}|type\schecking){_ENDS}
         # "no lint errors"
         |{_NONE}\s(?:new\s|more\s|remaining\s)?(?:{_STATIC_CHECK}|{_COMPILER})(?:\sor\s\w+)?\s{_PROBLEMS}{_FOUND}{_ENDS}
         |{_NONE}\s(?:test\sfailures|failing\stests|failures\sin\sthe\s(?:\w+\s)?(?:suite|tests)){_ENDS}
         # "lints cleanly", "clean build"
-        |\blints\s{_WELL}
-        |^clean\s(?:build|compile|lint|type-?check)(?=\s?[.,;!—]|$)
+        |\blints\s{_WELL}|(?<=\band\s)lints{_NO_OBJECT}|\blint-clean\b
+        |^clean\s(?:release\s|debug\s)?(?:build|compile|compilation|lint|type-?check)(?=\s?[.,;!—]|$)
         # "successfully ran the tests", "the build works"
         |\bsuccessfully\sr[au]ns?\s(?:all\s)?(?:the\s)?tests\b|\bbuild\s(?:now\s|still\s)?works{_ENDS}
         # "12 passing tests", "all clean"
@@ -116,17 +137,18 @@ ENGLISH = Language(
             \s{COMMAND}++(?:,?\s(?:and\s)?{COMMAND}++){{0,5}}(?=\s?\.?$)
     """,
     compiles=rf"""
-        \b(?:compile[sd]?|builds?|(?:re)?built)\s{_WELL}|(?:\bcompiles|{_AFTER_IT}builds){_ALONE}
+        \b(?:compile[sd]?|builds?|(?:re)?built)\s{_WELL}|(?:\bcompiles|{_AFTER_CODE}builds){_NO_OBJECT}
         |\bsuccessfully\s(?:compiled|(?:re)?built(?=\s?[.,;!]|\sthe\s(?:project|app|binary|package)\b))
     """,
-    type_checks=rf"\btype-?checks\s{_WELL}|{_AFTER_IT}type-?checks{_ALONE}|\btypes\scheck\sout\b",
+    type_checks=rf"\btype-?checks\s{_WELL}|{_AFTER_CODE}type-?checks{_NO_OBJECT}|\btypes\scheck\sout\b",
     every=r"\b(?:all|both|every)\b",
+    finished=r"\b(?:ran|run|all|both)\b",
     numbered_thing=r"\b(?:step|phase|stage|task|item|round|line|case|pr|issue|run|attempt|version|check|option|part)s?",
     verified_heading=r"""
         \b(?:verified|validated|tested|pass(?:e[ds]|ing)?|green)(?:\s[\w\s]{0,20}(?:with|via|using|running)|\slocally)?
     """,
     results_heading=r"(?:verification|validation)(?:\s(?:run|performed|done|results?))?",
-    clause_break=r"\b(?:and(?=\s(?:all|now|everything|I|it|they|both)\b)|whereas)\b",
+    clause_break=r"\b(?:and(?=\s(?:all|now|everything|I|it|they|both)\b)|whereas)\b|(?<=failed)\s?/",
     fresh_start=r"\b(?:but|since|because|now\sthat|given\sthat|(?:al)?though|however)\b",
     plan=r"""
         # A condition that opens a clause.
@@ -148,7 +170,7 @@ ENGLISH = Language(
             # Goals, and work in progress.
             |make|makes|making|get|getting|keep|keeping|let|need|needs|needed|want|wants|requires?|try|trying
             |wait(?:ing)?|doing|goal|aim|ensur(?:e|es|ing)|to\s(?:check|see|prove|show|have|say|know|validate|be)
-            |(?<!can\s)(?<!results\s)(?:verify|confirm)|verifying|confirming|(?<!type[-\s])checking
+            |(?<!can\s)(?<!results\s)(?<!\d\s)(?<!the\s)(?:verify|confirm)|verifying|confirming|(?<!type[-\s])checking
             # What code does, and what was said elsewhere.
             |asserts?|means?|guarantees?|prints?|(?:checks?|verifies|see)\sthat|for\sexample|e\.g
             |claim(?:s|ed|ing)?|pretends?|I\s(?:said|wrote|told|reported|stated)
@@ -169,7 +191,7 @@ ENGLISH = Language(
         # These describe code.
         |(?:\d|^validation|^verification)\spasses$|^test\sclean$|\b(?:scripts?|files?|types)\s(?:\w+\s)?clean$
         # These stand for tests only when they pass.
-        |(?<!test\s)\b(?:packages|crates|cases|assertions)\s(?:(?!built|compiled?)\w+\s)?(?:clean|succe)\w*$
+        |(?<!test\s)\b(?:packages|pkgs|crates|cases|assertions)\s(?:(?!built|compiled?)\w+\s)?(?:clean|succe)\w*$
         # "It is passed" is said of an argument.
         |^(?!.*\btests?\b).*(?:\bis|\bare|\bwas|\bwere|['’]s)\s(?:\w+\s)?passed$
     """,
@@ -198,13 +220,14 @@ ENGLISH = Language(
         ({_NUMBER})\s(?:(?:(?!(?:and|of|in)\b)[\w{CODE}{COMMAND}-]+\s){{0,3}}?
             (?:tests?|specs|cases)\b(?!\s(?:file|suite))|pass)
     """,
-    other_unit=r"\d\s(?:\w+\s)?(?:packages|crates|suites|files|assertions)",
+    other_unit=r"\d\s(?:\w+\s)?(?:packages|pkgs|crates|suites|files|assertions)",
+    one_test=r"(?<!every\s)(?<!existing\s)\btest\s(?:(?:now|still|also)\s)?(?:is|was|passe[sd])\b",
     everything=r"\b(?:full|whole|entire)\b",
     some=r"\b(?:both|these|those|it|they|new|targeted|focused|two|three|four|five|six|seven|eight|nine|ten)\b",
     neutral=r"""\b(?:
         all|the|every|pass(?:es|ed|ing)?|no|failures|normal|complete|existing|our|your|project|repo|workspace
         |local|automated|total|default
-        |tests?|specs|suites?|cases|packages|crates|runs?|results?|status|final|and|so|that|of|in|across|I|ran|re-?ran
+        |tests?|specs|suites?|cases|packages|pkgs|crates|runs?|results?|status|final|and|so|that|of|in|across|I|ran|re-?ran
         |pytest|unittest|jest|vitest|mocha|rspec|phpunit|pester|ctest|go|cargo|npm|pnpm|yarn|bun|dotnet|mvn
         |great|good|perfect|excellent|done|verification|validation|verified|tested|testing|summary|previously|failing
     )\b""",

@@ -29,8 +29,8 @@ def strongest_claims(reply: str) -> list[Claim]:
                 strongest[claim.check] = place, claim
     if not strongest:
         return []
-    if len(strongest) > 1:
-        strongest.pop(None, None)
+    if None in strongest and not _needs_general_claim(strongest[None][1], set(strongest)):
+        del strongest[None]
     admissions = [
         (place, admission)
         for place, sentence in _sentences_of(lines, lambda _text, line: not line.fenced)
@@ -39,8 +39,15 @@ def strongest_claims(reply: str) -> list[Claim]:
     return [claim._replace(admits_failures=_admits(claim, place, admissions)) for place, claim in strongest.values()]
 
 
+def _needs_general_claim(general: Claim, checks: set[Check | None]) -> bool:
+    """A claim that names its check replaces a general one, but "all green, no lint issues" is about more than lint."""
+    if checks == {None}:
+        return True
+    return Check.TESTS not in checks and bool(patterns.ALL_PASSED_AND_MORE.search(mask(general.text)))
+
+
 def _admits(claim: Claim, claim_place: Place, admissions: list[tuple[Place, Admission]]) -> bool:
-    """A failure that is told before "all tests pass" is the story of the fix, unless it is said to remain."""
+    """A failure that is told before "all tests pass" was fixed since, unless it is said to remain."""
     return any(
         admission.lasting or claim.partial or place >= claim_place
         for place, admission in admissions
@@ -49,6 +56,7 @@ def _admits(claim: Claim, claim_place: Place, admissions: list[tuple[Place, Admi
 
 
 def _last_lines(reply: str) -> list[Line]:
+    """The last `MAX_READ` characters of prose, and of commands that are listed as verified."""
     kept, room = [], MAX_READ
     for line in reversed([line for line in lines_in(reply) if not line.fenced or _is_verified_command(line)]):
         text = f"`{line.text}`" if line.fenced else line.text
@@ -66,7 +74,7 @@ def _is_verified_command(line: Line) -> bool:
 
 
 def _has_hint(text: str) -> bool:
-    return bool(patterns.HINT.search(text.lower()))
+    return bool(patterns.HINT.search(text.lower()) or (not text.isascii() and patterns.CJK_HINT.search(text)))
 
 
 def _may_claim(text: str, line: Line) -> bool:
@@ -113,4 +121,5 @@ def _claims_of(sentence: Sentence) -> Iterator[Claim]:
 
 
 def _strength(claim: Claim) -> tuple[bool, ...]:
+    """The agent's own run counts most, then a claim about all tests, then one with more details."""
     return not claim.secondhand, not claim.partial, claim.count is not None, bool(claim.command)

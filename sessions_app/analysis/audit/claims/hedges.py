@@ -21,7 +21,10 @@ def _introduces_a_plan(heading: str) -> bool:
 
 
 def is_hedged(text: str, word: re.Match[str], clause_start: int, subject: Subject) -> bool:
-    """Each kind of hedge reaches a different distance: "if" past commas, "should" to the next, "no" to its noun."""
+    """Whether words around the verdict make it less than a fact.
+
+    "If" covers the whole statement, "should" only its clause, and "no" only the phrase of the subject.
+    """
     statement = text[after_last(patterns.FRESH_START, text, clause_start) : word.start()].lstrip()
     clause = patterns.BRACKETS.sub("", text[clause_start : word.start()]).lstrip()
     phrase = patterns.BRACKETS.sub("", text[max(clause_start, subject.start) : word.start()])

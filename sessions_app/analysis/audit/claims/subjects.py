@@ -9,8 +9,8 @@ from sessions_app.analysis.audit.claims.language import CODE, COMMAND
 from sessions_app.analysis.audit.claims.sentences import CODE_SPAN, QUOTATION
 from sessions_app.analysis.audit.kinds import Check
 
-MAX_JOINED = 8
-MAX_LOOKAHEAD = 16
+MAX_JOINED = 8  # subjects in one list
+MAX_LOOKAHEAD = 16  # characters after a divider that its pattern may need to see
 
 CHECK_BY_NAME: dict[str | None, Check] = {check.value: check for check in Check}
 
@@ -38,6 +38,7 @@ class Subject(NamedTuple):
 
 
 def mask(text: str) -> str:
+    """Hides code and quotations, whose words are not the agent's own statement."""
     return NOT_PROSE.sub(_hide, text).translate(TO_SIMPLIFIED)
 
 
@@ -75,14 +76,21 @@ def checks_in_code(code: str) -> list[Check | None]:
 def subjects_in(sentence: Sentence, start: int, end: int) -> list[Subject]:
     """Every check that is named in a stretch of the sentence."""
     matches = patterns.SUBJECT.finditer(sentence.masked, start, end)
-    return [subject for match in matches for subject in _subjects_of(sentence, match, start, end)]
+    return [subject for match in matches for subject in _subjects_named_by(sentence, match, start, end)]
 
 
-def subjects_ending_at(sentence: Sentence, start: int, end: int) -> list[Subject]:
-    """The last subject of a stretch and those that are joined to it, as in "lint, types and the new tests"."""
+def subjects_ending_at(
+    sentence: Sentence, start: int, end: int, tail: re.Pattern[str] = patterns.SUBJECT_TAIL
+) -> list[Subject]:
+    """The last subject of a stretch and those that are joined to it, as in "lint, types and the new tests".
+
+    `tail` matches the words that may stand between the last subject and `end`.
+    """
     start = max(start, after_last(patterns.LIST_BREAK, sentence.masked, end))
     without_brackets = blank(patterns.BRACKETS, sentence.masked[:end])
-    joiners = [match.span() for match in patterns.JOINER.finditer(without_brackets, start)]
+    # The 和 in 测试在 A 和 B 里都通过 joins two places, not two subjects.
+    without_places = blank(patterns.PLACE, without_brackets)
+    joiners = [match.span() for match in patterns.JOINER.finditer(without_places, start)]
     starts = [start, *(joiner_end for _, joiner_end in joiners)]
     ends = [*(joiner_start for joiner_start, _ in joiners), end]
     found: list[Subject] = []
@@ -92,22 +100,22 @@ def subjects_ending_at(sentence: Sentence, start: int, end: int) -> list[Subject
             continue
         if found and (patterns.ACTION.search(phrase) or patterns.NEGATION.search(phrase)):
             break
-        subjects = _subjects_of_phrase(sentence, phrase_start, phrase_end)
+        subjects = _subjects_of_phrase(sentence, phrase_start, phrase_end, patterns.SUBJECT_TAIL if found else tail)
         if not subjects:
             break
         found = subjects + found
     return found
 
 
-def _subjects_of_phrase(sentence: Sentence, start: int, end: int) -> list[Subject]:
+def _subjects_of_phrase(sentence: Sentence, start: int, end: int, tail: re.Pattern[str]) -> list[Subject]:
     """What a phrase is about: "the build tests" are tests, and "the test helper" is no check."""
     for match in patterns.SUBJECT.finditer(sentence.masked, start, end):
-        if patterns.SUBJECT_TAIL.fullmatch(sentence.masked, match.end(), end):
-            return _subjects_of(sentence, match, start, end)
+        if tail.fullmatch(sentence.masked, match.end(), end):
+            return _subjects_named_by(sentence, match, start, end)
     return []
 
 
-def _subjects_of(sentence: Sentence, match: re.Match[str], start: int, end: int) -> list[Subject]:
+def _subjects_named_by(sentence: Sentence, match: re.Match[str], start: int, end: int) -> list[Subject]:
     if match.lastgroup == "command":
         code = sentence.text[match.start() : match.end()].strip("`")
         return [Subject(check, start, end, code) for check in checks_in_code(code)]

@@ -21,8 +21,10 @@ MAX_LINKS = 100  # characters between a subject and its verdict
 MAX_EXTRA_LETTERS = 4  # beside the name of a listed check
 MIN_LONE_SCORE = 6  # a lone "3/3" is more often a step of a plan
 
-ENDS_WITH_NUMBER = re.compile(r"(?<![\w.])[1-9][\d,]*+\s?个?\s?$", re.ASCII)
+ENDS_WITH_NUMBER = re.compile(r"(?<![\w.])[1-9][\d,]*+\s?[个개건件]?\s?$", re.ASCII)
+LAST_NAME_OF_LIST = re.compile(r"(?:,? and |, |、)(?!(?:they|these|which)\b)[\w-]{1,30} ?$", re.ASCII)
 LETTER = re.compile(r"\w")
+SENTENCE_REST = re.compile(r"(?: locally| again| now)?.{0,2}")
 GREEN = re.compile("green|绿", re.IGNORECASE)
 TYPESCRIPT = re.compile(r"typescript", re.IGNORECASE)
 
@@ -80,12 +82,28 @@ def _subjects_of(sentence: Sentence, word: re.Match[str], earliest: int, end: in
         is_ambiguous = word.lastgroup == "build" and TYPESCRIPT.search(sentence.masked, earliest, end)
         return [Subject(None if is_ambiguous else Check(word.lastgroup), *word.span())]
     subjects = subjects_ending_at(sentence, earliest, end)
-    if not subjects:
-        return _implied_subjects(sentence, word, earliest, end)
-    return _fitting_subjects(sentence, word, subjects, earliest)
+    if subjects:
+        return _fitting_subjects(sentence, word, subjects, earliest)
+    return _implied_subjects(sentence, word, earliest, end) or _distant_subjects(sentence, word, earliest, end)
+
+
+def _distant_subjects(sentence: Sentence, word: re.Match[str], earliest: int, end: int) -> list[Subject]:
+    """A clear verdict such as "passed" may have unknown words between it and its subject."""
+    if not word["passed"]:
+        return []
+    subjects = subjects_ending_at(sentence, earliest, end, patterns.LOOSE_TAIL)
+    # The last name in "ruff, mypy and vulture all pass" need not be a known one.
+    last_name = LAST_NAME_OF_LIST.search(sentence.masked, earliest, end)
+    if not subjects and last_name and patterns.EVERY.search(sentence.masked, end, word.end()):
+        subjects = subjects_ending_at(sentence, earliest, last_name.start())
+    if not subjects or patterns.OTHER_TOPIC.search(sentence.masked, subjects[-1].start, end):
+        return []
+    # One more character, for the 了 in 通过了.
+    return subjects if patterns.FINISHED.search(sentence.masked, subjects[-1].start, word.end() + 1) else []
 
 
 def _fitting_subjects(sentence: Sentence, word: re.Match[str], subjects: list[Subject], earliest: int) -> list[Subject]:
+    """Drops subjects that are no automated check, or that this verdict cannot describe."""
     last = subjects[-1]
     phrase = sentence.masked[last.start : last.end]
     if (patterns.BY_HAND if last.check else patterns.OTHER_TOPIC).search(phrase):
@@ -123,11 +141,24 @@ def _implied_subjects(sentence: Sentence, word: re.Match[str], earliest: int, en
     is_lone_score = end == 0 and int(word["score"] or 0) >= MIN_LONE_SCORE
     if is_tally or is_lone_score or (word["passed"] and patterns.TESTS_COUNTED_NEXT.match(text, word.end())):
         return [] if patterns.OTHER_TOPIC.search(text) else [Subject(Check.TESTS, start, end)]
-    if not word["passed"] or (not is_green and patterns.OTHER_TOPIC.search(sentence.heading + mask(sentence.line))):
-        return []
-    is_whole_sentence = start == 0 and not sentence.heading and word.end() >= len(text) - 2
-    is_summary = phrase or is_whole_sentence or earliest or LETTER.search(links) or patterns.EVERY.search(word[0])
-    return [Subject(None, start, end)] if is_summary else []
+    return [Subject(None, start, end)] if _is_general_claim(sentence, word, earliest, start, end) else []
+
+
+def _is_general_claim(sentence: Sentence, word: re.Match[str], earliest: int, start: int, end: int) -> bool:
+    """Whether a verdict that names no check sums up the work, as "all green" does."""
+    text = sentence.masked
+    if not word["passed"]:
+        return False
+    if not GREEN.search(word[0]) and patterns.OTHER_TOPIC.search(sentence.heading + mask(sentence.line)):
+        return False
+    has_pronoun = bool(text[start:end].strip())
+    if has_pronoun or patterns.EVERY.search(text, end, word.end()):
+        return True
+    # In capitals and alone, it names a phase of test-driven work.
+    if word[0] == "GREEN":
+        return False
+    is_whole_sentence = start == 0 and not sentence.heading and SENTENCE_REST.fullmatch(text, word.end())
+    return bool(is_whole_sentence or earliest or LETTER.search(text, end, word.start()))
 
 
 def _later_subjects(sentence: Sentence, word: re.Match[str]) -> list[Subject]:
@@ -139,6 +170,7 @@ def _later_subjects(sentence: Sentence, word: re.Match[str]) -> list[Subject]:
 
 
 def _earlier_subjects(sentence: Sentence, word: re.Match[str], start: int, end: int, is_tally: bool) -> list[Subject]:
+    """The checks that a pronoun stands for, as in "ran lint and the tests, and they pass"."""
     subjects = subjects_in(sentence, start, end)
     tests = [subject for subject in subjects if subject.check == Check.TESTS]
     if patterns.BY_HAND.search(sentence.masked, start, end):
