@@ -108,6 +108,20 @@ class EventRecorder:
         """Say this first for every line: its name in the agent's terms, its time and its sequence number."""
         self.type, self.time, self.seq = type, time, seq
 
+    def set_time(self, time: int | None) -> None:
+        """Give the following events another time, where one line holds events of several times."""
+        self.time = time
+
+    @contextmanager
+    def at_time(self, time: int | None) -> Iterator[None]:
+        """Give the events inside the `with` block another time, and then go back to the current one."""
+        now = self.time
+        self.set_time(time)
+        try:
+            yield
+        finally:
+            self.set_time(now)
+
     def here(self) -> Place:
         return self.line, self.type, self.time, self.seq
 
@@ -161,6 +175,56 @@ class EventRecorder:
         for record in (turn, self.step):
             if record and time > (record.ended_at or 0):
                 record.ended_at = time
+
+    def set_session(
+        self,
+        *,
+        title: str | None = None,
+        cwd: str | None = None,
+        model: str | None = None,
+        provider: str | None = None,
+        nickname: str | None = None,
+        role: str | None = None,
+        spawn_key: str | None = None,
+    ) -> None:
+        """Set facts of the session without an event. None leaves a fact as it is, and a blank text clears it."""
+        head = self.head
+        if title is not None:
+            head.title = title
+        if cwd is not None:
+            head.cwd = cwd
+        if model is not None:
+            head.model = model
+        if provider is not None:
+            head.provider = provider
+        if nickname is not None:
+            head.nickname = nickname
+        if role is not None:
+            head.role = role
+        if spawn_key is not None:
+            head.spawn_key = spawn_key
+
+    def set_parent(self, key: str, relation: Relation) -> None:
+        """Name the session that this one is a fork or a subagent of. A blank key is ignored."""
+        if key:
+            self.head.parent_key = key
+            self.head.relation = relation
+
+    def set_session_start(self, time: int | None) -> None:
+        """Set when the session began, where that is not the time of its first event."""
+        self.head.started_at = time
+
+    def extend_session_to(self, time: int) -> None:
+        """Note that the session was still active at this time, without making its turn or step longer."""
+        self.head.updated_at = max(time, self.head.updated_at or 0)
+
+    def set_context_window(self, tokens: int | None) -> None:
+        """Set the size of the model's context window for the following model calls."""
+        self.context_window = tokens
+
+    def set_undone(self, ranges: list[list[int]]) -> None:
+        """Replace all ranges of undone events, for logs in which the user can return to an undone branch."""
+        self.head.undone = ranges
 
     def title(self, title: Any) -> None:
         title = plain_words(as_text(title))

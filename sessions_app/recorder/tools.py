@@ -111,6 +111,39 @@ class Recorder(MessageRecorder):
             return held.record
         return None
 
+    def set_call_start(self, call: ToolCall, time: int | None) -> None:
+        """Correct when a call began. None means that the log does not tell."""
+        call.started_at = time
+        self.amend(call)
+
+    def backdate_call(self, call: ToolCall, time: int | None) -> None:
+        """Like `set_call_start`, and the turn's time for tools also counts from then."""
+        self.set_call_start(call, time)
+        if self.turn and call.id in self.turn.spans:
+            self.turn.spans[call.id].start = time
+
+    def set_call_parent(self, call: ToolCall, parent: ToolCall) -> None:
+        """Name the call whose script made this one, where that may be a call of an earlier turn."""
+        call.parent_id = parent.id
+        self.amend(call)
+
+    def set_call_child(self, call: ToolCall, child_key: str) -> None:
+        """Name the subagent that a call started. A blank key is ignored."""
+        if child_key:
+            call.child_key = child_key
+            self.amend(call)
+
+    def set_call_kind(self, call: ToolCall, kind: ToolKind) -> None:
+        """Correct the kind of a call, where only its result shows it."""
+        call.kind = kind
+        self.amend(call)
+
+    def late_failure(self, call: ToolCall, status: CallStatus) -> None:
+        """Mark a call as failed although its result said that it succeeded. Any other call keeps its status."""
+        if call.status == CallStatus.OK:
+            call.status = status
+            self.amend(call)
+
     def result(
         self,
         key: Any,

@@ -42,6 +42,20 @@ class TurnRecorder(EventRecorder):
             self.turn.status = self.head.status = Status.RUNNING
             self.open_turn, self.turn.error = self.turn, ""
 
+    def set_turn_start(self, time: int | None) -> None:
+        """Correct when the open turn began. None means that the log does not tell."""
+        if self.open_turn:
+            self.open_turn.started_at = time
+
+    def set_turn_prompt(self, text: str) -> None:
+        """Name the open turn after something other than a prompt, such as a slash command."""
+        if self.open_turn:
+            self.open_turn.prompt = preview(text)
+
+    def detach_turn(self) -> None:
+        """Make the following events belong to no turn, without ending the open one. Only for `Reader.finish`."""
+        self.turn = self.open_turn = self.step = None
+
     def _close_turn(self, status: Status) -> None:
         if turn := self.open_turn:
             self.open_turn, self.step, turn.status = None, None, status
@@ -64,6 +78,35 @@ class TurnRecorder(EventRecorder):
     def end_step(self) -> None:
         self.event(Kind.STEP_END)
         self._leave_step()
+
+    def detach_step(self) -> None:
+        """Make the following events belong to no step, without recording an end of the open one."""
+        self.step = None
+
+    def set_step_start(self, time: int | None) -> None:
+        """Correct when the open step began. None means that the log does not tell."""
+        if self.step:
+            self.step.started_at = time
+
+    def set_step_model(self, model: str) -> None:
+        """Name the model that the open step asks, without making it the session's model."""
+        if self.step:
+            self.step.model = model
+
+    def set_first_token_time(self, step: Step, time: int | None) -> None:
+        """Set when the model began to answer. The step may already have ended."""
+        step.first_token_at = time
+        self.amend(step)
+
+    def set_text_time(self, step: Step, time: int | None) -> None:
+        """Set when the model's reasoning ended and its text began."""
+        step.text_at = time
+        self.amend(step)
+
+    def set_arguments_time(self, step: Step, time: int | None) -> None:
+        """Set when the model began to write the arguments of its tool calls."""
+        step.arguments_at = time
+        self.amend(step)
 
     def _leave_step(self) -> None:
         if self.step and self.step.replied_at is None:
