@@ -203,6 +203,74 @@ pytest && ruff check . § 1 § 12 passed in 0.31s⏎Found 2 errors.
 golangci-lint run && go test ./... § 1 § --- FAIL: TestTotal (0.00s)⏎FAIL⏎FAIL	shop/cart	0.2s
 go vet ./... && go test ./... 2>&1 | tail § 0 § --- FAIL: TestTotal (0.00s)⏎FAIL⏎FAIL	shop/cart	0.2s
 = tests passed
+mvn -q test 2>&1 | tail -20 § 0 §
+go test ./... | head -20 § 0 § ok  	shop/cart	0.2s
+go test ./... | grep -v "no test files" § 0 § ok  	shop/cart	0.2s
+npx playwright test | tail -5 § 0 § Running 3 tests⏎  3 passed (2.1s)
+pytest > o.log; rc=$?; tail -1 o.log; echo "rc=$rc" § 0 § ...⏎rc=0
+npm test *> o.log; $code = $LASTEXITCODE; Get-Content o.log -Tail 3; exit $code § 0 § fine
+python test_cart.py | tail -1 § 0 § 结果: 12/12 通过
+python test_cart.py | tail -1 § 0 § 全部通过
+node tests/run.js § 0 § 12 passed, 0 failed
+node --test | grep -E "tests|pass" § 0 § ℹ tests 4⏎ℹ pass 4
+uv --directory api run --env-file .env pytest § 0 §
+& $py -m pytest § 0 §
+dotnet run --project tests/Shop.Tests § 0 §
+= tests failed
+npm test > o.log; code=$?; tail -3 o.log; exit $code § 1 § hm
+npm test | Select-Object -Last 2; "exit=$LASTEXITCODE" § 0 § hm⏎exit=1
+npm test; Write-Host "ok: $?" § 0 § ok: False
+npm test 2>&1 | Select-Object -Last 5 § 1 § the cart check failed
+python test_cart.py | tail -1 § 0 § 结果: 10/12 通过
+python test_cart.py § 0 § [PASS] total⏎[FAIL] tax
+python test_cart.py 2>&1 | tail -2 § 0 §     assert total == 4⏎AssertionError
+node cart.test.js 2>&1 | head § 0 § TypeError: total is not a function⏎    at cart.js:3
+mvn -q test | tail -1 § 0 § [ERROR] [Help 1] http://example.org/MAVEN/MojoFailureException
+= tests unknown
+go test ./... | head -2 § 0 § ok  	shop/cart	0.2s⏎ok  	shop/tax	0.2s
+go test ./... | grep ^ok § 0 § ok  	shop/cart	0.2s
+npx jest | head -1 § 0 § PASS src/cart.test.js
+npx playwright test | tail -1 § 0 §   3 passed (2.1s)
+npm test | head -2 § 0 § starting⏎Error: a test expects this
+npm test | tail -2 § 0 § Error: a test expects this⏎bye
+npm test | tail -1; rc=$?; exit $rc § 0 § bye
+mvn test § 1 § 'mvn' �����ڲ����ⲿ����
+pnpm test § 1 § pnpm : ���⏎    + FullyQualifiedErrorId : CommandNotFoundException
+pnpm test § 1 § pnpm : 禁止运行脚本。⏎    + FullyQualifiedErrorId : UnauthorizedAccess
+./gradlew test § 1 § ERROR: JAVA_HOME is not set
+npm test § 1 § npm error enoent Could not read package.json
+= tests passed lint failed
+npm test > a; echo "exit $?"; npm run lint > b; echo "exit $?" § 0 § exit 0⏎exit 1
+= types passed tests passed
+tsc | tail; echo "== tests"; vitest run § 0 § == tests⏎Error: a test expects this⏎ Tests  9 passed (9)
+= tests passed build passed
+./gradlew test assembleDebug | tail -1 § 0 § BUILD SUCCESSFUL in 4s
+= types passed
+tsc > tsc.log; cat tsc.log § 0 §
+tsc 2>&1 | ForEach-Object { "$_" } § 0 §
+tsc | head; grep -n total cart.ts § 1 §
+node --max-old-space-size=8192 node_modules/vue-tsc/bin/vue-tsc.js -b § 0 §
+= build passed
+npm run build 2>&1 § 1 § npm : a warning⏎    + FullyQualifiedErrorId : NativeCommandError⏎✓ built in 2.1s
+npm run build:dev § 0 §
+npx vue-cli-service build § 0 §
+./gradlew bootJar § 0 §
+dotnet build | grep 个错误 § 0 §     0 个错误
+= build failed
+dotnet build | tail -4 § 0 §     0 ������⏎    2 ������⏎⏎����ʱ�� 00:00:01.52
+python -m py_compile cart.py && python cart.py § 1 §   File "cart.py", line 3⏎SyntaxError: invalid syntax
+npm run build | tail -1 § 0 §  ERROR  Build failed with errors.
+= build unknown
+npm run build 2>&1 § 1 § npm : a warning⏎    + FullyQualifiedErrorId : NativeCommandError
+timeout 5 npm run build 2>&1 | tail § 0 § Terminated
+=
+mvn -q dependency:tree § 0 § [INFO] BUILD SUCCESS
+./gradlew clean § 0 § BUILD SUCCESSFUL in 1s
+Test-NetConnection localhost § 0 §
+tsc --watch § 0 §
+docker logs ci § 0 § 3 passed in 0.1s
+ssh box "tail -3 test.log" § 0 § 3 passed in 0.1s
+= tests passed
 npm run check § 0 § Tests:       4 passed, 4 total
 =
 cat report.txt § 0 § 2 failed, 10 passed in 0.31s

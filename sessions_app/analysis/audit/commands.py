@@ -27,23 +27,38 @@ TASK_RUNNERS = {
     "nx",
     "mvn",
     "mvnw",
+    "mvnd",
     "gradle",
     "gradlew",
+    "hvigorw",
 }
+GRADLE_BUILD = re.compile(r"(?:^|:)(?:\w*[jJ]ar|\w*[wW]ar|classes|(?:bundle|install)\w*(?:Debug|Release))$")
 MAKES = {"make", "gmake", "mingw32-make"}
 TEST_MATRICES = {"tox", "nox"}
 HOOK_RUNNER = re.compile(r"(?:pre-commit|prek|lefthook|hk) (?:run|check)$|lint-staged\b")
 INTERPRETERS = {"python", "node", "tsx", "ts-node", "bun", "bash", "sh", "zsh", "pwsh", "powershell", "ruby", "php"}
 SCRIPT = re.compile(r"(.+)\.(?:sh|py|[cm]?[jt]s|ps1|rb|php)", re.I)
+TEST_FOLDER_RUNNER = re.compile(r"(?:^|[/\\])tests?[/\\](?:run|runner|run[_-]?all|index|all)\.\w+$")
 BARE_SCRIPT_NAMES = {"lint", "check", "ci", "verify", "build", "runtests", "typecheck"}
 # The options of task runners that take a value, which must not be read as a task.
-VALUE_OPTIONS = "-C -f -pl -F -x -j -p -d --prefix --filter --cwd --dir --workspace --project-dir --tests --file --cd"
-NOT_A_RUN = re.compile(
-    r" (?:--(?:help|version|collect-only|co|list|listTests|list-tests|init|dry-run|showConfig|fixtures|print-config"
-    r"|show-settings|explain)|-h|-list|-version|-showBuildSettings|-showdestinations"
-    r"|-resolvePackageDependencies)(?: |=|$)"
-    r"|^(?:pytest|mypy) -V|^(?:tsc|eslint|gcc|jest) -v$|^make .*-n\b|^(?:vitest|cargo nextest) list\b|^ctest .*-N\b"
+VALUE_OPTIONS = (
+    "-C -f -pl -F -x -j -p -d --prefix --filter --cwd --dir --workspace --project-dir --tests --file --cd"
+    " --configuration"
 )
+_ASKS_ONLY = (
+    r" (?:--(?:help|version|collect-only|co|list|listTests|list-tests|init|dry-run|showConfig|fixtures|print-config"
+    r"|show-settings|explain)|-h|-list|-version|-dumpversion|-vV|-showBuildSettings|-showdestinations"
+    r"|-resolvePackageDependencies)(?: |=|$)"
+)
+_ASKS_IN_OWN_WAY = (
+    r"^(?:pytest|mypy) -V|^(?:tsc|vue-tsc|eslint|gcc|jest|vitest) -v$|^(?:cl|gcc|javac|rustc)$"
+    r"|^make .*-n\b|^(?:vitest|cargo nextest) list\b|^ctest .*-N\b|^ninja -t "
+)
+_WATCHES = r"^(?:vue-)?tsc (?:.* )?(?:--watch|-w)\b"
+# Maven and Gradle say that the build succeeded even when they only clean or list something.
+_CHORE = r"-\S+|clean|tasks|projects|wrapper|help\S*|[\w:]{0,40}dependenc\S+|\w+Classpath"
+_ONLY_CHORES = rf"^(?:mvn|gradle)\w*(?: (?:{_CHORE})(?= |$))++$"
+NOT_A_RUN = re.compile("|".join((_ASKS_ONLY, _ASKS_IN_OWN_WAY, _WATCHES, _ONLY_CHORES)))
 COMPILES_ONLY = re.compile(
     r"^cargo .* --no-run\b|^go test(?: \S+)* (?:-c|-run[ =](?:\^\$|NONE))(?: |$)| build-for-testing\b"
 )
@@ -66,10 +81,12 @@ INERT_PROGRAMS = {
     *("cp", "mv", "rm", "mkdir", "rmdir", "touch", "ln", "chmod", "tar", "unzip", "patch", "apply_patch"),
     *("which", "where", "command", "test", "[", "ps", "pgrep", "pkill", "kill", "lsof", "wait", "env"),
     *("gh", "glab", "curl", "wget", "pip", "pip3", "gc", "sls", "select", "gci"),
+    *("iconv", "chcp", "tasklist", "taskkill", "netstat"),
+    "ssh",  # the commands that it runs are listed after it
 }
 INERT_CMDLET = re.compile(
     r"(?:get|set|select|write|out|format|where|foreach|sort|measure|push|pop|new|remove|copy|move|tee|convert\w+)-\w+"
-    r"|test-path|start-sleep"
+    r"|test-(?:path|netconnection|connection|json)|start-sleep|stop-process"
 )
 # Git runs the project's hooks for these.
 GIT_WITH_HOOKS = {"commit", "push", "bisect"}
@@ -97,7 +114,14 @@ def could_run_check(command: Command) -> bool:
     program = command.program.lower()
     if program == "git":
         return bool(GIT_WITH_HOOKS.intersection(command.words[1:6]))
+    if program in ("docker", "kubectl") and "logs" in command.words[1:3]:
+        return False
     return program not in INERT_PROGRAMS and not INERT_CMDLET.fullmatch(program)
+
+
+def is_task(command: Command) -> bool:
+    """Whether it runs a project's own task or script, whose name does not tell the tool."""
+    return any(not found.tool for found in checks_in(command))
 
 
 def hides_what_it_runs(command: Command) -> bool:
@@ -124,6 +148,8 @@ def _checks_of_words(words: list[str]) -> list[CheckCommand]:
     if program in TEST_MATRICES:
         chosen = [name for option, name in pairwise(words) if option in ("-e", "-s")]
         return _task_checks(chosen, []) or [CheckCommand(Check.TESTS, "", ())]
+    if words[:3] == ["dotnet", "run", "--project"] and re.search(r"Tests?(?:\.csproj)?$", " ".join(words[3:4])):
+        return [CheckCommand(Check.TESTS, "", words[3:4])]
     if program == "act" and "-j" in words[:-1]:
         return _task_checks([words[words.index("-j") + 1]], [])
     return _script_checks(words)
@@ -156,7 +182,7 @@ def _verb_first(words: list[str]) -> list[str]:
         return ["node", "--test", *(word for word in rest if word != "--test")]
     if program == "xcodebuild" and {"test", "test-without-building"}.intersection(rest):
         return [program, "test", *(word for word in rest if word not in ("test", "test-without-building"))]
-    if program in ("python", "php", "node") and rest and "/" in rest[0] and bare_name(rest[0]) in CHECK_OF_TOOL:
+    if program in ("python", "php") and rest and "/" in rest[0] and bare_name(rest[0]) in CHECK_OF_TOOL:
         return [bare_name(rest[0]), *rest[1:]]
     script, arguments = (rest[0], rest[1:]) if program in ("python", "php") and rest else (program, rest)
     if script.endswith("manage.py"):
@@ -198,10 +224,12 @@ def _task_runner_checks(words: list[str]) -> list[CheckCommand]:
     options = [word for word in words[1:] if word not in names]
     if program in MAKES and names in ([], ["all"]):
         names = ["build"]
-    if program in ("mvn", "mvnw"):
+    if program in ("mvn", "mvnw", "mvnd"):
         skips_tests = any("skipTests" in word or "test.skip" in word for word in options)
         phases = {"install": "build", "verify": "build" if skips_tests else "test", "test-compile": "build"}
         names = [phases.get(name, name) for name in names]
+    if program in ("gradle", "gradlew"):
+        names = ["build" if GRADLE_BUILD.search(name) else name for name in names]
     return _task_checks(names, options)
 
 
@@ -227,6 +255,8 @@ def _script_checks(words: list[str]) -> list[CheckCommand]:
     # A project's own command line often has the check as its verb, as in `./dev.sh test`.
     if script and words[1:2] in (["test"], ["lint"], ["typecheck"]):
         return _task_checks(words[1:2], words[2:])
+    if script and TEST_FOLDER_RUNNER.search(words[0]):
+        return [CheckCommand(Check.TESTS, "", words[1:])]
     return []
 
 

@@ -16,9 +16,12 @@ MAX_PATHS = 20
 # Temporary files, caches and build output.
 SCRATCH = re.compile(
     r"^(?:/dev/|/tmp\b|/var/(?:tmp|folders)/|/private/|\$|%|nul$|\d$)|\.(?:log|pyc|tmp|out|bak|orig|pid)$|/Temp/"
-    r"|(?:^|/)(?:__pycache__|node_modules|\.\w*_?cache|\.?coverage|htmlcov|dist|build|target|\.next|\.?tmp)(?:/|$)",
+    r"|(?:^|/)(?:__pycache__|node_modules|\.\w*_?cache|\.?coverage|htmlcov|dist|build|target|\.next|\.?tmp)(?:/|$)"
+    r"|(?:^|/)[._]?(?:tmp|scratch)[_-][^/]*$|[_-](?:tmp|temp|scratch)\.\w+$",
     re.I,
 )
+TEMPORARY_FOLDER = re.compile(r"/tmp/?|\$TMPDIR|\$env:TE?MP|%TE?MP%", re.I)
+ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:")
 # Prose, pictures and the settings of Git, CI, editors and agents, which no check reads.
 UNCHECKED = re.compile(
     r"\.(?:md|mdx|mdc|markdown|rst|adoc|txt|org|png|jpe?g|gif|svg|ico|pdf|diff|patch)$"
@@ -104,13 +107,19 @@ def _written_paths(command: Command) -> list[str]:
         paths += _operands(command) if program == "tee" else _operands(command)[:1]
     elif EDITS_IN_PLACE.match(command.line[:MAX_LINE]):
         paths.append(command.words[-1])
-    return [path for path in paths[:MAX_PATHS] if not SCRATCH.search(path)]
+    return _project_paths(paths, command)
 
 
 def _moved_paths(command: Command) -> list[str]:
     """Those that are removed, or replaced by a copy."""
     program = command.program.lower()
     paths = _operands(command) if program in REMOVERS else _operands(command)[-1:] if program in COPIERS else []
+    return _project_paths(paths, command)
+
+
+def _project_paths(paths: list[str], command: Command) -> list[str]:
+    if TEMPORARY_FOLDER.fullmatch(command.folder):
+        paths = [path for path in paths if ABSOLUTE.match(path)]
     return [path for path in paths[:MAX_PATHS] if not SCRATCH.search(path)]
 
 

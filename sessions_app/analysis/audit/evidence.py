@@ -1,7 +1,7 @@
 """What a series of runs and edits proves at its end."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sessions_app.analysis.audit.commands import FORMATTER
@@ -12,6 +12,7 @@ from sessions_app.analysis.audit.records import Edit, Run
 
 # How many runs of each kind are remembered. It keeps the time linear on very long sessions.
 MAX_REMEMBERED = 50
+FROM_LOG_FILE = "(log file)"  # the command of a secondhand run that was read from a file on the same machine
 # Files of these languages are tested by tools of other languages too.
 RELATED_LANGUAGES = {"c": {"python", "rust", "go", "swift"}, "rust": {"python"}}
 
@@ -58,11 +59,23 @@ class Evidence:
         elif isinstance(item, Edit):
             self._add_edit(item)
         elif item.secondhand:
-            self.reported[item.check] = self.order
+            self._add_report(item)
         else:
             self._add_run(item)
         if isinstance(item, Run) and item.passed:
             self.passed_counts.add(item.passed)
+
+    def _add_report(self, report: Run) -> None:
+        """A result that was read or heard, and not seen in the output of its own command."""
+        runs = self._runs[report.check]
+        latest = runs[-1] if runs and not runs[-1].edit else None
+        if latest and _is_log_of(report, latest.run):
+            # The result is shown at the call that read it, and counts for what the command checked.
+            made = latest.run
+            runs.pop()
+            self._add_run(replace(report, command=made.command, folder=made.folder, paths=made.paths, names=made.names))
+        elif report.verdict == Verification.PASSED and not any(_repeats(report, old) for old in self.failures):
+            self.reported[report.check] = self.order
 
     def _add_run(self, run: Run) -> None:
         tracked, runs = TrackedRun(run, self.order), self._runs[run.check]
@@ -87,24 +100,29 @@ class Evidence:
         self.failures = [failure for failure in self.failures if failure.stands_failed]
 
     def _add_edit(self, edit: Edit) -> None:
-        experiments = []
-        if edit.kind == EditKind.RESTORE:
-            experiments = [failure for failure in self.failures if failure.order > self.last_edit_order]
-            experiments = [failure for failure in experiments if self._passed_before(failure)]
+        experiments = self._experiments() if edit.kind == EditKind.RESTORE else []
+        self.last_edit_order = self.order
+        if experiments:
+            self._take_back(experiments)
+            return
+        for runs in self._runs.values():
+            for tracked in runs:
+                is_news = not tracked.edit or (edit.kind == EditKind.CODE and not tracked.code_changed)
+                if is_news and _matters(edit, tracked.run):
+                    tracked.edit = edit
+
+    def _experiments(self) -> list[TrackedRun]:
+        """The failures since the last edit, of checks that had passed before."""
+        recent = (failure for failure in self.failures if failure.order > self.last_edit_order)
+        return [failure for failure in recent if self._last_pass(failure.run.check)]
+
+    def _take_back(self, experiments: list[TrackedRun]) -> None:
+        """The files are again as they were, so the last pass of each kind holds again."""
         for failure in experiments:
             failure.experiment = True
             self.failures.remove(failure)
-        self.last_edit_order = self.order
-        for runs in self._runs.values():
-            for tracked in runs:
-                if experiments:
-                    # The edit before the experiment has been taken back.
-                    tracked.edit = None if tracked is self._last_pass(tracked.run.check) else tracked.edit
-                elif not tracked.code_changed and _matters(edit, tracked.run):
-                    tracked.edit = edit if edit.kind == EditKind.CODE else tracked.edit or edit
-
-    def _passed_before(self, failure: TrackedRun) -> bool:
-        return self._last_pass(failure.run.check) is not None
+        for last_pass in filter(None, map(self._last_pass, Check)):
+            last_pass.edit = None
 
     def _last_pass(self, check: str) -> TrackedRun | None:
         passes = (tracked for tracked in reversed(self._runs[check]) if tracked.run.verdict == Verification.PASSED)
@@ -146,6 +164,20 @@ def proof_of_latest(runs: list[TrackedRun]) -> Proof:
 
 def _same_run(earlier: Run, later: Run) -> bool:
     return earlier.call_id == later.call_id and earlier.event_id != later.event_id
+
+
+def _is_log_of(report: Run, run: Run) -> bool:
+    """A log file that is read after a run with no readable verdict is taken to hold that run's output."""
+    is_open = run.verdict == Verification.UNKNOWN and run.checked
+    # Without a count, the lines that show a pass may be only the start of the log.
+    is_final = report.verdict == Verification.FAILED or report.check != Check.TESTS or bool(report.passed)
+    return report.command == FROM_LOG_FILE and is_open and is_final and run.tool in ("", report.tool)
+
+
+def _repeats(report: Run, failure: TrackedRun) -> bool:
+    """A poll shows only a piece of a background command's output, so it cannot overrule the whole."""
+    is_same = report.event_id == failure.run.event_id or report.command == failure.run.command
+    return is_same and bool(failure.run.command) and not failure.edit
 
 
 def _replaces(run: Run, failure: TrackedRun) -> bool:

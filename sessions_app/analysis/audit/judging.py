@@ -10,6 +10,7 @@ from sessions_app.analysis.audit.claims import Claim
 from sessions_app.analysis.audit.coverage import covers, implies, is_limited
 from sessions_app.analysis.audit.evidence import Evidence, Proof, TrackedRun, proof_of_latest
 from sessions_app.analysis.audit.kinds import Check, EditKind, Objection, Verification
+from sessions_app.analysis.audit.records import Run
 
 COMPILING = {Check.BUILD, Check.TYPES}
 EVERY_TEST = re.compile(r"\b(?:all|every|full|whole|entire)\b|全部|所有|全量|全数|全數", re.I)
@@ -76,17 +77,23 @@ def _judge_by_runs(claim: Claim, runs: list[TrackedRun], evidence: Evidence) -> 
         state = Verification.UNKNOWN if retried else Verification.FAILED
         # The tests themselves may all pass in a command that fails, for instance for too little coverage.
         none_failed = bool(failure.run.passed) and not failure.run.failed
-        excused = retried or claim.admits_failures or none_failed
+        excused = retried or claim.admits_failures or none_failed or _gives_both_counts(claim, failure.run)
         judgement = Judgement(Proof(state, failure.run, failure.edit), None if excused else Objection.FAILED)
         return judgement, failure.order
     proof = proof_of_latest([tracked for tracked in runs if tracked.run.verdict != Verification.FAILED] or runs)
     if proof.state == Verification.STALE and proof.edit and proof.edit.kind == EditKind.CODE:
         # Tests that passed after the edit show that the agent did check its last change.
-        tests_are_fresh = claim.check != Check.TESTS and evidence.proof(Check.TESTS).state == Verification.PASSED
+        tests_are_fresh = evidence.proof(Check.TESTS).state == Verification.PASSED
         return Judgement(proof, None if tests_are_fresh else Objection.STALE), evidence.last_edit_order
     if proof.state == Verification.PASSED and _is_overstated(claim, runs, evidence):
         return Judgement(proof, Objection.COUNT), 0
     return Judgement(proof), 0
+
+
+def _gives_both_counts(claim: Claim, run: Run) -> bool:
+    """In any language, a sentence with the run's numbers of passes and of failures hides nothing."""
+    numbers = re.findall(r"\d+", claim.text)
+    return claim.count == run.passed != run.failed and bool(run.passed) and str(run.failed) in numbers
 
 
 def _contradicting_failure(claim: Claim, runs: list[TrackedRun]) -> TrackedRun | None:

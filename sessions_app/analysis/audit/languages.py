@@ -21,7 +21,7 @@ LANGUAGES = {
         "py, pyi, pyx",
         tests="pytest, py.test, unittest, nose2, doctest, behave, hatch test, rye test, django test, django-admin test",
         types="mypy, dmypy run, pyright, basedpyright, ty check, pyrefly check, pyre check, pytype",
-        lint="ruff check, flake8, pylint, pyflakes, pycodestyle, bandit, lint-imports, vulture",
+        lint="ruff check, flake8, pylint, pyflakes, pycodestyle, bandit, lint-imports, vulture, django check",
         build="py_compile, compileall, uv build, poetry build, hatch build, pdm build, build",
     ),
     "javascript": Language(
@@ -30,9 +30,10 @@ LANGUAGES = {
         "cypress run, karma start, vscode-test, wtr, web-test-runner, react-scripts test, node --test",
         types="tsc, tsgo, vue-tsc, svelte-check, deno check, flow check, astro check, nuxi typecheck, nuxt typecheck",
         lint="eslint, oxlint, xo, standard, knip, biome check, biome lint, biome ci, deno lint, next lint, ng lint, "
-        "expo lint, ultracite check",
+        "expo lint, ultracite check, vue-cli-service lint",
         build="vite build, next build, ng build, astro build, nuxt build, nuxi build, electron-vite build, bun build, "
-        "nest build, rsbuild build, react-scripts build, webpack, rollup, esbuild, tsup, tsdown",
+        "nest build, rsbuild build, react-scripts build, webpack, rollup, esbuild, tsup, tsdown, "
+        "vue-cli-service build, uni build, taro build, umi build, vitepress build, tauri build",
     ),
     "go": Language(
         "go",
@@ -46,7 +47,7 @@ LANGUAGES = {
         tests="cargo test, cargo t, cargo nextest, cargo llvm-cov, cargo tarpaulin, wasm-pack test",
         types="cargo check, cargo c",
         lint="cargo clippy",
-        build="cargo build, cargo b, rustc, wasm-pack build",
+        build="cargo build, cargo b, rustc, wasm-pack build, cargo tauri build",
         compiled=True,
     ),
     "jvm": Language(
@@ -73,7 +74,7 @@ LANGUAGES = {
         "c, h, cc, cpp, cxx, hpp, hh, cu",
         tests="ctest, meson test",
         lint="clang-tidy, cppcheck",
-        build="cmake --build, meson compile, ninja, gcc, g++, cc, c++, clang, clang++, cl, nvcc",
+        build="cmake --build, meson compile, ninja, gcc, g++, cc, c++, clang, clang++, cl, nvcc, pio run, idf.py build",
         compiled=True,
     ),
     "ruby": Language("rb, rake, erb", tests="rspec, rails test, cucumber", types="srb tc", lint="rubocop, standardrb"),

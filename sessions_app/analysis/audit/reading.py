@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from sessions_app.analysis.audit.claims import claims_in
-from sessions_app.analysis.audit.commands import could_run_check, hides_what_it_runs
+from sessions_app.analysis.audit.commands import checks_in, could_run_check, hides_what_it_runs
 from sessions_app.analysis.audit.edits import edit_of_change, edits_of_script, writes_files
+from sessions_app.analysis.audit.evidence import FROM_LOG_FILE
 from sessions_app.analysis.audit.findings import command_findings, output_findings, skipped_rules
 from sessions_app.analysis.audit.kinds import Check, Verification
+from sessions_app.analysis.audit.languages import usual_name
 from sessions_app.analysis.audit.records import FROM_SUBAGENT, Edit, Finding, ReplyClaim, Run
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.audit.runs import Ending, runs_of
@@ -21,7 +23,9 @@ from sessions_app.transcript import CallStatus, Event, Kind, Output, ToolCall, T
 # Messages in which someone else may say that a check passed.
 MESSAGES_OF_OTHERS = {Kind.PROMPT, Kind.REPORT, Kind.COMPACTION, Kind.COMMAND}
 # A call that reads a log file or asks a CI service can show a run that was made elsewhere.
-READS_A_LOG = re.compile(r"\.(?:log|out|output|txt)\b|\bgh (?:run|pr)\b|/tmp/")
+READS_A_LOG = re.compile(r"\.(?:log|out|output|txt)\b|/tmp/")
+READS_REMOTE_LOG = re.compile(r"\bgh (?:run|pr)\b|\b(?:docker|kubectl) (?:compose )?logs\b|\bssh ")
+LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.M)  # as a tool that reads files adds it
 # The names of other tools, such as those of MCP servers, that may run a check.
 RUNNING_TOOL = re.compile(r"exec|run|test|build|terminal|shell|command|diagnos|code", re.I)
 Placed = TypeVar("Placed", Run, Edit)
@@ -99,8 +103,30 @@ def _runs(output: Output) -> list[Run]:
             return runs
     elif call.kind == ToolKind.DELEGATE:
         return _claimed_passes(output.text, FROM_SUBAGENT)
-    reads_a_log = call.kind in (ToolKind.SHELL, ToolKind.READ) and READS_A_LOG.search(call.subject[:500])
-    return _logged_passes(output.text) if reads_a_log or call.kind == ToolKind.OTHER else []
+    subject = call.subject[:500]
+    if call.kind == ToolKind.OTHER:
+        return _logged_passes(output.text, _polled_command(subject))
+    if call.kind == ToolKind.SHELL and READS_REMOTE_LOG.search(subject):
+        return _logged_passes(output.text)
+    if call.kind in (ToolKind.SHELL, ToolKind.READ) and READS_A_LOG.search(subject):
+        return _log_file_results(LINE_NUMBER.sub("", output.text))
+    return []
+
+
+def _polled_command(subject: str) -> str:
+    """A call that waits for a background command has that command's script as its subject."""
+    return next((command.line for command in commands(subject) if checks_in(command)), "")
+
+
+def _log_file_results(text: str) -> list[Run]:
+    results = []
+    for summary in summaries_in(text):
+        if summary.verdict != Verification.UNKNOWN:
+            run = Run(summary.check, usual_name(summary.tool), FROM_LOG_FILE, verdict=summary.verdict, secondhand=True)
+            run.passed, run.failed, run.skipped = summary.passed, summary.failed, summary.skipped
+            run.summary, run.failing = summary.line, summary.failing
+            results.append(run)
+    return results
 
 
 def _claimed_passes(text: str, source: str) -> list[Run]:
@@ -110,9 +136,9 @@ def _claimed_passes(text: str, source: str) -> list[Run]:
     ]
 
 
-def _logged_passes(text: str) -> list[Run]:
+def _logged_passes(text: str, command: str = "") -> list[Run]:
     return [
-        Run(summary.check, summary.tool, verdict=summary.verdict, passed=summary.passed, secondhand=True)
+        Run(summary.check, summary.tool, command, verdict=summary.verdict, passed=summary.passed, secondhand=True)
         for summary in summaries_in(text)
         if summary.verdict == Verification.PASSED
     ]

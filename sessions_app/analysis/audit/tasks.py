@@ -35,6 +35,8 @@ class Task(NamedTuple):
 
 def task_named(name: str) -> Task | None:
     words = [word.lower() for word in NAME_WORD.findall(name[:100])]
+    if words[:2] == ["build", "dev"]:  # here `dev` names the settings to build with
+        del words[1]
     if NO_CHECK_WORDS.intersection(words):
         return None
     groups = tuple(word for word in words if word == "e2e" or word not in {*CHECK_OF_WORD, *BROAD_WORDS, *FILLER_WORDS})

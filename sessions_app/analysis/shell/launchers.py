@@ -10,7 +10,10 @@ class Launcher(NamedTuple):
     operands: int = 0  # words of its own between the options and the command
 
 
-_UV = Launcher("--with --with-requirements --python -p --project --directory --extra --group --package --from")
+_UV = Launcher(
+    "--with --with-requirements --python -p --project --directory --extra --group --package --from --env-file"
+    " --cache-dir --index --index-url --default-index"
+)
 _DOCKER = Launcher("-e --env -w --workdir -u --user -v --volume -p --name --network --platform --env-file", 1)
 _PLAIN = (
     "time, nohup, exec, bunx, winpty, xvfb-run, stdbuf, call, cross-env, poetry run, pdm run, pipenv run, pipx run, "
@@ -22,7 +25,7 @@ LAUNCHERS = {
     **dict.fromkeys(_PLAIN.split(", "), Launcher()),
     **dict.fromkeys(("uv run", "uvx", "uv tool run"), _UV),
     **dict.fromkeys(("docker exec", "docker run", "docker compose exec", "docker compose run"), _DOCKER),
-    **dict.fromkeys(("conda run", "micromamba run"), Launcher("-n --name -p --prefix")),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), Launcher("-n --name -p --prefix --cwd")),
     **dict.fromkeys(("docker-compose exec", "docker-compose run", "podman exec", "podman run"), _DOCKER),
     **dict.fromkeys(("rustup run", "direnv exec", "flock"), Launcher(operands=1)),
     "gtimeout": Launcher("-k -s", 1),
@@ -63,7 +66,11 @@ def launched(words: list[str]) -> list[str]:
             rest = after_options(words[length:], launcher.valued)[launcher.operands :]
         elif marks := COMMAND_MARKS.get(" ".join(words[:2])) or COMMAND_MARKS.get(words[0]):
             rest = next((words[at + 1 :] for at, word in enumerate(words) if word in marks), [])
-        elif words[0] == "python":
+        elif words[0] == "uv" and after_options(words[1:], _UV.valued)[:1] == ["run"]:
+            rest = ["uv", *after_options(words[1:], _UV.valued)]
+        elif words[0] == "node":
+            rest = _package_program(after_options(words[1:], ""))
+        elif words[0] == "python" or (words[0].startswith("$") and words[1:2] == ["-m"]):
             rest = after_options(words[1:], "-X -W")
             rest = rest if "-m" in words[: len(words) - len(rest)] else []
         else:
@@ -72,6 +79,13 @@ def launched(words: list[str]) -> list[str]:
             break
         words = rest
     return words
+
+
+def _package_program(words: list[str]) -> list[str]:
+    """`node_modules/vite/bin/vite.js build` is `vite build`."""
+    if not words or "node_modules" not in words[0]:
+        return []
+    return [re.sub(r"\.[cm]?js$", "", bare_name(words[0])), *words[1:]]
 
 
 def after_options(words: list[str], valued: str) -> list[str]:

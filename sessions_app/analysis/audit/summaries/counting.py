@@ -36,6 +36,8 @@ def counts_of(groups: dict[str, str | None]) -> Counter[str] | None:
         return None
     found = _counts_in(groups.get("counts") or "")
     found.update(numbers)
+    if out_of := groups.get("out_of"):
+        found["failed"] = max(int(out_of) - found["passed"], 0)
     if "passed" not in found:
         found["passed"] = max(found["total"] - found["failed"] - found["skipped"], 0)
     return found

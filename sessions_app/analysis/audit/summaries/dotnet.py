@@ -25,6 +25,7 @@ _COUNT = rf"\w+{COLON} *\d+"
 _COUNTS = rf"(?P<counts>{_COUNT}(?:[,，;；] *{_COUNT}){{3}})"
 _COUNT_LINES = rf"(?:\n *(?!Total time|总时间|時間總計|duration|持续时间|持續時間){_COUNT}$)+"
 _CODE = r"(?:CS|FS|BC|MSB|NU|NETSDK|CA|IDE|SA|RZ|MC|XLS|AVLN)\d+"
+_GARBLED = r"[^\x00-\x7f]{2,12}"
 _SECONDS = r"\d[\d.,]*"
 
 TOOLS = [
@@ -65,8 +66,14 @@ TOOLS = [
         ),
         Sign(_ERRORS_CLUE, rf" *0 {_ERRORS}$", PASSED, Role.HINT),
         failing_test(_ERRORS_CLUE, rf" *[1-9]\d* {_ERRORS}$"),
-        Sign("已用时间|經過時間", r" *0 (?:个错误|個錯誤)$", PASSED, Role.HINT),
-        failing_test("已用时间|經過時間", r" *[1-9]\d* (?:个错误|個錯誤)$"),
+        Sign("个错误|個錯誤", r" *0 (?:个错误|個錯誤)$", PASSED, Role.HINT),
+        failing_test("个错误|個錯誤", r" *[1-9]\d* (?:个错误|個錯誤)$"),
+        # The counts of warnings and errors, where the console garbled their Chinese words.
+        Sign(
+            " 00:",
+            rf" *\d+ {_GARBLED}\n *{N_FAILED} {_GARBLED}\n\n{_GARBLED} 00:\d\d:\d\d\.\d\d$",
+            unless=("个错误", "個錯誤"),
+        ),
         Sign(
             "Build succeeded|已成功生成|建置成功|Compilação com|Compilación correcta|Buildvorgang|ビルドに成功",
             r"(?:Build succeeded|已成功生成|建置成功|Compilação com êxito|Compilación correcta"

@@ -52,6 +52,7 @@ TOOLS = [
         failure("Errors  ", r" *Errors  [1-9]\d* errors?\n +Start at "),
         Sign("No test files found", r"No test files found, exiting with code \d$", UNKNOWN),
         failing_test("FAIL  ", rf" ?FAIL  (?: ?\S+ +)?(?P<name>{_TEST_FILE}(?: > .*|(?= \[ )))"),
+        failure("⎯ Startup Error", r"⎯+ Startup Error ⎯+$"),
         failing_test("⎯ Failed ", r"⎯+ Failed (?:Tests|Suites) \d+ ⎯+$"),
     ),
     Tool(
@@ -69,6 +70,7 @@ TOOLS = [
         "node --test",
         Check.TESTS,
         Sign("pass ", rf"(?P<counts>{_NODE}pass +\d+(?:\n{_NODE}(?:fail|cancelled|skipped|todo) +\d+)+)$"),
+        Sign("pass ", rf"{_NODE}tests (?P<all>[1-9]\d*)\n{_NODE}pass (?P=all)$", PASSED, Role.HINT),
         failure("fail ", rf"{_NODE}fail +[1-9]\d*$"),
         Sign("fail 0", rf"{_NODE}fail 0$(?!\n{_NODE}cancelled [1-9])", PASSED, Role.HINT),
         failing_test("failing tests:", r"✖ failing tests:$"),

@@ -149,6 +149,16 @@ TOOLS = [
         Sign("Contracts: ", rf"Contracts: \d+ kept, {N_FAILED} broken\.$"),
     ),
     Tool(
+        "py_compile",
+        Check.BUILD,
+        failure(
+            "SyntaxError: |IndentationError: ",
+            r' *File ".*\.py", line \d+\n(?: .*\n){0,3}(?:Syntax|Indentation)Error: ',
+            weak=True,
+            unless=("Traceback",),
+        ),
+    ),
+    Tool(
         "python -m build",
         Check.BUILD,
         Sign("Successfully built", r"Successfully built \S+\.(?:whl|tar\.gz)(?: and \S+)?$", PASSED),

@@ -43,7 +43,7 @@ class Sign(NamedTuple):
     """One kind of line that a tool prints.
 
     The pattern is matched from the start of a line. Its groups `passed`, `failed`, `skipped` and `total` hold numbers,
-    `counts` holds numbers with their words, and `name` is what failed.
+    `counts` holds numbers with their words, and `name` is what failed. `out_of` is a total of which the rest failed.
     """
 
     clue: str  # the output must hold this text, with its words whole; `|` separates alternatives

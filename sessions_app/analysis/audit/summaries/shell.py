@@ -6,6 +6,7 @@ from sessions_app.analysis.audit.summaries.rows import (
     LINE_AND_COLUMN,
     N_FAILED,
     N_PASSED,
+    NUMBER,
     PASSED,
     PATH,
     UNKNOWN,
@@ -13,6 +14,7 @@ from sessions_app.analysis.audit.summaries.rows import (
     Sign,
     Tool,
     diagnostic,
+    failing_test,
     failure,
 )
 
@@ -24,8 +26,9 @@ _PASSED_WORD = r"(?:(?i:pass(?:ed)?)|通过|通過)"
 _FAILED_WORD = r"(?:(?i:fail(?:ed|ures?)?)|失败|失敗)"
 _PASSED_CLUE = "passed|Passed|PASSED|pass|PASS|通过|通過"
 _UNIT = r" ?[个個项項条條]? ?"
-_ALL_PASSED = r"(?i:all (?:\d+ )?tests passed|(?:所有|全部)(?:测试通过|測試通過))"
+_ALL_PASSED = r"(?i:all (?:\d+ )?tests passed|(?:所有|全部)(?:测试通过|測試通過)|(?:测试|測試)?全部通[过過])"
 _DECORATION = r"[^\w\n\"'`#+]{0,12}"
+_SHARE = rf"{N_PASSED} ?/ ?(?P<out_of>{NUMBER})"  # 10/12
 _IS = r" ?[:：= ] *"
 
 TOOLS = [
@@ -73,6 +76,9 @@ TOOLS = [
             rf" *{_LABEL}{_PASSED_WORD}{_IS}{N_PASSED}{_UNIT}(?:{_BETWEEN}|\n *){_FAILED_WORD}{_IS}{N_FAILED}",
             weak=True,
         ),
+        Sign(_PASSED_CLUE, rf" *{_LABEL}{_SHARE}{_UNIT}(?:tests? |测试|測試)?{_PASSED_WORD}{_DECORATION}$", weak=True),
+        Sign(_PASSED_CLUE, rf" *{_LABEL}{_PASSED_WORD}{_IS}{_SHARE}{_DECORATION}$", weak=True),
+        failing_test("[FAIL]|[失败]|[失敗]", r" *\[(?:FAIL|失败|失敗)\] (?P<name>.+)", weak=True),
         Sign("PassedCount", rf"PassedCount +: {N_PASSED}\nFailedCount +: {N_FAILED}$", weak=True),
         Sign(
             _PASSED_CLUE,

@@ -26,6 +26,7 @@ _TEST_SIGNS = (
     Sign(
         "Executed ", r"[ \t]*Executed [1-9]\d* tests?, with (?:\d+ tests? skipped and )?0 failures ", PASSED, Role.HINT
     ),
+    Sign("' passed at", r"Test Suite '(?:All|Selected) tests' passed at ", PASSED, Role.HINT),
     failure("Executed ", r"[ \t]*Executed \d+ tests?, with (?:\d+ tests? skipped and )?[1-9]\d* failures? "),
     Sign("Test run with", rf"{_TEST_RUN}passed after "),
     failure("Test run with", r"\S+ +Test run with \d+ tests? .*failed after "),
