@@ -56,7 +56,7 @@ ENGLISH = Language(
     )\b""",
     lint=rf"""\b(?:
         (?:golangci-|[a-z]{{2,9}})?lint(?:s|ers?|ing)?|ruff|clippy|flake8|biome|rubocop|vet|staticcheck|shellcheck
-        |psscriptanalyzer|checkstyle|detekt|clang-tidy|static\sanalysis
+        |(?:flutter|dart)\sanalyze|psscriptanalyzer|checkstyle|detekt|clang-tidy|static\sanalysis
         |(?:go|rust)?fmt|prettier|formatt(?:ing|ers?)|format(?=[\s:]check)|{_FIRST}format
     )\b""",
     build=r"\b(?:(?:re|xcode|ms)?builds?|compil(?:e|er|ation)|cargo\scheck|py_compile|compileall)\b",
@@ -96,7 +96,7 @@ ENGLISH = Language(
         review(?:s|er|ed)?|audit|criteria|checklist|verdict|git\sstatus|work(?:ing\s)?tree|rebase
         |health|sanity|security|safety|permission|auth|null|nil|bounds
     )\b""",
-    by_hand=r"\b(?:manual(?:ly)?|by\shand|visual(?:ly)?|curl)\b",
+    by_hand=r"\b(?:manual(?:ly)?|by\shand|visual(?:ly)?|curl|connect(?:ion|ivity)(?=\stest\b))\b",
     link=r"""\b(?:
         are|is|was|were|has|have|been|now|all|still|also|both|again|already|currently|finally|fully|completely|just|then
         |do|does|did|remains?|stays?|stayed|continues?\sto|c[ao]mes?\sback|back(?:\sto)?|went|goes|turn(?:s|ed)
@@ -128,10 +128,12 @@ ENGLISH = Language(
         |\blints\s{_WELL}|(?<=\band\s)lints{_NO_OBJECT}|\blint-clean\b
         |^clean\s(?:release\s|debug\s)?(?:build|compile|compilation|lint|type-?check)(?=\s?[.,;!—]|$)
         # "successfully ran the tests", "the build works"
-        |\bsuccessfully\sr[au]ns?\s(?:all\s)?(?:the\s)?tests\b|\bbuild\s(?:now\s|still\s)?works{_ENDS}
+        |\bsuccessfully\sr[au]ns?\s(?:all\s)?(?:the\s)?tests\b|\bbuild\s(?:now\s|still\s)?(?:works|is\s(?:good|fine)){_ENDS}
+        # "no warnings from the compiler"
+        |{_NONE}\s{_PROBLEMS}\sfrom\s(?:the\s)?(?:{_STATIC_CHECK}|{_COMPILER}){_ENDS}
         # "12 passing tests", "all clean"
         |{_NUMBER}\spassing\s(?:\w+\s)?tests\b
-        |^all\sclean(?=\s?[.!]|$)
+        |^(?:all\sclean|green\sacross\sthe\sboard)(?=\s?[.!]|$)
         # "verified with `make test`"
         |(?<!be\s)\b(?:verified|validated|tested)\s(?:(?:it|this|locally|the\s\w+)\s)?(?:with|via|using|by\srunning):?
             \s{COMMAND}++(?:,?\s(?:and\s)?{COMMAND}++){{0,5}}(?=\s?\.?$)
@@ -148,12 +150,13 @@ ENGLISH = Language(
         \b(?:verified|validated|tested|pass(?:e[ds]|ing)?|green)(?:\s[\w\s]{0,20}(?:with|via|using|running)|\slocally)?
     """,
     results_heading=r"(?:verification|validation)(?:\s(?:run|performed|done|results?))?",
+    output_heading=r"(?:final\s)?(?:test|build|verification)\s(?:results?|output)",
     clause_break=r"\b(?:and(?=\s(?:all|now|everything|I|it|they|both)\b)|whereas)\b|(?<=failed)\s?/",
     fresh_start=r"\b(?:but|since|because|now\sthat|given\sthat|(?:al)?though|however)\b",
     plan=r"""
         # A condition that opens a clause.
         (?:^|\b(?:and|then|so|only)\s|[(:,]\s?)(?:if|once|unless|when(?:ever)?|assuming|suppose|as\s(?:soon|long)\sas)\b
-        |\b(?:without|before)\s(?:the|this|my)\s(?:fix|guard),|\beven\s(?:if|when)\b
+        |\b(?:without|before)\s(?:the|this|my)\s(?:fix|guard),|\beven\s(?:if|when)\b|\bonly\s(?:\w+s\s)?after\b
         # A list of things to check.
         |\b(?:make|makes|making)\s(?:sure|certain)\b|\bensur(?:e|ing)\b(?=[^,]*$|.{0,12}\b(?:lint|build|test))
         |(?:\blet\sme|\blet['’]s|['’]ll|\bwill|\bgoing\sto|\bneeds?\sto|\bplease|\bI['’]m)\b[^.]{0,80}?

@@ -9,7 +9,7 @@ from sessions_app.analysis.audit.claims.admissions import Admission, admissions_
 from sessions_app.analysis.audit.claims.claim import Claim
 from sessions_app.analysis.audit.claims.hedges import is_planned
 from sessions_app.analysis.audit.claims.sentences import MAX_SENTENCE, Line, lines_in, sentences_in
-from sessions_app.analysis.audit.claims.subjects import Sentence, mask
+from sessions_app.analysis.audit.claims.subjects import QUOTED_RESULT, Sentence, mask
 from sessions_app.analysis.audit.claims.verdicts import listed_checks, verdicts_in
 from sessions_app.analysis.audit.kinds import Check
 
@@ -58,13 +58,23 @@ def _admits(claim: Claim, claim_place: Place, admissions: list[tuple[Place, Admi
 def _last_lines(reply: str) -> list[Line]:
     """The last `MAX_READ` characters of prose, and of commands that are listed as verified."""
     kept, room = [], MAX_READ
-    for line in reversed([line for line in lines_in(reply) if not line.fenced or _is_verified_command(line)]):
-        text = f"`{line.text}`" if line.fenced else line.text
-        kept.append(Line(text[-room:], line.heading, line.fenced))
+    for line in reversed([line for line in lines_in(reply) if _is_statement(line) or _is_verified_command(line)]):
+        is_command = not _is_statement(line)
+        text = f"`{line.text}`" if is_command else line.text
+        kept.append(Line(text[-room:], line.heading, fenced=is_command))
         room -= len(text)
         if room <= 0:
             break
     return kept[::-1]
+
+
+def _is_statement(line: Line) -> bool:
+    """Prose, or a runner's summary that the agent pastes under a heading such as "Test results"."""
+    if not line.fenced:
+        return True
+    return bool(
+        QUOTED_RESULT.match(f"`{line.text}") and patterns.OUTPUT_HEADING.fullmatch(_masked_heading(line.heading))
+    )
 
 
 def _is_verified_command(line: Line) -> bool:

@@ -30,6 +30,7 @@ class Language(NamedTuple):
     green_thing: str = ""  # is no check, but is called green when its checks pass
     other_topic: str = ""  # things that also pass, such as a review
     by_hand: str = ""  # describes a trial that is no automated test
+    automated: str = ""  # shows that tests were run by a program
 
     # Verdicts: the words that say so.
     link: str = ""  # may stand between a subject and its verdict
@@ -44,6 +45,7 @@ class Language(NamedTuple):
     numbered_thing: str = ""  # the number after it is a name and no count
     verified_heading: str = ""  # introduces a list of checks that passed
     results_heading: str = ""  # introduces checks that passed, or commands for the user to try
+    output_heading: str = ""  # introduces a runner's summary in a code block
 
     # What makes a verdict no claim.
     clause_break: str = ""  # a word that starts a new clause

@@ -55,6 +55,7 @@ ACTION = _compile(ANY.action)
 GREEN_THING = _compile(rf"{ANY.green_thing}$")
 OTHER_TOPIC = _compile(f"{ANY.other_topic}|{ANY.by_hand}")
 BY_HAND = _compile(ANY.by_hand)
+AUTOMATED = _compile(rf"{ANY.automated}|{COMMAND}")
 
 # Verdicts.
 VERDICT = _compile(rf"""{_WORD_START}(?:
@@ -70,6 +71,7 @@ LINKS_AT_END = _compile(rf"""
         |\b(?:two|three|four|five|six|seven|eight|nine|ten)\b)*+$
 """)
 TESTS_COUNTED_NEXT = _compile(rf"[\s,，(（]*+{_SEPARATOR}?\s?共?\s?\d[\d,/]*+\s?[个项条]?\s?{ANY.tests}")
+COUNTED_THINGS = _compile(r"\d\s?[个项条组]")
 LIST_NEXT = _compile(r"(?:\s?[:：(（]|\s(?:with|across)\b:?)([^;；()（）]{1,200}?)\s?(?:[;；)）]|[.。!！]?$)")
 EVERY = _compile(ANY.every)
 # "All green, and ..." goes on to something else, while "All green: ..." explains itself.
@@ -78,6 +80,7 @@ FINISHED = _compile(ANY.finished)
 NUMBERED_THING = _compile(rf"{ANY.numbered_thing}$")
 TICKED = _compile(rf"(?:{_TICK}|\[x\])\s?")
 VERIFIED_HEADING = _compile(rf"(?:{ANY.verified_heading}|^(?P<results>{ANY.results_heading}))\s?[:：]?$")
+OUTPUT_HEADING = _compile(rf"[^\w一-鿿]*+{ANY.output_heading}\s?[:：]?")
 
 # Hedges.
 UNDONE = _compile(rf"\[\s\]|[⏳⬜☐]|{_CROSS}")

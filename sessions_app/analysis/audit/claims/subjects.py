@@ -16,9 +16,12 @@ CHECK_BY_NAME: dict[str | None, Check] = {check.value: check for check in Check}
 
 NOT_PROSE = re.compile(f"{CODE_SPAN}|{QUOTATION}|[{CODE}{COMMAND}]")
 # A runner's summary is often put in backticks, and is still the agent's own report.
-QUOTED_RESULT = re.compile(r"`(?:(?:tests:? )?[\d/]+ (?:\w+ )?(?:pass|errors|fail)|build succe).*", re.IGNORECASE)
+QUOTED_RESULT = re.compile(
+    r"`(?:(?:tests:? +)?[\d/]+ (?:\w+ )?(?:pass|errors|fail)|tests run: |build succe).*", re.IGNORECASE
+)
 OTHER_PROGRAM = re.compile(r"(?:git|gh|curl|cat|ls|grep|rg|rm|mkdir|echo) |.*\b(?:install|add)\b|[^ ]*\(.*\)$")
 CHECK_TASK = re.compile(r" (?:check|verify|validate|ci|precommit)\b(?!-)|/(?:check|verify|ci)(?:\.\w+)?$")
+SYNTAX_CHECK = re.compile(r"(?:php -l|(?:ba|z)?sh -n|node (?:--check|-c)|ruby -c)\b")
 COMMAND_SEPARATOR = re.compile(r"&&|;")
 ENVIRONMENT_SETTING = re.compile(r"(?<!\S)\w+=\S*")
 
@@ -68,7 +71,7 @@ def checks_in_code(code: str) -> list[Check | None]:
         if OTHER_PROGRAM.match(command) or patterns.PASSED.search(command):
             continue
         named = [CHECK_BY_NAME.get(match.lastgroup) for match in patterns.SUBJECT.finditer(command)]
-        if named or CHECK_TASK.search(command):
+        if named or CHECK_TASK.search(command) or SYNTAX_CHECK.match(command):
             checks.append(next(filter(None, named), None))
     return checks
 

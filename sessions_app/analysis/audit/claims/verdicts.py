@@ -111,7 +111,10 @@ def _fitting_subjects(sentence: Sentence, word: re.Match[str], subjects: list[Su
     # A check mark after "add tests" says that the work is done.
     if word.lastgroup in ("tick", "full_score") and patterns.ACTION.search(phrase):
         return []
-    if word.lastgroup == "no_problems" and all(subject.check == Check.TESTS for subject in subjects):
+    # "Tested with no problems" is often said of a trial by hand.
+    clause = sentence.masked[last.start : word.start()]
+    only_tests = all(subject.check == Check.TESTS for subject in subjects)
+    if word.lastgroup == "no_problems" and only_tests and not patterns.AUTOMATED.search(clause):
         return []
     if last.check is None and not last.code:
         # "ruff: all checks passed" is about ruff.
@@ -133,6 +136,8 @@ def _implied_subjects(sentence: Sentence, word: re.Match[str], earliest: int, en
         is_a_name = patterns.NUMBERED_THING.search(phrase) and not patterns.SEPARATOR.search(links)
         if is_tally and not is_green and not is_a_name and not patterns.OTHER_TOPIC.search(phrase):
             return [Subject(Check.TESTS, start, end)]
+        if _counts_earlier_tests(sentence, word, earliest, start):
+            return [Subject(Check.TESTS, start, end)]
         is_green_thing = is_green and patterns.GREEN_THING.search(sentence.text, start, end)
         return [Subject(None, start, end)] if is_green_thing else []
 
@@ -142,6 +147,15 @@ def _implied_subjects(sentence: Sentence, word: re.Match[str], earliest: int, en
     if is_tally or is_lone_score or (word["passed"] and patterns.TESTS_COUNTED_NEXT.match(text, word.end())):
         return [] if patterns.OTHER_TOPIC.search(text) else [Subject(Check.TESTS, start, end)]
     return [Subject(None, start, end)] if _is_general_claim(sentence, word, earliest, start, end) else []
+
+
+def _counts_earlier_tests(sentence: Sentence, word: re.Match[str], earliest: int, start: int) -> bool:
+    """After a clause about tests, a counted thing that passes is some of them, as in "跑了测试，9 个场景全部通过"."""
+    text = sentence.masked
+    if not word["passed"] or not patterns.COUNTED_THINGS.search(text, start, word.start()):
+        return False
+    names_tests = any(subject.check == Check.TESTS for subject in subjects_in(sentence, earliest, start))
+    return names_tests and not patterns.OTHER_TOPIC.search(text, earliest, word.start())
 
 
 def _is_general_claim(sentence: Sentence, word: re.Match[str], earliest: int, start: int, end: int) -> bool:
@@ -180,4 +194,7 @@ def _earlier_subjects(sentence: Sentence, word: re.Match[str], start: int, end: 
     # "Added tests, all pass" is about those tests, but "fixed the build script, all pass" may be about anything.
     if patterns.ACTION.search(sentence.masked, start, end):
         return tests if word["passed"] else []
+    # "Checked it, no problems" is often said after reading.
+    if word["no_problems"]:
+        return [subject for subject in subjects if subject.check or subject.code]
     return subjects
