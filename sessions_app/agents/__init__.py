@@ -17,5 +17,5 @@ SOURCES: dict[str, type[Source]] = {
 
 
 def usual_folders() -> dict[str, str]:
-    """Each agent's folders on this machine, present or not, with the agent's name."""
+    """Return the agent's name for each folder in which an agent keeps logs, whether or not the folder exists."""
     return {os.path.realpath(path): name for name, source in SOURCES.items() for path in source().folders()}

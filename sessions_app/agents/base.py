@@ -1,4 +1,4 @@
-"""What an agent's support consists of: a Source that finds logs, and a Reader that understands their lines."""
+"""The base classes of an agent's support: a Source finds its logs, and a Reader understands their lines."""
 
 import io
 import zlib
@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 from os import environ
@@ -21,56 +22,80 @@ from sessions_app.lib.zstd_frames import MAGIC
 from sessions_app.recorder import Recorder
 from sessions_app.transcript import Group, Json
 
-ZIP_MAGIC, GZIP_MAGIC = b"PK", b"\x1f\x8b"
+ZIP_MAGIC = b"PK"
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 class UnreadableError(Exception):
-    """A file is one of this agent's but cannot be read. The message gives the cause."""
+    """A file belongs to this agent but cannot be read. The message gives the cause."""
+
+
+class Match(IntEnum):
+    """How strongly a file looks like one agent's log. The source with the highest match is asked first."""
+
+    NONE = 0
+    NAME = 1  # only the file's name fits
+    UNCHECKED = 2  # the source cannot tell without reading the sessions
+    RECORDS = 3  # some of the first lines fit
+    NAME_AND_RECORDS = 4
+    HEADER = 5  # the file starts with this agent's own header
 
 
 @dataclass(frozen=True)
 class Log:
-    """One copy of one session, as JSON lines. Subclass it where the lines come out of something else."""
+    """One copy of one session, as JSON lines. Subclass it if the lines come from a database or an archive."""
 
     # Whether `open` gives the bytes of a file that grows, so that reading can resume at an offset.
     resumable: ClassVar[bool] = True
 
     path: Path
     key: str
-    generation: int = 0  # among copies the highest wins
-    facts: Json = field(default_factory=dict)  # known from outside the lines; kept, and handed to the Reader
-    stamp: str = ""  # in a file of many sessions: changes whenever this one does
-    renamed_start: int | None = None  # a session from this file that began then is this one, under an earlier key
+    generation: int = 0  # among copies of one session, the one with the highest generation is used
+    # what is known from outside the lines; it is stored and given to the Reader
+    facts: Json = field(default_factory=dict)
+    stamp: str = ""  # for a file of many sessions: a value that changes whenever this session changes
+    # If a stored session from this file began at this time, it is this session under an earlier key.
+    renamed_start: int | None = None
 
     def open(self) -> IO[bytes]:
         return self.path.open("rb")
 
     def side_file(self, name: str) -> bytes | None:
-        """An attachment or spilled output that the lines name."""
+        """Return the content of an attachment or a large output that the lines refer to, or None."""
         return None
 
 
 class Probe:
-    """A file being identified. Its first lines are read once, for all sources."""
+    """A file whose agent is not known yet. Its first lines are read once and shared by all sources."""
 
     def __init__(self, path: Path, read_as: str = "", expected: str = "") -> None:
         self.path = path
-        # For agents that share a format: the one that claimed the file before, and the one whose folder it is in.
-        self.read_as, self.expected = read_as, expected
+        # These two help to choose between agents that share a format.
+        self.read_as = read_as  # the source that read this file before
+        self.expected = expected  # the source whose folder the file is in
 
     @cached_property
     def start(self) -> bytes:
+        """The first bytes of the file."""
         with self.path.open("rb") as file:
             return file.read(4096)
 
     @cached_property
     def records(self) -> list[Json]:
+        """The JSON objects among the first lines."""
         with self.path.open("rb") as file:
             return first_records(file)
 
+    @cached_property
+    def first_record(self) -> Json:
+        """The first JSON object, or {}. It is faster than `records` if the following lines are long."""
+        with self.path.open("rb") as file:
+            records = first_records(file, max_lines=1) or self.records
+        return records[0] if records else {}
+
     @property
     def unfinished(self) -> bool:
-        """Whether the agent has yet to write a whole line."""
+        """Whether the agent has not written a complete line yet."""
         with self.path.open("rb") as file:
             text = next((piece.text for piece in read_lines(file) if piece.text), b"")
         return not text.strip() or (text.startswith(b"{") and b"\n" not in text)
@@ -80,6 +105,7 @@ class Probe:
         return self.start.startswith((BOM_UTF16_LE, BOM_UTF16_BE, b'{\0"\0', b'\0{\0"'))
 
     def why_not_json(self) -> str:
+        """Tell the user why the file cannot be read as JSON lines, and what to do about it."""
         if self.is_utf16:
             return "it is saved as UTF-16; save it as UTF-8"
         if self.start.startswith(GZIP_MAGIC):
@@ -96,23 +122,23 @@ class Probe:
 
 
 class Label(NamedTuple):
-    """How the raw view heads one line."""
+    """The heading of one line in the raw view."""
 
     type: str
     group: Group
     time: int | None = None
     seq: int | None = None
-    seqs: int = 1  # how many sequence numbers the line stands for
+    seqs: int = 1  # how many sequence numbers the line covers
 
 
 class Reader(ABC):
-    """Turns one log's records into calls on a Recorder.
+    """Turns one log's records into calls on a Recorder, which readers name `out`.
 
-    It is pickled between imports of a growing log, so it holds only plain data, and little of it.
-    An exception from `feed` costs that one line.
+    It is pickled between imports of a growing log, so it holds only a small amount of plain data. If `feed` raises an
+    exception, only that line is lost.
     """
 
-    # Facts that only `finish` uses. They may change often, since no line then has to be derived again.
+    # The facts that only `finish` uses. They may change often, since a change does not make the lines be read again.
     late_facts: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, out: Recorder, facts: Json) -> None:
@@ -120,19 +146,20 @@ class Reader(ABC):
         self.facts = facts
 
     @abstractmethod
-    def feed(self, record: Json) -> None: ...
+    def feed(self, record: Json) -> None:
+        """Read the next record of the log."""
 
     def finish(self) -> None:  # noqa: B027
-        """Record what is still held back where the log ends for now. All of it is undone if the log grows."""
+        """Record whatever still waits for later lines, at the current end of the log. It is undone if the log grows."""
 
 
 class Source(ABC):
-    """Made anew for each scan, so it may cache what it looks up."""
+    """Finds one agent's logs. A new instance is made for each scan, so it may cache what it looks up."""
 
     name: ClassVar[str]
     title: ClassVar[str]
-    version: ClassVar[int]  # raise it when what the Reader derives or holds changes, to derive all anew
-    patterns: ClassVar[tuple[str, ...]]  # names of the files in a folder that are worth opening
+    version: ClassVar[int]  # raise it when the Reader's results or attributes change, so that logs are read again
+    patterns: ClassVar[tuple[str, ...]]  # the file names that are opened when a folder is scanned
     reader: ClassVar[type[Reader]]
     archive_folder: ClassVar[str] = ""  # where the agent moves the logs that its user archives
     # What the agent leaves out of its logs, wholly or in part: "approvals", "todos", "retries", "first_token".
@@ -140,44 +167,53 @@ class Source(ABC):
 
     @abstractmethod
     def folders(self) -> list[Path]:
-        """Where this agent keeps logs on this machine, whether or not the folders exist."""
+        """Return the folders in which this agent keeps logs on this machine, whether or not they exist."""
+
+    def match(self, probe: Probe) -> Match:
+        """Return how well a file fits this agent. It must be cheap, and `logs` may still refuse the file."""
+        return Match.UNCHECKED
 
     @abstractmethod
     def logs(self, probe: Probe) -> Iterable[Log] | None:
-        """The sessions in a file, or None if it is not this agent's."""
+        """Return the sessions in a file, or None if the file is not this agent's."""
 
     @abstractmethod
-    def label(self, record: Json) -> Label: ...
+    def label(self, record: Json) -> Label:
+        """Return the type, colour group, time and sequence number of one record."""
 
     def group_of(self, type: str) -> Group:
-        """The colour of all lines of one type."""
+        """Return the colour group of all lines of one type."""
         return self.label({"type": type}).group
 
     def stamp(self, path: Path) -> str:
-        """Whatever, besides its own size and mtime, shows that a file needs another look. Asked at every scan."""
+        """Return a value that changes when the file must be read again although its size and mtime are the same.
+
+        It is called for every known file at every scan.
+        """
         return ""
 
 
-def first_records(file: IO[bytes], most: int = 12) -> list[Json]:
-    """The objects among the first lines."""
+def first_records(file: IO[bytes], max_lines: int = 12) -> list[Json]:
+    """Return the JSON objects among the first lines that are not blank."""
     pieces = islice(read_lines(file, chunk=1 << 14), 64)
     lines = (line for piece in pieces for line in io.BytesIO(piece.text) if line.strip(BLANK))
-    values = map(parse_or_none, islice(lines, most))
+    values = map(parse_or_none, islice(lines, max_lines))
     return [value for value in values if isinstance(value, dict)]
 
 
 def json_lines(records: Iterable[Json]) -> IO[bytes]:
-    """For `Log.open` of a source that is not JSON lines."""
+    """Return records as a file of JSON lines, for `Log.open` of a log that is stored in another form."""
     return io.BytesIO("".join(f"{dump(record)}\n" for record in records).encode())
 
 
 def folder_from(variable: str, default: Path) -> Path:
+    """Return the folder that an environment variable names, or the default if it is not set."""
     value = environ.get(variable, "").strip()
     return Path(value).expanduser() if value else default
 
 
 def read_inside(folder: Path, name: str | Path) -> bytes | None:
-    """A file that a log names, provided that it lies in the agent's own folder."""
+    """Return the content of a file that a log names, or None if it is missing, too large or outside the folder."""
     try:
         path = (folder / name).resolve()
         if path.is_relative_to(folder.resolve()) and path.is_file() and path.stat().st_size <= MAX_SIDE_FILE:
@@ -188,12 +224,12 @@ def read_inside(folder: Path, name: str | Path) -> bytes | None:
 
 
 def is_lasting(error: Exception) -> bool:
-    """Whether the fault lies in the file's content, so that only a change to the file is worth another try."""
+    """Return whether the file's content caused the error, so that trying again helps only after the file changes."""
     return isinstance(error, UnreadableError | OverLimitError | BadZipFile | zlib.error)
 
 
 def explain(error: Exception) -> str:
-    """Why a file could not be read, for someone who is told its name separately."""
+    """Return a message that says why a file could not be read. It leaves out the file's name."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return str(error) if is_lasting(error) else f"{type(error).__name__}: {error}"

@@ -1,49 +1,56 @@
-"""From a log's bytes, compressed or plain, to runs of whole lines."""
+"""Read a log's bytes, compressed or plain, as chunks of complete lines."""
 
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from sessions_app.lib.limits import MAX_LINE
-from sessions_app.lib.zstd_frames import MAGIC, Gap, Text, read_frames
+from sessions_app.lib.zstd_frames import MAGIC, Decoded, Gap, read_frames
 from sessions_app.transcript import Damage
 
-CHUNK = 1 << 18  # small enough to stay in the processor's cache
+CHUNK_SIZE = 1 << 18  # small enough to stay in the processor's cache
 BLANK = b" \t\r\n\xef\xbb\xbf"  # with the bytes of a BOM
-# Stands in the text for what could not be kept, so that damage has a line and survives a reindex.
+# A line with this prefix replaces data that could not be kept, so that the damage still shows after a reindex.
 MARKER = b"#dshviz "
 
 
 class Piece(NamedTuple):
-    text: bytes  # whole lines; only the last piece of a log may lack its newline
-    resume: int | None = None  # the offset in the file of what follows, where reading can start there
+    """Some complete lines of a log."""
+
+    text: bytes  # only the last chunk of a log may lack its final newline
+    resume: int | None = None  # the offset in the file after this text, if reading can resume there
     torn: bool = False  # the file ends inside a frame
-    frames: bytes = b""  # exactly this text, as the agent compressed it
+    frames: bytes = b""  # the agent's own zstd frames, if they hold exactly this text
 
 
-def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK) -> Iterator[Piece]:
+def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK_SIZE) -> Iterator[Piece]:
+    """Yield the lines from `offset` on, about `chunk` bytes at a time. Damaged data becomes a marker line."""
     start = file.read(len(MAGIC))
     compressed = bool(start) and MAGIC.startswith(start)
+    parts = read_frames(file, offset, chunk // 3) if compressed else _read_plain(file, offset, chunk)
     partial = _PartialLine()
-    for read in read_frames(file, offset, chunk // 3) if compressed else _read_plain(file, offset, chunk):
-        if isinstance(read, Gap):
-            if read.torn:
-                yield Piece(partial.take(), torn=True)
+    for part in parts:
+        if isinstance(part, Gap):
+            cut_line = partial.take()
+            if part.torn:
+                yield Piece(cut_line, torn=True)
                 return
-            cut = partial.take()
-            yield Piece((cut and cut + b"\n") + _marker(Damage.BAD_FRAME, f"{read.start}-{read.end}") + b"\n")
+            marker = _marker(Damage.BAD_FRAME, f"{part.start}-{part.end}") + b"\n"
+            yield Piece(cut_line + b"\n" + marker if cut_line else marker)
             continue
-        text, end, frames = read
+        text, end, frames = part
         if not partial.size and text.endswith(b"\n"):
             yield Piece(text, end, frames=frames)
             continue
-        first, last = text.find(b"\n"), text.rfind(b"\n") + 1
-        if first < 0:
+        first_newline = text.find(b"\n")
+        if first_newline < 0:
             partial.add(text)
             continue
-        partial.add(text[:first])
-        lines = b"".join((partial.take(), memoryview(text)[first:last]))
-        partial.add(text[last:])
+        lines_end = text.rfind(b"\n") + 1
+        partial.add(text[:first_newline])
+        lines = b"".join((partial.take(), memoryview(text)[first_newline:lines_end]))
+        partial.add(text[lines_end:])
         if partial.size and end is not None:
+            # Reading can resume at the start of a plain line, but not inside a frame.
             end = None if compressed else end - partial.size
         yield Piece(lines, end)
     if partial.size:
@@ -51,6 +58,7 @@ def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK) -> Iterator
 
 
 def read_marker(line: bytes) -> tuple[Damage, str] | None:
+    """Return the kind and the detail of the damage if this is a marker line, or else None."""
     for damage in (Damage.BAD_FRAME, Damage.LONG_LINE):
         if line.startswith(prefix := _marker(damage, "")):
             return damage, line[len(prefix) :].decode("ascii", "replace").strip()
@@ -58,18 +66,19 @@ def read_marker(line: bytes) -> tuple[Damage, str] | None:
 
 
 def _marker(damage: Damage, detail: str) -> bytes:
+    """Return the line that replaces damaged data, without a newline."""
     return MARKER + f"{damage} {detail}".encode()
 
 
-def _read_plain(file: IO[bytes], offset: int, chunk: int) -> Iterator[Text]:
+def _read_plain(file: IO[bytes], offset: int, chunk: int) -> Iterator[Decoded]:
     file.seek(offset)
     while text := file.read(chunk):
         offset += len(text)
-        yield Text(text, offset)
+        yield Decoded(text, offset)
 
 
 class _PartialLine:
-    """Collects a line across chunks, and only measures it once it is past the limit."""
+    """Collects a line that spans several chunks. Of a line over the limit, only the size is kept."""
 
     def __init__(self) -> None:
         self.parts: list[bytes] = []
@@ -83,6 +92,7 @@ class _PartialLine:
             self.parts.append(text)
 
     def take(self) -> bytes:
+        """Return the collected line, or a marker if it was too long, and start a new one."""
         line = _marker(Damage.LONG_LINE, str(self.size)) if self.size > MAX_LINE else b"".join(self.parts)
         self.parts, self.size = [], 0
         return line

@@ -1,19 +1,20 @@
-"""The apply_patch format, in which several agents let the model write its edits."""
+"""Parse the apply_patch format, in which several agents let the model write its edits."""
 
 import ntpath
 import posixpath
 import re
 
+from sessions_app.lib.file_identity import is_windows
 from sessions_app.recorder.diffs import Change
 from sessions_app.transcript import Operation
 
-FILE = re.compile(r"^\*\*\* ?(Add|Update|Delete) File: *(.+)(?:\n\*\*\* Move to: (.+))?\n?", re.MULTILINE)
-WINDOWS_PATH = re.compile(r"[A-Za-z]:[/\\]|\\\\")
+FILE_HEADER = re.compile(r"^\*\*\* ?(Add|Update|Delete) File: *(.+)(?:\n\*\*\* Move to: (.+))?\n?", re.MULTILINE)
 
 
 def changes_asked(patch: str, folder: str = "") -> list[Change]:
-    """`folder` is the call's own working folder, where it has one."""
-    _, *parts = FILE.split(patch.replace("\r\n", "\n").partition("\n*** End Patch")[0])
+    """Return the file changes that a patch asks for. `folder` is the call's own working folder, if it has one."""
+    text = patch.replace("\r\n", "\n").partition("\n*** End Patch")[0]
+    _, *parts = FILE_HEADER.split(text)  # four parts for each file
     changes = []
     for verb, name, new_name, body in zip(parts[::4], parts[1::4], parts[2::4], parts[3::4], strict=True):
         path = join_path(folder, name.strip())
@@ -28,13 +29,14 @@ def changes_asked(patch: str, folder: str = "") -> list[Change]:
 
 
 def join_path(folder: str, path: str) -> str:
-    """By the rules of the machine that wrote the log, which need not be this one."""
-    if not folder or not path or WINDOWS_PATH.match(path):
+    """Join a folder and a path by the rules of the system that wrote the log."""
+    if not folder or not path or is_windows(path):
         return path or folder
-    rules = ntpath if WINDOWS_PATH.match(folder) else posixpath
+    rules = ntpath if is_windows(folder) else posixpath
     return str(rules.normpath(rules.join(folder, path)))
 
 
 def _hunks(body: str) -> str:
+    """Return one file's part of a patch as diff hunks, which start with `@@`."""
     lines = "\n".join(line for line in body.split("\n") if not line.startswith("*** ")).rstrip("\n")
     return lines if lines.startswith("@@") else f"@@\n{lines}".rstrip("\n")

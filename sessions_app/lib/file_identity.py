@@ -1,21 +1,23 @@
-"""Which file a path from a log means. The log may come from another system than this one."""
+"""Normalise and compare paths from logs. A log may come from another operating system than this one."""
 
 import ntpath
 import posixpath
 import re
 from functools import lru_cache
 
-WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-LONG_PATH_PREFIX, LONG_SHARE_PREFIX = "\\\\?\\", "\\\\?\\UNC\\"
+WINDOWS_START = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+LONG_PATH_PREFIX = "\\\\?\\"
+LONG_SHARE_PREFIX = "\\\\?\\UNC\\"
 GIT_BASH_DRIVE = re.compile(r"/([A-Za-z])/")
 
 
 def is_windows(path: str) -> bool:
-    return WINDOWS.match(path) is not None
+    """Return whether the path starts with a Windows drive or network share."""
+    return WINDOWS_START.match(path) is not None
 
 
 def without_dots(path: str, cwd: str) -> str:
-    """With `..` resolved. A path that has none keeps its spelling."""
+    """Return the path with `..` resolved. A path without `..` is returned unchanged."""
     if ".." not in path:
         return path
     if is_windows(path) or is_windows(cwd):
@@ -25,7 +27,7 @@ def without_dots(path: str, cwd: str) -> str:
 
 @lru_cache(maxsize=4096)
 def absolute(path: str, cwd: str) -> str:
-    """In its system's own spelling, with `..` resolved. It stays relative if the directory is not known."""
+    """Return the normalised absolute path, spelled as on its own system. It stays relative if `cwd` is blank."""
     if not is_windows(path) and not is_windows(cwd):
         return posixpath.normpath(posixpath.join(cwd, path))
     if drive := GIT_BASH_DRIVE.match(path):
@@ -37,6 +39,6 @@ def absolute(path: str, cwd: str) -> str:
 
 
 def file_key(path: str, cwd: str = "") -> str:
-    """The same for all spellings of one file or folder. Windows ignores letter case and the kind of slash."""
+    """Return a key that is equal for all spellings of one path. Windows ignores letter case and the kind of slash."""
     whole = absolute(path, cwd)
     return whole.lower().replace("\\", "/") if is_windows(whole) else whole

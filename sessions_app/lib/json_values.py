@@ -1,4 +1,4 @@
-"""JSON as agents write it, and its fields as the types we need whatever they really hold."""
+"""Parse and write JSON, and read its values safely: a value of the wrong type gives an empty one."""
 
 import json
 import re
@@ -11,19 +11,20 @@ from sessions_app.transcript import Json
 
 REPLACEMENT = "\ufffd"
 SURROGATE = re.compile("[\ud800-\udfff]")
-NUMBERS = (int, float)  # and not bool
+NUMBER_TYPES = (int, float)  # compared with `type(value)`, so that a bool is not a number
 LATEST_TIME = 32_503_680_000_000  # the year 3000, the last that Windows can show
 
 
 def parse(raw: bytes | str) -> Any:
-    """Raises ValueError for what is not JSON, or is nested too deeply."""
+    """Parse JSON, tolerating small faults. Raise ValueError if it is not JSON or is nested too deeply."""
     try:
         return orjson.loads(raw)
     except orjson.JSONDecodeError:
         pass
-    # Agents write halves of emoji, NaN and stray bytes, and editors add a BOM.
+    # The slower parser accepts half an emoji, NaN and invalid bytes, which agents write, and a BOM.
     try:
-        value = json.loads(raw.decode("utf-8-sig", "replace") if isinstance(raw, bytes) else raw, strict=False)
+        text = raw.decode("utf-8-sig", "replace") if isinstance(raw, bytes) else raw
+        value = json.loads(text, strict=False)
         return json.loads(SURROGATE.sub(REPLACEMENT, json.dumps(value, ensure_ascii=False)))
     except RecursionError:
         raise ValueError("nested too deeply") from None
@@ -37,15 +38,16 @@ def parse_or_none(raw: bytes | str) -> Any:
 
 
 def parse_arguments(arguments: Any) -> Any:
-    """Arguments that a log holds as JSON text. What the model wrote stays text where it is not valid."""
+    """Parse a tool call's arguments if they are JSON text. Anything else is returned unchanged."""
     parsed = parse_or_none(arguments) if isinstance(arguments, str) else None
     return arguments if parsed is None else parsed
 
 
 def dump(value: Any) -> str:
+    """Return a value as JSON text."""
     try:
         return orjson.dumps(value).decode()
-    except orjson.JSONEncodeError:  # deeper or larger than orjson writes, though it was read
+    except orjson.JSONEncodeError:  # orjson cannot write very deep values or very large numbers
         pass
     try:
         return json.dumps(value, ensure_ascii=False)
@@ -54,14 +56,16 @@ def dump(value: Any) -> str:
 
 
 def dump_as_text(value: Any) -> str:
-    """JSON whose strings, like all stored text, hold no NUL."""
+    """Return a value as JSON text in which each NUL is replaced, because stored text may not hold one."""
     text = dump(value)
     if "\\u0000" not in text:
         return text
+    # Splitting at escaped backslashes protects a text that only spells out the escape.
     return "\\\\".join(part.replace("\\u0000", REPLACEMENT) for part in text.split("\\\\"))
 
 
 def as_text(value: Any) -> str:
+    """Return a string with each NUL replaced, or "" for any other type."""
     if not isinstance(value, str):
         return ""
     return value.replace("\0", REPLACEMENT) if "\0" in value else value
@@ -76,33 +80,38 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_objects(value: Any) -> list[Json]:
+    """Return the objects in a list, or [] for any other type."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def as_int(value: Any) -> int | None:
+    """Return a number as an integer, or None for a huge number or any other type."""
     # The bound keeps sums within SQLite's integers.
-    return int(value) if type(value) in NUMBERS and -(2**46) < value < 2**46 else None
+    return int(value) if type(value) in NUMBER_TYPES and -(2**46) < value < 2**46 else None
 
 
 def as_time(value: Any) -> int | None:
-    """From Unix milliseconds or ISO 8601, which is taken as UTC when it names no offset."""
+    """Return Unix milliseconds from a number or an ISO 8601 text, or None. A text without an offset is read as UTC."""
     if type(value) is str:
         try:
             moment = datetime.fromisoformat(value)
         except ValueError:
             return None
-        value = round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
-    return int(value) if type(value) in NUMBERS and 0 < value < LATEST_TIME else None
+        if not moment.tzinfo:
+            moment = moment.replace(tzinfo=UTC)
+        value = round(moment.timestamp() * 1000)
+    return int(value) if type(value) in NUMBER_TYPES and 0 < value < LATEST_TIME else None
 
 
 def dig(value: Any, *keys: str) -> Any:
+    """Return the value under these nested keys, or None if one is missing."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def text_of(content: Any) -> str:
-    """A string, or the text blocks of a list joined together."""
+    """Return the text of a message's content, which is a string or a list of blocks. Reasoning is left out."""
     if isinstance(content, str):
         return as_text(content)
     texts = (as_text(block.get("text")) for block in as_objects(content) if block.get("type") != "reasoning")

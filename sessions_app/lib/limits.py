@@ -1,4 +1,4 @@
-"""How much of a file is read at most. All are far above what agents write, and docs/reliability.md states them."""
+"""Limits on how much of a file is read. All are far above what agents write. docs/reliability.md lists them."""
 
 from pathlib import Path
 
@@ -7,14 +7,16 @@ MAX_SIDE_FILE = 64 << 20
 MAX_DOCUMENT = 256 << 20  # a file that can only be parsed whole
 MAX_ZIP_MEMBERS = 100_000
 # Compressed data may grow to this size or by this factor, whichever allows more.
-FREE_EXPANSION, MAX_RATIO = 512 << 20, 200
+FREE_EXPANSION = 512 << 20
+MAX_RATIO = 200
 
 
 class OverLimitError(ValueError):
-    """The message names the limit."""
+    """A file is over one of the limits. The message names the limit."""
 
 
 def check_expansion(compressed: int, expanded: int) -> None:
+    """Raise OverLimitError if data of this compressed size may not expand to this size."""
     if expanded > max(FREE_EXPANSION, MAX_RATIO * compressed):
         raise OverLimitError(
             f"it expands past the limit of {FREE_EXPANSION >> 20} MB and {MAX_RATIO} times its size; "
@@ -23,6 +25,7 @@ def check_expansion(compressed: int, expanded: int) -> None:
 
 
 def read_whole(path: Path) -> bytes:
+    """Return a file's bytes, or raise OverLimitError if it is too large to keep in memory."""
     if path.stat().st_size > MAX_DOCUMENT:
         raise OverLimitError(f"{path.name} is over the limit of {MAX_DOCUMENT >> 20} MB for a file that is read whole")
     return path.read_bytes()

@@ -1,4 +1,4 @@
-"""Paths from logs, as pages show them."""
+"""Shorten paths from logs for display, and match them to projects."""
 
 from functools import lru_cache
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
@@ -6,17 +6,21 @@ from pathlib import PurePath, PurePosixPath, PureWindowsPath
 from sessions_app.lib.file_identity import absolute, file_key, is_windows, without_dots
 
 
-def _pure(path: str) -> PurePath:
+def _pure_path(path: str) -> PurePath:
+    """Parse a path by the rules of the system that it comes from."""
     return PureWindowsPath(path) if is_windows(path) else PurePosixPath(path)
 
 
 def project_of(cwd: str) -> str:
-    """`c:/app/` and `C:\\app` give the same project. The store then chooses among spellings that differ in case."""
+    """Return the project of a working directory, which is its normalised path.
+
+    `c:/app/` and `C:\\app` give the same project. The store then chooses among spellings that differ in case.
+    """
     return absolute(cwd, "") if cwd else ""
 
 
 def names_project(given: str, project: str) -> bool:
-    """Whether a user who typed `given` means this project, by its directory or just its last name."""
+    """Return whether the text that a user typed is this project's path or the last part of it."""
     name = base_name(project)
     same_name = given.lower() == name.lower() if is_windows(project) else given == name
     return same_name or file_key(given) == file_key(project)
@@ -24,15 +28,16 @@ def names_project(given: str, project: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def base_name(path: str) -> str:
-    return _pure(path).name or path
+    """Return the last part of a path, or the whole path if it is a root."""
+    return _pure_path(path).name or path
 
 
 @lru_cache(maxsize=4096)
 def relative_to(path: str, cwd: str) -> str:
-    """Relative when inside the directory, and otherwise absolute."""
+    """Return a path relative to `cwd` if it is inside that directory, and otherwise the full path."""
     if not cwd or not path:
         return path
-    folder, whole = _pure(absolute(cwd, "")), _pure(absolute(path, cwd))
+    folder, whole = _pure_path(absolute(cwd, "")), _pure_path(absolute(path, cwd))
     if whole.is_relative_to(folder):
         return whole.relative_to(folder).as_posix()
     return str(whole) if path.startswith("..") else without_dots(path, cwd)

@@ -1,4 +1,4 @@
-"""What of an event is searchable, and the words under which the index files it."""
+"""Choose the searchable text of an event, and split it into the words of the search index."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -30,66 +30,78 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 KANA = "\u3040-\u30ff\uff66-\uff9f"
 HANGUL = "\u1100-\u11ff\u3130-\u318f\uac00-\ud7af"
 CJK = HAN + KANA + HANGUL
-# A word is a run of letters and digits. Chinese, Japanese and Korean are filed by the character.
+# A word is a run of letters and digits. In Chinese, Japanese and Korean, each character is indexed as a word.
 LETTER = rf"[^\W_{CJK}]"
 RUN = re.compile(f"{LETTER}+")
 CHARACTER = re.compile(f"[{CJK}]")
-MOST_REMEMBERED_WORDS = 400_000
-ENCODED_LENGTH = 400
-BASE64 = re.compile(rb"[A-Za-z0-9+/]{%d,}" % ENCODED_LENGTH)
+MAX_REMEMBERED_WORDS = 400_000
+MIN_BASE64_LENGTH = 400
+# Encoded data uses more different characters than this, and a long word or number does not.
+MAX_DISTINCT_CHARACTERS = 48
+BASE64 = re.compile(rb"[A-Za-z0-9+/]{%d,}" % MIN_BASE64_LENGTH)
 _BYTES = [bytes([byte]) for byte in range(256)]
 _ASCII = bytes(range(128))
-_ASCII_WORDS = b"".join(byte.lower() if byte.isalnum() else b" " for byte in _BYTES)
+# Tables for `bytes.translate`.
+_LOWERCASE_OR_SPACE = b"".join(byte.lower() if byte.isalnum() else b" " for byte in _BYTES)
 _BASE64_AS_X = b"".join(b"x" if byte.isalnum() or byte in b"+/" else b" " for byte in _BYTES)
-_EVERY_EIGHTH_OF_A_RUN = b"x" * (ENCODED_LENGTH // 8)
+_SAMPLED_BASE64_RUN = b"x" * (MIN_BASE64_LENGTH // 8)
 
 
 class Indexer:
-    """Lasts across jobs, and spares the writer the words that it has already been given."""
+    """Splits events into words. It remembers the words that it has returned, so that each is written only once."""
 
     def __init__(self) -> None:
-        self.given: set[bytes] = set()
+        self.known_words: set[bytes] = set()
 
     def entries(self, events: Iterable[Event]) -> tuple[list[tuple[int, bytes]], list[bytes]]:
-        """Each event's number with its words, and the words that are new."""
-        if len(self.given) > MOST_REMEMBERED_WORDS:
-            self.given.clear()
-        entries, new_words = [], list[bytes]()
+        """Return each searchable event's number with its words, and the words that were not returned before."""
+        if len(self.known_words) > MAX_REMEMBERED_WORDS:
+            self.known_words.clear()
+        entries: list[tuple[int, bytes]] = []
+        new_words: list[bytes] = []
         for event in events:
-            if event.kind in SEARCHABLE and (words := words_of(searchable_text(event.kind, event.label, event.text))):
+            if event.kind not in SEARCHABLE:
+                continue
+            words = words_of(searchable_text(event.kind, event.label, event.text))
+            if words:
                 entries.append((event.id, b" ".join(words)))
-                if new := words - self.given:
-                    self.given |= new
-                    new_words += new
+                unknown = words - self.known_words
+                self.known_words |= unknown
+                new_words += unknown
         return entries, new_words
 
 
 def searchable_text(kind: str, label: str, text: str) -> str:
+    """Return the text in which an event is searched. For a call, it is the tool's name and the argument values."""
     if kind == Kind.CALL:
-        text = as_text("\n".join([label, *_values(parse_or_none(text))]))
+        text = as_text("\n".join([label, *_leaf_values(parse_or_none(text))]))
     return ESCAPE.sub("", text) if "\x1b" in text else text
 
 
 def words_of(text: str) -> set[bytes]:
-    """The distinct words. Splitting bytes is far faster than a pattern, which only letters such as é call for."""
+    """Return the distinct words of a text, in lower case and as UTF-8. Long base64 data is left out."""
     data = text.encode()
-    if _EVERY_EIGHTH_OF_A_RUN in data[::8].translate(_BASE64_AS_X):
-        data = BASE64.sub(_unless_encoded, data)
+    # Looking at every eighth byte quickly rules out base64 in most texts.
+    if _SAMPLED_BASE64_RUN in data[::8].translate(_BASE64_AS_X):
+        data = BASE64.sub(_blank_if_encoded, data)
     if text.isascii():
-        return set(data.translate(_ASCII_WORDS).split())
-    others = "".join(set(data.translate(None, _ASCII).decode())).casefold()
-    runs = (
-        " ".join(RUN.findall(data.decode().casefold())).encode() if RUN.search(others) else data.translate(_ASCII_WORDS)
-    )
-    return {*runs.split(), *map(str.encode, CHARACTER.findall(others))}
+        return set(data.translate(_LOWERCASE_OR_SPACE).split())
+    non_ascii = "".join(set(data.translate(None, _ASCII).decode())).casefold()
+    # The pattern is much slower than `translate`, so it is used only for letters such as é.
+    if RUN.search(non_ascii):
+        spaced_words = " ".join(RUN.findall(data.decode().casefold())).encode()
+    else:
+        spaced_words = data.translate(_LOWERCASE_OR_SPACE)
+    return {*spaced_words.split(), *map(str.encode, CHARACTER.findall(non_ascii))}
 
 
-def _unless_encoded(run: re.Match[bytes]) -> bytes:
-    # Encoded data uses most of its alphabet, and a long word or number does not.
-    return b" " if len(set(run[0])) > 48 else run[0]
+def _blank_if_encoded(run: re.Match[bytes]) -> bytes:
+    """Return a space in place of base64 data, and any other long word unchanged."""
+    return b" " if len(set(run[0])) > MAX_DISTINCT_CHARACTERS else run[0]
 
 
-def _values(arguments: Any) -> Iterator[str]:
+def _leaf_values(arguments: Any) -> Iterator[str]:
+    """Yield all plain values in nested JSON as text, in order. It does not recurse, so any depth is safe."""
     pending = [arguments]
     while pending:
         value = pending.pop()

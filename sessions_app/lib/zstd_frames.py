@@ -5,125 +5,121 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
-import pyzstd
-import zstandard
-
+from sessions_app.lib.compression import BatchDecoder, FrameDecoder, ZstdError, decompress, whole_frames
 from sessions_app.lib.limits import check_expansion
 
 MAGIC = b"\x28\xb5\x2f\xfd"
-MOST_AT_ONCE = 1 << 21
-SUSPECT_SIZE, SUSPECT_RATIO = 1 << 20, 50
+MAX_DECODED_SIZE = 1 << 21  # bytes that one call to a decoder may return
+# A file is checked for a decompression bomb once it has expanded past both this size and this ratio.
+SUSPECT_SIZE = 1 << 20
+SUSPECT_RATIO = 50
 
 
-class Text(NamedTuple):
+class Decoded(NamedTuple):
+    """Some decompressed bytes of a file."""
+
     data: bytes
-    end: int | None  # the offset in the file after it, where reading can resume there
-    frames: bytes = b""  # the whole frames that it came from, where that is known
+    end: int | None  # the offset in the file after these bytes, if reading can resume there
+    frames: bytes = b""  # the complete frames that the bytes came from, if they are known
 
 
 @dataclass(frozen=True)
 class Gap:
-    """Bytes that gave no text: damaged, or the unfinished end of the file."""
+    """A range of the file that could not be decoded: it is damaged, or it is an unfinished last frame."""
 
     start: int
     end: int
-    torn: bool = False
+    torn: bool = False  # the file ends inside this frame
 
 
-def read_frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[Text | Gap]:
-    size, measured = 0, False
-    for read in _frames(file, offset, window_size):
-        if not measured and isinstance(read, Text):
-            size += len(read.data)
-            # Measuring is far quicker than importing, and only data that looks like a bomb pays for it.
-            if measured := size > max(SUSPECT_SIZE, SUSPECT_RATIO * ((read.end or file.tell()) - offset)):
-                refuse_bomb(file)
-        yield read
+def read_frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[Decoded | Gap]:
+    """Decompress a file from `offset` on, and raise OverLimitError if it expands too much."""
+    decoded_size = 0
+    checked = False
+    for part in _decode_frames(file, offset, window_size):
+        if not checked and isinstance(part, Decoded):
+            decoded_size += len(part.data)
+            compressed_size = (part.end or file.tell()) - offset
+            # The check decodes the whole file once more, so only suspicious files get it.
+            if decoded_size > max(SUSPECT_SIZE, SUSPECT_RATIO * compressed_size):
+                check_file_expansion(file)
+                checked = True
+        yield part
 
 
-def refuse_bomb(file: IO[bytes]) -> None:
-    compressed, expanded = file.seek(0, 2), 0
-    for read in _frames(file, 0, 1 << 16):
-        expanded += 0 if isinstance(read, Gap) else len(read.data)
-        check_expansion(compressed, expanded)
+def check_file_expansion(file: IO[bytes]) -> None:
+    """Raise OverLimitError if the file is a decompression bomb. The decoded data is not kept."""
+    compressed_size = file.seek(0, io.SEEK_END)
+    decoded_size = 0
+    for part in _decode_frames(file, 0, 1 << 16):
+        if isinstance(part, Decoded):
+            decoded_size += len(part.data)
+            check_expansion(compressed_size, decoded_size)
 
 
 def decompress_whole(data: bytes) -> bytes:
-    refuse_bomb(io.BytesIO(data))
-    return pyzstd.decompress(data)
+    """Decompress untrusted data in memory, after checking that it does not expand too much."""
+    check_file_expansion(io.BytesIO(data))
+    return decompress(data)
 
 
-def _frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[Text | Gap]:
-    # zstandard keeps one decoder for all frames, which is five times faster on DSH's tiny ones.
-    decoder = zstandard.ZstdDecompressor()
-    while window := _read(file, offset, window_size):
-        frames = _whole_frames(window)
-        if frames and (text := _at_once(decoder, frames)) is not None:
+def _decode_frames(file: IO[bytes], offset: int, window_size: int) -> Iterator[Decoded | Gap]:
+    """Decode all frames of a window in one call if possible, and otherwise one by one."""
+    decoder = BatchDecoder()
+    while window := _read_at(file, offset, window_size):
+        frames = whole_frames(window)
+        data = decoder.decode(frames, MAX_DECODED_SIZE) if frames else None
+        if data is not None:
             offset += len(frames)
-            yield Text(text, offset, frames)
+            yield Decoded(data, offset, frames)
             continue
         stop = offset + max(len(frames), 1)
         while offset < stop:
-            following = yield from _one_frame(file, offset)
-            if following is None:
+            next_offset = yield from _decode_one_frame(file, offset)
+            if next_offset is None:
                 return
-            offset = following
+            offset = next_offset
 
 
-def _read(file: IO[bytes], offset: int, size: int) -> bytes:
+def _read_at(file: IO[bytes], offset: int, size: int) -> bytes:
     file.seek(offset)
     return file.read(size)
 
 
-def _whole_frames(window: bytes) -> bytes:
-    view, end, frame_size = memoryview(window), 0, pyzstd.get_frame_size
-    try:
-        while end < len(window):
-            end += frame_size(view[end:])
-    except pyzstd.ZstdError:
-        pass
-    return window[:end]
-
-
-def _at_once(decoder: zstandard.ZstdDecompressor, frames: bytes) -> bytes | None:
-    try:
-        text = decoder.stream_reader(frames, read_across_frames=True).read(MOST_AT_ONCE)
-    except zstandard.ZstdError:
-        return None
-    return text if len(text) < MOST_AT_ONCE else None
-
-
-def _one_frame(file: IO[bytes], start: int) -> Generator[Text | Gap, None, int | None]:
-    """Read a frame of any size or state, and return where the next begins, if one does."""
-    decoder, offset, torn = pyzstd.ZstdDecompressor(), start, False
+def _decode_one_frame(file: IO[bytes], start: int) -> Generator[Decoded | Gap, None, int | None]:
+    """Decode a frame that may be large or damaged, and return the offset of the next frame, if there is one."""
+    decoder = FrameDecoder()
+    offset = start
+    torn = False
     try:
         while not decoder.eof:
-            data = _read(file, offset, 1 << 17) if decoder.needs_input else b""
-            offset += len(data)
-            if torn := decoder.needs_input and not data:
+            compressed = _read_at(file, offset, 1 << 17) if decoder.needs_input else b""
+            offset += len(compressed)
+            torn = decoder.needs_input and not compressed
+            if torn:
                 break
-            text = decoder.decompress(data, MOST_AT_ONCE)
-            yield Text(text, offset - len(decoder.unused_data) if decoder.eof else None)
+            data = decoder.decompress(compressed, MAX_DECODED_SIZE)
+            yield Decoded(data, offset - len(decoder.unused_data) if decoder.eof else None)
         else:
             return offset - len(decoder.unused_data)
-    except pyzstd.ZstdError:
+    except ZstdError:
         pass
-    following = _next_frame(file, start + 1)
-    yield Gap(start, following or file.seek(0, 2), torn=torn and following is None)
-    return following
+    next_offset = _find_next_frame(file, start + 1)
+    yield Gap(start, next_offset or file.seek(0, io.SEEK_END), torn=torn and next_offset is None)
+    return next_offset
 
 
-def _next_frame(file: IO[bytes], offset: int) -> int | None:
-    """Only after damage is a frame sought by its magic number, and then it must also decode."""
-    while len(window := _read(file, offset, 1 << 16)) >= len(MAGIC):
+def _find_next_frame(file: IO[bytes], offset: int) -> int | None:
+    """Return the offset of the next magic number that starts a readable frame. It is used only after damage."""
+    while len(window := _read_at(file, offset, 1 << 16)) >= len(MAGIC):
         found = window.find(MAGIC)
         if found < 0:
             offset += len(window) - len(MAGIC) + 1
             continue
         try:
-            if pyzstd.ZstdDecompressor().decompress(_read(file, offset + found, 1 << 18), 1):
+            if FrameDecoder().decompress(_read_at(file, offset + found, 1 << 18), 1):
                 return offset + found
-        except pyzstd.ZstdError:
+        except ZstdError:
             pass
         offset += found + 1
     return None

@@ -1,5 +1,6 @@
 """Small Claude Code logs."""
 
+import base64
 import json
 from datetime import UTC, datetime
 
@@ -20,6 +21,11 @@ def iso(time):
 
 def text(words):
     return {"type": "text", "text": words}
+
+
+INTERRUPTED = [text("[Request interrupted by user]")]
+PICTURE = {"type": "image", "source": {"media_type": "image/png", "data": base64.b64encode(b"pixels").decode()}}
+NOTIFICATION = "<task-notification>\n<task-id>a1</task-id>\n<result>It is <b>fine</b>.</result>\n</task-notification>"
 
 
 def statuses(app):
@@ -148,3 +154,33 @@ class ClaudeLog:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(json.dumps(record) + "\n" for record in self.records), "utf-8")
         return path
+
+
+def spill(app, log, name="out.txt", content="early\nzucchini"):
+    """Add a command whose output is saved in a file of its own."""
+    app.write(f"{PROJECT}/s1/tool-results/{name}", content)
+    where = f"C:\\Users\\x\\.claude\\projects\\p\\s1\\tool-results\\{name}"
+    return log.bash(output=f"<persisted-output>\nOutput too large. Full output saved to: {where}\n\nPreview:\nearly")
+
+
+def everything(app):
+    """Return a log that uses most of the format."""
+    log = ClaudeLog("p").exchange("inherited").fork("s1", "requestSessionId").line("ai-title", aiTitle="All")
+    log.prompt([text("look"), PICTURE]).line("api-request", timestamp=iso(log.time + 10))
+    log.say("First,", id="m", stop=None).call("TaskCreate", {"subject": "Fix"}, id="m").result()
+    log.line("call-started", toolUseId="t1", timestamp=iso(log.time + 1500))
+    log.bash(permissionDecision={"decision": "accept", "source": "user_temporary"})
+    spill(app, log).say("Done.").compact()
+    log.records += log.records[5:8]
+    log.prompt("more").background().queue("enqueue", content="faster").call("Read", {}, "t2").result(key="t2")
+    log.write_last_early().queue("remove").system("api_error", error={"status": 529}, retryInMs=5)
+    log.attach("hook_blocking_error", hookName="Fmt", blockingError={"blockingError": "No."})
+    log.call("Task", {"prompt": "Look"}, "t3").user("Look", isSidechain=True)
+    log.progress("t3", agentId="a9", message=ClaudeLog(agent="a9").call("Bash", {"command": "ls"}, "n1").records[0])
+    log.result(key="t3").call("TaskOutput", {"task_id": "b1"}).result("<status>running</status><output>a</output>")
+    log.block({"type": "server_tool_use", "id": "v", "name": "advisor"}, id="n")
+    log.block({"type": "advisor_tool_result", "tool_use_id": "v", "content": {"text": "Go on."}}, id="n").end()
+    log.user(notification("b1", 'Background command "make" failed with exit code 2', "failed")).say("Oh.").end()
+    place = log.leaf
+    log.prompt("stop").user(INTERRUPTED).exchange("instead", parentUuid=place)
+    return log.user(NOTIFICATION).say("Reported.")

@@ -193,3 +193,18 @@ def commands(log):
     """Each shell command with all that the audit learns of it: its output, its exit code and whether it goes on."""
     latest = {output.call.id: output for output in recorded(log).outbox.outputs if output.call.kind == "shell"}
     return [(last.call.subject, last.text.strip(), last.exit_code, last.running) for last in latest.values()]
+
+
+def eventful(generation):
+    """Return a log that uses most of the format."""
+    parent = Rollout(generation).exchange("first")
+    log = Rollout(generation, at=parent.now, forked_from_id=parent.key)
+    if generation == LEGACY:
+        log.replay(parent)
+    running = "Wall time: 0.3 seconds\nProcess running with session ID 7\nOutput:\n"
+    log.message("user", "<environment_context></environment_context>").turn("go")
+    log.step(PLAN, ("exec_command", ESCALATED, running), ("apply_patch", PATCH, shell("")[2]), think="So.", say="Wait.")
+    log.step(say="Started.").end(duration_ms=1800, time_to_first_token_ms=500)
+    log.turn("more").step(("write_stdin", {"session_id": 7}, shell_output("", 1)), ("exec", "f()", script_output()))
+    log.ran("exec-1", "make", 1).tokens().add("compacted", {"message": "So far"}).step(say="Done.").end()
+    return log.event("thread_rolled_back", num_turns=1).turn("last").call("c", "exec_command", ESCALATED)

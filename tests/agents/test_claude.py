@@ -1,4 +1,3 @@
-import base64
 import json
 
 import pytest
@@ -8,13 +7,16 @@ from sessions_app.lib.compression import unpack
 from sessions_app.models import Event, Session, Step, TodoSnapshot, ToolCall, Turn
 from sessions_app.queries.raw import side_file
 from tests.agents.claude_logs import (
-    PROJECT,
+    INTERRUPTED,
+    NOTIFICATION,
+    PICTURE,
     START,
     USAGE,
     ClaudeLog,
+    everything,
     iso,
     labelled,
-    notification,
+    spill,
     statuses,
     text,
     turns,
@@ -23,21 +25,12 @@ from tests.agents.promises import assert_grows_like_a_whole_import, assert_reind
 
 both_releases = pytest.mark.parametrize("old", [False, True])
 REFUSED = "The user doesn't want to proceed with this tool use."
-INTERRUPTED = [text("[Request interrupted by user]")]
-PICTURE = {"type": "image", "source": {"media_type": "image/png", "data": base64.b64encode(b"pixels").decode()}}
-NOTIFICATION = "<task-notification>\n<task-id>a1</task-id>\n<result>It is <b>fine</b>.</result>\n</task-notification>"
 
 
 def undone_prompts():
     stretches = Session.objects.get().undone
     prompts = Event.objects.filter(kind="prompt").order_by("pk")
     return [unpack(e.body) for e in prompts if any(first <= e.event_number <= last for first, last in stretches)]
-
-
-def spill(app, log, name="out.txt", content="early\nzucchini"):
-    app.write(f"{PROJECT}/s1/tool-results/{name}", content)
-    where = f"C:\\Users\\x\\.claude\\projects\\p\\s1\\tool-results\\{name}"
-    return log.bash(output=f"<persisted-output>\nOutput too large. Full output saved to: {where}\n\nPreview:\nearly")
 
 
 # Finding logs
@@ -362,28 +355,6 @@ def test_a_fork_owns_only_the_compactions_that_it_made(app):
 
 
 # Promises
-
-
-def everything(app):
-    log = ClaudeLog("p").exchange("inherited").fork("s1", "requestSessionId").line("ai-title", aiTitle="All")
-    log.prompt([text("look"), PICTURE]).line("api-request", timestamp=iso(log.time + 10))
-    log.say("First,", id="m", stop=None).call("TaskCreate", {"subject": "Fix"}, id="m").result()
-    log.line("call-started", toolUseId="t1", timestamp=iso(log.time + 1500))
-    log.bash(permissionDecision={"decision": "accept", "source": "user_temporary"})
-    spill(app, log).say("Done.").compact()
-    log.records += log.records[5:8]
-    log.prompt("more").background().queue("enqueue", content="faster").call("Read", {}, "t2").result(key="t2")
-    log.write_last_early().queue("remove").system("api_error", error={"status": 529}, retryInMs=5)
-    log.attach("hook_blocking_error", hookName="Fmt", blockingError={"blockingError": "No."})
-    log.call("Task", {"prompt": "Look"}, "t3").user("Look", isSidechain=True)
-    log.progress("t3", agentId="a9", message=ClaudeLog(agent="a9").call("Bash", {"command": "ls"}, "n1").records[0])
-    log.result(key="t3").call("TaskOutput", {"task_id": "b1"}).result("<status>running</status><output>a</output>")
-    log.block({"type": "server_tool_use", "id": "v", "name": "advisor"}, id="n")
-    log.block({"type": "advisor_tool_result", "tool_use_id": "v", "content": {"text": "Go on."}}, id="n").end()
-    log.user(notification("b1", 'Background command "make" failed with exit code 2', "failed")).say("Oh.").end()
-    place = log.leaf
-    log.prompt("stop").user(INTERRUPTED).exchange("instead", parentUuid=place)
-    return log.user(NOTIFICATION).say("Reported.")
 
 
 def test_a_growing_log_ends_like_a_whole_import(app):

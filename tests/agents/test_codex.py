@@ -14,21 +14,18 @@ from tests.agents.promises import assert_grows_like_a_whole_import, assert_reind
 from tests.agents.rollouts import (
     BARE,
     EARLY,
-    ESCALATED,
     GENERATIONS,
     LEGACY,
     PAGINATED,
-    PATCH,
     PLAN,
     RECENTLY,
     USAGE,
     Rollout,
+    eventful,
     load,
     recorded,
     records,
-    script_output,
     shell,
-    shell_output,
     uuid7,
 )
 
@@ -464,20 +461,6 @@ def test_the_home_and_the_database_can_be_moved(app, monkeypatch, configured):
     name_in_database(app.home / "state/state_5.sqlite", log.key, "Stored")
     app.ingest()
     assert app.session(log.key)["title"] == "Stored"
-
-
-def eventful(generation):
-    parent = Rollout(generation).exchange("first")
-    log = Rollout(generation, at=parent.now, forked_from_id=parent.key)
-    if generation == LEGACY:
-        log.replay(parent)
-    running = "Wall time: 0.3 seconds\nProcess running with session ID 7\nOutput:\n"
-    log.message("user", "<environment_context></environment_context>").turn("go")
-    log.step(PLAN, ("exec_command", ESCALATED, running), ("apply_patch", PATCH, shell("")[2]), think="So.", say="Wait.")
-    log.step(say="Started.").end(duration_ms=1800, time_to_first_token_ms=500)
-    log.turn("more").step(("write_stdin", {"session_id": 7}, shell_output("", 1)), ("exec", "f()", script_output()))
-    log.ran("exec-1", "make", 1).tokens().add("compacted", {"message": "So far"}).step(say="Done.").end()
-    return log.event("thread_rolled_back", num_turns=1).turn("last").call("c", "exec_command", ESCALATED)
 
 
 @every_generation

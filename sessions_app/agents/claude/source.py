@@ -1,11 +1,12 @@
-"""Where Claude Code keeps logs, and which session a file holds."""
+"""Find Claude Code's logs, and the session that each holds."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
-from sessions_app.agents.base import Label, Log, Probe, Source, folder_from, read_inside
+from sessions_app.agents.base import Label, Log, Match, Probe, Source, folder_from, read_inside
 from sessions_app.agents.claude.reader import HANDLERS, ClaudeReader
 from sessions_app.agents.claude.records import BOOKKEEPING, group_of, name_of
 from sessions_app.agents.lines import read_lines
@@ -13,15 +14,15 @@ from sessions_app.lib.json_values import as_object, as_text, as_time, parse_or_n
 from sessions_app.transcript import Json
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-# Other agents use the names of the conversation's types too.
-TELLING_TYPES = (BOOKKEEPING | HANDLERS.keys()) - {"user", "assistant", "system"}
+# The record types that only Claude Code writes. Other agents also use "user", "assistant" and "system".
+DISTINCTIVE_TYPES = (BOOKKEEPING | HANDLERS.keys()) - {"user", "assistant", "system"}
 META_FACTS = ("description", "toolUseId", "agentType", "name")
 
 
 @dataclass(frozen=True)
 class FileLog(Log):
     def side_file(self, name: str) -> bytes | None:
-        """Names start at the project's folder, since a fork refers to output that its parent spilled."""
+        """Read a file by its path inside the project's folder, because a fork refers to its parent's output files."""
         subagents = next((folder for folder in self.path.parents[:4] if folder.name == "subagents"), None)
         return read_inside(subagents.parent.parent if subagents else self.path.parent, name)
 
@@ -29,7 +30,7 @@ class FileLog(Log):
 class Claude(Source):
     name = "claude"
     title = "Claude Code"
-    version = 2
+    version = 3
     patterns = ("*.jsonl",)
     reader = ClaudeReader
     unrecorded = frozenset({"approvals", "retries"})
@@ -37,31 +38,46 @@ class Claude(Source):
     def folders(self) -> list[Path]:
         return [folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "projects"]
 
+    def match(self, probe: Probe) -> Match:
+        fits = any(_is_message(record) or _is_distinctive(record) for record in probe.records)
+        return Match.RECORDS if fits else Match.NONE
+
     def logs(self, probe: Probe) -> Iterable[Log] | None:
-        path, first = probe.path, next(filter(_is_message, probe.records), None)
-        if not first:
-            if not any(map(_is_telling, probe.records)):
-                return None
-            if not (first := next(filter(_is_message, _records(path)), None)):
-                return []
-        if not (agent := first.get("isSidechain") and as_text(first.get("agentId"))):
-            # The name comes first where Claude Code chose it: a copy's lines may still name their original.
-            key = path.stem if UUID.fullmatch(path.stem) else as_text(first["sessionId"])
-            return [FileLog(path, key, facts={"has_subagent_logs": True} if _has_subagent_logs(path) else {})]
-        if agent == "model-calls" or text_of(first["message"]["content"]) == "Warmup":
+        if self.match(probe) is Match.NONE:
+            return None
+        message = _first_message(probe)
+        if not message:
             return []
-        meta = as_object(parse_or_none(read_inside(path.parent, _meta_file(path).name) or b"{}"))
-        known = {name: value for name in META_FACTS if (value := as_text(meta.get(name)))}
-        return [FileLog(path, agent, facts={"parent": as_text(first["sessionId"]), **known})]
+        agent_id = as_text(message.get("agentId")) if message.get("isSidechain") else ""
+        if not agent_id:
+            return [_main_log(probe.path, message)]
+        if agent_id == "model-calls" or text_of(message["message"]["content"]) == "Warmup":
+            return []  # Claude Code's own internal requests
+        return [_subagent_log(probe.path, agent_id, message)]
 
     def label(self, record: Json) -> Label:
         name = name_of(record, as_text(record.get("type")))
         return Label(name, group_of(name), as_time(record.get("timestamp")))
 
     def stamp(self, path: Path) -> str:
+        """Return whether a subagent's meta file, or a session's folder of subagents, exists. Both can appear later."""
         if path.name.startswith("agent-"):
             return "meta" if _meta_file(path).exists() else ""
         return "subagents" if _has_subagent_logs(path) else ""
+
+
+def _main_log(path: Path, message: Json) -> Log:
+    """Return the log of a session that is not a subagent."""
+    # A file name that Claude Code chose is preferred, because the lines of a copy may still name the original.
+    key = path.stem if UUID.fullmatch(path.stem) else as_text(message["sessionId"])
+    return FileLog(path, key, facts={"has_subagent_logs": True} if _has_subagent_logs(path) else {})
+
+
+def _subagent_log(path: Path, agent_id: str, message: Json) -> Log:
+    """Return a subagent's log, with the facts from the meta file beside it."""
+    meta = as_object(parse_or_none(read_inside(path.parent, _meta_file(path).name) or b"{}"))
+    facts = {name: as_text(meta[name]) for name in META_FACTS if as_text(meta.get(name))}
+    return FileLog(path, agent_id, facts={"parent": as_text(message["sessionId"]), **facts})
 
 
 def _has_subagent_logs(log: Path) -> bool:
@@ -73,17 +89,24 @@ def _meta_file(log: Path) -> Path:
 
 
 def _is_message(record: Json) -> bool:
-    spoken = record.get("type") in ("user", "assistant") and "content" in as_object(record.get("message"))
-    return spoken and bool(as_text(record.get("sessionId")))
+    """Return whether a record is a user or assistant message in Claude Code's form."""
+    has_content = record.get("type") in ("user", "assistant") and "content" in as_object(record.get("message"))
+    return has_content and bool(as_text(record.get("sessionId")))
 
 
-def _is_telling(record: Json) -> bool:
-    named = "sessionId" in record or "leafUuid" in record or "snapshot" in record
-    return "isSidechain" in record or (named and as_text(record.get("type")) in TELLING_TYPES)
+def _is_distinctive(record: Json) -> bool:
+    """Return whether a record is one that only Claude Code writes."""
+    has_own_field = "sessionId" in record or "leafUuid" in record or "snapshot" in record
+    return "isSidechain" in record or (has_own_field and as_text(record.get("type")) in DISTINCTIVE_TYPES)
 
 
-def _records(path: Path) -> Iterator[Json]:
-    """Any amount of bookkeeping can come before the first message."""
+def _first_message(probe: Probe) -> Json | None:
+    """Return the log's first message. It may come after any number of other records."""
+    records = chain(probe.records, _records_with_message(probe.path))
+    return next(filter(_is_message, records), None)
+
+
+def _records_with_message(path: Path) -> Iterator[Json]:
     with path.open("rb") as file:
         for piece in read_lines(file, chunk=1 << 16):
             yield from (as_object(parse_or_none(line)) for line in piece.text.split(b"\n") if b'"message"' in line)

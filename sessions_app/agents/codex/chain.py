@@ -1,49 +1,54 @@
-"""One session in several files. Each undo begins a new one, and they are read as if they were one."""
+"""Read a session that has several files as one log. Codex starts a new file at each undo."""
 
 import io
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, cast
-
-import pyzstd
+from typing import IO, Any
 
 from sessions_app.agents.base import Log
-from sessions_app.lib.zstd_frames import refuse_bomb
+from sessions_app.lib.compression import open_compressed
+from sessions_app.lib.zstd_frames import check_file_expansion
 
 
 @dataclass(frozen=True)
 class ChainedLog(Log):
+    """A log that continues the `earlier` files."""
+
     earlier: tuple[Path, ...] = ()
 
     def open(self) -> IO[bytes]:
         with ExitStack() as opened:
             parts: list[IO[bytes]] = []
             for path in (*self.earlier, self.path):
-                if parts and not _ends_a_line(parts[-1]):
+                if parts and not _ends_with_newline(parts[-1]):
                     parts.append(io.BytesIO(b"\n"))
-                parts.append(opened.enter_context(_open_as_text(path)))
-            joined = _Joined(parts)
+                parts.append(opened.enter_context(_open_decompressed(path)))
+            joined = _ConcatenatedFile(parts)
             opened.pop_all()
         return io.BufferedReader(joined)
 
 
-def _open_as_text(path: Path) -> IO[bytes]:
+def _open_decompressed(path: Path) -> IO[bytes]:
     if path.suffix != ".zst":
         return path.open("rb")
     with path.open("rb") as file:
-        refuse_bomb(file)
-    return cast(IO[bytes], pyzstd.ZstdFile(path))
+        check_file_expansion(file)
+    return open_compressed(path)
 
 
-def _ends_a_line(file: IO[bytes]) -> bool:
+def _ends_with_newline(file: IO[bytes]) -> bool:
+    """Return whether the file is empty or ends with a newline."""
     file.seek(max(file.seek(0, io.SEEK_END) - 1, 0))
     return file.read(1) in (b"", b"\n")
 
 
-class _Joined(io.RawIOBase):
+class _ConcatenatedFile(io.RawIOBase):
+    """Several seekable files that are read as one."""
+
     def __init__(self, parts: list[IO[bytes]]) -> None:
-        self.parts, self.position = parts, 0
+        self.parts = parts
+        self.position = 0
         self.sizes = [part.seek(0, io.SEEK_END) for part in parts]
 
     def readable(self) -> bool:
@@ -53,10 +58,12 @@ class _Joined(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self.position = offset + (0, self.position, sum(self.sizes))[whence]
+        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self.position, io.SEEK_END: sum(self.sizes)}
+        self.position = origins[whence] + offset
         return self.position
 
     def readinto(self, buffer: Any) -> int:
+        """Read from the one file that holds the current position, and return the number of bytes."""
         offset = self.position
         for part, size in zip(self.parts, self.sizes, strict=True):
             if offset < size:

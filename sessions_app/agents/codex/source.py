@@ -1,4 +1,4 @@
-"""Where Codex keeps rollouts, and which session a file belongs to."""
+"""Find Codex's logs, which it calls rollouts, and the session that each belongs to."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from sessions_app.agents.base import Label, Log, Probe, Source, UnreadableError, first_records
+from sessions_app.agents.base import Label, Log, Match, Probe, Source, UnreadableError
 from sessions_app.agents.codex.chain import ChainedLog
 from sessions_app.agents.codex.reader import CodexReader
 from sessions_app.agents.codex.records import group_of, unwrap
@@ -17,100 +17,125 @@ from sessions_app.lib.json_values import as_int, as_text, as_time, dig
 from sessions_app.transcript import Json
 
 FOLDERS = ("sessions", "archived_sessions")
-# The file that an undo begins has a second id. Both are time-ordered, unlike the local time before them.
-ROLLOUT = re.compile(r"rollout-[\dT-]{19}-(?P<key>[^_.]+)(?:_(?P<undo>[^.]+))?\.jsonl(?:\.zst)?")
+# A file that an undo started has a second id. Both ids sort by time, but the local time before them does not.
+ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<key>[^_.]+)(?:_(?P<undo>[^.]+))?\.jsonl(?:\.zst)?")
 
 
 class Codex(Source):
     name = "codex"
     title = "Codex"
-    version = 2
+    version = 3
     patterns = ("*.jsonl", "*.jsonl.zst")
     archive_folder = FOLDERS[1]
     reader = CodexReader
     unrecorded = frozenset({"approvals", "retries"})
 
     def __init__(self) -> None:
+        # Every file of a scan needs these, and the last two read a database or walk all folders.
         self.home_of = cache(_home_of)
         self.titles = cache(read_titles)
-        self.rollouts = cache(_rollouts)
+        self.rollouts = cache(_find_rollouts)
 
     def folders(self) -> list[Path]:
         return [usual_home() / name for name in FOLDERS]
 
+    def match(self, probe: Probe) -> Match:
+        if as_text(_header(probe).get("id")):
+            return Match.HEADER
+        if not ROLLOUT_NAME.fullmatch(probe.path.name):
+            return Match.NONE
+        return Match.NAME_AND_RECORDS if _has_codex_records(probe) else Match.NAME
+
     def logs(self, probe: Probe) -> Iterable[Log] | None:
-        path, header = probe.path, _header(probe)
-        if not (key := as_text(header.get("id")) or _key_without_header(probe)):
+        path = probe.path
+        header = _header(probe)
+        key = as_text(header.get("id")) or _key_from_name(probe)
+        if not key:
             return None
         title = self.title_of(path, key)
-        earlier = self.earlier_files(path, key, undone=dig(header, "history_base", "thread_id") == key)
-        # A migrated log outranks its original, and a chain whatever is left of it once a file is deleted.
-        generation = (header.get("history_mode") == "paginated") + len(earlier)
         facts = {} if title is None else {"title": title}
-        return [
-            ChainedLog(path, key, generation, facts, earlier=earlier) if earlier else Log(path, key, generation, facts)
-        ]
+        earlier = self.earlier_files(path, key, follows_undo=dig(header, "history_base", "thread_id") == key)
+        # A migrated log is preferred to its original, and a longer chain to one that has lost a file.
+        generation = int(header.get("history_mode") == "paginated") + len(earlier)
+        if earlier:
+            return [ChainedLog(path, key, generation, facts, earlier=earlier)]
+        return [Log(path, key, generation, facts)]
 
     def label(self, record: Json) -> Label:
         type, payload = unwrap(record)
         return Label(type, group_of(type, payload), as_time(record.get("timestamp")), as_int(record.get("ordinal")))
 
     def stamp(self, path: Path) -> str:
-        """Only this session's title, so that the busy database makes no other file look changed."""
-        if not (named := ROLLOUT.fullmatch(path.name)):
+        """Return this session's title and the sizes of its earlier files.
+
+        The title database changes all the time, so its own mtime would make every log look changed.
+        """
+        name = ROLLOUT_NAME.fullmatch(path.name)
+        if not name:
             return ""
-        stamp = self.title_of(path, named["key"]) or ""
-        for earlier in self.earlier_files(path, named["key"]) if named["undo"] else ():
-            with suppress(OSError):
-                stamp += f":{earlier.stat().st_size}"
+        stamp = self.title_of(path, name["key"]) or ""
+        if name["undo"]:
+            for earlier in self.earlier_files(path, name["key"]):
+                with suppress(OSError):
+                    stamp += f":{earlier.stat().st_size}"
         return stamp
 
     def title_of(self, path: Path, key: str) -> str | None:
+        """Return the name that Codex keeps for a session outside its log, or None."""
         home = self.home_of(path.parent)
         return self.titles(home).get(key) if home else None
 
-    def earlier_files(self, path: Path, key: str, *, undone: bool = False) -> tuple[Path, ...]:
-        """The files that this one continues, oldest first. `undone` says that it does, whatever its name."""
-        named = ROLLOUT.fullmatch(path.name)
-        undo = named["undo"] if named else None
-        if not (undo or undone):
+    def earlier_files(self, path: Path, key: str, *, follows_undo: bool = False) -> tuple[Path, ...]:
+        """Return the files that this one continues, oldest first.
+
+        `follows_undo` says that its header shows an undo, even if the file was renamed.
+        """
+        name = ROLLOUT_NAME.fullmatch(path.name)
+        undo_id = name["undo"] if name else None
+        if not (undo_id or follows_undo):
             return ()
         home = self.home_of(path.parent)
-        files = self.rollouts(tuple(home / name for name in FOLDERS) if home else (path.parent,)).get(key, {})
-        return tuple(
-            Path(files[other]) for other in sorted(files) if other < (undo or "~") and files[other] != str(path)
-        )
+        folders = tuple(home / folder for folder in FOLDERS) if home else (path.parent,)
+        path_by_undo_id = self.rollouts(folders).get(key, {})
+        own_id = undo_id or "~"  # "~" sorts after every id
+        earlier = [other for other_id, other in sorted(path_by_undo_id.items()) if other_id < own_id]
+        return tuple(Path(other) for other in earlier if other != str(path))
 
 
 def _home_of(folder: Path) -> Path | None:
+    """Return the Codex home that a folder of logs is in, or None."""
     return next((above.parent for above in (folder, *folder.parents[:3]) if above.name in FOLDERS), None)
 
 
-def _rollouts(tops: tuple[Path, ...]) -> dict[str, dict[str, str]]:
-    """Paths by session id, then by the id of the undo. Of two copies the live one is taken."""
+def _find_rollouts(tops: tuple[Path, ...]) -> dict[str, dict[str, str]]:
+    """Return the paths of all logs by session id and then by undo id. A live copy is preferred to an archived one."""
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for top in tops:
         for folder, _, names in os.walk(top):
-            for named in filter(None, map(ROLLOUT.fullmatch, sorted(names))):
-                found[named["key"]].setdefault(named["undo"] or "", f"{folder}{os.sep}{named[0]}")
+            for name in filter(None, map(ROLLOUT_NAME.fullmatch, sorted(names))):
+                found[name["key"]].setdefault(name["undo"] or "", f"{folder}{os.sep}{name[0]}")
     return found
 
 
 def _header(probe: Probe) -> Json:
-    # The lines after the header are long, so it is read alone.
-    with probe.path.open("rb") as file:
-        first = next(iter(first_records(file, most=1) or probe.records), {})
+    """Return the session header in the file's first line, or {} if it is not Codex's."""
+    first = probe.first_record
     type, header = unwrap(first)
     if type != "session_meta":
         return {}
-    bare = "timestamp" in first and "instructions" in first
-    return header if bare or "payload" in first else {}
+    is_bare_header = "timestamp" in first and "instructions" in first
+    return header if is_bare_header or "payload" in first else {}
 
 
-def _key_without_header(probe: Probe) -> str:
-    """A damaged header costs only itself, since the file is named after the session."""
-    if not (named := ROLLOUT.fullmatch(probe.path.name)):
+def _key_from_name(probe: Probe) -> str:
+    """Return the session id in the file's name, so that a log with a damaged header can still be read."""
+    name = ROLLOUT_NAME.fullmatch(probe.path.name)
+    if not name:
         return ""
     if not probe.records and not probe.unfinished:
         raise UnreadableError(probe.why_not_json())
-    return named["key"] if any("payload" in record or "record_type" in record for record in probe.records) else ""
+    return name["key"] if _has_codex_records(probe) else ""
+
+
+def _has_codex_records(probe: Probe) -> bool:
+    return any("payload" in record or "record_type" in record for record in probe.records)

@@ -1,4 +1,4 @@
-"""Where DSH keeps logs, and which session a file or an export holds."""
+"""Find DSH's logs, and the sessions in a log file or an exported ZIP."""
 
 import io
 import re
@@ -12,6 +12,7 @@ from sessions_app.agents.base import (
     ZIP_MAGIC,
     Label,
     Log,
+    Match,
     Probe,
     Source,
     UnreadableError,
@@ -26,18 +27,21 @@ from sessions_app.lib.limits import MAX_SIDE_FILE, MAX_ZIP_MEMBERS, OverLimitErr
 from sessions_app.transcript import Json
 
 LOG_NAME = re.compile(r"session(?:\.v([1-9][0-9]{0,5}))?\.jsonl(?:\.zstd)?")
-EXPORTED = re.compile(rf"(?:.*/)?{LOG_NAME.pattern}")
+LOG_IN_ZIP = re.compile(rf"(?:.*/)?{LOG_NAME.pattern}")
 ATTACHMENT = re.compile(r"sha256:([0-9a-f]{64})")
-ENCRYPTED = 1  # among the flags of a ZIP member
+ENCRYPTED_FLAG = 1  # of a ZIP member
 
 
 @dataclass(frozen=True)
 class FileLog(Log):
+    """A log in a file of its own. Its attachments are in a folder above it."""
+
     def side_file(self, name: str) -> bytes | None:
         if not (match := ATTACHMENT.fullmatch(name)):
             return None
         digest = match[1]
-        # <home>/sessions/<project>/<id>/<log>, or an unpacked export, whose file names lose the colon on Windows.
+        # The log is <home>/sessions/<project>/<id>/<log>, or it is in an unpacked export. The `?` stands for a colon,
+        # which Windows replaces in file names.
         for folder in self.path.parents[:4]:
             names = [Path("attachments/v1/objects", digest[:2], digest), *folder.glob(f"media/sha256?{digest}.*")]
             for candidate in names:
@@ -48,6 +52,8 @@ class FileLog(Log):
 
 @dataclass(frozen=True)
 class ExportedLog(Log):
+    """A log inside an exported ZIP."""
+
     resumable: ClassVar[bool] = False
     member: str = ""
 
@@ -67,7 +73,7 @@ class ExportedLog(Log):
 class Dsh(Source):
     name = "dsh"
     title = "DSH"
-    version = 3
+    version = 4
     patterns = ("*.jsonl", "*.zstd", "session*.json", "*.zip")
     reader = DshReader
 
@@ -75,16 +81,24 @@ class Dsh(Source):
         usual = folder_from("DSH_HOME", Path.home() / ".dsh") / "sessions"
         return list({usual: None, folder_from("DSH_SESSION_ROOT", usual): None})
 
+    def match(self, probe: Probe) -> Match:
+        if probe.start.startswith(ZIP_MAGIC) or _key_and_version(probe.records):
+            return Match.HEADER
+        if not LOG_NAME.fullmatch(probe.path.name):
+            return Match.NONE
+        return Match.NAME_AND_RECORDS if _has_dsh_records(probe) else Match.NAME
+
     def logs(self, probe: Probe) -> Iterable[Log] | None:
         if probe.start.startswith(ZIP_MAGIC):
-            return list(_exported(probe.path)) or None
-        if identity := _identify(probe.records):
+            return list(_logs_in_zip(probe.path)) or None
+        if identity := _key_and_version(probe.records):
             return [FileLog(probe.path, *identity)]
-        if not (named := LOG_NAME.fullmatch(probe.path.name)):
+        name = LOG_NAME.fullmatch(probe.path.name)
+        if not name:
             return None
-        # A damaged header costs only itself, since the folder is named after the session.
-        if any("seq" in record and "data" in record for record in probe.records):
-            return [FileLog(probe.path, probe.path.parent.name, int(named[1] or 0))]
+        # The folder is named after the session, so a log with a damaged header can still be read.
+        if _has_dsh_records(probe):
+            return [FileLog(probe.path, probe.path.parent.name, int(name[1] or 0))]
         if not probe.records and not probe.unfinished:
             raise UnreadableError(probe.why_not_json())
         return None
@@ -97,33 +111,43 @@ class Dsh(Source):
         return Label(type, group_of(type), as_time(time), seq, len(packed) or 1)
 
 
-def _identify(records: list[Json]) -> tuple[str, int] | None:
+def _has_dsh_records(probe: Probe) -> bool:
+    return any("seq" in record and "data" in record for record in probe.records)
+
+
+def _key_and_version(records: list[Json]) -> tuple[str, int] | None:
+    """Return the session's id and format version, or None if the first record is not a DSH header."""
     header = records[0] if records else {}
-    if header.get("type") == "session" and "createdAt" in header and (key := as_text(header.get("id"))):
+    key = as_text(header.get("id"))
+    if key and header.get("type") == "session" and "createdAt" in header:
         return key, as_int(header.get("version")) or 0
     return None
 
 
-def _check_contents(members: list[zipfile.ZipInfo], size: int) -> None:
-    """The sizes that a ZIP declares can be trusted, since reading a member stops there."""
+def _check_zip(members: list[zipfile.ZipInfo], size: int) -> None:
+    """Raise an error if a ZIP is too large, is encrypted or cannot be unpacked safely.
+
+    The sizes that a ZIP declares can be trusted, because reading a member stops at its declared size.
+    """
     if len(members) > MAX_ZIP_MEMBERS:
         raise OverLimitError(f"the ZIP holds more than the limit of {MAX_ZIP_MEMBERS:,} files")
     check_expansion(size, sum(member.file_size for member in members))
-    if any(member.flag_bits & ENCRYPTED for member in members):
+    if any(member.flag_bits & ENCRYPTED_FLAG for member in members):
         raise UnreadableError("the ZIP has a password; unpack it first")
     # zipfile unpacks the other methods without a bound on memory.
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
         raise UnreadableError("the ZIP uses another compression than deflate; unpack it first")
 
 
-def _exported(path: Path) -> Iterator[Log]:
+def _logs_in_zip(path: Path) -> Iterator[Log]:
+    """Yield the DSH logs in a ZIP. A damaged ZIP is an error only if it is named like a DSH export."""
     try:
         with zipfile.ZipFile(path) as export:
-            if members := list(filter(EXPORTED.fullmatch, export.namelist())):
-                _check_contents(export.infolist(), path.stat().st_size)
+            if members := list(filter(LOG_IN_ZIP.fullmatch, export.namelist())):
+                _check_zip(export.infolist(), path.stat().st_size)
             for member in members:
                 with export.open(member) as file:
-                    identity = _identify(first_records(io.BytesIO(file.read(1 << 18))))
+                    identity = _key_and_version(first_records(io.BytesIO(file.read(1 << 18))))
                 if identity:
                     yield ExportedLog(path, *identity, member=member)
     except zipfile.BadZipFile as error:

@@ -1,0 +1,43 @@
+"""Choose which agent's source reads a file."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from typing import NamedTuple
+
+from sessions_app.agents.base import Log, Match, Probe, Source
+
+
+class Choice(NamedTuple):
+    """The source that reads a file, and what it found there."""
+
+    source: Source
+    stamp: str  # from `Source.stamp`
+    logs: list[Log]
+
+
+def choose_source(sources: Iterable[Source], probe: Probe, *, named: bool) -> Choice | None:
+    """Return the source that fits a file best, or None if no source accepts it.
+
+    `named` says that the user named this very file, so that it may have any name.
+    """
+    if not probe.start:
+        return None
+    candidates = [source for source in sources if named or _accepts_name(source, probe.path.name)]
+    for source in _best_first(candidates, probe):
+        # The stamp is taken before reading, so that a change during the reading shows at the next scan.
+        stamp = source.stamp(probe.path)
+        logs = source.logs(probe)
+        if logs is not None:
+            return Choice(source, stamp, list(logs))
+    return None
+
+
+def _accepts_name(source: Source, file_name: str) -> bool:
+    return any(fnmatch(file_name, pattern) for pattern in source.patterns)
+
+
+def _best_first(sources: list[Source], probe: Probe) -> list[Source]:
+    """Return the sources that may fit, the best first. Ties go by name, so the given order never matters."""
+    matches = {source: source.match(probe) for source in sources}
+    fitting = [source for source in sources if matches[source] is not Match.NONE]
+    return sorted(fitting, key=lambda source: (-matches[source], source.name))
