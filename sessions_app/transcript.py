@@ -1,8 +1,8 @@
-"""The agent-neutral records: all that readers and the rest of dshviz share.
+"""The records that are the same for every agent. Readers make them, and the rest of dshviz uses them.
 
-A transcript is a flat list of events, numbered from 1. Every other record takes the number of the event that
-began it as its `id`, so each fact links to its evidence. Fields ending in `_id` hold such numbers; the agent's
-own identifiers are called keys. Times are Unix milliseconds, and whatever a log does not record is None.
+A transcript is a flat list of events, numbered from 1. Every other record takes the number of the event that began it
+as its `id`, so each fact links to its evidence. Fields ending in `_id` hold such numbers. The agent's own identifiers
+are called keys. Times are Unix milliseconds, and whatever a log does not record is None.
 """
 
 from dataclasses import dataclass, field
@@ -32,15 +32,17 @@ class Group(StrEnum):
 
 
 class Kind(StrEnum):
+    """What an event is."""
+
     TITLE = "title"
-    NOTE = "note"  # bookkeeping that is understood and not worth a line in the story
+    NOTE = "note"  # a known record that is too minor for the story to show
     SETTING = "setting"
     TURN = "turn"
     TURN_END = "turn_end"
     STEP = "step"
     STEP_END = "step_end"
-    PROMPT = "prompt"  # typed by the person, or a subagent's task
-    CONTEXT = "context"  # put before the model by the agent itself
+    PROMPT = "prompt"  # typed by the user, or a subagent's task
+    CONTEXT = "context"  # text that the agent program itself gave to the model
     REPORT = "report"  # a message from another agent
     REASONING = "reasoning"
     REPLY = "reply"
@@ -54,7 +56,7 @@ class Kind(StrEnum):
     TODOS = "todos"
     RETRY = "retry"
     ERROR = "error"
-    COMMAND = "command"  # a slash or shell command of the person's
+    COMMAND = "command"  # a slash command or shell command that the user ran
     COMPACTION = "compaction"
     UNKNOWN = "unknown"
     NOTICE = "notice"  # damage in the log
@@ -91,25 +93,27 @@ GROUP_OF = {
 
 
 class Status(StrEnum):
-    """Of a turn, and of a session by its last turn."""
+    """The state of a turn. A session has the status of its last turn."""
 
     RUNNING = "running"
-    WAITING = "waiting"
+    WAITING = "waiting"  # for the user's approval
     COMPLETED = "completed"
     FAILED = "failed"
-    ABORTED = "aborted"
-    INTERRUPTED = "interrupted"
-    EMPTY = "empty"
+    ABORTED = "aborted"  # the user stopped it
+    INTERRUPTED = "interrupted"  # it was cut off, for example by a crash
+    EMPTY = "empty"  # the session has no turn of its own
 
 
 class ToolKind(StrEnum):
+    """What a tool does, whatever its agent calls it."""
+
     SHELL = "shell"
     READ = "read"
     EDIT = "edit"
     WRITE = "write"
     SEARCH = "search"
     WEB = "web"
-    DELEGATE = "delegate"
+    DELEGATE = "delegate"  # starts a subagent
     TODO = "todo"
     OTHER = "other"
 
@@ -118,17 +122,22 @@ ON_FILES = (ToolKind.READ, ToolKind.EDIT, ToolKind.WRITE)  # their subject is pa
 
 
 class CallStatus(StrEnum):
+    """How a tool call ended."""
+
     OK = "ok"
-    NONZERO = "nonzero"
+    NONZERO = "nonzero"  # a command's exit code was not 0
     ERROR = "error"
-    REJECTED = "rejected"
+    REJECTED = "rejected"  # the user or a rule refused it
     NO_RESULT = "no_result"
 
 
+# Every count and filter of failed calls uses these statuses.
 FAILURES = (CallStatus.NONZERO, CallStatus.ERROR, CallStatus.REJECTED)
 
 
 class Outcome(StrEnum):
+    """How a request for approval was answered."""
+
     ALLOWED = "allowed"
     DENIED = "denied"
     CANCELLED = "cancelled"
@@ -140,10 +149,10 @@ class Purpose(StrEnum):
     """What a model call was for."""
 
     REPLY = "reply"
-    ATTEMPT = "attempt"  # failed, yet billed
+    ATTEMPT = "attempt"  # it failed but was billed
     COMPACTION = "compaction"
     OTHER = "other"
-    TOTAL = "total"  # many calls that the log only sums up
+    TOTAL = "total"  # the sum of many calls, where the log has no figures for each
 
 
 class Operation(StrEnum):
@@ -155,12 +164,14 @@ class Operation(StrEnum):
 
 
 class Relation(StrEnum):
+    """How a session is related to its parent."""
+
     FORK = "fork"
     SUBAGENT = "subagent"
 
 
 class Part(StrEnum):
-    """What a turn's time is spent on. Where spans overlap, the earlier member here wins."""
+    """What a turn's time is spent on. Time in which spans overlap counts for the member that is listed first."""
 
     APPROVAL = "approval"
     RETRY = "retry"
@@ -170,12 +181,14 @@ class Part(StrEnum):
 
 
 class Damage(StrEnum):
-    BAD_LINE = "bad_line"
-    BAD_RECORD = "bad_record"
-    BAD_FRAME = "bad_frame"
+    """What is wrong with a part of a log."""
+
+    BAD_LINE = "bad_line"  # a line is not a JSON object
+    BAD_RECORD = "bad_record"  # the reader raised an exception for a line
+    BAD_FRAME = "bad_frame"  # compressed data is damaged
     LONG_LINE = "long_line"
-    CUT = "cut"
-    SEQUENCE = "sequence"
+    CUT = "cut"  # the log ends in the middle of a line or a frame
+    SEQUENCE = "sequence"  # sequence numbers are missing or repeated
     NEWER_FORMAT = "newer_format"
     MISSING_FILE = "missing_file"
 
@@ -185,11 +198,11 @@ class Head:
     """What is known of the session as a whole."""
 
     title: str = ""
-    first_prompt: str = ""  # its plain words, which stand in for a missing title
-    inherited_prompt: str = ""  # names a fork until it has a title or a prompt of its own
+    first_prompt: str = ""  # without markup; it is shown if there is no title
+    inherited_prompt: str = ""  # the parent's first prompt, shown until a fork has a title or its own prompt
     cwd: str = ""
     model: str = ""
-    provider: str = ""  # who serves the model now, in the log's own spelling
+    provider: str = ""  # the service that now provides the model, as the log spells it
     nickname: str = ""  # the name that a subagent was given
     role: str = ""  # the type of subagent, such as "explorer"
     status: str = Status.EMPTY
@@ -200,15 +213,18 @@ class Head:
     spawn_key: str = ""  # the parent's call that started this subagent, or the label that call gave it
     own_from: int = 1  # earlier events are copies of the parent's
     event_count: int = 0
-    answer_number: int | None = None
-    undone: list[list[int]] = field(default_factory=list)  # first and last event of each stretch taken back
+    answer_number: int | None = None  # the event of the latest reply
+    undone: list[list[int]] = field(default_factory=list)  # the first and last event of each undone range
     notices: list[Json] = field(default_factory=list)
-    volume: dict[str, list[int]] = field(default_factory=dict)  # the agent's event type: [lines, bytes]
+    volume: dict[str, list[int]] = field(default_factory=dict)  # [lines, bytes] for each of the agent's line types
 
 
 @dataclass(slots=True)
 class Event:
-    """Never changed once made. A call's text is its arguments as JSON, and a change's is a unified diff."""
+    """One thing that happened. It never changes after it is recorded.
+
+    The text of a call is its arguments as JSON, and the text of a change is a unified diff.
+    """
 
     id: int
     kind: str
@@ -227,6 +243,8 @@ class Event:
 
 @dataclass(slots=True)
 class Span:
+    """A period of a turn that was spent on one thing."""
+
     part: Part
     start: int | None
     end: int | None = None
@@ -234,7 +252,7 @@ class Span:
 
 @dataclass(slots=True)
 class Wait:
-    """An estimated wait for the user: inside a call, or a long silence outside any."""
+    """An estimated wait for the user. It lies inside a call, or it is a long silence between events."""
 
     event: int  # the call, or the event that ended the silence
     start: int
@@ -244,11 +262,13 @@ class Wait:
 
 @dataclass(slots=True)
 class Turn:
+    """The agent's work from a prompt until it stops."""
+
     id: int
     last_id: int
     number: int
     started_at: int | None
-    ended_at: int | None  # of an open turn, its latest sign of life
+    ended_at: int | None  # for an open turn, the time of its latest activity
     status: str = Status.RUNNING
     prompt: str = ""
     error: str = ""
@@ -269,13 +289,15 @@ class Step:
     started_at: int | None
     ended_at: int | None
     first_token_at: int | None = None
-    text_at: int | None = None  # when reasoning gave way to text
-    arguments_at: int | None = None  # and text to tool arguments
+    text_at: int | None = None  # when the model began to write text
+    arguments_at: int | None = None  # when the model began to write tool arguments
     replied_at: int | None = None
 
 
 @dataclass(slots=True)
 class ToolCall:
+    """One use of a tool, with its result."""
+
     id: int
     turn_id: int | None
     step_id: int | None
@@ -298,6 +320,8 @@ class ToolCall:
 
 @dataclass(slots=True)
 class FileChange:
+    """One call's change to one file, with the numbers of added and removed lines."""
+
     id: int
     call_id: int
     path: str
@@ -309,6 +333,8 @@ class FileChange:
 
 @dataclass(slots=True)
 class Approval:
+    """A request for the user's approval, with its answer."""
+
     id: int
     call_id: int | None
     tool: str
@@ -320,13 +346,15 @@ class Approval:
 
 @dataclass(slots=True)
 class TodoSnapshot:
+    """The whole todo list at one moment."""
+
     id: int
     items: list[Json]  # {"content", "status"}
 
 
 @dataclass(slots=True)
 class Usage:
-    """One model call. Input excludes cache, and output includes reasoning."""
+    """The tokens of one model call. Input excludes the cache, and output includes reasoning."""
 
     id: int
     step_id: int | None
@@ -346,17 +374,20 @@ class Usage:
 
 @dataclass(slots=True)
 class MessageKey:
-    """Recognises a message in other sessions. Its id is that of the message's last event."""
+    """A hash that identifies a message, so that its copies in other sessions can be found.
+
+    Its id is that of the message's last event.
+    """
 
     id: int
     digest: int
     time: int | None
-    secondhand: bool  # the log gives reason to think that another session had it first
+    secondhand: bool  # the log suggests that the message was copied from another session
 
 
 @dataclass(slots=True)
 class Output:
-    """What a call has printed up to an event, and how it stood then. The audit reads it, and it is not stored."""
+    """A call's output and status as they were at one event. The audit reads it, and it is not stored."""
 
     event: int
     call: ToolCall

@@ -60,7 +60,8 @@ def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK_SIZE) -> Ite
 def read_marker(line: bytes) -> tuple[Damage, str] | None:
     """Return the kind and the detail of the damage if this is a marker line, or else None."""
     for damage in (Damage.BAD_FRAME, Damage.LONG_LINE):
-        if line.startswith(prefix := _marker(damage, "")):
+        prefix = _marker(damage, "")
+        if line.startswith(prefix):
             return damage, line[len(prefix) :].decode("ascii", "replace").strip()
     return None
 
@@ -71,6 +72,7 @@ def _marker(damage: Damage, detail: str) -> bytes:
 
 
 def _read_plain(file: IO[bytes], offset: int, chunk: int) -> Iterator[Decoded]:
+    """Yield the bytes of an uncompressed file from `offset` on, in chunks."""
     file.seek(offset)
     while text := file.read(chunk):
         offset += len(text)
@@ -94,5 +96,6 @@ class _PartialLine:
     def take(self) -> bytes:
         """Return the collected line, or a marker if it was too long, and start a new one."""
         line = _marker(Damage.LONG_LINE, str(self.size)) if self.size > MAX_LINE else b"".join(self.parts)
-        self.parts, self.size = [], 0
+        self.parts = []
+        self.size = 0
         return line

@@ -3,7 +3,6 @@
 import ntpath
 import posixpath
 import re
-from functools import lru_cache
 
 WINDOWS_START = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 LONG_PATH_PREFIX = "\\\\?\\"
@@ -25,7 +24,6 @@ def without_dots(path: str, cwd: str) -> str:
     return posixpath.normpath(path)
 
 
-@lru_cache(maxsize=4096)
 def absolute(path: str, cwd: str) -> str:
     """Return the normalised absolute path, spelled as on its own system. It stays relative if `cwd` is blank."""
     if not is_windows(path) and not is_windows(cwd):

@@ -31,6 +31,7 @@ def parse(raw: bytes | str) -> Any:
 
 
 def parse_or_none(raw: bytes | str) -> Any:
+    """Parse JSON like `parse`, but return None if that fails."""
     try:
         return parse(raw)
     except ValueError:
@@ -72,10 +73,12 @@ def as_text(value: Any) -> str:
 
 
 def as_object(value: Any) -> Json:
+    """Return a JSON object unchanged, or {} for any other type."""
     return value if isinstance(value, dict) else {}
 
 
 def as_list(value: Any) -> list[Any]:
+    """Return a list unchanged, or [] for any other type."""
     return value if isinstance(value, list) else []
 
 

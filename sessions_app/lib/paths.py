@@ -26,18 +26,19 @@ def names_project(given: str, project: str) -> bool:
     return same_name or file_key(given) == file_key(project)
 
 
-@lru_cache(maxsize=4096)
 def base_name(path: str) -> str:
     """Return the last part of a path, or the whole path if it is a root."""
     return _pure_path(path).name or path
 
 
+# A session names the same few files again and again, so the cache makes a list of its paths four times faster.
 @lru_cache(maxsize=4096)
 def relative_to(path: str, cwd: str) -> str:
     """Return a path relative to `cwd` if it is inside that directory, and otherwise the full path."""
     if not cwd or not path:
         return path
-    folder, whole = _pure_path(absolute(cwd, "")), _pure_path(absolute(path, cwd))
+    folder = _pure_path(absolute(cwd, ""))
+    whole = _pure_path(absolute(path, cwd))
     if whole.is_relative_to(folder):
         return whole.relative_to(folder).as_posix()
     return str(whole) if path.startswith("..") else without_dots(path, cwd)

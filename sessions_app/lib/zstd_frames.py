@@ -111,7 +111,10 @@ def _decode_one_frame(file: IO[bytes], start: int) -> Generator[Decoded | Gap, N
 
 def _find_next_frame(file: IO[bytes], offset: int) -> int | None:
     """Return the offset of the next magic number that starts a readable frame. It is used only after damage."""
-    while len(window := _read_at(file, offset, 1 << 16)) >= len(MAGIC):
+    while True:
+        window = _read_at(file, offset, 1 << 16)
+        if len(window) < len(MAGIC):
+            return None
         found = window.find(MAGIC)
         if found < 0:
             offset += len(window) - len(MAGIC) + 1
@@ -122,4 +125,3 @@ def _find_next_frame(file: IO[bytes], offset: int) -> int | None:
         except ZstdError:
             pass
         offset += found + 1
-    return None

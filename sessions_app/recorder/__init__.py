@@ -1,4 +1,7 @@
-"""Builds a transcript from a reader's account of what happened, in layers: events, turns, messages and tools."""
+"""Build a transcript from what a reader reports.
+
+`Recorder` is a chain of four classes, each adding to the one before: events, turns, messages and tools.
+"""
 
 from sessions_app.recorder.events import Outbox, Place, hold, preview
 from sessions_app.recorder.messages import Billing, Tokens

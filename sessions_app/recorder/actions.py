@@ -1,4 +1,4 @@
-"""What a tool call sets out to do, in terms that all agents share."""
+"""What a tool call asks to do, in terms that all agents share."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,27 +9,34 @@ from sessions_app.transcript import Json, ToolKind
 
 
 class Action(NamedTuple):
+    """What a call's arguments say about it."""
+
     kind: ToolKind
-    subject: str  # of several files, one path on each line
-    changes: Sequence[Change] = ()  # as the arguments ask for them
+    subject: str  # the command, path, pattern or task; for several files, one path on each line
+    changes: Sequence[Change] = ()  # the changes that the arguments ask for
     asks_user: bool = False  # the tool puts a question or a plan to the user, and returns their answer
     timeout_ms: int | None = None  # the agent stops the tool after this long, so any longer time was a wait
 
 
-def _string_edit(path: str, given: Json) -> list[Change]:
-    return [replacement(path, as_text(given.get("old_string")), as_text(given.get("new_string")))]
+def _string_edit(path: str, arguments: Json) -> list[Change]:
+    """Return the change of an edit with the usual arguments, `old_string` and `new_string`."""
+    return [replacement(path, as_text(arguments.get("old_string")), as_text(arguments.get("new_string")))]
 
 
 def action_of(
-    kind: ToolKind, subject: str, given: Json, edits: Callable[[str, Json], list[Change]] = _string_edit
+    kind: ToolKind, subject: str, arguments: Json, parse_edits: Callable[[str, Json], list[Change]] = _string_edit
 ) -> Action:
-    """`given` are the call's arguments, and `edits` reads those of an edit where they are not the usual two."""
+    """Build a call's Action, with the file changes if it is an edit or a write.
+
+    `parse_edits` gets the changes from an edit's arguments.
+    """
     if kind is ToolKind.EDIT and subject:
-        return Action(kind, subject, edits(subject, given))
+        return Action(kind, subject, parse_edits(subject, arguments))
     if kind is ToolKind.WRITE and subject:
-        return Action(kind, subject, [replacement(subject, "", as_text(given.get("content")))])
+        return Action(kind, subject, [replacement(subject, "", as_text(arguments.get("content")))])
     return Action(kind, subject)
 
 
 def paths_of(changes: Sequence[Change]) -> str:
+    """Return the paths of the changed files, one on each line."""
     return "\n".join(change.path for change in changes)

@@ -1,7 +1,7 @@
 """Find the lines whose date is wrong.
 
-A session that is resumed months later stays at its new date, and a wrong date does not. So a line that jumps in time
-is held back until the next dated line shows which of the two it is.
+After a session is resumed months later, the following lines keep the new date. After a wrong date, they do not. So a
+line whose time jumps is held back until the next dated line shows which case it is.
 """
 
 from typing import Any, NamedTuple
@@ -9,61 +9,71 @@ from typing import Any, NamedTuple
 from sessions_app.recorder.events import MAX_CLOCK_ERROR_MS
 
 DAY_MS = 24 * 3_600_000
-# The first and last lines have a neighbour on one side only, so it takes a longer jump to doubt them.
+# The first and last lines have only one neighbour, so they need a longer jump to count as wrong.
 MAX_FIRST_JUMP_MS = 300 * DAY_MS  # a fork's header is dated long after the copies that follow it
 MAX_LAST_JUMP_MS = 30 * DAY_MS
 MAX_HELD_LINES = 100
 
 
 class Line(NamedTuple):
+    """A line of a log with its time."""
+
     content: Any
     time: int | None
-    true_time: int | None = None  # set if `time` is wrong
+    true_time: int | None = None  # the time to use instead, if `time` is wrong
 
 
 class DateChecker:
+    """Passes lines on in order, and gives those with a wrong date the time of a neighbour."""
+
     def __init__(self) -> None:
-        self._previous: int | None = None  # the time of the last line that was let through and believed
-        self._held: list[Line] = []  # begins with a dated line
+        self._previous_time: int | None = None  # the accepted time of the last line that was passed on
+        self._held: list[Line] = []  # the lines that wait; the first one has a time
 
     def add(self, content: Any, time: int | None) -> list[Line]:
-        """Returns the lines that can now be read, in order."""
-        if not self._held and (time is None or self._is_near(time)):
-            self._previous = time or self._previous
+        """Take the next line, and return the lines that can now be read, in order."""
+        if not self._held and (time is None or self._is_near_previous(time)):
+            self._previous_time = time or self._previous_time
             return [Line(content, time)]
         self._held.append(Line(content, time))
         return self._release(ending=False)
 
     def finish(self) -> list[Line]:
+        """Return the lines that are still held back at the end of the log."""
         return self._release(ending=True)
 
-    def _is_near(self, time: int) -> bool:
-        return self._previous is not None and abs(time - self._previous) <= MAX_CLOCK_ERROR_MS
+    def _is_near_previous(self, time: int) -> bool:
+        """Return whether a time is close enough to the previous line's to need no check."""
+        return self._previous_time is not None and abs(time - self._previous_time) <= MAX_CLOCK_ERROR_MS
 
     def _release(self, *, ending: bool) -> list[Line]:
+        """Remove and return the held lines whose time can be judged now. At the end of the log, that is all of them."""
         ready: list[Line] = []
         while self._held:
             line = self._held[0]
-            if line.time is not None and not self._is_near(line.time):
+            if line.time is not None and not self._is_near_previous(line.time):
                 later = [other.time for other in self._held[1:] if other.time is not None]
                 can_wait = not ending and len(self._held) < MAX_HELD_LINES
-                if can_wait and _needs_more_lines(self._previous, line.time, later):
+                if can_wait and _needs_more_lines(self._previous_time, line.time, later):
                     break
-                line = line._replace(true_time=_true_time(self._previous, line.time, later))
-            self._previous = line.true_time or line.time or self._previous
+                line = line._replace(true_time=_true_time(self._previous_time, line.time, later))
+            self._previous_time = line.true_time or line.time or self._previous_time
             ready.append(line)
             del self._held[0]
         return ready
 
 
 def _needs_more_lines(previous: int | None, time: int, later: list[int]) -> bool:
-    """Where the first two lines disagree, only the third shows which is wrong."""
+    """Return whether a time cannot be judged yet.
+
+    If the first two lines disagree, only the third shows which is wrong.
+    """
     first_two_disagree = previous is None and len(later) == 1 and abs(time - later[0]) > MAX_FIRST_JUMP_MS
     return not later or first_two_disagree
 
 
 def _true_time(previous: int | None, time: int, later: list[int]) -> int | None:
-    """The time of a neighbour if `time` is wrong, or else None."""
+    """Return a neighbour's time if `time` is wrong, or else None. `later` has the times of the following lines."""
     if previous is None:
         is_wrong = len(later) > 1 and all(abs(time - other) > MAX_FIRST_JUMP_MS for other in later[:2])
         # If the next two disagree as well, one of them is the wrong one, or the session was resumed.

@@ -1,4 +1,4 @@
-"""File changes as unified diffs, however an agent describes them."""
+"""Turn the agents' descriptions of file changes into unified diffs."""
 
 from typing import Any, NamedTuple
 
@@ -6,58 +6,62 @@ from rapidfuzz.distance import Indel
 
 from sessions_app.transcript import Operation
 
-CONTEXT = 3
-# Aligning takes a bit for each pair of lines. Beyond this the text is shown as replaced whole.
-MOST_PAIRS = 400_000_000
+CONTEXT_LINES = 3
+# Comparing two texts needs one bit for each pair of lines. Above this limit, all lines are shown as replaced.
+MAX_LINE_PAIRS = 400_000_000
 
 
 class Change(NamedTuple):
+    """A change to one file."""
+
     path: str
     diff: str  # hunks only, without the two file header lines
     operation: Operation = Operation.EDIT
     old_path: str = ""  # of a renamed file
 
     def count(self, sign: str) -> int:
+        """Return the number of diff lines that start with this sign, "+" or "-"."""
         return self.diff.count(f"\n{sign}") + self.diff.startswith(sign)
 
 
 def replacement(path: str, old: str, new: str) -> Change:
-    """A change from `old` to `new`. They may be mere excerpts, so its hunks carry no line numbers."""
-    before, after = _lines(old), _lines(new)
+    """Return the change from `old` to `new`. They may be only parts of the file, so the hunks have no line numbers."""
+    before = _split_lines(old)
+    after = _split_lines(new)
     if before == after:
         return Change(path, "")
-    if len(before) * len(after) > MOST_PAIRS:
-        return Change(path, "\n".join(["@@", *_signed("-", before), *_signed("+", after)]))
-    out: list[str] = []
-    added: list[str] = []
-    steps: list[Any] = Indel.opcodes(before, after).as_list()
-    for position, (tag, start, end, new_start, new_end) in enumerate(steps):
+    if len(before) * len(after) > MAX_LINE_PAIRS:
+        return Change(path, "\n".join(["@@", *_with_prefix("-", before), *_with_prefix("+", after)]))
+    diff: list[str] = []
+    added: list[str] = []  # held back, so that they follow the lines that they replace
+    opcodes: list[Any] = Indel.opcodes(before, after).as_list()
+    for position, (tag, start, end, new_start, new_end) in enumerate(opcodes):
         if tag == "delete":
-            out += _signed("-", before[start:end])
+            diff += _with_prefix("-", before[start:end])
         elif tag == "insert":
-            added += _signed("+", after[new_start:new_end])
+            added += _with_prefix("+", after[new_start:new_end])
         else:
-            same = _signed(" ", before[start:end])
+            same = _with_prefix(" ", before[start:end])
             if position == 0:
-                same = same[-CONTEXT:]
-            elif position == len(steps) - 1:
-                same = same[:CONTEXT]
-            elif len(same) > 2 * CONTEXT:
-                same = [*same[:CONTEXT], "@@", *same[-CONTEXT:]]
-            out += added + same
+                same = same[-CONTEXT_LINES:]
+            elif position == len(opcodes) - 1:
+                same = same[:CONTEXT_LINES]
+            elif len(same) > 2 * CONTEXT_LINES:
+                same = [*same[:CONTEXT_LINES], "@@", *same[-CONTEXT_LINES:]]
+            diff += added + same
             added = []
-    return Change(path, "\n".join(["@@", *out, *added]))
+    return Change(path, "\n".join(["@@", *diff, *added]))
 
 
 def unified(path: str, patch: str) -> Change:
-    """A change that the agent gives as a unified diff of one file."""
+    """Return the change for a unified diff of one file. The diff's file header is dropped."""
     first_hunk = 0 if patch.startswith("@@") else patch.find("\n@@") + 1
     return Change(path, patch[first_hunk:].rstrip("\n"))
 
 
-def _lines(text: str) -> list[str]:
+def _split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _signed(sign: str, lines: list[str]) -> list[str]:
+def _with_prefix(sign: str, lines: list[str]) -> list[str]:
     return [sign + line for line in lines]

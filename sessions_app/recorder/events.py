@@ -1,4 +1,4 @@
-"""The flat list of events, and the session they belong to."""
+"""Record the flat list of events, and the facts of their session."""
 
 import base64
 import hashlib
@@ -29,31 +29,34 @@ from sessions_app.transcript import (
     Turn,
 )
 
-PREVIEW = 160
-MOST_NOTICES = 50
+PREVIEW_LENGTH = 160
+MAX_LABEL_LENGTH = 500
+MAX_NOTICES = 50
 # A time further than this from the lines on both sides of it is wrong.
 MAX_CLOCK_ERROR_MS = 24 * 3_600_000
-# How many records of each sort a later line can still complete.
-MOST_HELD = 400
+# The usual limit on the entries that are kept in case a later line refers to them.
+MAX_HELD = 400
 # An agent may write these long after its last work, so they do not make a turn or a session longer.
-PASSIVE = {Kind.TITLE, Kind.NOTE, Kind.SETTING, Kind.CONTEXT, Kind.USAGE, Kind.UNKNOWN, Kind.NOTICE}
+PASSIVE_KINDS = {Kind.TITLE, Kind.NOTE, Kind.SETTING, Kind.CONTEXT, Kind.USAGE, Kind.UNKNOWN, Kind.NOTICE}
 T = TypeVar("T")
 Place = tuple[int, str, int | None, int | None]  # line, type, time, seq
 
 
 class Outbox:
-    """What has been recorded since the last batch, and the way to side files. Never pickled."""
+    """What was recorded since the last batch was written. It is never pickled."""
 
     def __init__(self, fetch: Callable[[str], bytes | None]) -> None:
-        self.fetch = fetch
+        self.fetch = fetch  # reads a side file by its name
         self.events: list[Event] = []
         self.records: dict[int, Record] = {}
-        self.keys: list[MessageKey] = []  # apart, since they share their numbers with records
+        self.keys: list[MessageKey] = []  # kept apart, because their ids can equal those of records
         self.outputs: list[Output] = []
         self.files: dict[str, bytes] = {}
 
 
 class EventRecorder:
+    """Numbers the events, and gives each the line, time, turn and step that are current."""
+
     outbox: Outbox
 
     def __init__(self) -> None:
@@ -67,8 +70,9 @@ class EventRecorder:
         self.turn: Turn | None = None  # the latest, even when it has ended
         self.open_turn: Turn | None = None
         self.step: Step | None = None  # only while it is open
-        self.shared: Json | None = None  # a parent that the store found, and the last message "until" which they agree
-        self._last_keyed = 0
+        # If the store found that this session copies another: that "parent", and the last shared message ("until").
+        self.shared: Json | None = None
+        self._last_keyed_event = 0
         self._waits = WaitEstimator()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -80,32 +84,37 @@ class EventRecorder:
 
     @time.setter
     def time(self, time: int | None) -> None:
-        self._time = self._corrected(time) if self._true_time else time
+        self._time = self._correct_time(time) if self._true_time else time
 
-    def _corrected(self, time: int | None) -> int | None:
+    def _correct_time(self, time: int | None) -> int | None:
+        """Return the time, or the neighbouring line's time if it comes from a line with a wrong date."""
         if self._true_time and time and abs(time - self._true_time) > MAX_CLOCK_ERROR_MS:
             return self._true_time
         return time
 
     @contextmanager
     def redated(self, time: int) -> Iterator[None]:
-        """The line that is read meanwhile has a wrong date, and counts as written at `time`."""
-        self._true_time, started_at = time, self.head.started_at
+        """Inside the `with` block, replace the current line's wrong date with `time`."""
+        self._true_time = time
+        started_at = self.head.started_at
         try:
             yield
         finally:
             if self.head.started_at != started_at:
-                self.head.started_at = self._corrected(self.head.started_at)
+                self.head.started_at = self._correct_time(self.head.started_at)
             self._true_time = None
 
     def restate(self) -> None:
-        """Begin a batch with all that can still change. That also undoes whatever `Reader.finish` did to it."""
+        """Add every record that can still change to a new batch.
+
+        This also undoes what `Reader.finish` stored for them.
+        """
         for record in (self.turn, self.step):
             if record:
                 self.amend(record)
 
     def at(self, type: str, time: int | None, seq: int | None = None) -> None:
-        """Say this first for every line: its name in the agent's terms, its time and its sequence number."""
+        """Set the type, time and sequence number of the line that is being read. Call it first for every line."""
         self.type, self.time, self.seq = type, time, seq
 
     def set_time(self, time: int | None) -> None:
@@ -123,17 +132,18 @@ class EventRecorder:
             self.set_time(now)
 
     def here(self) -> Place:
+        """Return the current line's number, type, time and sequence number, for `at_position`."""
         return self.line, self.type, self.time, self.seq
 
     @contextmanager
-    def back_at(self, place: Place) -> Iterator[None]:
-        """Some lines are understood only from a later one. Their events still belong to the line they came from."""
-        now = self.here()
-        self.line, self.type, self.time, self.seq = place
+    def back_at(self, position: Place) -> Iterator[None]:
+        """Give the events inside the `with` block to an earlier line, whose meaning has only now become clear."""
+        current = self.here()
+        self.line, self.type, self.time, self.seq = position
         try:
             yield
         finally:
-            self.line, self.type, self.time, self.seq = now
+            self.line, self.type, self.time, self.seq = current
 
     def event(
         self,
@@ -145,27 +155,30 @@ class EventRecorder:
         group: Group | None = None,
         call: ToolCall | None = None,
     ) -> int:
-        """Record any event, and return its number. Kinds with a method of their own go through that."""
-        head, time, turn, step = self.head, self._time, self.open_turn, self.step
+        """Record an event and return its number. For a kind that has its own method, use that method instead."""
+        head = self.head
+        turn = self.open_turn
+        step = self.step
         head.event_count = number = head.event_count + 1
         if head.started_at is None:
-            head.started_at = time
+            head.started_at = self._time
         if turn:
             turn.last_id = number
-        if kind not in PASSIVE:
+        if kind not in PASSIVE_KINDS:
             self.alive()
         self.outbox.events.append(
             Event(
-                number, kind, group or GROUP_OF[kind], self.type, self.line, self.seq, time,
+                number, kind, group or GROUP_OF[kind], self.type, self.line, self.seq, self._time,
                 turn.id if turn else None, step.id if step else None, call.id if call else None,
-                as_text(label)[:500] if label else "", as_text(text) if text else "", detail,
+                as_text(label)[:MAX_LABEL_LENGTH] if label else "", as_text(text) if text else "", detail,
             )
         )  # fmt: skip
         return number
 
     def alive(self) -> None:
-        """The agent was at work at the time of this line."""
-        if (time := self._time) is None:
+        """Extend the session, the open turn and the open step to the current time, because the agent was working."""
+        time = self._time
+        if time is None:
             return
         if time > (self.head.updated_at or 0):
             self.head.updated_at = time
@@ -227,52 +240,63 @@ class EventRecorder:
         self.head.undone = ranges
 
     def title(self, title: Any) -> None:
+        """Set the session's title and record an event, unless the title is blank or unchanged."""
         title = plain_words(as_text(title))
         if title and title != self.head.title:
             self.head.title = title
             self.event(Kind.TITLE, title)
 
     def inherit(self) -> None:
-        """Everything so far is a copy of the parent's. It stays readable, and counts for nothing."""
+        """Mark all events so far as copies from the parent session. They stay readable but count in no total."""
         head = self.head
         head.own_from = head.event_count + 1
         head.inherited_prompt = head.inherited_prompt or head.first_prompt
-        head.first_prompt, head.answer_number, head.updated_at, head.status = "", None, None, Status.EMPTY
+        head.first_prompt = ""
+        head.answer_number = None
+        head.updated_at = None
+        head.status = Status.EMPTY
 
     def message_key(self, key: str, *, secondhand: bool = False) -> None:
-        """Say this after a message's events, where forks copy messages with their keys and times.
+        """Record a message's key, after its events. It is for agents whose forks copy messages with their keys and
+        times.
 
-        The store then finds such forks even if nothing else shows them. `secondhand` tells it who did the copying.
+        The store finds such forks by these keys, even if nothing else shows them. `secondhand` says that the message
+        looks like a copy, which helps to tell the fork from the parent.
         """
         head = self.head
-        if not key or head.event_count == self._last_keyed:
+        if not key or head.event_count == self._last_keyed_event:
             return
-        if head.own_from > self._last_keyed > 0:  # a fork starts with the first message after the copies
+        if head.own_from > self._last_keyed_event > 0:  # a fork starts with the first message after the copies
             head.started_at = self.time or head.started_at
-        self._last_keyed = head.event_count
+        self._last_keyed_event = head.event_count
         digest = xxhash.xxh3_64_intdigest(f"{key} {self.time}".encode()) >> 1  # SQLite's integers are signed
         self.outbox.keys.append(MessageKey(head.event_count, digest, self.time, secondhand))
         if self.shared and self.shared["until"] == digest:
-            head.parent_key, head.relation = head.parent_key or self.shared["parent"], head.relation or Relation.FORK
+            head.parent_key = head.parent_key or self.shared["parent"]
+            head.relation = head.relation or Relation.FORK
             self.shared = None
             self.inherit()
 
     def undo(self, first: int) -> None:
-        """Events from number `first` to now were taken back. They still count: they happened."""
+        """Mark the events from number `first` until now as undone. They still count in the totals."""
         if first <= self.head.event_count:
             kept = [[start, min(end, first - 1)] for start, end in self.head.undone if start < first]
             self.head.undone = [*kept, [first, self.head.event_count]]
 
     def notice(self, damage: Damage, detail: str = "") -> None:
+        """Record damage at the current line. Past MAX_NOTICES, further damage is only counted."""
         notices = self.head.notices
-        if len(notices) < MOST_NOTICES:
-            number = self.event(Kind.NOTICE, detail[:PREVIEW], damage)
-            notices.append({"code": damage, "line": self.line, "event": number, "detail": detail[:PREVIEW]})
+        if len(notices) < MAX_NOTICES:
+            number = self.event(Kind.NOTICE, detail[:PREVIEW_LENGTH], damage)
+            notices.append({"code": damage, "line": self.line, "event": number, "detail": detail[:PREVIEW_LENGTH]})
         else:
             notices[-1]["more"] = notices[-1].get("more", 0) + 1
 
     def side_file(self, name: str) -> bytes | None:
-        """A file beside the log, by a name that `Log.side_file` understands. The store keeps a copy."""
+        """Read a file that the log refers to, and have the store keep a copy.
+
+        A missing file gives a notice and None.
+        """
         data = self.outbox.fetch(name)
         if data is None:
             self.notice(Damage.MISSING_FILE, name)
@@ -281,7 +305,7 @@ class EventRecorder:
         return data
 
     def inline_image(self, encoded: Any) -> str:
-        """Keep a base64 picture or data URI, and return its name for `images`."""
+        """Store a picture given as base64 or as a data URI, and return the name to pass in `images`."""
         try:
             data = base64.b64decode(as_text(encoded).rpartition(",")[2])
         except ValueError:
@@ -291,16 +315,17 @@ class EventRecorder:
         return name
 
     def amend(self, record: Record) -> None:
-        """Have a record stored as it stands when the batch ends."""
+        """Add a record to the batch. It is stored with the values that it has when the batch ends."""
         self.outbox.records[record.id] = record
 
 
 def preview(text: str) -> str:
-    return " ".join(text[: 4 * PREVIEW].split())[:PREVIEW]
+    """Return the start of a text, on one line."""
+    return " ".join(text[: 4 * PREVIEW_LENGTH].split())[:PREVIEW_LENGTH]
 
 
-def hold(held: dict[str, T], key: str, value: T, most: int = MOST_HELD) -> None:
-    """Add to a dict that forgets its oldest key, so that a reader's state stays small."""
-    held[key] = value
-    if len(held) > most:
-        del held[next(iter(held))]
+def hold(entries: dict[str, T], key: str, value: T, max_size: int = MAX_HELD) -> None:
+    """Set a key in a dict, and drop the oldest key if the dict is too large. This keeps a reader's state small."""
+    entries[key] = value
+    if len(entries) > max_size:
+        del entries[next(iter(entries))]

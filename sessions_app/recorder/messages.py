@@ -1,4 +1,4 @@
-"""What the person and the model say, and what it costs."""
+"""Record the messages of the user and the model, and their token usage."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,11 +9,16 @@ from sessions_app.recorder.titles import is_command_with_option, plain_words
 from sessions_app.recorder.turns import TurnRecorder
 from sessions_app.transcript import Json, Kind, Part, Purpose, Relation, TodoSnapshot, Usage
 
+PRICED_TIERS = ("fast", "priority", "flex", "batch")  # the service tiers that have their own price
 MAX_CALL_USD = 1_000_000
+MAX_RECENT_USAGES = 16  # that a later line can still correct
 
 
 class Tokens(NamedTuple):
-    """Input excludes cache, and output includes reasoning. Anything but a number means not recorded."""
+    """The token counts of one model call. Input excludes the cache, and output includes reasoning.
+
+    A value that is not a number counts as not recorded.
+    """
 
     input: Any = None
     cache_read: Any = None
@@ -35,6 +40,8 @@ NO_BILLING = Billing()
 
 
 class MessageRecorder(TurnRecorder):
+    """Adds prompts, replies, usage, retries, compactions and todo lists."""
+
     def __init__(self) -> None:
         super().__init__()
         self._usages: dict[str, Usage] = {}
@@ -46,14 +53,18 @@ class MessageRecorder(TurnRecorder):
             self.amend(usage)
 
     def inherit(self) -> None:
-        """A fork goes by the prompt that it copied until it has one of its own."""
+        """Also keep the copied first prompt as a fork's name, until the fork has a prompt of its own."""
         copied = self.head.first_prompt
         super().inherit()
         if self.head.relation != Relation.SUBAGENT:
-            self.head.first_prompt, self._wants_better_prompt = copied, True
+            self.head.first_prompt = copied
+            self._wants_better_prompt = True
 
     def prompt(self, text: str, images: Sequence[str] = ()) -> int:
-        """It joins the open turn, as steering does. Call `start_turn` first if it begins a new one."""
+        """Record a prompt and return its number.
+
+        It joins the open turn, so call `start_turn` first if it begins a new one.
+        """
         turn = self.open_turn or self.start_turn()
         text = as_text(text).strip()
         turn.prompt = turn.prompt or preview(text)
@@ -62,18 +73,25 @@ class MessageRecorder(TurnRecorder):
         return self.event(Kind.PROMPT, text, detail={"images": list(images)} if images else None)
 
     def _offer_first_prompt(self, text: str) -> None:
-        words, weak = preview(plain_words(text)), is_command_with_option(text)
-        if words and not (weak and self.head.first_prompt):
-            self.head.first_prompt, self._wants_better_prompt = words, weak
+        """Use a prompt as the session's name. A command such as `/model opus` is used only until a better one comes."""
+        words = preview(plain_words(text))
+        is_weak = is_command_with_option(text)
+        if words and not (is_weak and self.head.first_prompt):
+            self.head.first_prompt = words
+            self._wants_better_prompt = is_weak
 
     def reasoning(self, text: str, *, encrypted: bool = False, pace: Json | None = None) -> None:
-        """`pace` is {"ms": how long it streamed, "rates": characters a second at even intervals}."""
+        """Record the model's reasoning. Blank text is recorded only if `encrypted` says that the log hides it.
+
+        `pace` is {"ms": how long it streamed, "rates": characters per second at even intervals}.
+        """
         if as_text(text).strip():
             self.event(Kind.REASONING, text, detail=pace)
         elif encrypted:
             self.event(Kind.REASONING, detail={"encrypted": True})
 
     def reply(self, text: str, *, cut_short: bool = False) -> None:
+        """Record the model's text, unless it is blank. The latest reply is the session's answer."""
         if as_text(text).strip():
             self.head.answer_number = self.event(Kind.REPLY, text, detail={"cut_short": True} if cut_short else None)
 
@@ -85,8 +103,8 @@ class MessageRecorder(TurnRecorder):
         key: str = "",
         billing: Billing = NO_BILLING,
     ) -> None:
-        """One model call. A later figure under the same `key` replaces this one."""
-        counts = [None if (count := as_int(value)) is None else max(count, 0) for value in tokens]
+        """Record the tokens of one model call. Later figures with the same `key` replace these."""
+        counts = [None if count is None else max(count, 0) for count in map(as_int, tokens)]
         if counts.count(None) == len(counts):
             return
         if usage := self._usages.get(key):
@@ -97,28 +115,33 @@ class MessageRecorder(TurnRecorder):
             model = as_text(model) or self.head.model
             usage = Usage(self.event(Kind.USAGE, label=purpose), step_id, purpose, model, self.time)
             if key:
-                hold(self._usages, key, usage, 16)
+                hold(self._usages, key, usage, MAX_RECENT_USAGES)
         usage.input, usage.cache_read, usage.cache_write, usage.output, usage.reasoning = counts
-        usage.provider, usage.speed = as_text(billing.provider) or self.head.provider, as_text(billing.speed)
-        usage.cache_write_1h, usage.recorded_usd = as_int(billing.cache_write_1h), _as_cost(billing.recorded_usd)
+        usage.provider = as_text(billing.provider) or self.head.provider
+        usage.speed = as_text(billing.speed)
+        usage.cache_write_1h = as_int(billing.cache_write_1h)
+        usage.recorded_usd = _as_cost(billing.recorded_usd)
         self.amend(usage)
 
     def retry(self, message: str, delay_ms: Any = None, label: str = "") -> None:
-        """An attempt failed, and another follows after the delay."""
+        """Record that a request to the model failed and is sent again after a delay."""
         delay = as_int(delay_ms)
         number = self.event(Kind.RETRY, message, label, {"ms": delay})
         if delay and self.time is not None:
             self._start_span(number, Part.RETRY, self.time)
             self._end_span(number, self.time + delay)
-            self._waits.explain(self.open_turn, self.time, self.time + delay)
+            self._waits.note_busy(self.open_turn, self.time, self.time + delay)
 
     def compaction(self, summary: str, *, tokens: Any = None, seqs: Sequence[int] = ()) -> None:
-        """`tokens` and `seqs` are the size and the sequence numbers of what the summary replaces."""
+        """Record a summary that replaces earlier messages. `tokens` and `seqs` are their size and sequence numbers."""
         replaced = {"count": len(seqs), "first_seq": min(seqs), "last_seq": max(seqs)} if seqs else {}
         self.event(Kind.COMPACTION, summary, detail={"tokens": as_int(tokens), **replaced})
 
     def todos(self, items: Any, field: str = "content") -> None:
-        """The whole list. Each has its text in `field`, and a status: pending, in_progress, completed or cancelled."""
+        """Record the whole todo list.
+
+        Each item has its text in `field`, and a status: pending, in_progress, completed or cancelled.
+        """
         todos = [
             {"content": as_text(item.get(field)), "status": as_text(item.get("status"))} for item in as_objects(items)
         ]
@@ -126,4 +149,5 @@ class MessageRecorder(TurnRecorder):
 
 
 def _as_cost(value: Any) -> float | None:
+    """Return a believable cost in US dollars, or None."""
     return float(value) if type(value) in (int, float) and 0 <= value < MAX_CALL_USD else None

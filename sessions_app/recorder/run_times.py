@@ -1,11 +1,12 @@
-"""How long a tool can have run. The rest of a call's time was a wait for the user."""
+"""Estimate how long a tool can have run. The rest of a call's time was a wait for the user."""
 
 import re
 import shlex
 
 from sessions_app.transcript import CallStatus, ToolCall, ToolKind
 
-SECOND, MINUTE = 1000, 60_000
+SECOND = 1000
+MINUTE = 60_000
 # A refusal that comes faster than this was made by a rule, and not by a person.
 MIN_ANSWER_MS = SECOND
 # Hooks and the start of a process add to any call, so a smaller excess is no wait.
@@ -26,19 +27,26 @@ QUICK_PROGRAMS = {
     "tr", "true", "type", "uniq", "wc", "where", "which", "get-childitem", "get-content", "get-item",
     "get-location", "new-item", "select-object", "select-string", "set-location", "test-path",
 }  # fmt: skip
-# Those that run hooks or use the network, such as commit and push, can take any time.
+# Git commands that run hooks or use the network, such as commit and push, can take any time and are not listed.
 QUICK_GIT_COMMANDS = {
     "add", "branch", "checkout", "config", "diff", "log", "ls-files", "mv", "reset", "restore", "rev-parse", "rm",
     "show", "stash", "status", "switch",
 }  # fmt: skip
-FOLLOWERS, FOLLOW_OPTIONS = {"tail", "get-content"}, {"-f", "-wait", "--follow"}
+# With one of these options, these programs keep watching a file.
+FOLLOWING_PROGRAMS = {"tail", "get-content"}
+FOLLOW_OPTIONS = {"-f", "-wait", "--follow"}
 SEPARATORS = ";&|()\n"
 MAX_QUICK_SCRIPT = 4000
 STREAM_COPY = re.compile(r"\d?>&\d")  # as in 2>&1, where the & separates nothing
 
 
-def longest_run(call: ToolCall, took_ms: int, *, asks_user: bool, timeout_ms: int | None, ran_ms: int | None) -> int:
-    """How much of `took_ms` the tool may have been at work."""
+def estimate_run_ms(
+    call: ToolCall, took_ms: int, *, asks_user: bool, timeout_ms: int | None, ran_ms: int | None
+) -> int:
+    """Return how much of `took_ms` the tool was running. `ran_ms` is the run time that the log gives, if any.
+
+    It is all of `took_ms`, unless that is clearly longer than the tool can run. Then it is the tool's usual time.
+    """
     if asks_user or call.status == CallStatus.REJECTED:
         return 0 if took_ms >= MIN_ANSWER_MS else took_ms
     if took_ms <= MIN_WAIT_MS:
@@ -48,6 +56,7 @@ def longest_run(call: ToolCall, took_ms: int, *, asks_user: bool, timeout_ms: in
 
 
 def _limits(call: ToolCall, timeout_ms: int | None) -> list[tuple[int, int]]:
+    """Return the limits that apply to a call, each as the longest possible time and the time to assume instead."""
     limits = [(timeout_ms, timeout_ms)] if timeout_ms and timeout_ms > 0 else []
     if call.kind == ToolKind.SHELL and is_quick_script(call.subject):
         limits.append(LIMIT_AND_USUAL_MS[ToolKind.SEARCH])
@@ -57,11 +66,13 @@ def _limits(call: ToolCall, timeout_ms: int | None) -> list[tuple[int, int]]:
 
 
 def is_quick_script(script: str) -> bool:
-    """Whether every command in it is known to end at once. Anything that is hard to read counts as slow."""
+    """Return whether every command in a script is known to end at once. A script that is hard to parse is not quick."""
     if len(script) > MAX_QUICK_SCRIPT or "$(" in script or "`" in script:
         return False
     words = shlex.shlex(STREAM_COPY.sub("", script.lower()), posix=True, punctuation_chars=SEPARATORS)
-    words.whitespace, words.whitespace_split, words.commenters = " \t\r", True, ""
+    words.whitespace = " \t\r"
+    words.whitespace_split = True
+    words.commenters = ""
     commands: list[list[str]] = [[]]
     try:
         for word in words:
@@ -75,9 +86,10 @@ def is_quick_script(script: str) -> bool:
 
 
 def _is_quick_command(program: str, *arguments: str) -> bool:
+    """Return whether one command, given in lower case, is known to end at once."""
     if program == "git":
-        after_folder = arguments[2:] if arguments[:1] == ("-c",) else arguments
+        after_folder = arguments[2:] if arguments[:1] == ("-c",) else arguments  # skip `-C folder`
         verb = next((word for word in after_folder if not word.startswith("-")), "")
         return verb in QUICK_GIT_COMMANDS
-    follows_a_file = program in FOLLOWERS and not FOLLOW_OPTIONS.isdisjoint(arguments)
+    follows_a_file = program in FOLLOWING_PROGRAMS and not FOLLOW_OPTIONS.isdisjoint(arguments)
     return program in QUICK_PROGRAMS and not follows_a_file

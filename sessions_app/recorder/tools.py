@@ -1,4 +1,4 @@
-"""Tool calls, their results and their approvals."""
+"""Record tool calls, their results and their approvals."""
 
 import re
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from sessions_app.lib.json_values import as_int, as_text, dump_as_text
 from sessions_app.recorder.actions import Action
 from sessions_app.recorder.contents import KnownContents
 from sessions_app.recorder.diffs import Change
-from sessions_app.recorder.events import MOST_HELD, hold, preview
+from sessions_app.recorder.events import MAX_HELD, hold, preview
 from sessions_app.recorder.messages import MessageRecorder
-from sessions_app.recorder.run_times import longest_run
+from sessions_app.recorder.run_times import estimate_run_ms
 from sessions_app.transcript import (
     Approval,
     CallStatus,
@@ -30,35 +30,44 @@ from sessions_app.transcript import (
 )
 
 # The look-ahead names the first letters, which lets the engine pass over the others quickly.
-COMPLAINT = re.compile(
+ERROR_WORDS = re.compile(
     r"(?=[deDEfFnN错失])(?:(?i:error\b|exception\b|fatal\b|denied|not found|no such )|FAIL|错误|失败)"
 )
-WRAPPING = re.compile(r"\[\w+\]|<(\w+)>(?:.*</\1>)?|\W*")
+MARKUP_ONLY_LINE = re.compile(r"\[\w+\]|<(\w+)>(?:.*</\1>)?|\W*")
+# How many characters of an output are searched for its preview line: at the start, and at the end of a failure.
+PREVIEW_HEAD_LENGTH = 600
+PREVIEW_TAIL_LENGTH = 3000
 MAX_BACKGROUND_CALLS = 32
 MAX_BACKGROUND_OUTPUT = 20_000  # characters kept of each, from the end, where a runner prints its summary
 
 
 @dataclass(slots=True)
-class HeldCall:
+class RecentCall:
+    """A call that later lines may still refer to, with what is needed to record its result."""
+
     record: ToolCall
     changes: Sequence[Change]
     asks_user: bool
     timeout_ms: int | None
-    denied: bool = False
-    wait_logged: bool = False
+    denied: bool = False  # the user refused its approval
+    wait_logged: bool = False  # the log timed its approval, so no wait is estimated
 
 
 @dataclass(slots=True)
 class BackgroundCall:
+    """A call whose command kept running after its result."""
+
     record: ToolCall
     output: str
     running: bool = True
 
 
 class Recorder(MessageRecorder):
+    """The recorder that readers use. It adds tool calls, file changes and approvals."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._calls: dict[str, list[HeldCall]] = {}
+        self._calls: dict[str, list[RecentCall]] = {}  # by key, which several calls may share
         self._approvals: dict[str, Approval] = {}
         self._background: dict[str, BackgroundCall] = {}
         self._contents = KnownContents()
@@ -68,47 +77,51 @@ class Recorder(MessageRecorder):
         for approval in self._approvals.values():
             self.amend(approval)
         for same_key in self._calls.values():
-            for held in same_key:
-                self.amend(held.record)
+            for recent in same_key:
+                self.amend(recent.record)
         for background in self._background.values():
             self.amend(background.record)
 
     def start_turn(self) -> Turn:
-        self._calls = {key: held for key, held in self._calls.items() if held[-1].record.result_id is None}
+        """Also forget the calls that have a result, and the approvals that were never decided."""
+        self._calls = {key: recent for key, recent in self._calls.items() if recent[-1].record.result_id is None}
         self._approvals.clear()
         return super().start_turn()
 
     def call(self, key: Any, name: Any, arguments: Any, action: Action, *, parent: Any = None) -> ToolCall:
-        """`parent` is the key of the call whose code made this one."""
-        kind, subject, changes = action.kind, action.subject, action.changes
-        key, name, outer = as_text(key), as_text(name), self.held_call(parent) if parent else None
-        number = self.event(Kind.CALL, dump_as_text(arguments), name, group=Group.WEB if kind is ToolKind.WEB else None)
-        made = self.outbox.events[-1]
+        """Record a tool call. `parent` is the key of the call whose script made this one."""
+        key = as_text(key)
+        name = as_text(name)
+        parent_call = self.held_call(parent) if parent else None
+        group = Group.WEB if action.kind is ToolKind.WEB else None
+        number = self.event(Kind.CALL, dump_as_text(arguments), name, group=group)
+        event = self.outbox.events[-1]
         call = ToolCall(
-            number, made.turn_id, made.step_id, outer.id if outer else None,
-            key, name, kind, as_text(subject), self.time,
+            number, event.turn_id, event.step_id, parent_call.id if parent_call else None,
+            key, name, action.kind, as_text(action.subject), self.time,
         )  # fmt: skip
         # Keys can repeat or be empty, so results go to the calls of one key in order.
-        waiting = [held for held in self._calls.pop(key, []) if held.record.result_id is None]
-        same_step = [held for held in waiting if held.record.step_id == call.step_id]
-        held_call = HeldCall(call, changes, action.asks_user, as_int(action.timeout_ms))
-        hold(self._calls, key, [*same_step[-MOST_HELD:], held_call])
+        waiting = [recent for recent in self._calls.pop(key, []) if recent.record.result_id is None]
+        same_step = [recent for recent in waiting if recent.record.step_id == call.step_id]
+        recent = RecentCall(call, action.changes, action.asks_user, as_int(action.timeout_ms))
+        hold(self._calls, key, [*same_step[-MAX_HELD:], recent])
         self._start_span(number, Part.TOOLS, self.time)
         self.amend(call)
         return call
 
-    def _held(self, key: Any) -> HeldCall | None:
-        held = None
-        for held in self._calls.get(as_text(key), ()):
-            if held.record.result_id is None:
+    def _find_recent(self, key: Any) -> RecentCall | None:
+        """Return the oldest call with this key that has no result yet, or else the newest one."""
+        recent = None
+        for recent in self._calls.get(as_text(key), ()):
+            if recent.record.result_id is None:
                 break
-        return held
+        return recent
 
     def held_call(self, key: Any) -> ToolCall | None:
-        """A call of this turn, or an unanswered earlier one. Changes made to it at once are stored."""
-        if held := self._held(key):
-            self.amend(held.record)
-            return held.record
+        """Return the call with this key, if it is of this turn or still has no result."""
+        if recent := self._find_recent(key):
+            self.amend(recent.record)
+            return recent.record
         return None
 
     def set_call_start(self, call: ToolCall, time: int | None) -> None:
@@ -157,94 +170,111 @@ class Recorder(MessageRecorder):
         running: bool = False,
         ran_ms: Any = None,
     ) -> ToolCall | None:
-        """Record a call's result.
+        """Record a call's result, and return the call. Return None if the call is unknown or already has a result.
 
-        `changes` are what really changed, where the result knows better than the arguments. `running` says that the
-        command goes on in the background, so `late_result` may follow. `ran_ms` is the tool's own run time, where the
-        log gives one.
+        `changes` are what really changed, if the result knows better than the arguments. `running` says that the
+        command goes on in the background, so `late_result` may follow. `ran_ms` is the tool's own run time, if the log
+        gives one.
         """
-        held, output = self._held(key), as_text(output)
+        recent = self._find_recent(key)
+        output = as_text(output)
         detail = {"images": list(images)} if images else None
-        if not held or held.record.result_id is not None:
-            self.event(Kind.RESULT, output, detail=detail, call=held.record if held else None)
+        if not recent or recent.record.result_id is not None:
+            self.event(Kind.RESULT, output, detail=detail, call=recent.record if recent else None)
             return None
-        call = held.record
+        call = recent.record
         group = Group.WEB if call.kind == ToolKind.WEB else None
         call.result_id = self.event(Kind.RESULT, output, call.name, detail, group=group, call=call)
-        call.ended_at, call.exit_code, call.output_size = self.time, as_int(exit_code), len(output)
-        if rejected or (held.denied and error):
+        call.ended_at = self.time
+        call.exit_code = as_int(exit_code)
+        call.output_size = len(output)
+        if rejected or (recent.denied and error):
             call.status = CallStatus.REJECTED
         else:
-            call.status = CallStatus.NONZERO if call.exit_code else CallStatus.ERROR if error else CallStatus.OK
-        call.preview = preview(_telling_line(output, failed=call.status != CallStatus.OK))
+            call.status = _status_of(call.exit_code, error=error)
+        call.preview = preview(_preview_line(output, failed=call.status != CallStatus.OK))
         self._end_span(call.id, self.time)
-        self._estimate_wait(held, as_int(ran_ms))
+        self._estimate_wait(recent, as_int(ran_ms))
         self.amend(call)
         self.outbox.outputs.append(Output(call.result_id, call, output, call.status, call.exit_code, running))
         if running:
             background = BackgroundCall(call, output[-MAX_BACKGROUND_OUTPUT:])
             hold(self._background, call.key, background, MAX_BACKGROUND_CALLS)
-        self._record_changes(call, held.changes, changes)
-        held.changes = ()
+        self._record_changes(call, recent.changes, changes)
+        recent.changes = ()
         return call
 
-    def _estimate_wait(self, held: HeldCall, ran_ms: int | None) -> None:
-        call, turn, waits = held.record, self.turn, self._waits
-        call.started_at = self._corrected(call.started_at)
+    def _estimate_wait(self, recent: RecentCall, ran_ms: int | None) -> None:
+        """Estimate how much of a finished call's time was a wait for the user."""
+        call = recent.record
+        turn = self.turn
+        waits = self._waits
+        call.started_at = self._correct_time(call.started_at)
         if not turn or call.turn_id != turn.id or call.started_at is None or call.ended_at is None:
             return
 
-        def run_within(took_ms: int) -> int:
-            return longest_run(call, took_ms, asks_user=held.asks_user, timeout_ms=held.timeout_ms, ran_ms=ran_ms)
+        def run_ms_of(took_ms: int) -> int:
+            return estimate_run_ms(
+                call, took_ms, asks_user=recent.asks_user, timeout_ms=recent.timeout_ms, ran_ms=ran_ms
+            )
 
-        if waits.ended_with_latest(call):
-            running_since = call.ended_at - run_within(call.ended_at - call.started_at)
-            self.amend(waits.shorten_latest(turn, running_since))
-        free_ms = waits.free_time(call)
-        waits.explain(turn, call.started_at, call.ended_at)
-        run_ms = free_ms if held.wait_logged else run_within(free_ms)
-        if run_ms < free_ms:
-            waits.add_wait(turn, call, free_ms, run_ms)
+        if waits.ran_beside_latest_wait(call):
+            running_since = call.ended_at - run_ms_of(call.ended_at - call.started_at)
+            self.amend(waits.shorten_latest_wait(turn, running_since))
+        own_ms = waits.time_after_queue(call)
+        waits.note_busy(turn, call.started_at, call.ended_at)
+        run_ms = own_ms if recent.wait_logged else run_ms_of(own_ms)
+        if run_ms < own_ms:
+            waits.add_wait(turn, call, own_ms, run_ms)
 
-    def _record_changes(self, call: ToolCall, asked: Sequence[Change], reported: Sequence[Change]) -> None:
-        cwd, contents = self.head.cwd, self._contents
-        writes_whole_files = call.kind == ToolKind.WRITE
+    def _record_changes(self, call: ToolCall, requested: Sequence[Change], reported: Sequence[Change]) -> None:
+        """Record the file changes that a result reports, or else those that the call's arguments requested."""
+        cwd = self.head.cwd
+        contents = self._contents
+        is_write = call.kind == ToolKind.WRITE
         if call.kind == ToolKind.SHELL:
-            contents.forget_named(call.subject)
-        made = reported or [contents.compared(change, cwd) if writes_whole_files else change for change in asked]
-        for change in made:
-            path, old_path = without_dots(as_text(change.path), cwd), without_dots(as_text(change.old_path), cwd)
-            detail = None if change.operation == Operation.EDIT else {"operation": change.operation, "from": old_path}
-            number = self.event(Kind.CHANGE, change.diff, path, detail, call=call)
-            added, removed = change.count("+"), change.count("-")
-            self.amend(FileChange(number, call.id, path, added, removed, change.operation, old_path))
+            contents.forget_files_in(call.subject)
+        changes = reported or [contents.diff_from_known(change, cwd) if is_write else change for change in requested]
+        for change in changes:
+            self._record_change(call, change)
         if call.status != CallStatus.OK:
             return
-        if writes_whole_files and asked:
-            for change in asked:
-                contents.write(change, cwd)
+        if is_write and requested:
+            for change in requested:
+                contents.apply_write(change, cwd)
         else:
-            for change in made:
-                contents.edit(change, cwd)
+            for change in changes:
+                contents.apply_edit(change, cwd)
+
+    def _record_change(self, call: ToolCall, change: Change) -> None:
+        """Record one changed file, as an event with the diff and as a FileChange."""
+        path = without_dots(as_text(change.path), self.head.cwd)
+        old_path = without_dots(as_text(change.old_path), self.head.cwd)
+        detail = None if change.operation == Operation.EDIT else {"operation": change.operation, "from": old_path}
+        number = self.event(Kind.CHANGE, change.diff, path, detail, call=call)
+        self.amend(FileChange(number, call.id, path, change.count("+"), change.count("-"), change.operation, old_path))
 
     def late_result(
         self, key: Any, output: str = "", *, exit_code: Any = None, error: bool = False, running: bool = False
     ) -> ToolCall | None:
-        """The event just recorded tells more of a call whose result was `running`: more output, its end, or both.
+        """Add more output, an exit code or both to a call whose result was `running`, and return the call.
 
-        That event is a notification, or the result of a call that polls the command or reads its output file. It may
-        come after the end, since an agent often reads the output only then. `error` is for a command that was killed.
+        Call it right after recording the event that has the news: a notification, or the result of a call that polls
+        the command or reads its output file. Output may come after the command ended, since an agent often reads it
+        only then. `error` is for a command that was killed.
         """
         background = self._background.get(as_text(key))
         if not background:
             return None
-        call, output = background.record, as_text(output)
+        call = background.record
+        output = as_text(output)
         background.output = f"{background.output}\n{output}"[-MAX_BACKGROUND_OUTPUT:]
         if background.running and not running:
-            background.running, call.exit_code = False, as_int(exit_code)
-            call.status = CallStatus.NONZERO if call.exit_code else CallStatus.ERROR if error else CallStatus.OK
+            background.running = False
+            call.exit_code = as_int(exit_code)
+            call.status = _status_of(call.exit_code, error=error)
         if call.status != CallStatus.OK and output:
-            call.preview = preview(_telling_line(output, failed=True))
+            call.preview = preview(_preview_line(output, failed=True))
         self.amend(call)
         event = self.head.event_count
         self.outbox.outputs.append(
@@ -253,9 +283,10 @@ class Recorder(MessageRecorder):
         return call
 
     def ask(self, key: Any, call_key: Any, tool: Any = "", reason: Any = "", *, timed: bool = True) -> None:
-        """The person is asked to approve. `timed` is false where a log only shows that afterwards."""
+        """Record a request for the user's approval. `timed` is false if the log does not show when it was asked."""
         call = self.held_call(call_key) if call_key else None
-        tool, reason = as_text(tool) or (call.name if call else ""), as_text(reason)
+        tool = as_text(tool) or (call.name if call else "")
+        reason = as_text(reason)
         number = self.event(Kind.APPROVAL, reason, tool, call=call)
         approval = Approval(number, call.id if call else None, tool, reason, self.time if timed else None)
         hold(self._approvals, as_text(key), approval)
@@ -265,29 +296,43 @@ class Recorder(MessageRecorder):
             self.head.status = Status.WAITING
 
     def decide(self, key: Any, outcome: Outcome) -> None:
+        """Record the answer to a request for approval, and add the wait to its call."""
         approval = self._approvals.pop(as_text(key), None)
-        held_calls = (held for same_key in reversed(self._calls.values()) for held in same_key)
-        held = next((held for held in held_calls if approval and held.record.id == approval.call_id), None)
-        self.event(Kind.DECISION, label=outcome, call=held.record if held else None)
+        recent_calls = (recent for same_key in reversed(self._calls.values()) for recent in same_key)
+        recent = next((recent for recent in recent_calls if approval and recent.record.id == approval.call_id), None)
+        self.event(Kind.DECISION, label=outcome, call=recent.record if recent else None)
         if not approval:
             return
-        approval.outcome, approval.decided_at = outcome, self.time
+        approval.outcome = outcome
+        approval.decided_at = self.time
         self._end_span(approval.id, self.time)
-        self._waits.explain(self.turn, approval.asked_at, self.time)
+        self._waits.note_busy(self.turn, approval.asked_at, self.time)
         self.amend(approval)
-        if held:
-            held.denied = outcome is Outcome.DENIED
+        if recent:
+            recent.denied = outcome is Outcome.DENIED
             if approval.asked_at and self.time:
-                held.wait_logged = True
-                held.record.wait_ms += max(self.time - approval.asked_at, 0)
-                self.amend(held.record)
+                recent.wait_logged = True
+                recent.record.wait_ms += max(self.time - approval.asked_at, 0)
+                self.amend(recent.record)
         if self.head.status == Status.WAITING and not self._approvals:
             self.head.status = Status.RUNNING
 
 
-def _telling_line(output: str, *, failed: bool) -> str:
-    """The first line that says something or, of a failure, the first complaint near the end."""
-    ending = output[-3000:].split("\n")[len(output) > 3000 :] if failed else []
-    if complaint := next(filter(COMPLAINT.search, ending), None):
-        return complaint
-    return next((line for line in output[:600].split("\n") if not WRAPPING.fullmatch(line)), "")
+def _status_of(exit_code: int | None, *, error: bool) -> CallStatus:
+    """Return the status of a call that was not rejected."""
+    if exit_code:
+        return CallStatus.NONZERO
+    return CallStatus.ERROR if error else CallStatus.OK
+
+
+def _preview_line(output: str, *, failed: bool) -> str:
+    """Return the line that best sums up an output: a failure's error line near the end, or the first real line."""
+    if failed:
+        last_lines = output[-PREVIEW_TAIL_LENGTH:].split("\n")
+        if len(output) > PREVIEW_TAIL_LENGTH:
+            del last_lines[0]  # its start was cut off
+        for line in last_lines:
+            if ERROR_WORDS.search(line):
+                return line
+    first_lines = output[:PREVIEW_HEAD_LENGTH].split("\n")
+    return next((line for line in first_lines if not MARKUP_ONLY_LINE.fullmatch(line)), "")

@@ -1,4 +1,4 @@
-"""Turns, steps, and the spans of time inside them."""
+"""Record turns, steps, and the spans of time inside them."""
 
 from typing import Any
 
@@ -8,20 +8,25 @@ from sessions_app.transcript import Kind, Part, Span, Status, Step, Turn
 
 
 class TurnRecorder(EventRecorder):
+    """Adds turns and steps. At most one of each is open at a time."""
+
     def __init__(self) -> None:
         super().__init__()
-        self._unfinished: list[Span] = []
+        self._step_spans: list[Span] = []  # begun since the last step ended
 
     def start_turn(self) -> Turn:
+        """Start a turn. A turn that is still open counts as interrupted."""
         self._close_turn(Status.INTERRUPTED)
-        number = self.head.event_count + 1
-        self.turn = Turn(number, number, self.turn.number + 1 if self.turn else 1, self.time, self.time)
-        self.open_turn, self.head.status = self.turn, Status.RUNNING
+        event_number = self.head.event_count + 1
+        turn_number = self.turn.number + 1 if self.turn else 1
+        self.turn = self.open_turn = Turn(event_number, event_number, turn_number, self.time, self.time)
+        self.head.status = Status.RUNNING
         self.amend(self.turn)
         self.event(Kind.TURN)
         return self.turn
 
     def end_turn(self, status: Status, error: str = "") -> None:
+        """End the open turn, if there is one. An error is recorded in either case."""
         if error:
             self.event(Kind.ERROR, error)
         if turn := self.open_turn:
@@ -30,17 +35,17 @@ class TurnRecorder(EventRecorder):
             self._close_turn(status)
 
     def end_turn_in_hindsight(self, status: Status, error: str = "") -> None:
-        """The open turn, if any, turns out to be over, and so it ended with its last sign of life."""
+        """End the open turn at the time of its last activity, because a later line shows that it was over."""
         if turn := self.open_turn:
-            now, self.time = self.time, turn.ended_at
-            self.end_turn(status, error)
-            self.time = now
+            with self.at_time(turn.ended_at):
+                self.end_turn(status, error)
 
     def reopen_turn(self) -> None:
-        """For logs without end markers, when work goes on after what looked like the end."""
+        """Open the latest turn again, because work went on after what looked like its end."""
         if self.turn:
             self.turn.status = self.head.status = Status.RUNNING
-            self.open_turn, self.turn.error = self.turn, ""
+            self.turn.error = ""
+            self.open_turn = self.turn
 
     def set_turn_start(self, time: int | None) -> None:
         """Correct when the open turn began. None means that the log does not tell."""
@@ -57,18 +62,21 @@ class TurnRecorder(EventRecorder):
         self.turn = self.open_turn = self.step = None
 
     def _close_turn(self, status: Status) -> None:
+        """Close the open turn without an event. Its status becomes the session's, unless the turn is inherited."""
         if turn := self.open_turn:
-            self.open_turn, self.step, turn.status = None, None, status
-            self._unfinished.clear()
+            turn.status = status
+            self.open_turn = self.step = None
+            self._step_spans.clear()
             if turn.id >= self.head.own_from:
                 self.head.status = status
 
     def start_step(self, started_at: int | None = None) -> Step:
-        """A model call begins: now, or at `started_at` where a log only shows it once it has answered."""
+        """Start a model call. Give `started_at` if the log shows the call only after it was answered."""
         turn = self.open_turn or self.start_turn()
-        self._leave_step()
+        self._close_step()
         turn.steps += 1
-        number, started_at = self.head.event_count + 1, self._corrected(started_at) or self.time
+        number = self.head.event_count + 1
+        started_at = self._correct_time(started_at) or self.time
         self.step = Step(number, turn.id, turn.steps, self.head.model, self.context_window, started_at, self.time)
         turn.spans[number] = Span(Part.MODEL, started_at)
         self.amend(self.step)
@@ -77,7 +85,7 @@ class TurnRecorder(EventRecorder):
 
     def end_step(self) -> None:
         self.event(Kind.STEP_END)
-        self._leave_step()
+        self._close_step()
 
     def detach_step(self) -> None:
         """Make the following events belong to no step, without recording an end of the open one."""
@@ -108,29 +116,34 @@ class TurnRecorder(EventRecorder):
         step.arguments_at = time
         self.amend(step)
 
-    def _leave_step(self) -> None:
+    def _close_step(self) -> None:
+        """Close the open step and its spans, without an event."""
         if self.step and self.step.replied_at is None:
             self._end_span(self.step.id, self.step.ended_at)
-        # A call that was never answered must not claim the time of the steps after it.
-        for span in self._unfinished:
+        # A call without a result gets no time, or it would cover all later steps.
+        for span in self._step_spans:
             span.end = span.end or span.start
-        self._unfinished.clear()
+        self._step_spans.clear()
         self.step = None
 
     def replied(self, model: Any = None) -> Step:
-        """The model's answer, or one more block of it, has arrived. The step returned may be given more times."""
+        """Note that the model's answer, or one more block of it, has arrived, and return its step."""
         step = self.step or self.start_step()
         self.head.model = step.model = as_text(model) or step.model
-        step.replied_at, step.context_window = self.time, self.context_window
+        step.replied_at = self.time
+        step.context_window = self.context_window
         self._end_span(step.id, self.time)
         self.alive()
         return step
 
     def _start_span(self, number: int, part: Part, start: int | None) -> None:
+        """Start a span in the open turn. `number` is the event that begins it."""
         if turn := self.open_turn:
             turn.spans[number] = span = Span(part, start)
-            self._unfinished.append(span)
+            self._step_spans.append(span)
 
     def _end_span(self, number: int, end: int | None) -> None:
-        if self.turn and (span := self.turn.spans.get(number)):
+        """End the span that began at event `number`. Without a time, the span gets no length."""
+        span = self.turn.spans.get(number) if self.turn else None
+        if span:
             span.end = end or span.start

@@ -10,13 +10,15 @@ SAME_MOMENT_MS = 500
 
 
 class WaitEstimator:
-    def __init__(self) -> None:
-        # The latest result, decision or end of a retry delay. Until then, a call may have stood in a queue.
-        self.busy_until = 0
-        self._latest: tuple[ToolCall, Wait] | None = None
+    """Adds estimated waits to turns and calls."""
 
-    def explain(self, turn: Turn | None, start: int | None, end: int | None) -> None:
-        """The log tells what happened in this time, so a silence in it needs no estimate."""
+    def __init__(self) -> None:
+        # The time of the latest result, decision or end of a retry delay. A call may have been queued until then.
+        self.busy_until = 0
+        self._latest: tuple[ToolCall, Wait] | None = None  # the latest call that waited, and its wait
+
+    def note_busy(self, turn: Turn | None, start: int | None, end: int | None) -> None:
+        """Note a period that the log accounts for, and remove the waits that were estimated for silences in it."""
         if start is None or end is None:
             return
         self.busy_until = max(self.busy_until, end)
@@ -24,42 +26,45 @@ class WaitEstimator:
             turn.waits.pop()
 
     def note_silence(self, turn: Turn, event: int, now: int) -> None:
-        """The turn shows its first sign of life in a long time."""
+        """Add a wait to the turn if nothing explains the long silence that ends now."""
         since = max(turn.ended_at or now, self.busy_until)
         if now - since > MAX_SILENCE_MS:
             turn.waits.append(Wait(event, since, now, in_call=False))
 
-    def free_time(self, call: ToolCall) -> int:
-        """How long an answered call took after those before it had ended."""
+    def time_after_queue(self, call: ToolCall) -> int:
+        """Return how long a finished call took, counted from when the calls before it had ended."""
         if call.started_at is None or call.ended_at is None:
             return 0
         return max(call.ended_at - max(call.started_at, self.busy_until), 0)
 
-    def add_wait(self, turn: Turn, call: ToolCall, free_ms: int, run_ms: int) -> None:
-        """The call waited for all of its free time that it did not run."""
+    def add_wait(self, turn: Turn, call: ToolCall, own_ms: int, run_ms: int) -> None:
+        """Record that a call took `own_ms`, of which it ran for `run_ms` and waited for the rest."""
         assert call.ended_at is not None
-        call.started_at = call.ended_at - free_ms
-        call.wait_ms, call.wait_estimated = free_ms - run_ms, True
+        call.started_at = call.ended_at - own_ms
+        call.wait_ms = own_ms - run_ms
+        call.wait_estimated = True
         wait = Wait(call.id, call.started_at, call.ended_at - run_ms, in_call=True)
         turn.waits.append(wait)
         self._latest = call, wait
 
-    def ended_with_latest(self, call: ToolCall) -> bool:
-        """Whether this call ran beside the latest one that waited, and their results were written together."""
+    def ran_beside_latest_wait(self, call: ToolCall) -> bool:
+        """Return whether this call ran in parallel with the latest call that waited, and both ended together."""
         if not self._latest or call.started_at is None or call.ended_at is None:
             return False
-        waiter, wait = self._latest
-        if waiter.parent_id == call.id:  # a script only waits for the call that it made
+        waiting_call, wait = self._latest
+        if waiting_call.parent_id == call.id:  # a script only waits for the call that it made
             return False
-        return call.started_at < wait.end and abs(call.ended_at - (waiter.ended_at or 0)) <= SAME_MOMENT_MS
+        return call.started_at < wait.end and abs(call.ended_at - (waiting_call.ended_at or 0)) <= SAME_MOMENT_MS
 
-    def shorten_latest(self, turn: Turn, latest_end: int) -> ToolCall:
-        """Another call was at work from `latest_end` on. Returns the call whose wait has changed."""
+    def shorten_latest_wait(self, turn: Turn, latest_end: int) -> ToolCall:
+        """End the latest wait at `latest_end`, when another call was already running. Return the call that waited."""
         assert self._latest
         call, wait = self._latest
         wait.end = min(wait.end, latest_end)
         call.wait_ms = wait.end - wait.start
         if call.wait_ms < MIN_ANSWER_MS:
-            call.wait_ms, call.wait_estimated, self._latest = 0, False, None
+            call.wait_ms = 0
+            call.wait_estimated = False
+            self._latest = None
             turn.waits = [other for other in turn.waits if other is not wait]
         return call

@@ -46,7 +46,7 @@ def notification(task, summary, status="completed"):
 
 
 class ClaudeLog:
-    """Each record comes a second after the last, unless `after` says otherwise."""
+    """Builds a log. Each record comes a second after the last, unless `after` says otherwise."""
 
     def __init__(self, key="s1", *, old=False, agent=None):
         self.key, self.old, self.agent = key, old, agent
@@ -122,7 +122,7 @@ class ClaudeLog:
         return self.user(summary, isCompactSummary=True)
 
     def fork(self, key, mark=None, start=0, **fields):
-        """`mark` is the field that names the parent, if any does."""
+        """Return a fork with copies of this log's records. `mark` is the field that names the parent, if any."""
         child = ClaudeLog(key, old=self.old)
         child.leaf, child.time = self.leaf, self.time + 60_000
         for record in self.records[start:]:
@@ -135,7 +135,7 @@ class ClaudeLog:
         return child
 
     def read(self):
-        """The recorder after all records, for what the store does not keep."""
+        """Return the recorder after it has read all records, to check what the store does not keep."""
         out = Recorder()
         out.outbox = Outbox(lambda name: None)
         reader = ClaudeReader(out, {})

@@ -1,10 +1,10 @@
-"""What every reader promises, to be asked of a log that uses all of its features."""
+"""Checks that every reader must pass. Run them on a log that uses all of the reader's features."""
 
 import shutil
 
 
 def assert_grows_like_a_whole_import(app, path, cuts=None):
-    """Importing the file after each cut, by default after every line, ends in what one import gives."""
+    """Check that importing a growing file, by default line by line, gives the same rows as one import."""
     whole = path.read_bytes()
     app.new_store()
     app.ingest()
@@ -18,7 +18,7 @@ def assert_grows_like_a_whole_import(app, path, cuts=None):
 
 
 def assert_reindexes_from_the_archive(app):
-    """Empties the home folder."""
+    """Check that a reindex gives the same rows without the log files. It deletes everything in the home folder."""
     app.ingest()
     expected = app.snapshot()
     assert expected

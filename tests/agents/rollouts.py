@@ -51,7 +51,7 @@ def script_output(*printed, state="completed", seconds=0.1):
 
 
 class Rollout:
-    """Each line is written 100 ms after the one before."""
+    """Builds a log. Each line is written 100 ms after the one before."""
 
     def __init__(self, generation=PAGINATED, *, at=RECENTLY, key=None, ordinal=0, **header):
         self.generation, self.now, self.ordinal = generation, at, ordinal
@@ -160,7 +160,7 @@ class Rollout:
         return (self.step(*calls) if calls else self).step(say=f"Did: {text}").end()
 
     def undo(self, ordinal, base=None):
-        """The further file that a paginated undo begins."""
+        """Return the new file that an undo starts in a paginated log."""
         base = {"thread_id": base or self.key, "end_ordinal_exclusive": ordinal}
         return Rollout(at=self.now, key=self.key, ordinal=ordinal, history_base=base)
 
@@ -175,7 +175,7 @@ class Rollout:
 
 
 def recorded(log):
-    """What the reader hands to the store and the audit, without either of them."""
+    """Return the recorder after it has read the log, without using a store."""
     out = Recorder()
     out.outbox = Outbox(lambda name: None)
     reader = CodexReader(out, {})
@@ -190,7 +190,7 @@ def records(log, kind):
 
 
 def commands(log):
-    """Each shell command with all that the audit learns of it: its output, its exit code and whether it goes on."""
+    """Return each shell command with its output, its exit code and whether it still runs."""
     latest = {output.call.id: output for output in recorded(log).outbox.outputs if output.call.kind == "shell"}
     return [(last.call.subject, last.text.strip(), last.exit_code, last.running) for last in latest.values()]
 

@@ -28,9 +28,9 @@ REFUSED = "The user doesn't want to proceed with this tool use."
 
 
 def undone_prompts():
-    stretches = Session.objects.get().undone
+    ranges = Session.objects.get().undone
     prompts = Event.objects.filter(kind="prompt").order_by("pk")
-    return [unpack(e.body) for e in prompts if any(first <= e.event_number <= last for first, last in stretches)]
+    return [unpack(e.body) for e in prompts if any(first <= e.event_number <= last for first, last in ranges)]
 
 
 # Finding logs
@@ -80,13 +80,13 @@ def test_a_reply_of_many_lines_counts_once_by_its_last(app):
     assert (session["counts"]["steps"], session["counts"]["tool_calls"]) == (1, 2)
 
 
-def test_a_straggling_line_belongs_to_its_own_reply(app):
+def test_a_late_line_belongs_to_its_own_reply(app):
     app.ingest(ClaudeLog().prompt("go").say("a", id="m").say("b", id="n").say("c", id="m"))
     assert (app.session()["counts"]["steps"], app.session()["usage"]["input"]) == (2, 20)
 
 
 @pytest.mark.parametrize(("old", "output"), [(True, None), (False, 1)])
-def test_an_opening_count_is_no_output_where_every_reply_has_one(app, old, output):
+def test_an_output_count_of_one_is_ignored_only_in_release_2_0(app, old, output):
     app.ingest(ClaudeLog(old=old).prompt("go").say("a", stop=None, usage=USAGE | {"output_tokens": 1}))
     assert app.session()["usage"]["output"] == output
 
@@ -119,7 +119,7 @@ def test_a_step_starts_with_its_first_request(app):
 
 
 @both_releases
-def test_how_turns_end(app, old):
+def test_each_way_to_end_a_turn_gives_its_status(app, old):
     log = ClaudeLog(old=old).exchange("finished").prompt("aborted").say("Half", stop=None).user(INTERRUPTED)
     log.prompt("killed").call("Bash", {}).prompt("without a marker", after=9_000_000).say("Done.")
     app.ingest(log.user("<command-name>/exit</command-name>", after=9_000_000))
@@ -152,10 +152,12 @@ def test_a_command_during_work_leaves_the_turn_alone(app):
     assert turns() == ["completed"]
 
 
-# The person's words
+# The user's input
 
 
-def test_only_typed_text_is_a_prompt(app):
+@pytest.fixture
+def mixed_input(app):
+    """Import a log in which three prompts stand among commands and injected context."""
     log = ClaudeLog().user("<local-command-caveat>Ignore this.</local-command-caveat>").user("Hidden", isMeta=True)
     log.user(
         "<command-name>/model</command-name><command-message>model</command-message><command-args>o</command-args>"
@@ -165,14 +167,22 @@ def test_only_typed_text_is_a_prompt(app):
     log.line("api-request-blob", message={"role": "user", "content": "again"}).line("queue-operation", content="again")
     log.say("Done.").exchange("again").exchange("<bash-stdout> is what?")
     app.ingest(log.user("<bash-input>ls</bash-input>").user("<bash-stdout>a</bash-stdout><bash-stderr></bash-stderr>"))
+
+
+def test_only_typed_text_is_a_prompt(app, mixed_input):
     assert app.prompts() == ["again", "again", "<bash-stdout> is what?"]
+
+
+def test_the_users_commands_are_shown_with_their_output(mixed_input):
     assert labelled("command") == [("", "/model o"), ("output", "Set"), ("", "!ls"), ("output", "a")]
-    assert [label for label, _ in labelled("context")] == [
-        "local-command-caveat",
-        "meta",
-        "ide_opened_file",
-        "system-reminder",
-    ]
+
+
+def test_injected_context_is_labelled_by_its_tag(mixed_input):
+    labels = [label for label, _ in labelled("context")]
+    assert labels == ["local-command-caveat", "meta", "ide_opened_file", "system-reminder"]
+
+
+def test_commands_and_context_give_no_title_and_no_turn(app, mixed_input):
     assert (app.session()["title"], turns()) == ("again", ["completed"] * 3)
 
 
@@ -197,36 +207,55 @@ def test_pictures_are_kept_as_files(app):
     assert (app.prompts(), app.texts("s1", "result")) == (["[Image #1] see"], [""])
 
 
-def test_titles(app):
+def summarised():
     log = ClaudeLog().line("summary", summary="Ours", leafUuid="s1-3").line("summary", summary="Theirs", leafUuid="x")
-    app.ingest(log.exchange("go"))
+    return log.exchange("go")
+
+
+def test_only_a_summary_of_this_logs_message_is_a_title(app):
+    app.ingest(summarised())
     assert app.session()["title"] == "Ours"
+
+
+def test_a_generated_title_never_replaces_the_users_own(app):
+    log = summarised()
+    app.ingest(log)
     log.line("ai-title", aiTitle="Made").line("custom-title", customTitle="Mine").line("ai-title", aiTitle="Made")
     app.ingest(log.line("custom-title", customTitle="Mine"))
     assert app.texts("s1", "title") == ["Ours", "Made", "Mine"]
 
 
-def test_settings_show_when_they_change_and_unknown_records_always(app):
-    log = ClaudeLog().exchange("go").line("hologram").system("weather")
+def test_a_setting_is_shown_only_when_it_changes(app):
+    log = ClaudeLog().exchange("go")
     for mode in ("default", "plan", "plan"):
         log.line("permission-mode", permissionMode=mode)
     app.ingest(log)
     assert labelled("setting") == [("permission-mode", "plan")]
+
+
+def test_unknown_records_are_shown(app):
+    app.ingest(ClaudeLog().exchange("go").line("hologram").system("weather"))
     assert labelled("unknown") == [("hologram", ""), ("system/weather", "")]
 
 
 # Tools
 
 
-def test_how_shell_commands_end(app):
+def test_a_shell_result_gives_its_status_and_exit_code(app):
     log = ClaudeLog().prompt("go").bash(output="Exit code 7").bash(output="Exit code 2\nno", error=True)
     log.bash(toolUseResult={"backgroundTaskId": "b1"}).bash(output="This command requires approval", error=True)
     app.ingest(log.bash(output="<tool_use_error>Bad input</tool_use_error>", error=True, toolUseResult="Error"))
     assert statuses(app) == [("ok", 0), ("nonzero", 2), ("ok", None), ("rejected", None), ("error", None)]
+
+
+def test_an_error_is_shown_without_its_tag(app):
+    app.ingest(ClaudeLog().prompt("go").bash(output="<tool_use_error>Bad input</tool_use_error>", error=True))
     assert app.of("s1", "tools")[-1]["output"] == "Bad input"
 
 
-def test_only_questions_to_the_person_are_approvals(app):
+@pytest.fixture
+def permission_decisions(app):
+    """Import six calls that the user or a setting allowed, refused or stopped."""
     denial = {"error": True, "output": REFUSED, "toolDenialKind": "user-rejected"}
     log = ClaudeLog().prompt("go").line("call-started", toolUseId="t1", timestamp=iso(START + 8000))
     log.bash(after=6500, permissionDecision={"decision": "accept", "source": "user_temporary"})
@@ -234,9 +263,18 @@ def test_only_questions_to_the_person_are_approvals(app):
     log.bash(permissionDecision={"decision": "accept", "source": "config"})
     log.bash(**denial, after=3000, toolDenialByPerson=True).bash(**denial, toolCallEnded="stopped_during_run")
     app.ingest(log.bash(**denial, permissionDecision={"decision": "reject", "source": "config"}))
+
+
+def test_only_questions_to_the_user_are_approvals(app, permission_decisions):
     approvals = [(approval["outcome"], approval["wait_ms"]) for approval in app.of("s1", "approvals")]
     assert approvals == [("allowed", 6000), ("allowed", None), ("denied", 3000)]
+
+
+def test_a_refused_call_is_rejected_and_a_stopped_one_is_an_error(app, permission_decisions):
     assert [status for status, _ in statuses(app)] == ["ok", "ok", "ok", "rejected", "error", "rejected"]
+
+
+def test_the_wait_for_approval_is_not_part_of_a_calls_duration(app, permission_decisions):
     assert (app.of("s1", "tools")[0]["duration_ms"], app.session()["time_ms"]["approval"]) == (500, 9000)
 
 
@@ -253,7 +291,7 @@ def test_changes_come_from_the_result_or_else_the_arguments(app):
     ]
 
 
-def test_task_deltas_fold_into_lists(app):
+def test_each_change_to_a_task_gives_the_whole_todo_list(app):
     log = ClaudeLog().prompt("go").call("TodoWrite", {"todos": [{"content": "Old", "status": "pending"}]}).result()
     for number, subject in (("7", "Fix"), ("8", "Test")):
         log.call("TaskCreate", {"subject": subject}).result(toolUseResult={"task": {"id": number}})
@@ -336,7 +374,7 @@ def test_a_notification_starts_a_turn_without_a_prompt(app):
 
 
 @pytest.mark.parametrize("mark", ["forkedFrom", "requestSessionId"])
-def test_a_marked_fork_pays_nothing_for_an_absent_parent(app, mark):
+def test_a_marked_fork_counts_none_of_an_absent_parents_work(app, mark):
     fork = ClaudeLog().exchange("one").prompt("two").bash().say("Done.").end().fork("f", mark)
     app.ingest(fork)
     assert (app.session("f")["status"], app.session("f")["usage"]["input"]) == ("empty", None)

@@ -49,9 +49,9 @@ def labelled(app, log, kind):
 
 
 def undone_prompts(app, log):
-    stretches = Session.objects.get(key=log.key).undone
+    ranges = Session.objects.get(key=log.key).undone
     prompts = app.of(log.key, "events", type="prompt")
-    return [prompt["text"] for prompt in prompts if any(first <= prompt["event"] <= last for first, last in stretches)]
+    return [prompt["text"] for prompt in prompts if any(first <= prompt["event"] <= last for first, last in ranges)]
 
 
 def name_in_database(path, key, name):
@@ -86,22 +86,38 @@ def test_every_generation_gives_the_same_session(app, generation):
         assert not Usage.objects.filter(step=None).exists()
 
 
-@marked_turns
-def test_only_a_user_event_makes_a_prompt(app, generation):
+@pytest.fixture(params=[LEGACY, PAGINATED])
+def mixed_input(app, request):
+    """Import a log in which two prompts stand among a command and injected context."""
+    generation = request.param
     log = Rollout(generation).start().message("developer", "Be brief.")
     log.message("user", "# AGENTS.md instructions for /shop", "<environment_context>x</environment_context>")
     log.typed("<environment_context> is what?").step(shell("ls"))
     log.typed("# Context from my IDE setup:\n\ntabs\n\n## My request for Codex:\nHurry\n").step(say="Yes.").end()
     ran = "<user_shell_command>\n<command>\npwd\n</command>\n<result>\n/shop\n</result>\n</user_shell_command>"
-    session = load(app, log.start().message("user", ran).end())
-    assert app.prompts(log.key) == ["<environment_context> is what?", "Hurry"]
-    labels = [label for label, _ in labelled(app, log, "context")]
+    load(app, log.start().message("user", ran).end())
+    return log
+
+
+def test_only_a_user_event_makes_a_prompt(app, mixed_input):
+    assert app.prompts(mixed_input.key) == ["<environment_context> is what?", "Hurry"]
+
+
+def test_injected_context_is_labelled_by_its_kind(app, mixed_input):
+    labels = [label for label, _ in labelled(app, mixed_input, "context")]
     assert labels == ["instructions", "AGENTS.md", "environment_context", "ide_context"]
-    assert labelled(app, log, "command") == [("", "!pwd"), ("output", "/shop")]
+
+
+def test_the_users_shell_command_is_shown_with_its_output(app, mixed_input):
+    assert labelled(app, mixed_input, "command") == [("", "!pwd"), ("output", "/shop")]
+
+
+def test_a_turn_of_only_a_shell_command_completes_without_a_step(app, mixed_input):
+    session = app.session(mixed_input.key)
     assert (session["counts"]["steps"], turn_statuses()) == (2, ["completed", "completed"])
 
 
-def test_bare_context_is_told_by_its_tag(app):
+def test_bare_context_is_recognised_by_its_tag(app):
     log = Rollout(BARE).message("user", "<environment_context><cwd>/shop</cwd></environment_context>")
     assert load(app, log.exchange("<div> is broken"))["cwd"] == "/shop"
     assert app.prompts(log.key) == ["<div> is broken"]
@@ -120,19 +136,38 @@ def test_pictures_and_ciphertext_never_become_text(app):
     assert len(app.of(log.key, "events", type="reasoning")) == 1
 
 
-@marked_turns
-def test_how_turns_end(app, generation):
+@pytest.fixture(params=[LEGACY, PAGINATED])
+def five_turns(app, request):
+    """Import turns that complete, fail, are aborted, are killed and still run."""
+    generation = request.param
     log = Rollout(generation).exchange("fine").turn("refused")
     log.end(**{"error": {"message": '{"error": {"message": "Bad request"}}'}} if generation == PAGINATED else {})
     log.turn("cut").item("reasoning", summary=[]).count().event("turn_aborted", turn_id=log.turn_id)
     log.turn("killed").call("c", "exec_command", {"cmd": "sleep 9"})
     log.now += 60_000
-    session = load(app, log.turn("busy"))
+    load(app, log.turn("busy"))
+    return log
+
+
+def test_each_way_to_end_a_turn_gives_its_status(five_turns):
     assert turn_statuses() == ["completed", "failed", "aborted", "interrupted", "running"]
+
+
+def test_unfinished_steps_count_but_add_no_tokens(app, five_turns):
+    session = app.session(five_turns.key)
     assert (session["status"], session["counts"]["steps"], session["usage"]["output"]) == ("running", 3, 10)
-    assert app.texts(log.key, "error") == (["Bad request"] if generation == PAGINATED else [])
-    assert session["time_ms"]["active"] < 10_000
-    assert app.of(log.key, "tools")[0]["failed"] is None
+
+
+def test_a_failed_turn_shows_the_services_message_where_it_is_logged(app, five_turns):
+    assert app.texts(five_turns.key, "error") == (["Bad request"] if five_turns.generation == PAGINATED else [])
+
+
+def test_a_killed_turn_ends_at_its_last_activity(app, five_turns):
+    assert app.session(five_turns.key)["time_ms"]["active"] < 10_000
+
+
+def test_a_killed_call_has_neither_failed_nor_succeeded(app, five_turns):
+    assert app.of(five_turns.key, "tools")[0]["failed"] is None
 
 
 def test_early_turns_end_without_a_marker(app):
@@ -167,13 +202,13 @@ def test_early_tools_take_the_time_that_they_report(app):
     assert [call["duration_ms"] for call in app.of(log.key, "tools")] == [200, None]
 
 
-def test_settings_are_told_when_they_change(app):
+def test_settings_are_shown_when_they_change(app):
     log = Rollout().exchange("a").exchange("b").turn("c", "gpt-next").step(say="x").end().turn("d", "gpt-unused")
     assert load(app, log)["model"] == "gpt-next"
     assert app.texts(log.key, "setting") == ["gpt-test", "gpt-next", "gpt-unused"]
 
 
-def test_strange_lines_cost_nothing(app):
+def test_fields_of_the_wrong_type_cause_no_notice(app):
     log = Rollout().exchange("go").add("novel", {}).done("Novel").add("world_state", {})
     for line in list(log.lines[1:]):
         for odd in (None, 7, ["x"], {"x": []}):
@@ -264,7 +299,7 @@ def test_a_compaction_is_paid_for_and_is_no_step(app, generation):
 
 @pytest.mark.parametrize("with_parent", [True, False])
 @marked_turns
-def test_a_fork_never_pays_for_its_parent(app, generation, with_parent):
+def test_a_fork_never_counts_its_parents_work(app, generation, with_parent):
     parent = Rollout(generation).exchange("first", shell("ls"))
     if generation == LEGACY:
         fork = Rollout(LEGACY, at=parent.now, forked_from_id=parent.key).replay(parent)
@@ -287,22 +322,38 @@ def test_a_fork_without_turn_ids_begins_after_the_burst_of_copies(app):
     assert app.prompts(fork.key) == ["own"]
 
 
-def test_a_legacy_subagent(app):
+@pytest.fixture
+def legacy_family(app):
+    """Import a parent and its subagent, and return both logs."""
     parent = Rollout(LEGACY).turn("Delegate")
     child = Rollout(LEGACY, at=parent.now, forked_from_id=parent.key, **spawned_by(parent)).replay(parent)
     parent.step(("spawn_agent", {"message": "Other words"}, json.dumps({"agent_id": child.key})))
     parent.step(("wait_agent", {}, json.dumps({"status": {child.key: {"completed": "Fine."}}})))
     notice = json.dumps({"agent_path": child.key, "status": {"completed": "Fine."}})
     parent.message("user", f"<subagent_notification>\n{notice}\n</subagent_notification>")
-    assert load(app, child.exchange("Check"), parent)["status"] == "completed"
+    load(app, child.exchange("Check"), parent)
+    return parent, child
+
+
+def test_a_legacy_subagent_links_to_its_call(app, legacy_family):
+    parent, child = legacy_family
     assert Session.objects.get(key=child.key).spawned_by.name == "spawn_agent"
-    assert (app.ids(), app.prompts(child.key)) == ([parent.key], ["Check"])
+    assert app.ids() == [parent.key]
+
+
+def test_a_legacy_subagent_has_only_its_own_turn(app, legacy_family):
+    _, child = legacy_family
+    assert (app.session(child.key)["status"], app.prompts(child.key)) == ("completed", ["Check"])
+
+
+def test_a_legacy_subagents_answer_shows_in_its_parent(app, legacy_family):
+    parent, child = legacy_family
     assert labelled(app, parent, "report") == [(child.key, "Fine.")]
     assert app.of(parent.key, "tools")[1]["output"] == "Fine."
 
 
 @pytest.mark.parametrize(("task", "prompt"), [("Check it", "Check it"), (CIPHERTEXT, "/root/check")])
-def test_a_paginated_subagent(app, task, prompt):
+def test_a_paginated_subagent_has_its_task_as_a_prompt_and_reports_to_its_parent(app, task, prompt):
     parent = Rollout().turn("Delegate").call("c", "spawn_agent", {"task_name": "check"})
     child = Rollout(at=parent.now, subagent_history_start_ordinal=len(parent.lines) + 2, **spawned_by(parent))
     heading = {"text": "Message Type: NEW_TASK\nSender: /root\nPayload:\n"}
@@ -342,7 +393,7 @@ def test_a_legacy_activity_event_links_a_subagent_and_its_report():
     )
 
 
-def test_legacy_undo_counts_back_over_standing_prompts(app):
+def test_legacy_undo_skips_turns_that_are_undone_or_have_no_prompt(app):
     log = Rollout(LEGACY).exchange("a").exchange("b").exchange("c").event("thread_rolled_back", num_turns=1)
     log.exchange("d").start().end().event("thread_rolled_back", num_turns=2).exchange("e")
     assert load(app, log)["usage"]["output"] == 50

@@ -48,17 +48,31 @@ def statuses(log):
 # Work that Codex reports
 
 
-def test_a_scripts_work_is_nested_and_can_fail_it(app):
+@pytest.fixture
+def two_scripts(app):
+    """Import two scripts that run at the same time, of which the second has a failing command."""
     log = Rollout().turn("go").call("a", "exec", "await work()").call("b", "exec", 'tools.exec_command({cmd: "make"})')
     log.ran("exec-1", "make", 2).done("FileChange", id="exec-2", status="completed", changes=CHANGES).ran(
         "exec-3", "ls"
     )
     printed = json.dumps({"wall_time_seconds": 0.1, "exit_code": 0, "output": "a.py"})
-    session = load(app, log.output("a", script_output("{}", printed)).output("b", script_output()))
-    first, second = app.of(log.key, "tools")
+    load(app, log.output("a", script_output("{}", printed)).output("b", script_output()))
+    return log
+
+
+def test_a_reported_call_is_nested_in_the_script_that_made_it(app, two_scripts):
+    first, second = app.of(two_scripts.key, "tools")
     assert [(inner["kind"], inner["duration_ms"]) for inner in first["nested"]] == [("edit", 50), ("shell", 50)]
-    assert (first["output"], first["failed"], second["failed"]) == ("a.py", False, True)
     assert endings(second["nested"]) == [("nonzero", 2)]
+
+
+def test_a_failed_command_fails_only_its_own_script(app, two_scripts):
+    first, second = app.of(two_scripts.key, "tools")
+    assert (first["output"], first["failed"], second["failed"]) == ("a.py", False, True)
+
+
+def test_nested_calls_count_as_changes_but_not_as_calls(app, two_scripts):
+    session = app.session(two_scripts.key)
     assert (session["counts"]["tool_calls"], FileChange.objects.get().added) == (2, 2)
 
 
@@ -78,7 +92,7 @@ def test_a_command_that_outlives_its_script_stays_with_it(app):
 
 
 @pytest.mark.parametrize("reported", [True, False])
-def test_a_refusal_inside_a_script(app, reported):
+def test_a_refusal_inside_a_script_is_recorded(app, reported):
     log = Rollout().turn("go").call("a", "exec", f"await tools.exec_command({json.dumps(ESCALATED)})")
     if reported:
         log.ran("exec-1", "rm -r dist", None, "declined")
@@ -96,7 +110,7 @@ def test_plans_are_read_out_of_javascript(app):
     assert app.texts(log.key, "todos") == ['Don\'t "panic"\n修 {it}']
 
 
-def test_a_reported_command_is_not_told_again_from_the_code():
+def test_a_reported_command_is_not_inferred_again_from_the_code():
     log = Rollout().turn("go").call("a", "exec", ONE).ran("exec-1", "test").output("a", script_output("ran"))
     assert commands(log) == [("test", "ran", 0, False)]
 
@@ -161,7 +175,7 @@ def test_output_that_looks_like_an_exit_code_is_none():
         ('["lint", "test"].map(async cmd => { text((await tools.exec_command({cmd})).output) })', ["x", "y"]),
     ],
 )
-def test_output_that_cannot_be_shared_out_belongs_to_all_commands(code, printed):
+def test_output_that_cannot_be_split_belongs_to_all_commands(code, printed):
     assert commands(ran(script(code, *printed))) == [("lint\ntest", "\n".join(printed), None, False)]
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sessions_app import transcript
-from sessions_app.agents.codex.outputs import read_output
+from sessions_app.agents.codex.outputs import parse_output
 from sessions_app.agents.codex.shell import command_line
 from sessions_app.agents.codex.tools import describe
 from sessions_app.models import FileChange
@@ -24,7 +24,7 @@ from tests.agents.rollouts import (
 )
 
 
-def test_how_calls_end(app):
+def test_an_output_gives_its_calls_status_and_exit_code(app):
     outputs = {
         shell_output("Process exited with code 1"): ("ok", 0),
         shell_output("no", 3): ("nonzero", 3),
@@ -57,7 +57,9 @@ def test_a_command_reported_after_its_turn_starts_nothing(app):
     assert (session["status"], session["counts"]["turns"], session["counts"]["tool_calls"]) == ("aborted", 1, 1)
 
 
-def test_patches(app):
+@pytest.fixture
+def patches(app):
+    """Import a patch that fails, one that Codex reports, and one that a shell command applies."""
     added = "*** Begin Patch\n*** Add File: new.py\n+x\n*** End Patch\n"
     log = Rollout(LEGACY).turn("go").step(("apply_patch", PATCH, "apply_patch verification failed: no match"))
     log.call("c", "apply_patch", PATCH).event("patch_apply_end", call_id="c", success=True, changes=CHANGES)
@@ -65,14 +67,24 @@ def test_patches(app):
         ("shell", {"command": ["apply_patch", added]}, shell("")[2])
     )
     load(app, log)
-    calls = [(call["kind"], call["paths"], call["failed"]) for call in app.of(log.key, "tools")]
+    return log
+
+
+def test_a_patch_is_an_edit_or_a_write_of_its_files(app, patches):
+    calls = [(call["kind"], call["paths"], call["failed"]) for call in app.of(patches.key, "tools")]
     assert calls == [("edit", ["cart.py"], True), ("edit", ["cart.py"], False), ("write", ["new.py"], False)]
+
+
+def test_a_patch_counts_its_added_and_removed_lines(patches):
     files = list(FileChange.objects.order_by("pk").values_list("path", "added", "removed"))
     assert files == [("cart.py", 2, 1), ("/shop/cart.py", 2, 1), ("new.py", 1, 0)]
-    assert app.texts(log.key, "change")[1] == "@@ -1 +1,2 @@\n-old\n+new\n+more"
 
 
-def test_rarer_tools(app):
+def test_a_reported_diff_replaces_the_requested_one(app, patches):
+    assert app.texts(patches.key, "change")[1] == "@@ -1 +1,2 @@\n-old\n+new\n+more"
+
+
+def test_web_local_shell_and_mcp_calls_get_their_kinds(app):
     log = Rollout().turn("go").item("web_search_call", status="completed", action={"query": "carts"})
     log.item("local_shell_call", call_id="a", action={"command": ["echo", "a b"]})
     log.item("function_call", call_id="b", name="shell", namespace="mcp__box__", arguments="{}")
@@ -86,7 +98,7 @@ def test_rarer_tools(app):
     ]
 
 
-def test_approvals_are_told_from_requests_and_refusals(app):
+def test_approvals_are_inferred_from_requests_and_refusals(app):
     asks = [("exec_command", ESCALATED, output) for output in (REFUSED, shell_output("", 1), "aborted by user")]
     log = Rollout(LEGACY).exchange("go", *asks, ("apply_patch", PATCH, "patch rejected by user"))
     log.turn("alone", approval_policy="never").step(("exec_command", ESCALATED, "approval policy is Never")).end()
@@ -117,7 +129,7 @@ def test_the_header_can_follow_the_repeated_command(command):
 
 
 def test_the_wall_time_is_the_tools_own_time():
-    assert read_output("exec_command", "shell", shell_output("")).took_ms == 100
+    assert parse_output("exec_command", "shell", shell_output("")).took_ms == 100
 
 
 @pytest.mark.parametrize("quoted_twice", [False, True])
@@ -261,7 +273,7 @@ def asked_to_make():
         (report_end, start, last_poll),
     ],
 )
-def test_a_slow_command_gets_its_output_once_however_its_end_is_told(order):
+def test_a_slow_command_gets_its_output_once_however_its_end_is_logged(order):
     log = asked_to_make()
     for happen in order:
         happen(log)

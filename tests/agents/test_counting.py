@@ -1,4 +1,4 @@
-"""Logs that tempt a reader to count a model call twice."""
+"""A model call counts once, even if a log shows it several times."""
 
 import pytest
 
@@ -11,7 +11,7 @@ def totals(app):
     return tuple(sum(usage[name] or 0 for usage in usages) for name in ("input", "output"))
 
 
-def test_a_reply_that_ends_in_a_later_import_and_is_copied_to_another_file(app):
+def test_a_reply_that_ends_in_a_later_import_and_is_copied_to_another_file_counts_once(app):
     log = ClaudeLog().prompt("go")
     for output in (2, 5, 90):
         log.say(f"part {output}", id="m", usage={"input_tokens": 10, "output_tokens": output}).save(app.home)
@@ -22,7 +22,7 @@ def test_a_reply_that_ends_in_a_later_import_and_is_copied_to_another_file(app):
 
 
 @pytest.mark.parametrize("announced", [True, False])
-def test_steps_whose_streams_interleave(app, announced):
+def test_steps_whose_streams_interleave_count_once_each(app, announced):
     log = DshLog(version=0).turn().message("go")
     places = [{"turn": 1, "step": 1}, {"turn": 1, "step": 2}]
     for place in places:

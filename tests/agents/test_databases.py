@@ -52,7 +52,8 @@ def test_a_watch_sees_commits_to_the_wal(app, hermes, agent):
         with closing(connection):
             follow(followed_folders, reports.append, stop=stop)
 
-    (watcher := threading.Thread(target=watch)).start()
+    watcher = threading.Thread(target=watch)
+    watcher.start()
     try:
         eventually(lambda: reports)
         hermes.say(user("Second"))
@@ -65,19 +66,20 @@ def test_a_watch_sees_commits_to_the_wal(app, hermes, agent):
 
 def test_the_wal_of_a_linked_database_is_found(app, hermes, agent):
     hermes.say(user("Second"))
-    (link := app.home / "link.db").symlink_to(hermes.path)
+    link = app.home / "link.db"
+    link.symlink_to(hermes.path)
     with read_database(link) as db:
         assert db.execute("SELECT count(*) AS rows FROM messages").fetchall() == [{"rows": 3}]
 
 
-def test_a_database_at_rest_is_left_as_it_is(app, hermes):
+def test_a_database_that_is_closed_is_left_unchanged(app, hermes):
     before, listed_at = contents(hermes.folder), hermes.folder.stat().st_mtime_ns
     app.ingest()
     assert (app.ids(), list(before)) == (["h1"], ["state.db"])
     assert (contents(hermes.folder), hermes.folder.stat().st_mtime_ns) == (before, listed_at)
 
 
-def test_a_database_that_wakes_while_it_is_read_is_not_trusted(hermes):
+def test_a_database_that_changes_while_it_is_read_is_not_trusted(hermes):
     with pytest.raises(sqlite3.OperationalError, match="changed"), read_database(hermes.path) as db:
         table_names(db)
         hermes.say(user("Second"))

@@ -55,16 +55,27 @@ def test_only_the_last_line_of_a_shell_tells_its_exit_code(app, version):
     ]
 
 
-def test_approvals_and_their_wait(app):
+@pytest.fixture
+def approved_calls(app):
+    """Import one call for each outcome of an approval. Each answer takes a minute."""
     outcomes = ["allowed-once", "rejected", "cancelled", "unavailable", "postponed"]
     calls = [
         bash("rm x", approval=outcome, wait_ms=60_000, ms=2000, error=outcome == "unavailable") for outcome in outcomes
     ]
     app.ingest(DshLog().exchange("go", *calls).turn("more").step(bash("rm y", approval="pending")))
+
+
+def test_each_approval_has_its_outcome_and_its_wait(app, approved_calls):
     approvals = app.of("s1", "approvals")
     assert [a["outcome"] for a in approvals] == ["allowed", "denied", "cancelled", "denied", "unknown", "pending"]
     assert [a["wait_ms"] for a in approvals] == [60_001] * 5 + [None]
+
+
+def test_a_call_that_fails_after_a_denial_is_rejected(app, approved_calls):
     assert [status for status, _, _ in statuses(app)] == ["ok", "rejected", "error", "rejected", "ok", "no_result"]
+
+
+def test_the_wait_for_approval_is_not_tool_time(app, approved_calls):
     assert app.of("s1", "tools")[0]["duration_ms"] == pytest.approx(2000, abs=5)
     spent = app.session()["time_ms"]
     assert (spent["approval"], spent["tools"]) == (300_005, pytest.approx(10_000, abs=30))
@@ -91,12 +102,12 @@ def test_a_failed_attempt_is_billed_and_is_no_step(app, version):
     ("kind", "status"),
     [("error", "failed"), ("aborted", "aborted"), ("interrupted", "interrupted"), ("max-tokens", "completed")],
 )
-def test_how_a_turn_ends(app, kind, status):
+def test_the_reason_for_a_turns_end_gives_its_status(app, kind, status):
     app.ingest(DshLog().turn("go").begin_step().end(kind))
     assert app.session()["status"] == status
 
 
-def test_a_kill_while_streaming_keeps_the_loose_chunks(app):
+def test_a_kill_while_streaming_keeps_the_streamed_text(app):
     log = DshLog(version=0).turn("go").step(think="Half a thought about herons", usage=USAGE)
     del log.records[-4:]
     app.ingest(log)
@@ -123,12 +134,16 @@ def test_steering_is_a_prompt_and_injected_context_is_not(app):
     assert (app.prompts(), app.session()["counts"]["turns"], app.session()["title"]) == (["first", "first"], 1, "first")
 
 
-def test_compaction_is_billed_and_pruning_keeps_the_first_result(app):
+def test_a_shortened_copy_does_not_replace_a_result(app):
     log = DshLog().turn("go").step(read("a", "the long original"), usage=USAGE)
     key = log.records[-2]["data"]["message"]["toolCallId"]
     log.result(key, "short", surfaceOp={"op": "replace", "startSeq": 5, "endSeq": 5})
     app.ingest(log.compact("x" * 30).end())
     assert [call["output"] for call in app.of("s1", "tools")] == ["the long original"]
+
+
+def test_a_compaction_is_billed_and_is_no_prompt(app):
+    app.ingest(DshLog().turn("go").step(read("a"), usage=USAGE).compact("x" * 30).end())
     assert (app.session()["counts"]["compactions"], app.session()["usage"]["output"]) == (1, 60)
     assert app.prompts() == ["go"]
 
@@ -165,7 +180,7 @@ def test_what_closes_a_fork_in_mid_turn_is_not_its_own(app):
 
 
 @pytest.mark.parametrize("child_first", [True, False])
-def test_subagents_hang_from_the_call_that_started_them(app, child_first):
+def test_subagents_link_to_the_call_that_started_them(app, child_first):
     parent = DshLog(version=0).turn("go")
     children = []
     for name in ("a", "b"):
@@ -178,11 +193,16 @@ def test_subagents_hang_from_the_call_that_started_them(app, child_first):
     assert starts == [call["event"] for call in app.of("s1", "tools")]
 
 
-def test_unknown_events_and_newer_formats_are_kept_and_told(app):
+def test_an_unknown_event_is_kept_with_its_data(app):
     app.ingest(DshLog(version=5).exchange("go").event("demo/ping", {"a": 1}, sourceEventSeqs=[[2, 4]]))
     [unknown] = app.of("s1", "events", type="demo/ping")
     assert app.json(f"/api/sessions/s1/events/{unknown['line']}")["record"]["data"] == {"a": 1}
-    assert (unknown["kind"], app.notices()) == ("unknown", ["newer_format"])
+    assert unknown["kind"] == "unknown"
+
+
+def test_a_newer_format_gives_one_notice(app):
+    app.ingest(DshLog(version=5).exchange("go").event("demo/ping", {"a": 1}, sourceEventSeqs=[[2, 4]]))
+    assert app.notices() == ["newer_format"]
 
 
 def test_repeated_seqs_and_call_ids_are_marked_and_paired_in_order(app):
@@ -194,7 +214,7 @@ def test_repeated_seqs_and_call_ids_are_marked_and_paired_in_order(app):
     assert app.notices() == ["sequence"]
 
 
-def test_the_shape_that_development_builds_wrote(app):
+def test_the_events_of_development_builds_are_read(app):
     log = DshLog(version=0).turn().begin_step().event("steering/message", {"content": "hi", "source": {"kind": "user"}})
     log.event("assistant/message", {"content": [{"type": "text", "text": "ok"}], "provenance": {"model": "early"}})
     log.event("tool/call", {"callId": "c", "name": "read", "arguments": "{not json"})

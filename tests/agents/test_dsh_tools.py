@@ -40,7 +40,7 @@ def changes():
         ("[shell killed by signal: SIGKILL]", ("error", None)),
     ],
 )
-def test_a_persistent_shell_that_was_reset(app, shell, output, expected):
+def test_a_reset_of_a_persistent_shell_is_an_error_unless_it_has_an_exit_code(app, shell, output, expected):
     reset = f"The persistent {shell} shell was reset; it starts afresh."
     app.ingest(DshLog().exchange("go", Call(shell, {"command": "make"}, f"{output}\n{reset}")))
     assert statuses(app) == [expected]
@@ -106,7 +106,7 @@ def test_text_typed_into_a_terminal_is_a_command_without_an_exit_code(app):
         ({"command": "insert", "insert_line": 1, "new_str": "b"}, "edit", [("/app/a.py", 1, 0)]),
     ],
 )
-def test_the_editor_tool(app, arguments, kind, changed):
+def test_the_editor_tools_command_decides_its_kind_and_changes(app, arguments, kind, changed):
     app.ingest(DshLog().exchange("go", Call("str_replace_editor", {"path": "/app/a.py", **arguments})))
     assert (ToolCall.objects.get().kind, changes()) == (kind, changed)
 
@@ -124,7 +124,7 @@ def test_paths_follow_a_change_of_directory(folder, path):
     assert describe("read", {"file_path": "a.py"}, folder).subject == path
 
 
-def test_a_write_after_a_change_of_directory(app):
+def test_a_write_is_relative_to_the_changed_directory(app):
     app.ingest(DshLog().event("working-directory/change", {"cwd": "/app/web"}).exchange("go", write("a.py", "a")))
     assert changes() == [("/app/web/a.py", 1, 0)]
 
@@ -142,7 +142,7 @@ def test_a_search_shows_all_its_queries():
         ({"description": "Build", "timeoutMs": 9_000_000}, 600_000),
     ],
 )
-def test_the_time_limit_of_a_command(arguments, limit):
+def test_a_command_has_a_time_limit(arguments, limit):
     assert describe("bash", {"command": "make", **arguments}).timeout_ms == limit
 
 

@@ -1,4 +1,4 @@
-"""What holds for the log of any agent, however it was cut, saved or spoiled."""
+"""What is true for every agent's log, however it was cut, saved or damaged."""
 
 import json
 import shutil
@@ -34,7 +34,7 @@ def outline(session):
 @every_agent
 @settings(max_examples=3)
 @given(places=st.lists(st.floats(0, 1), min_size=2, max_size=5))
-def test_pieces_equal_the_whole_which_comes_back_byte_for_byte_and_reindexes_alike(app, sample, places):
+def test_an_import_in_pieces_and_its_reindex_equal_a_whole_import(app, sample, places):
     path = sample(app)
     whole, key = path.read_bytes(), imported(app).key
     expected = app.snapshot()
@@ -67,7 +67,7 @@ def test_a_strange_field_costs_no_more_than_losing_its_record(app, sample, rando
 
 
 @every_agent
-def test_logs_as_people_save_them(app, sample):
+def test_a_bom_crlf_or_blank_lines_change_nothing(app, sample):
     path = sample(app)
     text, expected = path.read_bytes(), outline(imported(app))
     for name, save in SAVED.items():
@@ -78,7 +78,7 @@ def test_logs_as_people_save_them(app, sample):
 
 
 @every_agent
-def test_a_log_renamed_in_a_folder_with_spaces_and_chinese(app, sample):
+def test_a_log_renamed_in_a_folder_with_spaces_and_chinese_is_read(app, sample):
     path = sample(app)
     expected = outline(imported(app))
     folder = shutil.copytree(app.home, app.folder / "我的 日志 [1] 100%")
@@ -97,7 +97,7 @@ def test_utf16_is_named_as_the_cause(app, sample, encoding):
 
 
 @every_agent
-def test_an_append_is_all_that_is_parsed(app, sample, monkeypatch):
+def test_only_appended_lines_are_parsed(app, sample, monkeypatch):
     path = sample(app)
     records, fed = records_of(path), []
     app.write(path, records[:-1])
@@ -111,7 +111,7 @@ def test_an_append_is_all_that_is_parsed(app, sample, monkeypatch):
 
 
 @every_agent
-def test_nul_and_half_an_emoji_in_every_text(app, sample):
+def test_nul_and_half_an_emoji_in_every_text_reach_no_page(app, sample):
     def spoil(value):
         if type(value) is dict:
             return {name: child if name in ("type", "role", "kind") else spoil(child) for name, child in value.items()}

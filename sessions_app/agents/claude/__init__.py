@@ -1,1 +1,1 @@
-"""Claude Code, 2.0 and 2.1."""
+"""The reader for Claude Code, releases 1.0 to 2.1."""

@@ -1,21 +1,22 @@
-"""Commands that go on in the background, and the later records that tell how they went."""
+"""Follow commands that keep running in the background. Claude Code calls them tasks."""
 
 import re
 from dataclasses import dataclass
 
-from sessions_app.agents.claude.texts import inside, task_id_in
+from sessions_app.agents.claude.texts import tag_content, task_id_in
 from sessions_app.lib.json_values import as_text
 from sessions_app.recorder import Recorder, hold
 from sessions_app.transcript import Json, ToolCall, ToolKind
 
 MAX_TASKS = 32
+MAX_OUTPUT_FILES = 8
 MAX_OVERLAP = 2000  # characters of a task's output that are kept to recognise it when it is read again
 POLLING_TOOLS = ("TaskOutput", "BashOutput")
 STOPPING_TOOLS = ("TaskStop", "KillShell", "KillBash")
 FAILED_STATES = ("failed", "killed", "stopped")
 ENDED_STATES = ("completed", *FAILED_STATES)
 
-# The wording differs for a command that was started in the background, moved there by the person, or timed out.
+# The wording differs for a command that was started in the background, moved there by the user, or timed out.
 STARTED = re.compile(r"Command [^\n]{0,150}?background[^\n]{0,40}?\bID: (\w+)")
 NOTIFIED_EXIT = re.compile(r"exit code (-?\d{1,10})\)?\.?$")
 POLLED_EXIT = re.compile(r"<exit_code>(-?\d{1,10})</exit_code>")
@@ -36,45 +37,56 @@ READING_PROGRAMS = frozenset(
 
 @dataclass(slots=True)
 class Task:
+    """A background command."""
+
     call_key: str
-    files: list[str]  # where its output goes
+    files: list[str]  # the files that its output goes to
     last_output: str = ""
 
 
-def task_started(output: str, details: Json) -> str:
-    """The id of the task that a shell command became, if it did. Subagents' results often have only the text."""
+def started_task_id(output: str, details: Json) -> str:
+    """Return the id of the background task that a shell command became, or "".
+
+    The text is also searched, because subagents' results often have no details.
+    """
     started = STARTED.match(output)
     return as_text(details.get("backgroundTaskId") or details.get("taskId")) or (started[1] if started else "")
 
 
-class Background:
+class BackgroundTasks:
+    """Passes later news about a task to the call that started it."""
+
     def __init__(self, out: Recorder) -> None:
         self.out = out
         self.tasks: dict[str, Task] = {}
 
     def start(self, task_id: str, call: ToolCall) -> None:
-        files = [f"{task_id}.output", *WRITTEN_FILE.findall(call.subject)[:8]]
+        """Remember a new task, and the files that it writes its output to."""
+        files = [f"{task_id}.output", *WRITTEN_FILE.findall(call.subject)[:MAX_OUTPUT_FILES]]
         hold(self.tasks, task_id, Task(call.key, files), MAX_TASKS)
 
-    def notified(self, text: str) -> None:
-        task, status = self.tasks.get(task_id_in(text)), inside("status", text)
+    def on_notification(self, text: str) -> None:
+        """Report a task's end, if this notification announces one."""
+        task = self.tasks.get(task_id_in(text))
+        status = tag_content("status", text)
         if task and status in ENDED_STATES:
-            exited = NOTIFIED_EXIT.search(inside("summary", text))
+            exited = NOTIFIED_EXIT.search(tag_content("summary", text))
             self._report(task, "", status, int(exited[1]) if exited else None)
 
-    def follow(self, call: ToolCall, output: str, *, error: bool) -> None:
-        """Pass on whatever the result just recorded tells about a task."""
+    def on_result(self, call: ToolCall, output: str, *, error: bool) -> None:
+        """Report what a call's result says about a task: the call may poll it, stop it or read its output file."""
         if not self.tasks:
             return
         if call.kind in (ToolKind.READ, ToolKind.SHELL):
-            self._follow_files(call, output, error=error)
+            self._report_file_read(call, output, error=error)
         elif not error and call.subject in self.tasks:
             if call.name in POLLING_TOOLS:
-                self._polled(self.tasks[call.subject], output)
+                self._report_poll(self.tasks[call.subject], output)
             elif call.name in STOPPING_TOOLS:
                 self._report(self.tasks[call.subject], "", "killed")
 
-    def _follow_files(self, call: ToolCall, output: str, *, error: bool) -> None:
+    def _report_file_read(self, call: ToolCall, output: str, *, error: bool) -> None:
+        """Report a call's output as a task's, if the call only reads that task's output file."""
         subject = call.subject
         if call.kind == ToolKind.SHELL:
             overwritten = set(WRITTEN_FILE.findall(subject))  # they now hold another command's output
@@ -88,30 +100,37 @@ class Background:
         elif _only_reads(subject):
             self._report(named[0], output)
 
-    def _polled(self, task: Task, text: str) -> None:
+    def _report_poll(self, task: Task, text: str) -> None:
+        """Report the output, status and exit code in the result of a polling tool."""
         first_output = POLLED_OUTPUT.search(text)
         heading = text[: first_output.start()] if first_output else text
         tags = ("output",) if first_output and first_output[1] == "output" else ("stdout", "stderr")
-        output = "\n".join(filter(None, (inside(tag, text) for tag in tags)))
+        output = "\n".join(filter(None, (tag_content(tag, text) for tag in tags)))
         exited = POLLED_EXIT.search(heading)
-        self._report(task, output, inside("status", heading), int(exited[1]) if exited else None)
+        self._report(task, output, tag_content("status", heading), int(exited[1]) if exited else None)
 
     def _report(self, task: Task, output: str, status: str = "running", exit_code: int | None = None) -> None:
+        """Pass a task's status and the new part of its output to the recorder."""
         output = output.strip()
         unseen = _unseen_part(output, task.last_output)
         if unseen:
             task.last_output = output[-MAX_OVERLAP:]
-        running, failed = status not in ENDED_STATES, status in FAILED_STATES
+        running = status not in ENDED_STATES
+        failed = status in FAILED_STATES
         self.out.late_result(task.call_key, unseen, exit_code=exit_code, error=failed, running=running)
 
 
 def _unseen_part(output: str, seen: str) -> str:
-    """Most ways to look at a task show its output from the start again, and a summary must not count twice."""
+    """Return the part of the output that follows what was already seen.
+
+    Most ways to look at a task show its output from the start again, and a test summary must not count twice.
+    """
     if output in seen:
         return ""
     return output.partition(seen)[2].lstrip("\r\n") if seen and seen in output else output
 
 
 def _only_reads(script: str) -> bool:
+    """Return whether a script runs nothing but programs that read or filter text."""
     commands = (command.split(maxsplit=1) for command in SEPARATOR.split(QUOTED.sub("_", script)))
     return all(words[0].lower() in READING_PROGRAMS for words in commands if words)

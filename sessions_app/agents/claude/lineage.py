@@ -1,69 +1,98 @@
-"""Which messages are copies from another session, and which were taken back."""
+"""Find the messages that are copies from another session, and those that the user undid with /rewind."""
 
 from sessions_app.lib.json_values import as_text, as_time, dig
 from sessions_app.recorder import Recorder, hold
 from sessions_app.transcript import Json, Relation
 
+MAX_SKIPPED_PARENTS = 32
+
 
 class Lineage:
+    """Follows the links between messages. Call `before_message` and `after_message` around each message."""
+
     def __init__(self, out: Recorder) -> None:
         self.out = out
-        self.first = True
-        self.titled = False  # before any message, so from another session's messages
+        self.before_first_message = True
+        self.has_early_title = False  # a title came before any message, so it was made in another session
         self.launched_at: int | None = None
-        self.marked = False  # the current message says that it is a copy
-        self.copying = False  # --fork-session marks only replies, so what follows one is a copy until shown otherwise
-        self.linked = False  # the previous message had a parent
-        self.leaf = ""
-        self.approach: list[str] = []  # the parents of the latest run of records that nobody said
-        self.branches: dict[str, int] = {}  # by a message that a prompt or command followed, its first event
+        self.is_marked_copy = False  # the current message says that it is a copy
+        # --fork-session marks only replies, so the messages after one count as copies until that is disproved.
+        self.in_unmarked_copies = False
+        self.previous_had_parent = False  # the previous message had a parent
+        self.last_uuid = ""
+        self.skipped_parents: list[str] = []  # the parent uuids of the automatic records since the last real message
+        self.first_event_after: dict[
+            str, int
+        ] = {}  # by a message's uuid, the first event of the input that followed it
 
     @property
     def in_copy(self) -> bool:
-        return self.marked or self.copying
+        """Whether the current message is a copy from another session."""
+        return self.is_marked_copy or self.in_unmarked_copies
 
-    def preamble(self, type: str, record: Json) -> None:
-        """What comes before the first message can betray a copy that names no original."""
-        self.titled |= type == "ai-title"
+    def note_early_record(self, type: str, record: Json) -> None:
+        """Note the records before the first message, which can show that the log is a copy."""
+        self.has_early_title |= type == "ai-title"
         if type == "queue-operation":
             self.launched_at = self.launched_at or as_time(record.get("timestamp"))
 
-    def enter(self, record: Json) -> None:
-        head, branched_from = self.out.head, as_text(dig(record, "forkedFrom", "sessionId"))
-        if record.get("parentUuid") != self.leaf:
-            self.approach = []
+    def before_message(self, record: Json) -> None:
+        """Decide whether the next message is a copy, and set the parent session if the message names it."""
+        branched_from = as_text(dig(record, "forkedFrom", "sessionId"))
+        if record.get("parentUuid") != self.last_uuid:
+            self.skipped_parents = []
         parent = branched_from or as_text(record.get("requestSessionId"))
-        self.marked = head.relation != Relation.SUBAGENT and parent not in ("", record.get("sessionId"))
-        if self.marked:
-            head.parent_key, head.relation, self.copying = parent, Relation.FORK, not branched_from
-        elif record.get("subtype") == "compact_boundary":
-            self.copying = self.first  # a copy starts at its original's last compaction
-        elif record.get("type") == "assistant" and dig(record, "message", "model") != "<synthetic>":
-            self.copying = False
-
-    def leave(self, record: Json) -> None:
-        out, parent, self.leaf = self.out, as_text(record.get("parentUuid")), as_text(record.get("uuid"))
-        suspect = self.first and (
-            self.titled or record.get("sessionKind") == "bg" or (self.launched_at or 0) > (out.time or 0)
+        self.is_marked_copy = self.out.head.relation != Relation.SUBAGENT and parent not in (
+            "",
+            record.get("sessionId"),
         )
-        secondhand = self.marked or suspect or out.head.relation == Relation.SUBAGENT
-        out.message_key(self.leaf, secondhand=secondhand)
+        if self.is_marked_copy:
+            self.out.set_parent(parent, Relation.FORK)
+            self.in_unmarked_copies = not branched_from
+        elif record.get("subtype") == "compact_boundary":
+            self.in_unmarked_copies = self.before_first_message  # a copy starts at its original's last compaction
+        elif record.get("type") == "assistant" and dig(record, "message", "model") != "<synthetic>":
+            self.in_unmarked_copies = False
+
+    def after_message(self, record: Json) -> None:
+        """Record the message's key, and mark its events as inherited if it is a copy."""
+        out = self.out
+        parent = as_text(record.get("parentUuid"))
+        self.last_uuid = as_text(record.get("uuid"))
+        older_than_launch = (self.launched_at or 0) > (out.time or 0)
+        looks_copied = self.before_first_message and (
+            self.has_early_title or record.get("sessionKind") == "bg" or older_than_launch
+        )
+        out.message_key(
+            self.last_uuid, secondhand=self.is_marked_copy or looks_copied or out.head.relation == Relation.SUBAGENT
+        )
         if self.in_copy:
             out.inherit()
-        self.first, self.linked = False, bool(parent)
-        unsaid = record.get("type") == "attachment" or record.get("subtype") == "turn_duration" or record.get("isMeta")
-        self.approach = [*self.approach[-32:], parent] if unsaid and parent else []
+        self.before_first_message = False
+        self.previous_had_parent = bool(parent)
+        automatic = (
+            record.get("type") == "attachment" or record.get("subtype") == "turn_duration" or record.get("isMeta")
+        )
+        self.skipped_parents = [*self.skipped_parents[-MAX_SKIPPED_PARENTS:], parent] if automatic and parent else []
 
-    def repeated(self, record: Json) -> None:
-        """An old message was written again. A prompt that follows it takes nothing back."""
-        self.branches.pop(as_text(record.get("uuid")), None)
+    def on_prompt(self) -> None:
+        """End the unmarked copies, because a prompt that is not marked as a copy is the session's own."""
+        if not self.is_marked_copy:
+            self.in_unmarked_copies = False
 
-    def branch(self, record: Json) -> None:
-        """The person's input is about to be recorded. /rewind leaves no trace but a second one at the same place."""
+    def on_repeat(self, record: Json) -> None:
+        """Note that an old message was written again, so that a prompt after it is not taken for a rewind."""
+        self.first_event_after.pop(as_text(record.get("uuid")), None)
+
+    def detect_rewind(self, record: Json) -> None:
+        """Undo the earlier input that followed the same message. Call it before recording the user's input.
+
+        A second input after the same message is the only trace that /rewind leaves.
+        """
         parent = as_text(record.get("parentUuid"))
-        places = [*self.approach, parent]
-        taken_back = [self.branches[place] for place in places if place in self.branches]
-        if taken_back and (parent or self.linked):
-            self.out.undo(taken_back[-1])
-        for place in places:
-            hold(self.branches, place, self.out.head.event_count + 1)
+        parents = [*self.skipped_parents, parent]
+        earlier_inputs = [self.first_event_after[uuid] for uuid in parents if uuid in self.first_event_after]
+        if earlier_inputs and (parent or self.previous_had_parent):
+            self.out.undo(earlier_inputs[-1])
+        for uuid in parents:
+            hold(self.first_event_after, uuid, self.out.head.event_count + 1)

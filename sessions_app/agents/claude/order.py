@@ -1,4 +1,4 @@
-"""Claude Code writes some messages twice, and some before their time."""
+"""Handle messages that Claude Code writes twice, and results that it writes before their call."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ MAX_EARLY_RESULTS = 32
 
 
 class SeenMessages:
-    """After a compaction, old messages can be appended again. At least the latest MAX_SEEN are recognised."""
+    """Recognises at least the latest MAX_SEEN messages, because a compaction can append old messages again."""
 
     def __init__(self) -> None:
         # The time of each message, by a digest of its uuid.
@@ -22,52 +22,64 @@ class SeenMessages:
         self.older: dict[int, int | None] = {}
 
     def has(self, uuid: str) -> bool:
+        """Return whether a message with this uuid was seen."""
         digest = _digest(uuid)
         return digest in self.newer or digest in self.older
 
     def is_repeat(self, record: Json) -> bool:
-        """The time must agree too, so that a log whose uuids were masked loses nothing."""
+        """Return whether this message was seen before, and remember it if not.
+
+        The time must be equal too, so that a log whose uuids were masked loses nothing.
+        """
         uuid = as_text(record.get("uuid"))
         if not uuid:
             return False
-        digest, time = _digest(uuid), as_time(record.get("timestamp"))
+        digest = _digest(uuid)
+        time = as_time(record.get("timestamp"))
         for times in (self.newer, self.older):
             if digest in times and times[digest] == time:
                 return True
         if len(self.newer) == MAX_SEEN:
-            self.older, self.newer = self.newer, {}
+            self.older = self.newer
+            self.newer = {}
         self.newer[digest] = time
         return False
 
 
 class EarlyResults:
-    """A quick tool's result can be written before its call. It waits here until the call has been recorded."""
+    """Holds back a quick tool's result that was written before its call, until the call is recorded."""
 
     def __init__(self, out: Recorder) -> None:
         self.out = out
         self.waiting: list[tuple[Place, Json]] = []
 
     def hold_back(self, record: Json) -> bool:
-        """False if the record need not wait."""
+        """Keep a record for later if its call is missing, and return whether it was kept."""
         if len(self.waiting) == MAX_EARLY_RESULTS or not self._lacks_call(record):
             return False
         self.waiting.append((self.out.here(), record))
         return True
 
     def release(self, *, older_than: float = 0) -> Iterator[Json]:
-        """The results that now have their call, and the old ones that never will. Each comes at its own line."""
-        waiting, self.waiting = self.waiting, []
-        for place, record in waiting:
-            _line, _type, time, _seq = place
+        """Yield the results whose call has come, and those older than the given time.
+
+        While the caller handles one, the recorder is at that result's own line.
+        """
+        waiting = self.waiting
+        self.waiting = []
+        for position, record in waiting:
+            _line, _type, time, _seq = position
             if (time or 0) >= older_than and self._lacks_call(record):
-                self.waiting.append((place, record))
+                self.waiting.append((position, record))
             else:
-                with self.out.back_at(place):
+                with self.out.back_at(position):
                     yield record
 
     def _lacks_call(self, record: Json) -> bool:
+        """Return whether the record has a result whose call is not recorded yet."""
         return any(not self.out.held_call(result.get("tool_use_id")) for result in results_of(record))
 
 
 def _digest(uuid: str) -> int:
+    """Return a hash of a uuid, which takes less memory than the uuid."""
     return xxhash.xxh3_64_intdigest(uuid.encode())

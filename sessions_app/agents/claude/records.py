@@ -1,9 +1,9 @@
-"""Claude Code's record types."""
+"""Claude Code's record types, and the colour group of each."""
 
 from sessions_app.lib.json_values import as_objects, as_text, dig
 from sessions_app.transcript import Group, Json
 
-# Several of these repeat prompts, results or usage that the conversation also holds.
+# Types that give no event. Several of them repeat prompts, results or usage that the conversation also holds.
 BOOKKEEPING = frozenset(
     {
         "agent-color",
@@ -74,22 +74,25 @@ GROUPS = {
 
 
 def blocks_of(content: object) -> list[Json]:
+    """Return a message's content as a list of blocks, even if it is a plain string."""
     return [{"type": "text", "text": content}] if isinstance(content, str) else as_objects(content)
 
 
 def results_of(record: Json) -> list[Json]:
+    """Return the `tool_result` blocks of a record."""
     return [block for block in as_objects(dig(record, "message", "content")) if block.get("type") == "tool_result"]
 
 
-def name_of(record: Json, type: str) -> str:
-    """The type, and after a slash whatever tells the records of that type apart."""
+def full_type(record: Json, type: str) -> str:
+    """Return a record's type with its subtype, such as "assistant/tool_use"."""
     if type == "user" or type == "assistant":
         blocks = as_objects(dig(record, "message", "content"))
-        sort = blocks[0].get("type") if blocks else None
+        subtype = blocks[0].get("type") if blocks else None
     else:
-        sort = dig(record, "attachment", "type") if type == "attachment" else record.get("subtype")
-    return f"{type}/{as_text(sort)}" if sort and sort != "text" else type
+        subtype = dig(record, "attachment", "type") if type == "attachment" else record.get("subtype")
+    return f"{type}/{as_text(subtype)}" if subtype and subtype != "text" else type
 
 
 def group_of(name: str) -> Group:
+    """Return the colour group of a type that `full_type` gave."""
     return GROUPS.get(name) or GROUPS.get(name.partition("/")[0], Group.SESSION)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sessions_app.agents.base import Label, Log, Match, Probe, Source, folder_from, read_inside
 from sessions_app.agents.claude.reader import HANDLERS, ClaudeReader
-from sessions_app.agents.claude.records import BOOKKEEPING, group_of, name_of
+from sessions_app.agents.claude.records import BOOKKEEPING, full_type, group_of
 from sessions_app.agents.lines import read_lines
 from sessions_app.lib.json_values import as_object, as_text, as_time, parse_or_none, text_of
 from sessions_app.transcript import Json
@@ -56,7 +56,7 @@ class Claude(Source):
         return [_subagent_log(probe.path, agent_id, message)]
 
     def label(self, record: Json) -> Label:
-        name = name_of(record, as_text(record.get("type")))
+        name = full_type(record, as_text(record.get("type")))
         return Label(name, group_of(name), as_time(record.get("timestamp")))
 
     def stamp(self, path: Path) -> str:
@@ -107,6 +107,7 @@ def _first_message(probe: Probe) -> Json | None:
 
 
 def _records_with_message(path: Path) -> Iterator[Json]:
+    """Yield the records in the whole file that may be messages. Other lines are not parsed."""
     with path.open("rb") as file:
         for piece in read_lines(file, chunk=1 << 16):
             yield from (as_object(parse_or_none(line)) for line in piece.text.split(b"\n") if b'"message"' in line)

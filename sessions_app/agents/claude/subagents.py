@@ -1,4 +1,4 @@
-"""Subagents whose work is in their parent's log. Their calls are nested in the call that started them."""
+"""Record subagents whose messages are in their parent's log. Claude Code calls those messages a sidechain."""
 
 from sessions_app.agents.claude.calls import Calls
 from sessions_app.agents.claude.records import blocks_of, results_of
@@ -9,37 +9,47 @@ from sessions_app.transcript import Json, Kind, Purpose
 
 
 class InlineSubagents:
+    """Nests a subagent's calls in the call that started it."""
+
     def __init__(self, out: Recorder, calls: Calls) -> None:
-        self.out, self.calls = out, calls
-        self.main_began = False
-        self.owners: dict[str, str] = {}  # by the uuid of a subagent's message, the key of the call that started it
+        self.out = out
+        self.calls = calls
+        self.main_session_began = False
+        self.parent_keys: dict[
+            str, str
+        ] = {}  # by the uuid of a subagent's message, the key of the call that started it
 
     def is_sidechain(self, record: Json) -> bool:
-        """Release 1 mixes subagents' messages with the parent's. A file of nothing else is a session of its own."""
+        """Return whether a message is a subagent's inside its parent's log, as release 1 writes them.
+
+        A file that has only a subagent's messages is a session of its own, so the answer there is no.
+        """
         if record.get("isSidechain") is not True:
-            self.main_began = True
+            self.main_session_began = True
             return False
-        if self.main_began or as_text(record.get("parentUuid")) in self.owners:
+        if self.main_session_began or as_text(record.get("parentUuid")) in self.parent_keys:
             return True
         return text_of(dig(record, "message", "content")) == "Warmup"
 
-    def sidechain(self, record: Json) -> None:
+    def record_message(self, record: Json) -> None:
+        """Record a subagent's message: its text as a note, its calls and results, and its tokens."""
         text = text_of(dig(record, "message", "content"))
-        owner = self.owners.get(as_text(record.get("parentUuid")))
-        if owner is None:
-            owner = self.calls.delegation_for(text)
-        hold(self.owners, as_text(record.get("uuid")), owner)
+        parent_key = self.parent_keys.get(as_text(record.get("parentUuid")))
+        if parent_key is None:
+            parent_key = self.calls.pop_delegation(text)
+        hold(self.parent_keys, as_text(record.get("uuid")), parent_key)
         if text:
             self.out.event(Kind.NOTE, text, "subagent")
-        self.record_calls(record, owner)
+        self.record_calls(record, parent_key)
         if record.get("type") == "assistant":
             record_usage(self.out, record, as_text(dig(record, "message", "id")), Purpose.OTHER)
 
-    def record_calls(self, record: Json, owner: str) -> None:
-        if self.out.held_call(owner):
+    def record_calls(self, record: Json, parent_key: str) -> None:
+        """Record the calls and results in a subagent's message, nested in the call with `parent_key`."""
+        if self.out.held_call(parent_key):
             for block in blocks_of(dig(record, "message", "content")):
                 if block.get("type") == "tool_use":
-                    self.calls.call(block, parent=owner)
+                    self.calls.record_call(block, parent=parent_key)
         for result in results_of(record):
             if self.out.held_call(result.get("tool_use_id")):
-                self.calls.result(result, record)
+                self.calls.record_result(result, record)

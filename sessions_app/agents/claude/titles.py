@@ -1,4 +1,4 @@
-"""The session's title: the person's own, or else the latest that Claude Code made."""
+"""Choose the session's title: the user's own, or else the latest that Claude Code generated."""
 
 from sessions_app.agents.claude.order import SeenMessages
 from sessions_app.lib.json_values import as_text
@@ -7,27 +7,36 @@ from sessions_app.transcript import Json
 
 
 class Titles:
-    def __init__(self, out: Recorder, seen: SeenMessages) -> None:
-        self.out, self.seen = out, seen
-        self.renamed = False
-        self.summaries: dict[str, str] = {}  # by the message that they are for, which has not come yet
+    """Handles the records that name the session."""
 
-    def custom(self, record: Json) -> None:
-        self.renamed = bool(as_text(record.get("customTitle")).strip())
+    def __init__(self, out: Recorder, seen: SeenMessages) -> None:
+        self.out = out
+        self.seen = seen
+        self.has_custom_title = False
+        self.summaries: dict[str, str] = {}  # by the uuid of their message, which has not come yet
+
+    def on_custom_title(self, record: Json) -> None:
+        self.has_custom_title = bool(as_text(record.get("customTitle")).strip())
         self.out.title(record.get("customTitle"))
 
-    def generated(self, title: object) -> None:
-        if not self.renamed:
+    def set_generated(self, title: object) -> None:
+        """Use a title that Claude Code generated, unless the user has chosen one."""
+        if not self.has_custom_title:
             self.out.title(title)
 
-    def summary(self, record: Json) -> None:
-        """Older releases also write the summaries of other sessions, so the message must be one of this log's."""
-        leaf, title = as_text(record.get("leafUuid")), as_text(record.get("summary"))
+    def on_summary(self, record: Json) -> None:
+        """Use a summary as the title once its message is found in this log.
+
+        Older releases also write others' summaries.
+        """
+        leaf = as_text(record.get("leafUuid"))
+        title = as_text(record.get("summary"))
         if self.seen.has(leaf):
-            self.generated(title)
+            self.set_generated(title)
         elif leaf:
             hold(self.summaries, leaf, title)
 
-    def reached(self, uuid: str) -> None:
+    def on_message(self, uuid: str) -> None:
+        """Use the summary that was waiting for this message, if there is one."""
         if uuid in self.summaries:
-            self.generated(self.summaries.pop(uuid))
+            self.set_generated(self.summaries.pop(uuid))

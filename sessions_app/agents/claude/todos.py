@@ -1,4 +1,4 @@
-"""The todo list, which newer releases change one task at a time."""
+"""Follow the todo list, which newer releases change one task at a time."""
 
 from typing import Any
 
@@ -8,27 +8,31 @@ from sessions_app.transcript import Json, ToolCall
 
 
 class Todos:
+    """Keeps the list, and records all of it after each change."""
+
     def __init__(self, out: Recorder) -> None:
         self.out = out
-        self.planned: dict[str, Json] = {}  # the arguments of todo calls, which count once they succeed
-        self.tasks: dict[str, tuple[Any, Any]] = {}
+        self.pending_arguments: dict[str, Json] = {}  # the arguments of todo calls, which count once they succeed
+        self.tasks: dict[str, tuple[Any, Any]] = {}  # the subject and the status, by task id
 
-    def called(self, key: str, given: Json) -> None:
-        hold(self.planned, key, given)
+    def on_call(self, key: str, arguments: Json) -> None:
+        """Keep a todo call's arguments until its result comes."""
+        hold(self.pending_arguments, key, arguments)
 
-    def answered(self, call: ToolCall, details: Json, *, error: bool) -> None:
-        given = self.planned.pop(call.key, None)
-        if given is None or error or details.get("success") is False:
+    def on_result(self, call: ToolCall, details: Json, *, error: bool) -> None:
+        """Apply a todo call that succeeded, and record the new list."""
+        arguments = self.pending_arguments.pop(call.key, None)
+        if arguments is None or error or details.get("success") is False:
             return
         if call.name == "TodoWrite":
-            self.out.todos(given.get("todos"))
+            self.out.todos(arguments.get("todos"))
             return
-        number = given.get("taskId") if call.name == "TaskUpdate" else dig(details, "task", "id")
+        number = arguments.get("taskId") if call.name == "TaskUpdate" else dig(details, "task", "id")
         key = as_text(number) or str(as_int(number) or len(self.tasks) + 1)
         # A task can be older than this log, or belong to another agent of the team.
         subject, status = self.tasks.get(key, (f"#{key}", "pending"))
-        if given.get("status") == "deleted":
+        if arguments.get("status") == "deleted":
             self.tasks.pop(key, None)
         else:
-            hold(self.tasks, key, (given.get("subject") or subject, given.get("status") or status))
+            hold(self.tasks, key, (arguments.get("subject") or subject, arguments.get("status") or status))
         self.out.todos([{"content": subject, "status": status} for subject, status in self.tasks.values()])

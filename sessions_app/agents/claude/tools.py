@@ -1,4 +1,4 @@
-"""Claude Code's tools in shared terms."""
+"""Describe Claude Code's tools in the terms that all agents share."""
 
 import re
 
@@ -40,7 +40,7 @@ TOOLS = {
     "KillBash": (ToolKind.OTHER, "shell_id"),
     "KillShell": (ToolKind.OTHER, "shell_id"),
 }
-QUESTIONS = ("AskUserQuestion", "ExitPlanMode", "exit_plan_mode")
+QUESTION_TOOLS = ("AskUserQuestion", "ExitPlanMode", "exit_plan_mode")
 DEFAULT_TIMEOUT_MS = {"Bash": 120_000, "PowerShell": 120_000, "TaskOutput": 30_000}
 EXIT = re.compile(r"Exit code (-?\d{1,10})\b")
 REFUSED_BY_PERSON = r"The user doesn't want to (?:proceed|take this action)"
@@ -51,40 +51,43 @@ REFUSAL = re.compile("|".join((REFUSED_BY_PERSON, REFUSED_BY_RULE, NEEDS_APPROVA
 SAVED_TO = re.compile(r"<persisted-output>\s*[^\n]*saved to: ([^\n]+)")
 
 
-def describe(name: str, given: Json) -> Action:
+def describe(name: str, arguments: Json) -> Action:
+    """Return what a call asks to do."""
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
-    action = action_of(kind, as_text(given.get(field)), given, _edits)
-    if name in QUESTIONS:
-        questions = (as_text(question.get("question")) for question in as_objects(given.get("questions")))
-        plan_heading = as_text(given.get("plan")).strip().partition("\n")[0].lstrip("# ")
+    action = action_of(kind, as_text(arguments.get(field)), arguments, _parse_edits)
+    if name in QUESTION_TOOLS:
+        questions = (as_text(question.get("question")) for question in as_objects(arguments.get("questions")))
+        plan_heading = as_text(arguments.get("plan")).strip().partition("\n")[0].lstrip("# ")
         return action._replace(subject="\n".join(questions) or plan_heading, asks_user=True)
     if name in DEFAULT_TIMEOUT_MS:
-        return action._replace(timeout_ms=_timeout_ms(given) or DEFAULT_TIMEOUT_MS[name])
+        return action._replace(timeout_ms=_timeout_ms(arguments) or DEFAULT_TIMEOUT_MS[name])
     return action
 
 
-def _timeout_ms(given: Json) -> int:
-    """Claude Code also accepts the number as a string."""
-    timeout = given.get("timeout")
+def _timeout_ms(arguments: Json) -> int:
+    """Return the timeout in a call's arguments, or 0. Claude Code also accepts the number as a string."""
+    timeout = arguments.get("timeout")
     return max(as_int(parse_or_none(timeout) if isinstance(timeout, str) else timeout) or 0, 0)
 
 
 def run_time_ms(details: Json) -> int | None:
-    """The few tools that time themselves."""
+    """Return the run time that a result gives. Only a few tools give one."""
     seconds = details.get("durationSeconds")
     if isinstance(seconds, int | float):
         return as_int(seconds * 1000)
     return as_int(details.get("durationMs", details.get("totalDurationMs")))
 
 
-def _edits(path: str, given: Json) -> list[Change]:
+def _parse_edits(path: str, arguments: Json) -> list[Change]:
+    """Return the changes that the arguments of Edit, MultiEdit or NotebookEdit ask for."""
     return [
         replacement(path, as_text(edit.get("old_string")), as_text(edit.get("new_string") or edit.get("new_source")))
-        for edit in as_objects(given.get("edits")) or [given]
+        for edit in as_objects(arguments.get("edits")) or [arguments]
     ]
 
 
 def changes_made(details: Json) -> list[Change]:
+    """Return the file change that a result reports, if it reports one."""
     lines = []
     for hunk in as_objects(details.get("structuredPatch")):
         numbers = (hunk.get(name) for name in ("oldStart", "oldLines", "newStart", "newLines"))
@@ -96,22 +99,27 @@ def changes_made(details: Json) -> list[Change]:
 
 
 def exit_code(output: str, error: bool, details: Json) -> int | None:
+    """Return a shell command's exit code, or None if the result does not show it."""
     if error:
-        return int(exited[1]) if (exited := EXIT.match(output)) else None
-    # With an interpretation, as of grep finding nothing, the code was not 0 and is not told.
+        exited = EXIT.match(output)
+        return int(exited[1]) if exited else None
+    # An interpretation, such as grep's "no matches", means that the code was not 0 and is not logged.
     return None if details.get("interrupted") or details.get("returnCodeInterpretation") else 0
 
 
 def was_refused(record: Json, output: str) -> bool:
-    """Of a call that failed."""
-    if record.get("toolCallEnded") == "stopped_during_run":  # worded and marked like a refusal
+    """Return whether a failed call was refused by the user, a rule or a hook."""
+    if record.get("toolCallEnded") == "stopped_during_run":  # it looks like a refusal, but the call did run
         return False
     marked = record.get("toolDenialKind") or dig(record, "permissionDecision", "decision") == "reject"
     return bool(marked or record.get("toolDenialByPerson") or REFUSAL.match(output))
 
 
-def spilled_to(output: str, details: Json) -> str:
-    """`<session>/tool-results/<file>`: the path's start is that of the machine which wrote it."""
+def output_file_name(output: str, details: Json) -> str:
+    """Return `<session>/tool-results/<file>` if a large output was saved in a file, or else "".
+
+    The start of the path is dropped, because it is only valid on the machine that wrote the log.
+    """
     saved = SAVED_TO.match(output)
     path = as_text(details.get("persistedOutputPath")) or (saved[1].strip() if saved else "")
     parts = path.replace("\\", "/").split("/")[-3:]

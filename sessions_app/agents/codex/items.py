@@ -1,8 +1,8 @@
-"""Codex's own account of the work that a tool did, which it writes apart from the output that the model sees."""
+"""Parse Codex's reports of what a tool did. Codex writes them apart from the output that the model sees."""
 
 from typing import Any, NamedTuple
 
-from sessions_app.agents.codex.outputs import Ending
+from sessions_app.agents.codex.outputs import CallResult
 from sessions_app.agents.codex.shell import command_line
 from sessions_app.lib.json_values import as_int, as_list, as_object, as_text, dig, text_of
 from sessions_app.recorder.actions import paths_of
@@ -10,30 +10,34 @@ from sessions_app.recorder.diffs import Change, replacement, unified
 from sessions_app.transcript import Json, Operation, ToolKind
 
 
-class Work(NamedTuple):
+class ToolReport(NamedTuple):
+    """Codex's own report of one finished tool call."""
+
     name: str
     arguments: Any
     kind: ToolKind
     subject: str
-    ending: Ending
-    child: str = ""
+    result: CallResult
+    child_key: str = ""  # the subagent that the call started
 
 
-def command(item: Json) -> Work:
-    line, ending = command_line(item.get("command")), _ending(item, as_text(item.get("aggregated_output")))
-    ending.exit_code = None if ending.rejected else as_int(item.get("exit_code"))
-    return Work("exec_command", {"cmd": line}, ToolKind.SHELL, line, ending)
+def parse_command(item: Json) -> ToolReport:
+    line = command_line(item.get("command"))
+    result = _result_of(item, as_text(item.get("aggregated_output")))
+    result.exit_code = None if result.rejected else as_int(item.get("exit_code"))
+    return ToolReport("exec_command", {"cmd": line}, ToolKind.SHELL, line, result)
 
 
-def patch(item: Json) -> Work:
-    ending = _ending(item, as_text(item.get("stdout")) + as_text(item.get("stderr")))
+def parse_patch_report(item: Json) -> ToolReport:
+    result = _result_of(item, as_text(item.get("stdout")) + as_text(item.get("stderr")))
     files = as_object(item.get("changes"))
-    ending.changes = [_change(path, as_object(change)) for path, change in files.items()]
+    result.changes = [_parse_change(path, as_object(change)) for path, change in files.items()]
     kind = ToolKind.WRITE if files and all(dig(change, "type") == "add" for change in files.values()) else ToolKind.EDIT
-    return Work("apply_patch", {"paths": list(files)}, kind, paths_of(ending.changes), ending)
+    return ToolReport("apply_patch", {"paths": list(files)}, kind, paths_of(result.changes), result)
 
 
-def _change(path: str, change: Json) -> Change:
+def _parse_change(path: str, change: Json) -> Change:
+    """Return the change to one file of a patch: an addition, a deletion, an edit or a rename."""
     content = as_text(change.get("content"))
     if change.get("type") == "add":
         return replacement(path, "", content)
@@ -44,57 +48,65 @@ def _change(path: str, change: Json) -> Change:
     return edit if new_path == path else edit._replace(operation=Operation.RENAME, old_path=path)
 
 
-def mcp_call(item: Json) -> Work:
-    result = as_object(dig(item, "result", "Ok") or item.get("result"))
-    ending = _ending(
-        item, text_of(result.get("content")) or as_text(dig(item, "error", "message") or result.get("Err"))
+def parse_mcp_call(item: Json) -> ToolReport:
+    response = as_object(dig(item, "result", "Ok") or item.get("result"))
+    result = _result_of(
+        item, text_of(response.get("content")) or as_text(dig(item, "error", "message") or response.get("Err"))
     )
-    ending.error |= "Err" in result or result.get("isError") is True
-    asked = as_object(item.get("invocation")) or item
-    name = f"mcp__{as_text(asked.get('server'))}__{as_text(asked.get('tool'))}"
-    return Work(name, asked.get("arguments"), ToolKind.OTHER, "", ending)
+    result.error |= "Err" in response or response.get("isError") is True
+    invocation = as_object(item.get("invocation")) or item
+    name = f"mcp__{as_text(invocation.get('server'))}__{as_text(invocation.get('tool'))}"
+    return ToolReport(name, invocation.get("arguments"), ToolKind.OTHER, "", result)
 
 
-def app_call(item: Json) -> Work:
-    """A tool of the program that Codex runs in."""
-    ending = _ending(item, text_of(item.get("content_items")) or as_text(item.get("error")))
-    return Work(as_text(item.get("tool")), item.get("arguments"), ToolKind.OTHER, "", ending)
+def parse_app_call(item: Json) -> ToolReport:
+    """Parse the report of a tool that belongs to the program in which Codex runs."""
+    result = _result_of(item, text_of(item.get("content_items")) or as_text(item.get("error")))
+    return ToolReport(as_text(item.get("tool")), item.get("arguments"), ToolKind.OTHER, "", result)
 
 
-def web_search(item: Json) -> Work:
+def parse_web_search(item: Json) -> ToolReport:
     query = as_text(item.get("query"))
-    return Work("web_search", item.get("action") or {"query": query}, ToolKind.WEB, query, _ending(item, ""))
+    return ToolReport("web_search", item.get("action") or {"query": query}, ToolKind.WEB, query, _result_of(item, ""))
 
 
-def extension(item: Json) -> Work:
+def parse_extension_call(item: Json) -> ToolReport:
     name = as_text(item.get("kind"))
-    return web_search(item) if name == "web.search" else Work(name, {}, ToolKind.OTHER, "", _ending(item, ""))
+    return (
+        parse_web_search(item)
+        if name == "web.search"
+        else ToolReport(name, {}, ToolKind.OTHER, "", _result_of(item, ""))
+    )
 
 
-def agent_call(item: Json) -> Work:
-    name, task, ending = as_text(item.get("tool")), as_text(item.get("prompt")), _ending(item, "")
+def parse_agent_call(item: Json) -> ToolReport:
+    """Parse the report of a tool that starts or controls a subagent."""
+    name = as_text(item.get("tool"))
+    task = as_text(item.get("prompt"))
+    result = _result_of(item, "")
     if name != "spawn_agent":
-        return Work(name, {"message": task}, ToolKind.OTHER, task, ending)
+        return ToolReport(name, {"message": task}, ToolKind.OTHER, task, result)
     child = as_text(next(iter(as_list(item.get("receiver_thread_ids"))), ""))
-    return Work(name, {"message": task}, ToolKind.DELEGATE, task, ending, child)
+    return ToolReport(name, {"message": task}, ToolKind.DELEGATE, task, result, child)
 
 
-def _ending(item: Json, text: str) -> Ending:
+def _result_of(item: Json, text: str) -> CallResult:
+    """Return a result with this text, which failed or was refused according to the report's status."""
     status = item.get("status")
     declined = status == "declined"
-    return Ending(text, error=status == "failed" or item.get("success") is False, rejected=declined, asked=declined)
+    return CallResult(text, error=status == "failed" or item.get("success") is False, rejected=declined, asked=declined)
 
 
-READERS = {
-    "item_completed/CommandExecution": command,
-    "item_completed/FileChange": patch,
-    "item_completed/McpToolCall": mcp_call,
-    "item_completed/CollabAgentToolCall": agent_call,
-    "item_completed/DynamicToolCall": app_call,
-    "item_completed/Extension": extension,
-    "event_msg/dynamic_tool_call_response": app_call,
-    "event_msg/web_search_end": web_search,
-    "event_msg/exec_command_end": command,
-    "event_msg/patch_apply_end": patch,
-    "event_msg/mcp_tool_call_end": mcp_call,
+REPORT_PARSERS = {
+    "item_completed/CommandExecution": parse_command,
+    "item_completed/FileChange": parse_patch_report,
+    "item_completed/McpToolCall": parse_mcp_call,
+    "item_completed/CollabAgentToolCall": parse_agent_call,
+    "item_completed/DynamicToolCall": parse_app_call,
+    "item_completed/Extension": parse_extension_call,
+    "event_msg/dynamic_tool_call_response": parse_app_call,
+    "event_msg/web_search_end": parse_web_search,
+    "event_msg/exec_command_end": parse_command,
+    "event_msg/patch_apply_end": parse_patch_report,
+    "event_msg/mcp_tool_call_end": parse_mcp_call,
 }

@@ -1,4 +1,4 @@
-"""Enough of JavaScript to read the plain values in a script. Nothing is run."""
+"""Parse enough JavaScript to read the plain values in a script. Nothing is run."""
 
 import re
 from typing import Any, NamedTuple
@@ -26,6 +26,8 @@ MAX_BUILT_TEXT = 200_000  # a few lines could otherwise double a string until me
 
 
 class Brackets(NamedTuple):
+    """The nodes between a pair of brackets."""
+
     opener: str
     nodes: list["Node"]
 
@@ -35,7 +37,7 @@ Names = dict[str, Any]  # the value of each variable, or None where only running
 
 
 def parse_script(code: str) -> list[Node]:
-    """Its tokens, nested by their brackets. A script that is nested too deeply is read up to there."""
+    """Return a script's tokens, nested by their brackets. Parsing stops where the nesting gets too deep."""
     opened: list[list[Node]] = [[]]
     for token in TOKEN.findall(code):
         if token in ("(", "[", "{"):
@@ -52,11 +54,13 @@ def parse_script(code: str) -> list[Node]:
     return opened[0]
 
 
-def node_at(nodes: list[Node], at: int) -> Node:
-    return nodes[at] if at < len(nodes) else ""
+def node_at(nodes: list[Node], index: int) -> Node:
+    """Return the node at an index, or "" past the end."""
+    return nodes[index] if index < len(nodes) else ""
 
 
-def inside(node: Node, opener: str) -> list[Node] | None:
+def bracket_content(node: Node, opener: str) -> list[Node] | None:
+    """Return the nodes inside this node if it is brackets of the given kind, or else None."""
     return node.nodes if isinstance(node, Brackets) and node.opener == opener else None
 
 
@@ -71,61 +75,73 @@ def split_at_commas(nodes: list[Node]) -> list[list[Node]]:
 
 
 def value_of(nodes: list[Node], names: Names, start: int = 0) -> Any:
-    """The value of the expression that begins at `start`, or None."""
-    value, at = operand(nodes, names, start)
-    while node_at(nodes, at) == "+":
-        more, at = operand(nodes, names, at + 1)
-        value = _joined([value, more], "")
-    following = node_at(nodes, at)
-    goes_on = isinstance(following, Brackets) or following == "." or following in OPERATORS
-    return None if goes_on else value
+    """Return the value of the expression that begins at `start`, or None if only running the script would tell."""
+    value, index = parse_operand(nodes, names, start)
+    while node_at(nodes, index) == "+":
+        more, index = parse_operand(nodes, names, index + 1)
+        value = _join_strings([value, more], "")
+    following = node_at(nodes, index)
+    continues = isinstance(following, Brackets) or following == "." or following in OPERATORS
+    return None if continues else value
 
 
-def operand(nodes: list[Node], names: Names, at: int) -> tuple[Any, int]:
-    """A literal or a variable with the fields that are taken from it, and the position after them."""
-    if nodes[at : at + 3] == ["String", ".", "raw"]:
-        template = node_at(nodes, at + 3)
-        value, at = template[1:-1] if isinstance(template, str) else None, at + 4
+def parse_operand(nodes: list[Node], names: Names, index: int) -> tuple[Any, int]:
+    """Return the value of a literal or a variable, and the index after it.
+
+    Fields, `.join()` and `.trim()` that follow it are applied.
+    """
+    if nodes[index : index + 3] == ["String", ".", "raw"]:
+        template = node_at(nodes, index + 3)
+        value: Any = template[1:-1] if isinstance(template, str) else None
+        index += 4
     else:
-        value, at = _literal(node_at(nodes, at), names), at + 1
-    while node_at(nodes, at) == ".":
-        field, arguments = node_at(nodes, at + 1), inside(node_at(nodes, at + 2), "(")
+        value = _node_value(node_at(nodes, index), names)
+        index += 1
+    while node_at(nodes, index) == ".":
+        field = node_at(nodes, index + 1)
+        arguments = bracket_content(node_at(nodes, index + 2), "(")
         if arguments is None:
-            value, at = value.get(field) if isinstance(value, dict) and isinstance(field, str) else None, at + 2
+            value = value.get(field) if isinstance(value, dict) and isinstance(field, str) else None
+            index += 2
         elif field == "join" and isinstance(value, list):
-            value, at = _joined(value, value_of(arguments, names)), at + 3
+            value = _join_strings(value, value_of(arguments, names))
+            index += 3
         elif field == "trim" and isinstance(value, str):
-            value, at = value.strip(), at + 3
+            value = value.strip()
+            index += 3
         else:
             break
-    return value, at
+    return value, index
 
 
 def unescape(text: str) -> str:
-    """The text of a quoted string. Rust writes its escapes in the same way."""
-    # The detour joins the two halves in which JavaScript writes an emoji.
-    return ESCAPE.sub(_character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    """Replace the backslash escapes in the text of a string literal. Rust writes its escapes in the same way."""
+    # Going through UTF-16 joins the two halves in which JavaScript writes an emoji.
+    return ESCAPE.sub(_escaped_character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _character(escape: re.Match[str]) -> str:
+def _escaped_character(escape: re.Match[str]) -> str:
+    """Return the character that a match of ESCAPE stands for."""
     digits = escape[1] or escape[2] or escape[3]
     return chr(int(digits, 16)) if digits else ESCAPED.get(escape[4], escape[4])
 
 
-def _literal(node: Node, names: Names) -> Any:
+def _node_value(node: Node, names: Names) -> Any:
+    """Return the value of one node: a literal, a variable or brackets. An unknown value is None."""
     if isinstance(node, Brackets):
         if node.opener == "{":
-            return _object(node.nodes, names)
+            return _object_value(node.nodes, names)
         values = [value_of(part, names) for part in split_at_commas(node.nodes)]
         return values if node.opener == "[" else next(reversed(values), None)
     if node.startswith("`"):
-        return _template(node[1:-1], names)
+        return _template_value(node[1:-1], names)
     if node.startswith(("'", '"')):
         return unescape(node[1:-1])
     return int(node.replace("_", "")) if NUMBER.fullmatch(node) else names.get(node, CONSTANTS.get(node))
 
 
-def _object(nodes: list[Node], names: Names) -> Names:
+def _object_value(nodes: list[Node], names: Names) -> Names:
+    """Return the fields of an object literal."""
     fields: Names = {}
     for part in split_at_commas(nodes):
         key = part[0]
@@ -137,17 +153,18 @@ def _object(nodes: list[Node], names: Names) -> Names:
     return fields
 
 
-def _template(text: str, names: Names) -> str | None:
-    """A placeholder whose value is unknown stays as it is written."""
+def _template_value(text: str, names: Names) -> str | None:
+    """Return a template string with its placeholders filled in. One whose value is unknown stays as written."""
     pieces = PLACEHOLDER.split(text)
     pieces[::2] = map(unescape, pieces[::2])
-    for at in range(1, len(pieces), 2):
-        value = value_of(parse_script(pieces[at]), names)
-        pieces[at] = str(value) if type(value) in (str, int) else f"${{{pieces[at]}}}"
-    return _joined(pieces, "")
+    for index in range(1, len(pieces), 2):
+        value = value_of(parse_script(pieces[index]), names)
+        pieces[index] = str(value) if type(value) in (str, int) else f"${{{pieces[index]}}}"
+    return _join_strings(pieces, "")
 
 
-def _joined(pieces: list[Any], separator: Any) -> str | None:
+def _join_strings(pieces: list[Any], separator: Any) -> str | None:
+    """Join strings, or return None if one is not a string or the result would be too long."""
     if not all(isinstance(piece, str) for piece in (separator, *pieces)):
         return None
     size = sum(len(piece) + len(separator) for piece in pieces)

@@ -1,4 +1,4 @@
-"""What a tool's output says once its wrapping is off."""
+"""Parse a tool's output: remove Codex's header, and find the exit code and any failure."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ REFUSED_ANY_TOOL = re.compile(
     r"|user (?:rejected|cancelled) MCP tool call"
     r"|MCP tool call blocked by "
 )
-# These are looked for inside a failure of Codex's own tools. The person or the automatic reviewer said no:
+# These are looked for inside a failure of Codex's own tools. The user or the automatic reviewer said no:
 DENIED = re.compile(r"rejected by user(?! approval settings)|rejected due to unacceptable risk|^user \w+ MCP tool call")
 # A rule said no, and nobody was asked:
 FORBIDDEN = re.compile(r'^patch rejected|^approval policy is |` rejected: |message: "Rejected\(')
@@ -40,25 +40,27 @@ SANDBOX_OUTPUT = re.compile(r'aggregated_output: StreamOutput \{ text: (\\?)"')
 
 SCRIPT_ERROR = "Script error:\n"
 CIPHERTEXT = re.compile(r"gAAAA[\w=-]{20,}")
-RUN_BY_CODEX = (ToolKind.SHELL, ToolKind.EDIT, ToolKind.WRITE)
-# When these succeed they answer in JSON, so plain words are a complaint.
+BUILT_IN_KINDS = (ToolKind.SHELL, ToolKind.EDIT, ToolKind.WRITE)
+# When these tools succeed they answer in JSON, so plain text is an error message.
 JSON_TOOLS = (
     "spawn_agent", "wait_agent", "send_input", "close_agent", "resume_agent", "list_agents", "request_user_input",
 )  # fmt: skip
 
 
 @dataclass(slots=True)
-class Ending:
+class CallResult:
+    """What is known about how a tool call ended."""
+
     text: str = ""
     exit_code: int | None = None
     error: bool = False
     rejected: bool = False
     asked: bool = False  # the refusal answered a request for approval
     aborted: bool = False
-    running: str = ""  # the process or script that goes on, by the id that later calls use
+    running: str = ""  # the id of the process or script that keeps running, which later calls use
     took_ms: int | None = None
     changes: Sequence[Change] = ()
-    printed: Sequence[str] = ()  # by a script, one part for each time that it printed
+    printed: Sequence[str] = ()  # what a script printed, with one part for each print
     thrown: str = ""  # the exception that ended a script
 
     @property
@@ -66,101 +68,115 @@ class Ending:
         return bool(self.exit_code or self.error or self.rejected)
 
 
-def read_output(name: str, kind: str, output: Any) -> Ending:
+def parse_output(name: str, kind: str, output: Any) -> CallResult:
+    """Return the result in a tool's output. `name` and `kind` are those of the call."""
     if isinstance(output, dict):
-        return Ending(text_of(output.get("content")) or dump(output), error=output.get("success") is False)
+        return CallResult(text_of(output.get("content")) or dump(output), error=output.get("success") is False)
     text = text_of(output)
     if ABORTED.match(text):
-        return Ending(text, error=True, aborted=True)
-    own = kind in RUN_BY_CODEX or name in ("write_stdin", "exec", "wait")
-    command = REPEATED_COMMAND.match(text) if own else None
+        return CallResult(text, error=True, aborted=True)
+    built_in = kind in BUILT_IN_KINDS or name in ("write_stdin", "exec", "wait")
+    command = REPEATED_COMMAND.match(text) if built_in else None
     header = HEADER.match(text, command.end() if command else 0)
-    if header and own:
-        return _headed(header[0], text[header.end() :], output)
+    if header and built_in:
+        return _parse_with_header(header[0], text[header.end() :], output)
     if header and header[0].startswith("Wall time"):
-        ending = _plain(name, text[header.end() :], own=False)
-        ending.took_ms = _wall_time(header[0])
-        return ending
+        result = _parse_plain(name, text[header.end() :], built_in=False)
+        result.took_ms = _wall_time_ms(header[0])
+        return result
     if text.startswith("{"):
-        return _from_json(text) if own or name == "wait_agent" else Ending(text)
-    return _plain(name, text, own=own)
+        return _parse_json(text) if built_in or name == "wait_agent" else CallResult(text)
+    return _parse_plain(name, text, built_in=built_in)
 
 
-def read_failure(text: str) -> Ending:
-    """What one of Codex's own tools says in place of a result."""
-    exited, output = SANDBOX_EXIT.search(text), SANDBOX_OUTPUT.search(text)
+def parse_failure(text: str) -> CallResult:
+    """Return the result for an error message of one of Codex's own tools: a sandbox failure, a refusal or an error."""
+    exited = SANDBOX_EXIT.search(text)
+    output = SANDBOX_OUTPUT.search(text)
     if exited and output:
         quote = output[1] + '"'
         printed = unescape(text[output.end() :].rpartition(f"{quote}, truncated_after_lines")[0])
-        return Ending((unescape(printed) if output[1] else printed) or text, int(exited[1]), error=True)
+        if output[1]:  # the value was quoted twice
+            printed = unescape(printed)
+        return CallResult(printed or text, int(exited[1]), error=True)
     asked = bool(DENIED.search(text))
     rejected = asked or bool(REFUSED_ANY_TOOL.match(text) or FORBIDDEN.search(text))
-    return Ending(text, error=True, rejected=rejected, asked=asked)
+    return CallResult(text, error=True, rejected=rejected, asked=asked)
 
 
-def _plain(name: str, text: str, *, own: bool) -> Ending:
-    if REFUSED_ANY_TOOL.match(text) or ((own or name == "view_image") and FAILED.match(text)):
-        return read_failure(text)
-    return Ending(text, error=bool(NOT_RUN.match(text) or (text and name in JSON_TOOLS)))
+def _parse_plain(name: str, text: str, *, built_in: bool) -> CallResult:
+    """Return the result for an output without a header. Only its wording can show a failure."""
+    if REFUSED_ANY_TOOL.match(text) or ((built_in or name == "view_image") and FAILED.match(text)):
+        return parse_failure(text)
+    return CallResult(text, error=bool(NOT_RUN.match(text) or (text and name in JSON_TOOLS)))
 
 
-def _from_json(text: str) -> Ending:
+def _parse_json(text: str) -> CallResult:
+    """Return the result for a JSON output, which holds a command's output or the status of subagents."""
     wrapper = as_object(parse_or_none(text))
     if "output" in wrapper:
-        took = milliseconds(dig(wrapper, "metadata", "duration_seconds"))
-        return Ending(as_text(wrapper["output"]), as_int(dig(wrapper, "metadata", "exit_code")), took_ms=took)
+        took = seconds_to_ms(dig(wrapper, "metadata", "duration_seconds"))
+        return CallResult(as_text(wrapper["output"]), as_int(dig(wrapper, "metadata", "exit_code")), took_ms=took)
     reports = "\n\n".join(map(agent_status, as_object(wrapper.get("status")).values()))
-    return Ending(reports or as_text(wrapper.get("message")) or text)
+    return CallResult(reports or as_text(wrapper.get("message")) or text)
 
 
-def _headed(header: str, text: str, output: Any) -> Ending:
-    exited, running = EXITED.search(header), RUNNING.search(header)
-    ending = _script(header, text, output) if header.startswith("Script") else Ending(text)
-    ending.exit_code = int(exited[1]) if exited else None
-    ending.running = running[1] if running else ""
-    ending.took_ms = _wall_time(header)
-    return ending
+def _parse_with_header(header: str, text: str, output: Any) -> CallResult:
+    """Return the result for an output whose header gives the exit code, the process id and the run time."""
+    exited = EXITED.search(header)
+    running = RUNNING.search(header)
+    result = _parse_script_output(header, text, output) if header.startswith("Script") else CallResult(text)
+    result.exit_code = int(exited[1]) if exited else None
+    result.running = running[1] if running else ""
+    result.took_ms = _wall_time_ms(header)
+    return result
 
 
-def _script(header: str, text: str, output: Any) -> Ending:
+def _parse_script_output(header: str, text: str, output: Any) -> CallResult:
+    """Return a script's result, with what it printed and the exception that ended it."""
     parts = [as_text(part["text"]) for part in as_objects(output) if "text" in part] or [header + text]
     first = parts[0][len(header) :]
     printed = [first, *parts[1:]] if first else parts[1:]
-    ending = Ending(aborted=header.startswith("Script terminated"))
+    result = CallResult(aborted=header.startswith("Script terminated"))
     if header.startswith("Script failed"):
         before, _, thrown = printed.pop().rpartition(SCRIPT_ERROR) if printed else ("", "", "")
-        printed += [before] if before else []
-        failure = read_failure(thrown)
-        ending = Ending(error=True, rejected=failure.rejected, asked=failure.asked, thrown=thrown)
-    ending.printed = [part for part in printed if part != "{}"]  # what a patch or a plan returns
-    return ending
+        if before:
+            printed.append(before)
+        failure = parse_failure(thrown)
+        result = CallResult(error=True, rejected=failure.rejected, asked=failure.asked, thrown=thrown)
+    result.printed = [part for part in printed if part != "{}"]  # what a patch or a plan returns
+    return result
 
 
-def _wall_time(header: str) -> int | None:
+def _wall_time_ms(header: str) -> int | None:
+    """Return the run time that an output's header gives, or None."""
     found = WALL_TIME.search(header)
-    return milliseconds(float(found[1])) if found else None
+    return seconds_to_ms(float(found[1])) if found else None
 
 
-def milliseconds(seconds: Any) -> int | None:
+def seconds_to_ms(seconds: Any) -> int | None:
     return as_int(seconds * 1000) if isinstance(seconds, int | float) else None
 
 
 def agent_status(status: Any) -> str:
-    """A word, or an object such as {"completed": the answer}."""
+    """Return a subagent's status as text. It is logged as a word, or as an object such as {"completed": answer}."""
     return as_text(status) or "\n".join(as_text(said) or state for state, said in as_object(status).items())
 
 
 def is_ciphertext(text: Any) -> bool:
+    """Return whether a value is one of Codex's encrypted texts, which must never be shown."""
     return bool(CIPHERTEXT.fullmatch(as_text(text)))
 
 
-def images_in(out: Recorder, content: Any) -> list[str]:
+def save_images(out: Recorder, content: Any) -> list[str]:
+    """Store the pictures in a message's content, and return their names."""
     addresses = (as_text(part.get("image_url")) for part in as_objects(content))
     return [out.inline_image(address) for address in addresses if address.startswith("data:")]
 
 
-def record_result(out: Recorder, key: str, ending: Ending, images: Sequence[str] = ()) -> ToolCall | None:
+def record_result(out: Recorder, key: str, result: CallResult, images: Sequence[str] = ()) -> ToolCall | None:
+    """Pass a result to the recorder, and return its call if that is known."""
     return out.result(
-        key, ending.text, error=ending.error, rejected=ending.rejected, exit_code=ending.exit_code,
-        changes=ending.changes, images=images, running=bool(ending.running), ran_ms=ending.took_ms,
+        key, result.text, error=result.error, rejected=result.rejected, exit_code=result.exit_code,
+        changes=result.changes, images=images, running=bool(result.running), ran_ms=result.took_ms,
     )  # fmt: skip

@@ -1,10 +1,10 @@
-"""The results of commands in what a script printed, which is all that some logs keep of them."""
+"""Find the results of commands in what a script printed. Some logs keep nothing else of them."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sessions_app.agents.codex.outputs import Ending, milliseconds
+from sessions_app.agents.codex.outputs import CallResult, seconds_to_ms
 from sessions_app.lib.json_values import as_int, as_text, parse_or_none
 
 # A result is an object with `output` and one of these.
@@ -17,63 +17,74 @@ MAX_LABEL_LINE = 120
 MAX_RESULT_DEPTH = 3
 
 
-def results_in(part: str) -> list[Ending]:
-    """The result objects that were printed as JSON, alone or inside a list or an object."""
+def results_in(part: str) -> list[CallResult]:
+    """Return the result objects that were printed as JSON, alone or inside a list or an object."""
     text = TRUNCATION_NOTICE.sub("", part)
-    return list(_results(parse_or_none(text), MAX_RESULT_DEPTH)) if text.startswith(("{", "[")) else []
+    return list(_find_results(parse_or_none(text), MAX_RESULT_DEPTH)) if text.startswith(("{", "[")) else []
 
 
-def readable(parts: Sequence[str]) -> str:
-    """All that was printed, with each result object as its plain output."""
-    texts = (ending.text for part in parts for ending in results_in(part) or [Ending(part)])
+def printed_text(parts: Sequence[str]) -> str:
+    """Return all that was printed as one text, with each result object replaced by its output."""
+    texts = (result.text for part in parts for result in results_in(part) or [CallResult(part)])
     return "\n".join(filter(None, texts))
 
 
-def result_of_one(parts: Sequence[str], labels: bool) -> Ending:
-    """The script ran one command. `labels` says that its code reads the exit code or the session id."""
+def single_result(parts: Sequence[str], may_print_labels: bool) -> CallResult:
+    """Return the result of a script's only command.
+
+    `may_print_labels` says that the script reads the exit code or the session id, so it may print them in its own
+    words.
+    """
     results = [result for part in parts for result in results_in(part)]
-    ending = Ending(readable(parts))
+    combined = CallResult(printed_text(parts))
     if results:  # several where the script polls until the command ends
-        ending.exit_code, ending.running = results[-1].exit_code, results[-1].running
-        ending.took_ms = results[0].took_ms if len(results) == 1 else None
-    elif labels:
-        exit_code = _labelled(EXIT_LABEL, ending.text)
-        ending.exit_code = int(exit_code) if exit_code else None
-        ending.running = "" if exit_code else _labelled(SESSION_LABEL, ending.text)
-    return ending
+        combined.exit_code = results[-1].exit_code
+        combined.running = results[-1].running
+        combined.took_ms = results[0].took_ms if len(results) == 1 else None
+    elif may_print_labels:
+        exit_code = _find_label_value(EXIT_LABEL, combined.text)
+        combined.exit_code = int(exit_code) if exit_code else None
+        combined.running = "" if exit_code else _find_label_value(SESSION_LABEL, combined.text)
+    return combined
 
 
-def results_of_each(parts: Sequence[str], count: int, labels: bool) -> list[Ending] | None:
-    """One for each of `count` commands that printed in order, or None if they cannot be told apart."""
+def split_results(parts: Sequence[str], count: int, may_print_labels: bool) -> list[CallResult] | None:
+    """Return one result for each of `count` commands that printed in order, or None if they cannot be told apart."""
     if count == 1:
-        return [result_of_one(parts, labels)]
+        return [single_result(parts, may_print_labels)]
     results = [result for part in parts for result in results_in(part)]
     if len(results) == count:
         return results
     size, left_over = divmod(len(parts), count)
     if left_over or not size or len(results) > count:
         return None
-    shares = [result_of_one(parts[start : start + size], labels) for start in range(0, len(parts), size)]
+    candidates = [single_result(parts[start : start + size], may_print_labels) for start in range(0, len(parts), size)]
     # Unless all were printed in the same form, the parts only happen to divide evenly.
-    forms = {share.exit_code is None and not share.running for share in shares}
-    return shares if len(forms) == 1 else None
+    forms = {candidate.exit_code is None and not candidate.running for candidate in candidates}
+    return candidates if len(forms) == 1 else None
 
 
-def _results(value: Any, depth: int) -> Iterator[Ending]:
+def _find_results(value: Any, depth: int) -> Iterator[CallResult]:
+    """Yield the result objects in a JSON value, down to the given depth."""
     if isinstance(value, dict) and "output" in value and not RESULT_FIELDS.isdisjoint(value):
-        exit_code, session = as_int(value.get("exit_code")), as_int(value.get("session_id"))
+        exit_code = as_int(value.get("exit_code"))
+        session = as_int(value.get("session_id"))
         running = str(session) if session is not None and exit_code is None else ""
-        took_ms = milliseconds(value.get("wall_time_seconds"))
-        yield Ending(as_text(value["output"]), exit_code, running=running, took_ms=took_ms)
+        took_ms = seconds_to_ms(value.get("wall_time_seconds"))
+        yield CallResult(as_text(value["output"]), exit_code, running=running, took_ms=took_ms)
     elif depth and isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _results(inner, depth - 1)
+            yield from _find_results(inner, depth - 1)
 
 
-def _labelled(label: re.Pattern[str], text: str) -> str:
-    """A label stands in the last or the first lines. Between them is the command's output, which can say anything."""
+def _find_label_value(label: re.Pattern[str], text: str) -> str:
+    """Return the number after a label in the last line or the first two, or "".
+
+    The lines between them are the command's own output, which can say anything.
+    """
     lines = text.strip().split("\n")
     for line in (lines[-1], *lines[:2]):
-        if len(line) <= MAX_LABEL_LINE and (found := label.search(line)):
+        found = label.search(line) if len(line) <= MAX_LABEL_LINE else None
+        if found:
             return found[1]
     return ""

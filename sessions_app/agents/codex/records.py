@@ -3,7 +3,7 @@
 from sessions_app.lib.json_values import as_object, as_text
 from sessions_app.transcript import Group, Json
 
-BY_NAME = {
+GROUP_BY_NAME = {
     name: group
     for group, names in {
         Group.CONFIG: "turn_context thread_settings_applied configuration_update additional_tools",
@@ -22,7 +22,7 @@ BY_NAME = {
     }.items()
     for name in names.split()
 }
-# Understood, and nothing to tell that another line does not.
+# Known types that give no event, because other lines have the same information.
 BOOKKEEPING = frozenset(
     prefix + name
     for prefix, names in {
@@ -37,15 +37,18 @@ BOOKKEEPING = frozenset(
     }.items()
     for name in names.split()
 )
-AGENT_TOOL_ECHO = "event_msg/collab_"  # one type for the start and one for the end of each tool that directs subagents
+AGENT_TOOL_EVENT_PREFIX = (
+    "event_msg/collab_"  # These types mark the start and the end of each tool that controls subagents.
+)
 
 
 def is_bookkeeping(type: str) -> bool:
-    return type in BOOKKEEPING or type.startswith(AGENT_TOOL_ECHO)
+    """Return whether a type is known and needs no event."""
+    return type in BOOKKEEPING or type.startswith(AGENT_TOOL_EVENT_PREFIX)
 
 
 def unwrap(record: Json) -> tuple[str, Json]:
-    """A line's type and payload. Bare lines get the type that later generations give the same payload."""
+    """Return a line's type and payload. A line of the bare generation gets the type that later generations use."""
     type = as_text(record.get("type"))
     if "payload" not in record:
         if type:
@@ -61,5 +64,6 @@ def unwrap(record: Json) -> tuple[str, Json]:
 
 
 def group_of(type: str, payload: Json) -> Group:
+    """Return a line's colour group. A message's group depends on its role."""
     name = as_text(payload.get("role")) if type == "response_item/message" else type.rpartition("/")[2]
-    return BY_NAME.get(name, Group.TOOL if type.startswith(AGENT_TOOL_ECHO) else Group.SESSION)
+    return GROUP_BY_NAME.get(name, Group.TOOL if type.startswith(AGENT_TOOL_EVENT_PREFIX) else Group.SESSION)

@@ -1,36 +1,44 @@
-"""Where a fork's copy of its parent ends. It is told from the fork alone, since the parent may be gone."""
+"""Find where a fork's copy of its parent's lines ends. Only the fork is used, since the parent may be deleted."""
 
 import re
 
 from sessions_app.lib.json_values import as_int, as_text
 from sessions_app.transcript import Json
 
-UUID7 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7)")  # its time, in a form that sorts
+UUID7 = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7)")  # the start of a version 7 UUID, which sorts by time
 PAUSE_MS = 1000
 
 
-class Replay:
+class CopiedHistory:
+    """The lines at the start of a fork that are copied from its parent."""
+
     def __init__(self, header: Json) -> None:
-        self.own_ordinal = as_int(header.get("subagent_history_start_ordinal"))
+        self.first_own_ordinal = as_int(header.get("subagent_history_start_ordinal"))
         self.forked_at = _time_in(header.get("id"))
-        self.dated = False  # its turns have ids that tell the time
-        self.written_at: int | None = None
+        self.has_dated_turns = False  # its turns have ids that tell the time
+        self.previous_time: int | None = None
 
     def ends_at(self, payload: Json, time: int | None, ordinal: int | None) -> bool:
-        if self.own_ordinal is not None and ordinal is not None:
-            return ordinal >= self.own_ordinal
-        if self.forked_at and (started_at := _time_in(payload.get("turn_id"))):
-            self.dated = True
-            return started_at >= self.forked_at
-        # Failing that: the copy is written in one burst.
-        previous, self.written_at = self.written_at, time
-        return not self.dated and bool(time and previous and time - previous >= PAUSE_MS)
+        """Return whether this line is the fork's own. Call it for each line until it is."""
+        if self.first_own_ordinal is not None and ordinal is not None:
+            return ordinal >= self.first_own_ordinal
+        turn_started_at = _time_in(payload.get("turn_id"))
+        if self.forked_at and turn_started_at:
+            self.has_dated_turns = True
+            return turn_started_at >= self.forked_at
+        # Without ordinals or dated ids, the first pause ends the copy, because it is written all at once.
+        previous = self.previous_time
+        self.previous_time = time
+        return not self.has_dated_turns and bool(time and previous and time - previous >= PAUSE_MS)
 
 
-def replay_in(header: Json) -> Replay | None:
+def copied_history_of(header: Json) -> CopiedHistory | None:
+    """Return a CopiedHistory if the header says that the log starts with copies, or else None."""
     copies = header.get("forked_from_id") and not header.get("history_base")
-    return Replay(header) if copies or header.get("subagent_history_start_ordinal") else None
+    return CopiedHistory(header) if copies or header.get("subagent_history_start_ordinal") else None
 
 
 def _time_in(key: object) -> str:
-    return found[0] if (found := UUID7.match(as_text(key))) else ""
+    """Return the part of an id that holds its time, or "" if it is not a version 7 UUID."""
+    found = UUID7.match(as_text(key))
+    return found[0] if found else ""

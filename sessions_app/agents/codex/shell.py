@@ -1,4 +1,4 @@
-"""The command lines that Codex runs, and the patches inside them."""
+"""Parse the command lines that Codex runs, and the patches inside them."""
 
 import re
 import shlex
@@ -22,15 +22,17 @@ PATCH_PROGRAM = re.compile(r"apply_?patch")
 
 
 class ShellPatch(NamedTuple):
+    """A patch that a shell command applies."""
+
     text: str
     folder: str  # where a leading `cd` goes
     alone: bool  # the command does nothing else
 
 
 def command_line(command: Any) -> str:
-    """As a shell would be given it."""
+    """Return a command as one script, without the `bash -c` or the like around it."""
     words = [as_text(word) for word in as_list(command)]
-    start = next((at + 1 for at, word in enumerate(words[:-1]) if word.lower() in SCRIPT_OPTIONS), None)
+    start = next((index + 1 for index, word in enumerate(words[:-1]) if word.lower() in SCRIPT_OPTIONS), None)
     if start and POSIX_SHELL.search(words[0]):
         return words[start]
     if start and WINDOWS_SHELL.search(words[0]):
@@ -41,7 +43,7 @@ def command_line(command: Any) -> str:
 
 
 def patch_in(command: str) -> ShellPatch | None:
-    """The patch that a command begins by applying."""
+    """Return the patch that a command applies first, or None if it does not start by applying one."""
     before, found, rest = command.partition(PATCH_START)
     if not found:
         return None

@@ -1,4 +1,4 @@
-"""The names of sessions, which Codex keeps outside their logs."""
+"""Read the names of sessions, which Codex keeps outside their logs."""
 
 import logging
 import sqlite3
@@ -14,41 +14,48 @@ logger = logging.getLogger(__name__)
 
 
 def usual_home() -> Path:
+    """Return Codex's home folder on this machine."""
     return folder_from("CODEX_HOME", Path.home() / ".codex")
 
 
 def read_titles(home: Path) -> dict[str, str]:
-    """By session id. A name that cannot be read is left out, so the store keeps the one it has."""
+    """Return the titles by session id. A title that cannot be read is left out, so the store keeps the one it has."""
     titles: dict[str, str] = {}
-    for path, read in ((_database_folder(home) / "state_5.sqlite", _named), (home / "session_index.jsonl", _indexed)):
+    for path, read in (
+        (_database_folder(home) / "state_5.sqlite", _titles_in_database),
+        (home / "session_index.jsonl", _titles_in_index),
+    ):
         try:
             titles |= read(path)
         except (FileNotFoundError, NotADirectoryError):
             pass
-        except (OSError, OverLimitError, sqlite3.Error) as error:  # no reason to hold back the logs themselves
+        except (OSError, OverLimitError, sqlite3.Error) as error:  # the logs are still imported
             logger.warning("The titles in %s could not be read and will be tried again: %s", path, explain(error))
     return titles
 
 
 def _database_folder(home: Path) -> Path:
+    """Return the folder of Codex's database, which its settings or a variable may have moved."""
     try:
         configured = as_text(tomllib.loads((home / "config.toml").read_text("utf-8")).get("sqlite_home"))
-        if configured and (folder := home / Path(configured).expanduser()).is_dir():
+        folder = home / Path(configured).expanduser()
+        if configured and folder.is_dir():
             return folder
     except (OSError, ValueError, RuntimeError):
         pass
-    # The variable speaks of this machine's home, not of one copied here.
+    # The variable applies to this machine's own home, and not to one that was copied here.
     return folder_from("CODEX_SQLITE_HOME", home) if home == usual_home().resolve() else home
 
 
-def _named(path: Path) -> dict[str, str]:
-    """The `title` column is no use: it holds a first prompt, in a fork even the parent's."""
+def _titles_in_database(path: Path) -> dict[str, str]:
+    """Return the `name` of each session. The `title` column is not used, since it only holds a first prompt."""
     with read_database(path) as db:
         if not db.execute("SELECT 1 FROM pragma_table_info('threads') WHERE name = 'name'").fetchall():
             return {}
         return {row["id"]: as_text(row["name"]) for row in db.execute("SELECT id, name FROM threads WHERE name > ''")}
 
 
-def _indexed(path: Path) -> dict[str, str]:
-    namings = (as_object(parse_or_none(line)) for line in read_whole(path).splitlines())
-    return {as_text(naming.get("id")): as_text(naming.get("thread_name")) for naming in namings}
+def _titles_in_index(path: Path) -> dict[str, str]:
+    """Return the latest name of each session in the index file."""
+    entries = (as_object(parse_or_none(line)) for line in read_whole(path).splitlines())
+    return {as_text(entry.get("id")): as_text(entry.get("thread_name")) for entry in entries}

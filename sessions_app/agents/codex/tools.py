@@ -1,4 +1,4 @@
-"""Codex's tools in shared terms."""
+"""Describe Codex's tools in the terms that all agents share."""
 
 from typing import Any
 
@@ -33,46 +33,49 @@ MAX_YIELD_MS = 30_000  # `exec_command` answers by then, and leaves its command 
 
 
 def describe(name: str, arguments: Any, folder: str = "") -> Action:
-    """`folder` is the working folder of the turn, where that is not the session's."""
-    given = as_object(arguments)
+    """Return what a call asks to do. `folder` is the turn's working folder, if it differs from the session's."""
+    fields = as_object(arguments)
     if name == "apply_patch":
-        return _patch(as_text(arguments) or as_text(given.get("input")), folder)
+        return _patch_action(as_text(arguments) or as_text(fields.get("input")), folder)
     if name == "exec":
         return Action(ToolKind.OTHER, preview(as_text(arguments)))
     if name == "request_user_input":
-        questions = (as_text(asked.get("question")) for asked in as_objects(given.get("questions")))
+        questions = (as_text(item.get("question")) for item in as_objects(fields.get("questions")))
         return Action(ToolKind.OTHER, "\n".join(questions), asks_user=True)
     if name == "request_permissions":
-        return Action(ToolKind.OTHER, as_text(given.get("reason")), asks_user=True)
-    kind, fields = TOOLS.get(name, (ToolKind.OTHER, "query"))
+        return Action(ToolKind.OTHER, as_text(fields.get("reason")), asks_user=True)
+    kind, subject_fields = TOOLS.get(name, (ToolKind.OTHER, "query"))
     if kind is ToolKind.SHELL:
-        return _shell(command_line(given.get(fields)), given, folder, _timeout_ms(name, given))
-    return Action(kind, next(filter(None, (as_text(given.get(field)) for field in fields.split())), ""))
+        return _shell_action(command_line(fields.get(subject_fields)), fields, folder, _timeout_ms(name, fields))
+    return Action(kind, next(filter(None, (as_text(fields.get(field)) for field in subject_fields.split())), ""))
 
 
-def escalates(arguments: Json) -> bool:
-    """Whether a command asks to leave the sandbox, which takes the person's consent."""
+def needs_approval(arguments: Json) -> bool:
+    """Return whether a command asks to leave the sandbox, which the user must approve."""
     return arguments.get("sandbox_permissions") == "require_escalated" or (
         arguments.get("with_escalated_permissions") is True
     )
 
 
-def _shell(command: str, given: Json, folder: str, timeout_ms: int) -> Action:
+def _shell_action(command: str, fields: Json, folder: str, timeout_ms: int) -> Action:
+    """Return a shell command's action. A command that only applies a patch counts as an edit."""
     patch = patch_in(command)
     if not patch:
         return Action(ToolKind.SHELL, command, timeout_ms=timeout_ms)
-    workdir = join_path(folder, as_text(given.get("workdir") or given.get("working_directory")))
-    edit = _patch(patch.text, join_path(workdir, patch.folder))
+    workdir = join_path(folder, as_text(fields.get("workdir") or fields.get("working_directory")))
+    edit = _patch_action(patch.text, join_path(workdir, patch.folder))
     return edit if patch.alone else Action(ToolKind.SHELL, command, edit.changes, timeout_ms=timeout_ms)
 
 
-def _timeout_ms(name: str, given: Json) -> int:
+def _timeout_ms(name: str, fields: Json) -> int:
+    """Return the longest time that a shell tool takes to answer."""
     if name == "exec_command":
-        return max(as_int(given.get("yield_time_ms")) or 0, MAX_YIELD_MS)
-    return as_int(given.get("timeout_ms") or given.get("timeout")) or SHELL_TIMEOUT_MS
+        return max(as_int(fields.get("yield_time_ms")) or 0, MAX_YIELD_MS)
+    return as_int(fields.get("timeout_ms") or fields.get("timeout")) or SHELL_TIMEOUT_MS
 
 
-def _patch(patch: str, folder: str) -> Action:
+def _patch_action(patch: str, folder: str) -> Action:
+    """Return a patch's action: a write if it only adds files, and otherwise an edit."""
     changes = changes_asked(patch, folder)
     only_adds = changes and patch.count("\n*** Add File: ") == len(changes)
     return Action(ToolKind.WRITE if only_adds else ToolKind.EDIT, paths_of(changes), changes)

@@ -1,1 +1,1 @@
-"""DeepSeek Harness, formats 0 to 4."""
+"""The reader for DeepSeek Harness (DSH), formats 0 to 4."""

@@ -1,8 +1,8 @@
-"""DSH's event types, by the colour group of each."""
+"""DSH's event types, and the colour group of each."""
 
 from sessions_app.transcript import Group
 
-BY_TYPE = {
+GROUP_BY_TYPE = {
     "reasoning-chunks": Group.REASONING,
     "text-chunks": Group.TEXT,
     "tool-call-chunks": Group.TOOL,
@@ -15,7 +15,8 @@ BY_TYPE = {
     "approval/policy": Group.CONFIG,
     "subagent/model-selection-policy": Group.CONFIG,
 }
-BY_FAMILY = {
+# A type's family is the part before its first slash.
+GROUP_BY_FAMILY = {
     family: group
     for group, families in {
         Group.CONFIG: "permission sandbox request agent-preset model plan working-directory",
@@ -40,7 +41,7 @@ SETTINGS = {
     "model/selection": "model",
     "plan/mode": "active",
 }
-# Understood, and nothing to tell. A name that ends in a slash stands for its whole family.
+# Known types that become only a note. A name that ends in a slash stands for its whole family.
 BOOKKEEPING = (
     "agent/inbox/spliced",
     "compaction/start",
@@ -65,4 +66,5 @@ BOOKKEEPING = (
 
 
 def group_of(type: str) -> Group:
-    return BY_TYPE.get(type) or BY_FAMILY.get(type.partition("/")[0], Group.SESSION)
+    """Return the colour group of an event type."""
+    return GROUP_BY_TYPE.get(type) or GROUP_BY_FAMILY.get(type.partition("/")[0], Group.SESSION)

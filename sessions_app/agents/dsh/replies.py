@@ -1,4 +1,4 @@
-"""Model calls: what was requested, the attempts that failed, and the reply or summary that came of them."""
+"""Record DSH's model calls: the request, any failed attempts, and the reply or summary."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,139 +11,161 @@ from sessions_app.transcript import Json, Kind, Purpose
 
 
 class Replies:
+    """Handles the events about model calls. HANDLERS says which method gets each type."""
+
     def __init__(self, out: Recorder, calls: Calls) -> None:
-        self.out, self.calls = out, calls
+        self.out = out
+        self.calls = calls
         self.stream = Stream()
-        self.requested = ""  # the model
+        self.requested_model = ""
         self.requested_provider = ""
-        self.answered = False  # once a model has, a mere request no longer names the session's model
-        self.streaming = self.overtaken = ""  # the step of the latest chunk, and one that the next step cut into
+        self.has_answered = False  # after the first answer, a request no longer sets the session's model
+        self.streaming_step = ""  # the key of the step that the latest chunk belongs to
+        self.overtaken_step = ""  # the key of a step that had no message yet when the next step started
 
-    def step_start(self, data: Json) -> None:
-        self.overtaken = self.streaming if self.stream.usage else self.overtaken
-        self.settle_step()
-        step = self.out.start_step()
-        step.model = self.requested or step.model
+    def on_step_start(self, data: Json) -> None:
+        if self.stream.usage:
+            self.overtaken_step = self.streaming_step
+        self.flush_step()
+        self.out.start_step()
+        if self.requested_model:
+            self.out.set_step_model(self.requested_model)
 
-    def step_end(self, data: Json) -> None:
-        self.settle_step()
+    def on_step_end(self, data: Json) -> None:
+        self.flush_step()
         self.out.end_step()
 
-    def settle_step(self) -> None:
-        self.abandon_attempt()
+    def flush_step(self) -> None:
+        """Record what the current step left unfinished: streamed text, and calls that never started."""
+        self.record_failed_attempt()
         self.calls.record_unstarted()
 
-    def request_header(self, data: Json) -> None:
-        self.request(as_object(dig(data, "header", "config")))
+    def on_request_header(self, data: Json) -> None:
+        self.record_request(as_object(dig(data, "header", "config")))
         if system := as_text(dig(data, "header", "system")):
             self.out.event(Kind.CONTEXT, system, "system-prompt")
 
-    def request_context(self, data: Json) -> None:
-        self.out.context_window = as_int(data.get("contextWindow"))
-        self.request(data)
+    def on_request_context(self, data: Json) -> None:
+        self.out.set_context_window(as_int(data.get("contextWindow")))
+        self.record_request(data)
 
-    def request(self, config: Json) -> None:
-        self.requested = as_text(config.get("model")) or self.requested
+    def record_request(self, config: Json) -> None:
+        """Note the model and the provider that a request asks for."""
+        self.requested_model = as_text(config.get("model")) or self.requested_model
         self.requested_provider = as_text(config.get("provider")) or self.requested_provider
-        if not self.answered:
-            self.out.head.model, self.out.head.provider = self.requested, self.requested_provider
-        if self.out.step:
-            self.out.step.model = self.requested
-        self.out.event(Kind.SETTING, self.requested, self.out.type)
+        if not self.has_answered:
+            self.out.set_session(model=self.requested_model, provider=self.requested_provider)
+        self.out.set_step_model(self.requested_model)
+        self.out.event(Kind.SETTING, self.requested_model, self.out.type)
 
-    def chunk(self, data: Json) -> None:
-        self.streaming = _step_key(data)
+    def on_chunk(self, data: Json) -> None:
+        self.streaming_step = _step_key(data)
         self.stream.add_chunk(self.out.time, as_object(data.get("chunk")))
         if self.stream.failure is not None:
-            self.abandon_attempt()
+            self.record_failed_attempt()
 
-    def attempt(self, data: Json) -> None:
+    def on_failed_attempt(self, data: Json) -> None:
         self.stream.add_items(data.get("stream"))
-        self.abandon_attempt()
+        self.record_failed_attempt()
 
     def take_stream(self) -> Stream:
-        stream, self.stream = self.stream, Stream()
-        if (step := self.out.step) and (began := stream.beginnings()):
-            step.first_token_at = step.first_token_at or min(began.values())
-            step.text_at, step.arguments_at = began.get("text"), began.get("arguments")
+        """Return the collected stream and start a new one. The open step gets the stream's times."""
+        stream = self.stream
+        self.stream = Stream()
+        step = self.out.step
+        start_times = stream.phase_start_times()
+        if step and start_times:
+            self.out.set_first_token_time(step, step.first_token_at or min(start_times.values()))
+            self.out.set_text_time(step, start_times.get("text"))
+            self.out.set_arguments_time(step, start_times.get("arguments"))
         return stream
 
-    def abandon_attempt(self) -> None:
-        """Keep what an attempt streamed and cost, though it never became a message."""
-        if self.stream.empty:
+    def record_failed_attempt(self) -> None:
+        """Record the text and the tokens of a stream that never became a message, if there is one."""
+        if self.stream.is_empty:
             return
-        out, stream = self.out, self.take_stream()
+        out = self.out
+        stream = self.take_stream()
         out.reasoning(stream.text("reasoning"), pace=stream.pace())
         if text := stream.text("text").strip():
             out.event(Kind.DRAFT, text)
         if stream.usage:
-            key, billing = self.usage_key(self.streaming), Billing(self.requested_provider)
-            out.usage(_tokens(stream.usage), Purpose.ATTEMPT, self.requested, key, billing)
-        # Any other failure is told by the retry or the turn's end that follows.
+            key = self.usage_key(self.streaming_step)
+            billing = Billing(self.requested_provider)
+            out.usage(_parse_tokens(stream.usage), Purpose.ATTEMPT, self.requested_model, key, billing)
+        # Any other failure is reported by the retry or the end of the turn that follows.
         if stream.failure and stream.failure.get("code") == "CONTEXT_WINDOW_EXCEEDED":
             out.retry(failure_text(stream.failure), label="CONTEXT_WINDOW_EXCEEDED")
 
     def usage_key(self, step_key: str) -> str:
-        """The message of an overtaken step may yet come, and its figure then replaces the streamed one."""
-        return step_key if step_key == self.overtaken else ""
+        """Return the key for a step's usage.
 
-    def assistant_message(self, data: Json) -> None:
-        out, message = self.out, as_object(data.get("message")) or data
+        Only an overtaken step has one, so that its late message can replace it.
+        """
+        return step_key if step_key == self.overtaken_step else ""
+
+    def on_assistant_message(self, data: Json) -> None:
+        out = self.out
+        message = as_object(data.get("message")) or data
         source = as_object(message.get("source")) or as_object(data.get("provenance"))
-        out.replied(source.get("model") or self.requested)
-        out.head.provider = as_text(source.get("provider")) or self.requested_provider
-        self.answered = True
+        out.replied(source.get("model") or self.requested_model)
+        out.set_session(provider=as_text(source.get("provider")) or self.requested_provider)
+        self.has_answered = True
         self.stream.add_items(data.get("stream"))
-        stream, blocks = self.take_stream(), as_objects(message.get("content"))
+        stream = self.take_stream()
+        blocks = as_objects(message.get("content"))
         thoughts = (as_text(block.get("text")) for block in blocks if block.get("type") == "reasoning")
         out.reasoning("\n\n".join(thoughts), pace=stream.pace())
         out.reply(text_of(blocks), cut_short=data.get("interrupted") is True or stream.out_of_tokens)
-        out.usage(_tokens(data.get("usage") or stream.usage), key=self.usage_key(_step_key(data)))
+        out.usage(_parse_tokens(data.get("usage") or stream.usage), key=self.usage_key(_step_key(data)))
         self.calls.unstarted += (block for block in blocks if block.get("type") == "tool-call")
 
-    def retry(self, data: Json) -> None:
-        self.abandon_attempt()
+    def on_retry(self, data: Json) -> None:
+        self.record_failed_attempt()
         self.out.retry(failure_text(data.get("failure")), data.get("delayMs"), as_text(dig(data, "failure", "code")))
 
-    def summary(self, data: Json) -> None:
+    def on_compaction_summary(self, data: Json) -> None:
         seqs = [seq for value in as_list(data.get("shadowedSeqs")) for seq in _seqs(value)]
         self.out.compaction(text_of(data.get("summary")), tokens=data.get("shadowedTokenCount"), seqs=seqs)
         billing = Billing(data.get("provider"))
-        self.out.usage(_tokens(data.get("usage")), Purpose.COMPACTION, data.get("model"), billing=billing)
+        self.out.usage(_parse_tokens(data.get("usage")), Purpose.COMPACTION, data.get("model"), billing=billing)
 
-    def compaction_end(self, data: Json) -> None:
+    def on_compaction_end(self, data: Json) -> None:
         error = as_text(data.get("error")) or failure_text(data.get("error"))
         self.out.event(Kind.ERROR if error else Kind.NOTE, error)
 
 
 HANDLERS: dict[str, Callable[[Replies, Json], None]] = {
-    "assistant/attempt": Replies.attempt,
-    "assistant/chunk": Replies.chunk,
-    "assistant/message": Replies.assistant_message,
-    "compaction/end": Replies.compaction_end,
-    "compaction/summary": Replies.summary,
-    "llm/retry": Replies.retry,
-    "request/context": Replies.request_context,
-    "request/header": Replies.request_header,
-    "step/end": Replies.step_end,
-    "step/start": Replies.step_start,
+    "assistant/attempt": Replies.on_failed_attempt,
+    "assistant/chunk": Replies.on_chunk,
+    "assistant/message": Replies.on_assistant_message,
+    "compaction/end": Replies.on_compaction_end,
+    "compaction/summary": Replies.on_compaction_summary,
+    "llm/retry": Replies.on_retry,
+    "request/context": Replies.on_request_context,
+    "request/header": Replies.on_request_header,
+    "step/end": Replies.on_step_end,
+    "step/start": Replies.on_step_start,
 }
 
 
 def _step_key(data: Json) -> str:
+    """Return the turn and step numbers of an event as one key, such as "2.1"."""
     return f"{as_int(data.get('turn'))}.{as_int(data.get('step'))}"
 
 
-def _tokens(usage: Any) -> Tokens:
+def _parse_tokens(usage: Any) -> Tokens:
     names = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens", "reasoningTokens")
     return Tokens(*map(as_object(usage).get, names))
 
 
 def failure_text(failure: Any) -> str:
-    message, status = as_text(dig(failure, "message")) or as_text(dig(failure, "code")), as_int(dig(failure, "status"))
+    """Return a failure's message or code, with its HTTP status."""
+    message = as_text(dig(failure, "message")) or as_text(dig(failure, "code"))
+    status = as_int(dig(failure, "status"))
     return f"{message} (HTTP {status})" if status and str(status) not in message else message
 
 
 def _seqs(value: Any) -> list[int]:
-    """One seq, or the two ends of a range."""
+    """Return the sequence numbers in a value, which is one number or the two ends of a range."""
     return [seq for seq in map(as_int, as_list(value) or [value]) if seq is not None]

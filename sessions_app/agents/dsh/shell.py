@@ -1,4 +1,4 @@
-"""How a shell command ended, and what DSH tells later of one that went on as a background job."""
+"""Parse how a shell command ended, and what DSH says later about a background job."""
 
 import re
 from typing import NamedTuple
@@ -25,33 +25,37 @@ FAILED_JOB_STATUSES = ("killed", "failed")
 NO_NEW_OUTPUT = "(no new output)"
 
 
-class Ending(NamedTuple):
+class ShellEnding(NamedTuple):
+    """How a shell command ended."""
+
     error: bool = False
     exit_code: int | None = None
-    job_id: str = ""  # where the command goes on in the background
+    job_id: str = ""  # set if the command goes on in the background
 
 
-def ending(output: str, error: bool) -> Ending:
+def parse_ending(output: str, error: bool) -> ShellEnding:
+    """Return how a command ended, from the markers at the end of its output."""
     tail, was_reset = SHELL_RESET.subn("", output[-TAIL_LENGTH:])
     if exited := EXIT.search(tail):
-        return Ending(error, int(exited[1]))
+        return ShellEnding(error, int(exited[1]))
     # A persistent shell that was reset without an exit code has timed out or was killed.
     if error or was_reset or STOPPED.search(tail):
-        return Ending(error=True)
+        return ShellEnding(error=True)
     if job := MOVED_TO_JOB.search(tail) or STARTED_AS_JOB.fullmatch(output):
-        return Ending(job_id=job[1])
-    return Ending(exit_code=0)
+        return ShellEnding(job_id=job[1])
+    return ShellEnding(exit_code=0)
 
 
 def job_update(job_id: str, status: str, detail: str, output: str = "") -> Update:
-    """A job that exits non-zero is `completed` too."""
-    exited, killed = JOB_EXIT.match(detail), status in FAILED_JOB_STATUSES
+    """Return the update for a job's status. DSH also calls a job `completed` if its exit code is not 0."""
+    exited = JOB_EXIT.match(detail)
+    killed = status in FAILED_JOB_STATUSES
     running = not killed and status != "completed"
     return Update(job_id, output, int(exited[1]) if exited else None, killed, running)
 
 
 def polled_updates(tool: str, job_id: str, text: str) -> list[Update]:
-    """From the result of `job_output` or `job_kill`."""
+    """Return the update in a result of `job_output` or `job_kill`, if it has one."""
     if tool == "job_kill" and text.startswith("requested cancellation"):
         return [Update(job_id, killed=True)]
     output, _, last_line = text.rstrip().rpartition("\n")
@@ -62,7 +66,7 @@ def polled_updates(tool: str, job_id: str, text: str) -> list[Update]:
 
 
 def notified_updates(text: str) -> list[Update]:
-    """From the message that tells the model of a job's end."""
+    """Return the update in a message that tells the model of a job's end, if the text is one."""
     job = JOB_NOTICE.match(text)
     status = JOB_STATUS.match(text.rpartition(") finished ")[2]) if job else None
     return [job_update(job[1], status[1], status[2] or "")] if job and status else []

@@ -37,7 +37,8 @@ class FileLog(Log):
     """A log in a file of its own. Its attachments are in a folder above it."""
 
     def side_file(self, name: str) -> bytes | None:
-        if not (match := ATTACHMENT.fullmatch(name)):
+        match = ATTACHMENT.fullmatch(name)
+        if not match:
             return None
         digest = match[1]
         # The log is <home>/sessions/<project>/<id>/<log>, or it is in an unpacked export. The `?` stands for a colon,
@@ -45,7 +46,8 @@ class FileLog(Log):
         for folder in self.path.parents[:4]:
             names = [Path("attachments/v1/objects", digest[:2], digest), *folder.glob(f"media/sha256?{digest}.*")]
             for candidate in names:
-                if (data := read_inside(folder, candidate)) is not None:
+                data = read_inside(folder, candidate)
+                if data is not None:
                     return data
         return None
 

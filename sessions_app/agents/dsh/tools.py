@@ -1,4 +1,4 @@
-"""DSH's tools in shared terms."""
+"""Describe DSH's tools in the terms that all agents share."""
 
 import ntpath
 import posixpath
@@ -32,49 +32,56 @@ TOOLS = {
     "todo_write": (ToolKind.TODO, ""),
 }
 POLLING_TOOLS = ("job_output", "job_kill")
-DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, PERSISTENT_SHELL_TIMEOUT_MS = 120_000, 600_000, 300_000
+DEFAULT_TIMEOUT_MS = 120_000
+MAX_TIMEOUT_MS = 600_000
+PERSISTENT_SHELL_TIMEOUT_MS = 300_000
 
 
 def describe(name: str, arguments: Any, folder: str = "") -> Action:
-    """`folder` is the working directory, where it is no longer the session's first."""
-    given = as_object(arguments)
+    """Return what a call asks to do. `folder` is the working directory, if it has changed since the session began."""
+    fields = as_object(arguments)
     if name == "str_replace_editor":
-        return _editor_action(given)
+        return _editor_action(fields)
     if name in ("ask_user_question", "exit_plan_mode"):
-        questions = (as_text(item.get("question")) for item in as_objects(given.get("questions")))
+        questions = (as_text(item.get("question")) for item in as_objects(fields.get("questions")))
         return Action(ToolKind.OTHER, "\n".join(questions), asks_user=True)
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
-    subject = as_text(given.get(field))
+    subject = as_text(fields.get(field))
     if name in ("bash", "pwsh"):
-        return Action(kind, subject, timeout_ms=_shell_timeout_ms(given))
+        return Action(kind, subject, timeout_ms=_shell_timeout_ms(fields))
     if name == "web_search":
-        subject = subject or "\n".join(map(as_text, as_list(given.get("queries"))))
-    return action_of(kind, _path_in(folder, subject) if kind in ON_FILES else subject, given)
+        subject = subject or "\n".join(map(as_text, as_list(fields.get("queries"))))
+    return action_of(kind, _path_in(folder, subject) if kind in ON_FILES else subject, fields)
 
 
-def _shell_timeout_ms(given: Json) -> int:
-    if given.keys() == {"command"}:  # the ordinary shell also requires a description
+def _shell_timeout_ms(fields: Json) -> int:
+    """Return the time after which DSH stops waiting for a command."""
+    if fields.keys() == {"command"}:  # the ordinary shell also requires a description
         return PERSISTENT_SHELL_TIMEOUT_MS
-    return min(as_int(given.get("timeoutMs")) or DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS)
+    return min(as_int(fields.get("timeoutMs")) or DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS)
 
 
-def _editor_action(given: Json) -> Action:
-    command, path = given.get("command"), as_text(given.get("path"))
+def _editor_action(fields: Json) -> Action:
+    """Return the action of `str_replace_editor`, which reads, writes or edits according to its `command`."""
+    command = fields.get("command")
+    path = as_text(fields.get("path"))
     if command == "create":
-        return action_of(ToolKind.WRITE, path, {"content": given.get("file_text")})
+        return action_of(ToolKind.WRITE, path, {"content": fields.get("file_text")})
     if command in ("str_replace", "insert"):
-        old = given.get("old_str") if command == "str_replace" else ""
-        return action_of(ToolKind.EDIT, path, {"old_string": old, "new_string": given.get("new_str")})
+        old = fields.get("old_str") if command == "str_replace" else ""
+        return action_of(ToolKind.EDIT, path, {"old_string": old, "new_string": fields.get("new_str")})
     return Action(ToolKind.READ if command == "view" else ToolKind.OTHER, path)
 
 
 def _path_in(folder: str, path: str) -> str:
+    """Join a folder and a path by the rules of the folder's system, without normalising them."""
     if not (folder and path):
         return path
     return posixpath.join(folder, path) if folder.startswith("/") else ntpath.join(folder, path)
 
 
 def changes_made(data: Json, folder: str = "") -> list[Change]:
+    """Return the file changes that a result reports."""
     return [
         replacement(_path_in(folder, as_text(diff["path"])), as_text(diff.get("oldText")), as_text(diff.get("newText")))
         for diff in as_objects(dig(data, "meta", "diffs"))
@@ -83,5 +90,5 @@ def changes_made(data: Json, folder: str = "") -> list[Change]:
 
 
 def wrote_the_same_text(data: Json, output: str) -> bool:
-    """A new file has no diffs either, but its result says `Created file`."""
+    """Return whether a write left its file unchanged. A new file has no diffs either, but says `Created file`."""
     return dig(data, "meta", "diffs") == [] and "\nUpdated file\n" in output
