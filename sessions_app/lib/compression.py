@@ -79,6 +79,6 @@ def pack(text: str) -> bytes:
 
 
 def unpack(body: bytes | memoryview) -> str:
-    """Return the text that `pack` encoded."""
+    """Return the text that `pack_text` encoded."""
     # No UTF-8 text starts like a zstd frame.
     return str(decompress(body) if body[:4] == zstandard.FRAME_HEADER else body, "utf-8")
