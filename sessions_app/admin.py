@@ -15,7 +15,9 @@ from sessions_app.formatting.links import event_url, session_url
 from sessions_app.queries.events import text_of
 
 
-class Site(admin.AdminSite):
+class OpenAdminSite(admin.AdminSite):
+    """An admin site without login, logout or passwords."""
+
     site_header = site_title = "dshviz"
     index_title = "The store"
     index_template = "dshviz_admin/index.html"
@@ -24,17 +26,19 @@ class Site(admin.AdminSite):
         return True
 
     def get_urls(self) -> list[Any]:
-        about_accounts = ("login", "logout", "password_change", "password_change_done", "view_on_site")
-        return [url for url in super().get_urls() if getattr(url, "name", "") not in about_accounts]
+        account_routes = ("login", "logout", "password_change", "password_change_done", "view_on_site")
+        return [url for url in super().get_urls() if getattr(url, "name", "") not in account_routes]
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return {**super().each_context(request), "has_permission": False, "log_entries": []}
 
 
-site = Site(name="admin")
+site = OpenAdminSite(name="admin")
 
 
-class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
+class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Lets everyone view the rows, and nobody change them."""
+
     list_per_page = 50
     show_full_result_count = False
     actions = None
@@ -51,9 +55,9 @@ class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
     has_add_permission = has_delete_permission = has_change_permission
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **more: Any) -> Any:
-        """Django's own looks up the content type, for which the store has no table."""
-        denied = "add save_as has_add_permission has_change_permission has_delete_permission"
-        flags = dict.fromkeys([*denied.split(), "has_editable_inline_admin_formsets"], False)
+        """Show one row. Django's own method looks up a content type, and the store has no table for those."""
+        permissions = ["has_add_permission", "has_change_permission", "has_delete_permission"]
+        flags = dict.fromkeys([*permissions, "add", "save_as", "has_editable_inline_admin_formsets"], False)
         shown = {**context, **flags, "opts": self.opts, "change": True, "has_view_permission": True}
         return TemplateResponse(request, "admin/change_form.html", shown)
 
@@ -61,7 +65,9 @@ class ReadOnly(admin.ModelAdmin):  # type: ignore[type-arg]
         raise Http404
 
 
-def when(field: str) -> Callable[[Model], str]:
+def time_column(field: str) -> Callable[[Model], str]:
+    """Return a list column that shows a field of Unix milliseconds as a date and time."""
+
     def column(row: Model) -> str:
         return times.stamp(getattr(row, field), "%Y-%m-%d %H:%M:%S")
 
@@ -70,8 +76,18 @@ def when(field: str) -> Callable[[Model], str]:
 
 
 @admin.register(models.Session, site=site)
-class SessionAdmin(ReadOnly):
-    list_display = ("__str__", "source", "status", "project", "model", when("started_at"), "steps", "tokens", "rows")
+class SessionAdmin(ReadOnlyAdmin):
+    list_display = (
+        "__str__",
+        "source",
+        "status",
+        "project",
+        "model",
+        time_column("started_at"),
+        "steps",
+        "tokens",
+        "rows",
+    )
     list_filter = ("source", "status", "relation", "starred", "missing", "machine", "project")
     search_fields = ("key", "title", "name", "cwd", "path")
     ordering = ("-started_at",)
@@ -79,6 +95,7 @@ class SessionAdmin(ReadOnly):
 
     @admin.display(description="open")
     def rows(self, session: models.Session) -> str:
+        """Return links to the session's page and to its rows in the admin."""
         return format_html(
             '<a href="{0}">page</a> · <a href="{1}turn/{2}">turns</a> · <a href="{1}toolcall/{2}">calls</a> · '
             '<a href="{1}event/{2}">events</a>',
@@ -88,7 +105,9 @@ class SessionAdmin(ReadOnly):
         )
 
 
-class DerivedAdmin(ReadOnly):
+class DerivedAdmin(ReadOnlyAdmin):
+    """Lists rows that belong to an event, each with its session and a link to the story."""
+
     list_select_related = ("session",)
     ordering = ("id",)
     readonly_fields = ["page"]
@@ -103,38 +122,44 @@ class DerivedAdmin(ReadOnly):
 
 @admin.register(models.Event, site=site)
 class EventAdmin(DerivedAdmin):
-    list_display = ("kind", "type", "label", "line", "seq", when("time"), "start")
+    list_display = ("kind", "type", "label", "line", "seq", time_column("time"), "start")
     list_filter = ("kind",)
     search_fields = ("type", "label")
     readonly_fields = ["text", "page"]
 
     def start(self, event: models.Event) -> str:
+        """Return the start of the event's text, for the list."""
         return text_of(event)[:80]
 
     def text(self, event: models.Event) -> str:
         return text_of(event)[:20_000]
 
 
-class KeptAdmin(ReadOnly):
+class NoBlobsAdmin(ReadOnlyAdmin):
+    """Lists rows of a session without loading their binary columns, which can be large."""
+
     list_select_related = ("session",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        blobs = [field.name for field in self.opts.fields if field.get_internal_type() == "BinaryField"]
-        return super().get_queryset(request).defer(*blobs)
+        blob_fields = [field.name for field in self.opts.fields if field.get_internal_type() == "BinaryField"]
+        return super().get_queryset(request).defer(*blob_fields)
 
 
-def register(model: type[Model], base: type[ReadOnly], columns: tuple[Any, ...], filters: str, searched: str) -> None:
+def register(
+    model: type[Model], base: type[ReadOnlyAdmin], columns: tuple[Any, ...], filters: str, searched: str
+) -> None:
+    """Add a model to the admin. `filters` and `searched` are field names with spaces between them."""
     site.register(model, base, list_display=columns, list_filter=filters.split(), search_fields=searched.split())
 
 
 register(
     models.Turn,
     DerivedAdmin,
-    ("number", "status", "prompt", when("started_at"), "active_ms", "steps"),
+    ("number", "status", "prompt", time_column("started_at"), "active_ms", "steps"),
     "status",
     "prompt error",
 )
-register(models.Step, DerivedAdmin, ("turn_id", "number", "model", when("started_at")), "model", "model")
+register(models.Step, DerivedAdmin, ("turn_id", "number", "model", time_column("started_at")), "model", "model")
 register(
     models.ToolCall,
     DerivedAdmin,
@@ -144,7 +169,11 @@ register(
 )
 register(models.FileChange, DerivedAdmin, ("path", "added", "removed"), "session__source", "path")
 register(
-    models.Approval, DerivedAdmin, ("tool", "reason", "outcome", "wait_ms", when("asked_at")), "outcome", "tool reason"
+    models.Approval,
+    DerivedAdmin,
+    ("tool", "reason", "outcome", "wait_ms", time_column("asked_at")),
+    "outcome",
+    "tool reason",
 )
 register(models.TodoSnapshot, DerivedAdmin, ("items",), "session__source", "items")
 register(
@@ -160,20 +189,24 @@ register(
 register(models.Edit, DerivedAdmin, ("kind", "path"), "kind", "path")
 register(models.Claim, DerivedAdmin, ("text", "kind", "state", "objection"), "kind state objection", "text")
 register(models.Finding, DerivedAdmin, ("kind", "rule", "detail"), "kind rule", "detail")
-register(models.MessageKey, DerivedAdmin, ("digest", when("time")), "secondhand", "digest")
+register(models.MessageKey, DerivedAdmin, ("digest", time_column("time")), "secondhand", "digest")
 register(
     models.KeptLog,
-    KeptAdmin,
+    NoBlobsAdmin,
     ("session", "generation", "revision", "lines", "size", "torn"),
     "torn version",
     "session__key",
 )
-register(models.Block, KeptAdmin, ("__str__", "session", "revision", "lines", "first_seq"), "revision", "session__key")
-register(models.SideFile, KeptAdmin, ("name", "session"), "session__source", "name session__key")
-register(models.Folder, ReadOnly, ("path", "source", "machine", "given", "dropped"), "given dropped", "path")
-register(models.SourceFile, ReadOnly, ("path", "source", "state", "reason"), "state source", "path reason")
-register(models.Forgotten, ReadOnly, ("key", "source"), "source", "key")
-register(models.Peer, ReadOnly, ("name", "address", when("pulled_at"), "outcome"), "failed", "name address")
-register(models.Slot, KeptAdmin, ("model", "session", when("start"), "calls", "input", "output"), "model", "model")
-register(models.Price, ReadOnly, ("model", "since", "input", "output", "peak_hours"), "since", "model")
-register(models.UserRule, ReadOnly, ("text", "sort", "tool", "pattern", "enabled"), "sort enabled", "text pattern")
+register(
+    models.Block, NoBlobsAdmin, ("__str__", "session", "revision", "lines", "first_seq"), "revision", "session__key"
+)
+register(models.SideFile, NoBlobsAdmin, ("name", "session"), "session__source", "name session__key")
+register(models.Folder, ReadOnlyAdmin, ("path", "source", "machine", "given", "dropped"), "given dropped", "path")
+register(models.SourceFile, ReadOnlyAdmin, ("path", "source", "state", "reason"), "state source", "path reason")
+register(models.Forgotten, ReadOnlyAdmin, ("key", "source"), "source", "key")
+register(models.Peer, ReadOnlyAdmin, ("name", "address", time_column("pulled_at"), "outcome"), "failed", "name address")
+register(
+    models.Slot, NoBlobsAdmin, ("model", "session", time_column("start"), "calls", "input", "output"), "model", "model"
+)
+register(models.Price, ReadOnlyAdmin, ("model", "since", "input", "output", "peak_hours"), "since", "model")
+register(models.UserRule, ReadOnlyAdmin, ("text", "sort", "tool", "pattern", "enabled"), "sort enabled", "text pattern")

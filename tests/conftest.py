@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from sessions_app.db.sqlite.database import prepare_store, store_path
 from sessions_app.db.sqlite.version import disconnect
+from tests.settings import OWN_PREFIXES
 from tests.support.app import App
 
 settings.register_profile(
@@ -14,9 +16,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def without_agent_variables(monkeypatch):
+    """Clear CODEX_HOME and the like, so that no test reads the logs of the person who runs it."""
+    for name in list(os.environ):
+        if name.startswith(OWN_PREFIXES) and not name.startswith("DSHVIZ_"):
+            monkeypatch.delenv(name)
+
+
 @pytest.fixture(scope="session")
 def empty_store(django_db_blocker):
-    """Tests use real store files, which worker processes and servers can open too."""
+    """Create one empty store for tests to copy. It is a real file, so that workers and servers can open it too."""
     with django_db_blocker.unblock():
         prepare_store()
         connection.close()
@@ -26,8 +36,8 @@ def empty_store(django_db_blocker):
 @pytest.fixture
 def app(empty_store, tmp_path, monkeypatch):
     """dshviz with an empty home and an empty store."""
-    made = App(tmp_path, lambda path: shutil.copyfile(empty_store, path))
+    app = App(tmp_path, lambda path: shutil.copyfile(empty_store, path))
     for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
-        monkeypatch.setenv(name, str(made.home))
-    yield made
+        monkeypatch.setenv(name, str(app.home))
+    yield app
     disconnect()

@@ -1,1 +1,1 @@
-"""How records are stored and read back. Only its subpackages know a database's own SQL."""
+"""Store records and read them back. All SQL that depends on the database is in a subpackage."""

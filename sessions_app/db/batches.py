@@ -1,92 +1,60 @@
-"""What passes between the writer and the workers."""
+"""A batch is what the writer stores in one step: raw lines, the rows derived from them, and a checkpoint."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sessions_app.agents import SOURCES
-from sessions_app.agents.base import Log
-from sessions_app.analysis.audit.rules import Rule
+from sessions_app.db.rows import RowValues
 from sessions_app.transcript import Head, Json
 
-# Raise it when the recorder, the analysis or the index changes what it derives.
+# Raise this number when the recorder, the analysis or the index changes what it derives.
 DERIVATION = 3
-SHARED = "shared"  # the one fact that the store adds itself: what a session has in common with its parent
+# The name of the only fact that dshviz adds itself. It says which messages a fork copied from its parent.
+SHARED_FACT = "shared"
 
 
 def current_version(source: str) -> str:
+    """Return the version of the code that derives this agent's sessions. Sessions with another one are rebuilt."""
     return f"{DERIVATION}.{SOURCES[source].version}"
 
 
 @dataclass
 class Checkpoint:
-    """A KeptLog row, without Django."""
+    """How much of a log is stored, and where reading continues. It is a KeptLog row that works without Django."""
 
-    version: str = ""
-    generation: int = 0
-    stamp: str = ""
-    facts: Json = field(default_factory=dict)
-    revision: int = 0
-    size: int = 0
+    version: str = ""  # blank until the last batch of the log is written
+    generation: int = 0  # the version of the log's format; among copies of a log the highest is used
+    stamp: str = ""  # in a file of many sessions, it changes whenever this session does
+    facts: Json = field(default_factory=dict)  # what is known about the session from outside its lines
+    revision: int = 0  # how often the agent has rewritten the log
+    size: int = 0  # bytes of stored text, uncompressed
     lines: int = 0
-    torn: bool = False
-    file_offset: int = 0
-    text_offset: int = 0
-    digest: str = ""
-    state: bytes = b""
-
-
-@dataclass
-class Job:
-    """Bring one session up to date: from a copy of its log, or without one from the archive."""
-
-    store: Path
-    source: str
-    key: str
-    log: Log | None = None
-    machine: str = ""
-    size: int = 0
-    unread: int = 0  # about how many bytes on disk there are to read
-    session_id: int | None = None
-    at_home: bool = True  # the log is where the kept lines came from, so it may rewrite them
-    rules: Sequence[Rule] = ()
+    torn: bool = False  # the file ends inside a zstd frame
+    file_offset: int = 0  # where reading continues in the file
+    text_offset: int = 0  # the same position in the uncompressed text
+    digest: str = ""  # the hash of the file up to `file_offset`
+    state: bytes = b""  # the pickled reader
 
 
 class RawBlock(NamedTuple):
+    """Consecutive lines of a log, compressed together. It is a Block row that works without Django."""
+
     first_line: int
     lines: int
-    start: int
-    first_seq: int | None
+    start: int  # the offset of its first byte in the uncompressed log
+    first_seq: int | None  # the agent's own sequence number for its first record
     data: bytes
 
 
 @dataclass
 class Batch:
-    """Written in one transaction, rows and checkpoint together."""
+    """One part of a session. Its rows and its checkpoint are always written in the same transaction."""
 
-    first_event: int  # derived rows from this number on are replaced
+    first_event: int  # stored rows from this event number on are replaced
     blocks: list[RawBlock]
-    rows: dict[str, list[tuple[Any, ...]]]
-    index: list[tuple[int, bytes]]  # an event's number, and its words
-    new_words: list[bytes]
-    files: dict[str, bytes]
+    rows: dict[str, list[RowValues]]  # by the name of their model
+    index_entries: list[tuple[int, bytes]]  # an event's number, and its words
+    new_words: list[bytes]  # words that the search index may not have yet
+    side_files: dict[str, bytes]  # compressed, by name
     head: Head
     checkpoint: Checkpoint
-
-
-class Result(StrEnum):
-    NEW = "new"
-    UPDATED = "updated"
-    REWRITTEN = "rewritten"
-    UNCHANGED = "unchanged"
-    OLDER_FORMAT = "older_format"
-    SHORTER_COPY = "shorter_copy"
-    FAILED = "failed"
-    REFUSED = "refused"  # failed, and would again until the file changes
-
-
-class Done(NamedTuple):
-    result: Result
-    error: str = ""

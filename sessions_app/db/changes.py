@@ -1,13 +1,16 @@
-"""Changes to sessions that no batch writes."""
+"""Change sessions outside an import's batches, for example to star or rename them."""
 
 from django.db import transaction
 from django.db.models import QuerySet
 
-from sessions_app.db.sqlite.writer import next_change
+from sessions_app.db.sqlite.writer import next_changed_at
 from sessions_app.models import Session
 
 
 @transaction.atomic
 def change_sessions(sessions: QuerySet[Session], **values: object) -> int:
-    """Pages and pollers hear of it, even where no value is given. Returns how many there were."""
-    return sessions.update(**values, changed_at=next_change())
+    """Set these values on the sessions, and return how many sessions there were.
+
+    `changed_at` always advances, even without values, so that open pages and API clients see a change.
+    """
+    return sessions.update(**values, changed_at=next_changed_at())

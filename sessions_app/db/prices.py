@@ -1,16 +1,10 @@
-"""The prices in force: the user's own, then the cost that the log records, then the listed ones."""
+"""Price model calls. The user's own prices come first, then the cost that the log records, then list prices."""
 
 import re
-from contextlib import suppress
-from dataclasses import asdict
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-import orjson
-
-from sessions_app.analysis import cost
 from sessions_app.analysis.cost.rates import (
     RATE_KINDS,
     Calls,
@@ -22,110 +16,113 @@ from sessions_app.analysis.cost.rates import (
     with_cache_rates,
 )
 from sessions_app.analysis.cost.totals import MissingPrice, Reason
+from sessions_app.db.listed_prices import load_listed_periods
 from sessions_app.db.sqlite.database import store_path
-from sessions_app.db.sqlite.slots import earliest_calls
+from sessions_app.db.sqlite.slots import earliest_unbilled_calls
 from sessions_app.db.sqlite.version import until_the_store_changes
 from sessions_app.models import Price
 
 
-class Periods(NamedTuple):
-    own: list[Period]
+class ModelPrices(NamedTuple):
+    """The prices of one model, at one provider and speed."""
+
+    own: list[Period]  # set by the user
     listed: list[Period]
-    reason: Reason  # for a call that neither can price
+    reason: Reason  # shown for a call that neither list covers
 
 
 class PriceBook:
-    def __init__(self, overrides: list[Price], copy: Path) -> None:
-        self.overrides = sorted(overrides, key=_precedence)
-        self.copy = copy
-        self._periods: dict[PriceKey, Periods] = {}
+    """Finds the price of model calls. It looks up each model only once."""
 
-    def periods(self, key: PriceKey) -> Periods:
-        if key not in self._periods:
-            fitting = [price for price in self.overrides if _fits(price, key)]
-            own = [period for price in fitting for period in _periods_of(price, key.model)]
-            self._periods[key] = Periods(own, *_listed(key, self.copy))
-        return self._periods[key]
+    def __init__(self, own_prices: list[Price], cache_file: Path) -> None:
+        self.own_prices = sorted(own_prices, key=_most_specific_first)
+        self.cache_file = cache_file
+        self._prices_by_key: dict[PriceKey, ModelPrices] = {}
 
-    def price(self, used: Calls) -> float | MissingPrice | None:
-        """None where there is nothing to price."""
-        own, listed, reason = self.periods(used.key)
-        usd = price_of(used, own)
+    def periods(self, key: PriceKey) -> ModelPrices:
+        """Return the user's prices and the list prices for a model, each with the period in which it applies."""
+        if key not in self._prices_by_key:
+            matching = [price for price in self.own_prices if _applies_to(price, key)]
+            own = [period for price in matching for period in _periods_of(price, key.model)]
+            self._prices_by_key[key] = ModelPrices(own, *load_listed_periods(key, self.cache_file))
+        return self._prices_by_key[key]
+
+    def price(self, calls: Calls) -> float | MissingPrice | None:
+        """Return the cost in US dollars, or why it is unknown. Calls without a price and without tokens give None."""
+        own, listed, reason = self.periods(calls.key)
+        usd = price_of(calls, own)
         if usd is None:
             # An agent that has no price for a model records 0, so 0 does not mean free.
-            usd = used.recorded_usd or price_of(used, listed)
-        if usd is not None or not used.tokens:
+            usd = calls.recorded_usd or price_of(calls, listed)
+        if usd is not None or not calls.tokens:
             return usd
-        provider = used.provider if reason == Reason.PROVIDER else ""
-        return MissingPrice(used.model, reason, provider, used.speed if reason == Reason.SPEED else "")
+        provider = calls.provider if reason == Reason.PROVIDER else ""
+        speed = calls.speed if reason == Reason.SPEED else ""
+        return MissingPrice(calls.model, reason, provider, speed)
 
 
+# A page asks for every cost that it shows. The cache makes that 0.01 ms instead of a query of 0.15 ms.
 @until_the_store_changes
 def price_book() -> PriceBook:
-    """The same object until an override changes. Asking is cheap enough to do for every figure."""
-    return _book(store_path(), tuple(Price.objects.values_list()))
+    """Return the current prices. It is the same object until the user changes a price, so it can be a cache key."""
+    return _price_book_for(store_path(), tuple(Price.objects.values_list()))
 
 
+# This keeps the book and its look-ups through an import's commits. A new book takes twice as long to price a store.
 @lru_cache(maxsize=1)
-def _book(store: Path, rows: tuple[object, ...]) -> PriceBook:
+def _price_book_for(store: Path, price_rows: tuple[object, ...]) -> PriceBook:
+    """Build the price book of a store. `price_rows` is only the cache key."""
     return PriceBook(list(Price.objects.all()), store.with_name("listed-prices.json"))
 
 
 def unpriced_models() -> list[MissingPrice]:
-    """Of the whole store. A price that has begun never ends, so the earliest calls of each kind are enough."""
-    prices = map(price_book().price, earliest_calls())
+    """Return the models in the whole store that have calls without a price.
+
+    A price has a start and no end, so it is enough to try the earliest calls of each model.
+    """
+    prices = map(price_book().price, earliest_unbilled_calls())
     return sorted({price for price in prices if isinstance(price, MissingPrice)})
 
 
-def _precedence(price: Price) -> tuple[int, ...]:
-    """The closest fit comes first: by the model's name, then the speed, then the provider, then the latest date."""
-    return "*" in price.model, -len(price.model), not price.speed, not price.provider, -_since(price), -price.pk
+def _most_specific_first(price: Price) -> tuple[int, ...]:
+    """Return a sort key: exact and longer model names first, then a given speed, a given provider, the newest."""
+    return "*" in price.model, -len(price.model), not price.speed, not price.provider, -_start_time(price), -price.pk
 
 
-def _fits(price: Price, key: PriceKey) -> bool:
+def _applies_to(price: Price, key: PriceKey) -> bool:
+    """Return whether a user's price is for this model, provider and speed."""
     if price.provider and price.provider.lower() != key.provider.lower():
         return False
     if price.speed and speed_name(price.speed) != speed_name(key.speed):
         return False
-    pattern, model = price.model.lower(), key.model.lower()
+    pattern = price.model.lower()
+    model = key.model.lower()
     return model.startswith(pattern[:-1]) if pattern.endswith("*") else model == pattern
 
 
-def _since(price: Price) -> int:
+def _start_time(price: Price) -> int:
     return start_of(price.since) if price.since else 0
 
 
 def _periods_of(price: Price, model: str) -> list[Period]:
-    usual = [getattr(price, kind) for kind in RATE_KINDS]
-    given = [getattr(price, f"peak_{kind}") for kind in RATE_KINDS]
-    peak = with_cache_rates(model, [base if rate is None else rate for rate, base in zip(given, usual, strict=True)])
-    minutes = [int(hour) * 60 + int(minute) for hour, minute in re.findall(r"(\d+):(\d+)", price.peak_hours)]
-    spans = zip(minutes[::2], minutes[1::2], strict=True)
-    return [
-        *(Period([(0, peak)], _since(price), hours=hours, weekdays_only=price.weekdays_only) for hours in spans),
-        Period([(0, with_cache_rates(model, usual))], _since(price)),
+    """Turn a user's price into periods: one for each range of peak hours, then one for all other times."""
+    usual_rates = [getattr(price, kind) for kind in RATE_KINDS]
+    peak_rates = with_cache_rates(model, [_peak_rate(price, kind) for kind in RATE_KINDS])
+    since = _start_time(price)
+    peak_periods = [
+        Period([(0, peak_rates)], since, hours=hours, weekdays_only=price.weekdays_only)
+        for hours in _parse_hour_ranges(price.peak_hours)
     ]
+    return [*peak_periods, Period([(0, with_cache_rates(model, usual_rates))], since)]
 
 
-def _listed(key: PriceKey, copy: Path) -> tuple[list[Period], Reason]:
-    """genai-prices is slow to load, so its answers are kept in a file until it or dshviz is installed anew."""
-    stamp, name, known = _edition(), orjson.dumps(list(key)).decode(), {}
-    with suppress(OSError, ValueError, KeyError):  # a missing, torn or outdated copy is made again
-        known = orjson.loads(copy.read_bytes())[stamp]
-    if name not in known:
-        from sessions_app.analysis.cost.listed import listed_periods
-
-        found, reason = listed_periods(key)
-        known[name] = [asdict(period) for period in found], reason
-        with suppress(OSError):  # on a full disk, the price is still known
-            copy.write_bytes(orjson.dumps({stamp: known}))
-    periods, reason = known[name]
-    return [Period(**period) for period in periods], Reason(reason)
+def _peak_rate(price: Price, kind: str) -> float | None:
+    """Return the peak rate for one kind of token, or the usual rate if the user gave none."""
+    rate: float | None = getattr(price, f"peak_{kind}")
+    return getattr(price, kind) if rate is None else rate
 
 
-def _edition() -> str:
-    """Changes with the list prices, and with the code that reads them."""
-    spec = find_spec("genai_prices")
-    assert spec and spec.origin
-    files = [Path(spec.origin).with_name("data.py"), *sorted(Path(cost.__file__).parent.glob("*.py"))]
-    return " ".join(f"{stat.st_mtime_ns}-{stat.st_size}" for stat in map(Path.stat, files))
+def _parse_hour_ranges(text: str) -> list[tuple[int, int]]:
+    """Turn a text such as "01:00-04:00, 06:00-10:00" into pairs of minutes after midnight."""
+    minutes = [int(hour) * 60 + int(minute) for hour, minute in re.findall(r"(\d+):(\d+)", text)]
+    return list(zip(minutes[::2], minutes[1::2], strict=True))

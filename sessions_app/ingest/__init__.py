@@ -1,1 +1,1 @@
-"""Finds what changed, has workers read it, and writes it."""
+"""The import: find the logs that changed, read them in workers, and write them to the store."""

@@ -11,15 +11,16 @@ from sessions_app.models import Forgotten, Session, SourceFile
 
 
 def forget(session: Session) -> None:
+    """Delete a session, and record its key so that later imports skip it."""
     with writer_lock(), transaction.atomic():
         Forgotten.objects.get_or_create(source=session.source, key=session.key)
-        # The next import then lists the file as skipped, and says why.
+        # Without a stamp, the next import opens the file again and lists it as skipped.
         SourceFile.objects.filter(path=session.path).update(stamp="")
         Session.objects.filter(pk=session.parent_id or 0).update(audit_due=True)
-        links.unlink(session.pk)
+        links.unlink_session(session.pk)
         writer.delete_derived(session.pk)
-        index.purge(session.pk)
-        # Most tables have no constraint on their session, so nothing would cascade to them.
+        index.remove_session(session.pk)
+        # Most tables have no constraint on their session, so deleting the session would leave their rows.
         for model in apps.get_app_config("sessions_app").get_models():
             for field in model._meta.fields:
                 if field.related_model is Session and model is not Session:
@@ -30,9 +31,9 @@ def forget(session: Session) -> None:
 
 
 def scrub() -> None:
-    """Clear what deleting leaves behind: words in the index, free pages and the write-ahead log."""
+    """Erase deleted text from the store's files: from the search index, free pages and the write-ahead log."""
     with writer_lock():
-        index.compact()
+        index.remove_unused_words()
         cleared = vacuum()
     if not cleared:
         raise StoreError(

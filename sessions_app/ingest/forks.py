@@ -1,77 +1,96 @@
-"""Find the forks that are known only by the messages they share with another session.
+"""Find forks whose logs do not name a parent, by the messages that they share with another session.
 
-A message belongs to the eldest session that holds it, and the others inherit up to their last such message. What
-a session inherits is kept among its facts, so deriving it again needs no other session.
+A message belongs to the oldest session that contains it. In a newer session, everything up to the last such message
+counts as copied. The result is saved in the fork's facts, so the fork can be derived again without its parent.
 """
 
 from typing import NamedTuple
 
 from django.db import transaction
 
-from sessions_app.db.batches import SHARED
-from sessions_app.db.sqlite.message_keys import Message, messages_of, relatives_of
+from sessions_app.db.batches import SHARED_FACT
+from sessions_app.db.sqlite.message_keys import StoredMessage, find_sessions_sharing_messages, load_messages
 from sessions_app.models import KeptLog, Session, number_of
 from sessions_app.transcript import Json
 
 
-class Member(NamedTuple):
+class RelatedSession(NamedTuple):
+    """A session that shares messages with another one."""
+
     id: int
     source: str
     key: str
     parent_key: str
     own_from: int
     facts: Json
+    messages: list[StoredMessage]
 
 
 def find_forks() -> bool:
-    """Compare the sessions that have new messages, and say whether any is now to be derived again."""
-    waiting = Session.objects.filter(uncompared=True)
-    if not (pending := set(waiting.values_list("pk", flat=True))):
+    """Compare the sessions that have new messages with all others. Return whether any must now be derived again."""
+    uncompared = Session.objects.filter(uncompared=True)
+    pending_ids = set(uncompared.values_list("pk", flat=True))
+    if not pending_ids:
         return False
     with transaction.atomic():
-        while pending:
-            family = _family(pending.pop())
-            pending -= family
-            if len(family) > 1:
-                _share_out(family)
-        waiting.update(uncompared=False)
+        while pending_ids:
+            related_ids = _find_related_ids(pending_ids.pop())
+            pending_ids -= related_ids
+            if len(related_ids) > 1:
+                _assign_parents(_load_related(related_ids))
+        uncompared.update(uncompared=False)
     return KeptLog.objects.filter(version="").exists()
 
 
-def _family(session_id: int) -> set[int]:
-    family, unvisited = {session_id}, [session_id]
+def _find_related_ids(session_id: int) -> set[int]:
+    """Return this session's id and those of all sessions that share messages with it, directly or through others."""
+    related_ids = {session_id}
+    unvisited = [session_id]
     while unvisited:
-        found = relatives_of(unvisited.pop()) - family
-        family |= found
-        unvisited += found
-    return family
+        new_ids = find_sessions_sharing_messages(unvisited.pop()) - related_ids
+        related_ids |= new_ids
+        unvisited += new_ids
+    return related_ids
 
 
-def _share_out(family: set[int]) -> None:
-    rows = Session.objects.filter(pk__in=family).values_list("pk", *Member._fields[1:-1], "log__facts")
-    members = [Member(*row) for row in rows]
-    messages = {member.id: messages_of(member.id) for member in members}
-    owners: dict[tuple[str, int], str] = {}
-    for member in sorted(members, key=lambda member: (_age(messages[member.id]), member.key)):
-        held = messages[member.id]
-        last = next((message for message in reversed(held) if (member.source, message.digest) in owners), None)
-        known = member.facts.get(SHARED)
-        if not last:
-            # What came from a parent that has since been forgotten stays inherited.
-            if known and Session.objects.filter(source=member.source, key=known["parent"]).exists():
-                _set_shared(member, None)
-        elif known or not member.parent_key or number_of(last.id) >= member.own_from:  # else its own log said as much
-            _set_shared(member, {"parent": owners[member.source, last.digest], "until": last.digest})
-        for message in held:
-            owners.setdefault((member.source, message.digest), member.key)
+def _load_related(session_ids: set[int]) -> list[RelatedSession]:
+    columns = ("pk", "source", "key", "parent_key", "own_from", "log__facts")
+    rows = Session.objects.filter(pk__in=session_ids).values_list(*columns)
+    return [RelatedSession._make([*row, load_messages(row[0])]) for row in rows]
 
 
-def _age(messages: list[Message]) -> tuple[int, int, list[int]]:
-    """Copies keep their times. So the elder starts first, admits to copying least, or goes its own way first."""
-    times = [message.time for message in messages]
-    return times[0], max((message.time for message in messages if message.secondhand), default=-1), times
+def _assign_parents(sessions: list[RelatedSession]) -> None:
+    """Save for each session which older session it copied from, and the last message that it copied."""
+    owner_keys: dict[tuple[str, int], str] = {}  # the oldest session's key, by agent and message digest
+    for session in sorted(sessions, key=_oldest_first):
+        copied = [message for message in session.messages if (session.source, message.digest) in owner_keys]
+        saved = session.facts.get(SHARED_FACT)
+        if copied:
+            last_copy = copied[-1]
+            log_marks_all_copies = session.parent_key and number_of(last_copy.id) < session.own_from
+            if saved or not log_marks_all_copies:
+                parent_key = owner_keys[session.source, last_copy.digest]
+                _save_shared_fact(session, {"parent": parent_key, "until": last_copy.digest})
+        # If the saved parent has been forgotten, the messages from it still count as copies.
+        elif saved and Session.objects.filter(source=session.source, key=saved["parent"]).exists():
+            _save_shared_fact(session, None)
+        for message in session.messages:
+            owner_keys.setdefault((session.source, message.digest), session.key)
 
 
-def _set_shared(member: Member, shared: Json | None) -> None:
-    if shared != member.facts.get(SHARED):
-        KeptLog.objects.filter(pk=member.id).update(facts={**member.facts, SHARED: shared}, version="", state=b"")
+def _oldest_first(session: RelatedSession) -> tuple[int, int, list[int], str]:
+    """Return a sort key that puts a parent before its forks.
+
+    The parent is the session that started first. Copies keep their times, so ties are common. They go to the session
+    whose log marks less of it as copied, and then to the one whose first different message is earlier.
+    """
+    times = [message.time for message in session.messages]
+    last_marked_copy_at = max((message.time for message in session.messages if message.secondhand), default=-1)
+    return times[0], last_marked_copy_at, times, session.key
+
+
+def _save_shared_fact(session: RelatedSession, shared: Json | None) -> None:
+    """Save what a session copied. If that has changed, the session is marked to be derived again."""
+    if shared != session.facts.get(SHARED_FACT):
+        facts = {**session.facts, SHARED_FACT: shared}
+        KeptLog.objects.filter(pk=session.id).update(facts=facts, version="", state=b"")

@@ -1,4 +1,4 @@
-"""Tie sessions to their parents, whichever arrived first."""
+"""Link forks and subagents to their parent sessions, in whichever order they were imported."""
 
 from functools import cache
 
@@ -11,55 +11,74 @@ from sessions_app.recorder.events import preview
 from sessions_app.recorder.titles import plain_words
 from sessions_app.transcript import Relation, ToolKind
 
+PARENT_FIELDS = ("source", "key", "parent_key", "relation", "parent", "spawned_by", "own_from", "event_count")
+CHILD_FIELDS = (*PARENT_FIELDS, "spawn_key", "first_prompt", "started_at")
+
 
 def link_sessions() -> None:
-    """Look at every child that has a loose end, which also finishes what an interrupted import left."""
-    loose = Q(parent=None) | Q(relation=Relation.SUBAGENT, spawned_by=None) | ~Q(parent__key=F("parent_key"))
-    children = Session.objects.filter(loose, parent_key__gt="", parent_key__in=Session.objects.values("key"))
-    needed = ("source", "key", "parent_key", "relation", "parent", "spawned_by", "own_from", "event_count")
-    if not (waiting := list(children.order_by("started_at").only(*needed, "spawn_key", "first_prompt", "started_at"))):
+    """Set the parent of each fork and subagent, and the call that started each subagent.
+
+    It checks every session whose link is missing or wrong, so it also finishes the work of an interrupted import.
+    """
+    needs_link = Q(parent=None) | Q(relation=Relation.SUBAGENT, spawned_by=None) | ~Q(parent__key=F("parent_key"))
+    unlinked = Session.objects.filter(needs_link, parent_key__gt="", parent_key__in=Session.objects.values("key"))
+    children = list(unlinked.order_by("started_at").only(*CHILD_FIELDS))
+    if not children:
         return
-    named = Session.objects.filter(key__in=children.values("parent_key")).only(*needed)
-    parents = {(parent.source, parent.key): parent for parent in named}
-    lineage = dict(Session.objects.exclude(parent=None).values_list("pk", "parent"))
-    delegations = cache(lambda parent: list(ToolCall.own(parent).filter(kind=ToolKind.DELEGATE)))
+    parents = Session.objects.filter(key__in=unlinked.values("parent_key")).only(*PARENT_FIELDS)
+    parents_by_key = {(parent.source, parent.key): parent for parent in parents}
+    parent_ids = dict(Session.objects.exclude(parent=None).values_list("pk", "parent"))
+    load_calls_once = cache(_load_delegating_calls)  # one parent can have hundreds of subagents
     with transaction.atomic():
-        for child in waiting:
-            parent = parents.get((child.source, child.parent_key))
-            if parent and not _descends_from(parent.pk, child.pk, lineage):
-                spawned = child.relation == Relation.SUBAGENT
-                call = _starting_call(parent, child, delegations(parent)) if spawned else None
-                if (parent.pk, call) != (child.parent_id, child.spawned_by_id):
-                    writer.update_session(child.pk, parent_id=parent.pk, spawned_by_id=call, audit_due=True)
-                    lineage[child.pk] = parent.pk
+        for child in children:
+            parent = parents_by_key.get((child.source, child.parent_key))
+            if parent is None or _is_same_or_descendant(parent.pk, child.pk, parent_ids):  # that would make a cycle
+                continue
+            call_id = None
+            if child.relation == Relation.SUBAGENT:
+                call_id = _find_starting_call(parent, child, load_calls_once(parent))
+            if (parent.pk, call_id) != (child.parent_id, child.spawned_by_id):
+                writer.update_session(child.pk, parent_id=parent.pk, spawned_by_id=call_id, audit_due=True)
+                parent_ids[child.pk] = parent.pk
 
 
-def unlink(session_id: int) -> None:
-    """Event numbers change when a session is derived anew, so links to and from it are made again."""
+def unlink_session(session_id: int) -> None:
+    """Clear a session's link to its parent, and its subagents' links to its calls.
+
+    Event numbers can change when a session is derived again, so `link_sessions` has to find these links again.
+    """
     Session.objects.filter(parent_id=session_id).update(spawned_by=None)
     Session.objects.filter(pk=session_id).update(parent=None, spawned_by=None)
 
 
-def _descends_from(session: int | None, ancestor: int, parents: dict[int, int | None]) -> bool:
-    while session and session != ancestor:
-        session = parents.get(session)
-    return session is not None
+def _load_delegating_calls(parent: Session) -> list[ToolCall]:
+    return list(ToolCall.own(parent).filter(kind=ToolKind.DELEGATE))
 
 
-def _starting_call(parent: Session, child: Session, calls: list[ToolCall]) -> int | None:
+def _is_same_or_descendant(session_id: int | None, ancestor_id: int, parent_ids: dict[int, int | None]) -> bool:
+    while session_id and session_id != ancestor_id:
+        session_id = parent_ids.get(session_id)
+    return session_id is not None
+
+
+def _find_starting_call(parent: Session, child: Session, calls: list[ToolCall]) -> int | None:
+    """Return the id of the parent's call that started a subagent. It is found by key, or else by the task's text."""
     for call in calls:
         if call.child_key == child.key or (child.spawn_key and child.spawn_key in (call.key, call.child_key)):
             return call.pk
-    # Without ids, the words must match. Of several like calls, the last before the child began is the one.
-    names = {child.spawn_key, child.first_prompt} - {""}
-    alike = [call for call in calls if not call.child_key and _task_names(call.subject) & names]
-    taken = set(parent.children.exclude(pk=child.pk).values_list("spawned_by_id", flat=True)) if alike[1:] else ()
-    free = [call for call in alike if call.pk not in taken] or alike
-    earlier = [call for call in free if (call.started_at or 0) <= child.started_at]
-    return earlier[-1].pk if earlier else free[0].pk if free else None
+    child_tasks = {child.spawn_key, child.first_prompt} - {""}
+    matching = [call for call in calls if not call.child_key and _task_texts(call.subject) & child_tasks]
+    if not matching:
+        return None
+    if len(matching) > 1:
+        used_ids = set(parent.children.exclude(pk=child.pk).values_list("spawned_by_id", flat=True))
+        matching = [call for call in matching if call.pk not in used_ids] or matching
+    # Among calls with the same task, take the last one before the subagent started.
+    earlier = [call for call in matching if (call.started_at or 0) <= child.started_at]
+    return earlier[-1].pk if earlier else matching[0].pk
 
 
-def _task_names(subject: str) -> set[str]:
-    """A call that starts several subagents has one task on each line."""
-    tasks = (subject, *subject.split("\n"))
+def _task_texts(subject: str) -> set[str]:
+    """Return the forms in which a call's task can appear as a subagent's label or first prompt."""
+    tasks = (subject, *subject.split("\n"))  # a call that starts several subagents has one task on each line
     return {subject, *map(preview, tasks), *(preview(plain_words(task)) for task in tasks)}

@@ -1,4 +1,4 @@
-"""Run jobs, in worker processes when there is enough to do, and hand their messages to the one writer."""
+"""Run jobs in worker processes, and pass their messages to the process that writes."""
 
 import gc
 import multiprocessing
@@ -15,50 +15,55 @@ from multiprocessing.queues import Queue
 from pathlib import Path
 from typing import Any
 
-from sessions_app.db.batches import Batch, Done, Job
-from sessions_app.ingest.worker.importing import work
+from sessions_app.ingest.jobs import Job, JobMessage
+from sessions_app.ingest.worker.importing import run_job
 from sessions_app.lib.words import Indexer
 
-# Below this many bytes on disk, starting processes costs more than it saves.
-WORTH_A_POOL = 3 << 20
-MOST_WORKERS = 6
-BYTES_AHEAD = 24 << 20  # that a worker may have ready while the writer is busy
-Message = tuple[int, Batch | Done]  # with the position of its job
+# With fewer bytes to read, starting processes costs more than it saves.
+MIN_BYTES_FOR_PROCESSES = 3 << 20
+MAX_WORKERS = 6
+MAX_UNSENT_BYTES = 24 << 20  # a worker waits when this much is ready and the writer is still busy
 
 
 class WorkerDiedError(Exception):
-    pass
+    """A worker process ended before it had finished its jobs."""
 
 
-def run(jobs: list[Job], before_fork: Callable[[], None]) -> Iterator[Message]:
-    workers = min(os.cpu_count() or 1, MOST_WORKERS)
-    if workers < 2 or sum(job.unread for job in jobs) < WORTH_A_POOL:
+def run_jobs(jobs: list[Job], before_fork: Callable[[], None]) -> Iterator[JobMessage]:
+    """Return the messages of all jobs. With little to read, or only one processor, the jobs run in this process."""
+    worker_count = min(os.cpu_count() or 1, MAX_WORKERS)
+    if worker_count < 2 or sum(job.bytes_to_read for job in jobs) < MIN_BYTES_FOR_PROCESSES:
         indexer = Indexer()
-        return ((position, message) for position, job in enumerate(jobs) for message in work(job, indexer))
-    if forks := can_fork():
+        return ((job_index, message) for job_index, job in enumerate(jobs) for message in run_job(job, indexer))
+    start_method = "fork" if can_fork() else "spawn"
+    if start_method == "fork":
         before_fork()
-    return _run_in_processes(jobs, min(workers, len(jobs)), multiprocessing.get_context("fork" if forks else "spawn"))
+    return _run_in_processes(jobs, min(worker_count, len(jobs)), multiprocessing.get_context(start_method))
 
 
 def can_fork() -> bool:
-    """It spares each worker its start-up, and is safe only on Linux, in a process of one thread."""
+    """Return whether this is a process with one thread on Linux. Only then is it safe to fork, which starts faster."""
     return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
-def _run_in_processes(jobs: list[Job], count: int, context: Any) -> Iterator[Message]:
-    todo: Queue[tuple[int, Job] | None] = context.Queue()
-    todo.cancel_join_thread()
-    workers, pipes = [], list[Any]()
+def _run_in_processes(jobs: list[Job], worker_count: int, context: Any) -> Iterator[JobMessage]:
+    """Start the workers, and yield their messages as they arrive. The workers are stopped however this ends."""
+    job_queue: Queue[tuple[int, Job] | None] = context.Queue()
+    job_queue.cancel_join_thread()
+    workers = []
+    pipes: list[Any] = []
     try:
-        for _ in range(count):
-            # A pipe each, whose other end only the worker holds, shows at once when a worker is killed.
-            ours, theirs = context.Pipe()
-            with theirs:
-                workers.append(context.Process(target=_serve, args=(todo, theirs), daemon=True))
+        for _ in range(worker_count):
+            # Only the worker keeps its end of the pipe open, so we notice at once when it is killed.
+            our_end, worker_end = context.Pipe()
+            with worker_end:
+                workers.append(context.Process(target=_worker_main, args=(job_queue, worker_end), daemon=True))
                 workers[-1].start()
-            pipes.append(ours)
-        for item in [*enumerate(jobs), *[None] * count]:
-            todo.put(item)
+            pipes.append(our_end)
+        for numbered_job in enumerate(jobs):
+            job_queue.put(numbered_job)
+        for _ in workers:
+            job_queue.put(None)  # this tells one worker to stop
         while pipes:
             for pipe in wait(pipes):
                 if message := _receive(pipe):
@@ -71,44 +76,47 @@ def _run_in_processes(jobs: list[Job], count: int, context: Any) -> Iterator[Mes
             worker.join()
 
 
-def _receive(pipe: Any) -> Message | None:
-    """None once the worker has no more jobs."""
+def _receive(pipe: Any) -> JobMessage | None:
+    """Return a worker's next message, or None when it has finished all its jobs."""
     try:
-        message: Message | None = pipe.recv()
+        message: JobMessage | None = pipe.recv()
     except (EOFError, OSError):
         raise WorkerDiedError("An import process was killed, perhaps for lack of memory.") from None
     return message
 
 
-def _serve(todo: "Queue[tuple[int, Job] | None]", pipe: Any) -> None:
+def _worker_main(job_queue: "Queue[tuple[int, Job] | None]", pipe: Any) -> None:
+    """Run jobs from the queue until it gives None. A thread sends the messages, so that reading does not wait."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        os.nice(5)  # the writer, which all wait for, and a server's pages come first
+        os.nice(5)  # the writer and a server's pages get the processor first
     gc.set_threshold(200_000)  # parsed JSON has no cycles, and looking for them is slow
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_when_parent_exits, daemon=True).start()
     indexer = Indexer()
-    unsent, ahead = deque[tuple[Future[None], int]](), 0
+    unsent: deque[tuple[Future[None], int]] = deque()
+    unsent_bytes = 0
     with ThreadPoolExecutor(1) as sender:
-        for position, job in iter(todo.get, None):
-            for message in work(job, indexer):
-                data = pickle.dumps((position, message), pickle.HIGHEST_PROTOCOL)
-                unsent.append((sender.submit(_send, pipe, data), len(data)))
-                ahead += len(data)
-                while ahead > BYTES_AHEAD:
+        for job_index, job in iter(job_queue.get, None):
+            for message in run_job(job, indexer):
+                data = pickle.dumps((job_index, message), pickle.HIGHEST_PROTOCOL)
+                unsent.append((sender.submit(_send_or_exit, pipe, data), len(data)))
+                unsent_bytes += len(data)
+                while unsent_bytes > MAX_UNSENT_BYTES:
                     sending, size = unsent.popleft()
                     sending.result()
-                    ahead -= size
-        sender.submit(_send, pipe, pickle.dumps(None))
+                    unsent_bytes -= size
+        sender.submit(_send_or_exit, pipe, pickle.dumps(None))
 
 
-def _send(pipe: Any, data: bytes) -> None:
+def _send_or_exit(pipe: Any, data: bytes) -> None:
+    """Send one message. If that fails, end the process, because later batches are wrong without this one."""
     try:
         pipe.send_bytes(data)
-    except Exception:  # the writer is gone, or would be given later batches without this one
+    except Exception:
         os._exit(1)
 
 
-def _leave_with_parent() -> None:
+def _exit_when_parent_exits() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -1,215 +1,235 @@
-"""One pass of import: scan, read in workers, write, link."""
+"""Run one import: find the changed files, read and store their sessions, then link and audit those."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-
-from django.db import transaction
+from pathlib import Path
+from typing import NamedTuple
 
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log
-from sessions_app.db.batches import Batch, Done, Job, Result, current_version
-from sessions_app.db.changes import change_sessions
-from sessions_app.db.rules import all_rules
-from sessions_app.db.sqlite import index, writer
+from sessions_app.db.batches import current_version
 from sessions_app.db.sqlite.database import store_path, writer_lock
-from sessions_app.db.sqlite.version import disconnect
-from sessions_app.ingest import forks, links, pool
+from sessions_app.ingest import forks, links
 from sessions_app.ingest.audit.refresh import refresh_audits
-from sessions_app.ingest.revisions import thin_previous_revision
-from sessions_app.ingest.scan import Found, Scanner, State
+from sessions_app.ingest.execute import execute_jobs
+from sessions_app.ingest.jobs import Job, JobDone, JobResult
+from sessions_app.ingest.moved_logs import MAX_FILTER_VALUES, mark_missing_logs, update_renamed_keys
+from sessions_app.ingest.scan import ChangedFile, Scanner
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 
-# Messages are gathered this long for one transaction: each commit costs the index a segment.
-GATHER_SECONDS = 0.2
-FORGOTTEN = "forgotten"
-Progress = Callable[[int, int], None]  # sessions done, of how many
+FORGOTTEN = "forgotten"  # the reason that is stored for skipping the file of a forgotten session
+TYPICAL_COMPRESSION_RATIO = 4
+Progress = Callable[[int, int], None]  # called with the number of sessions done, and the total
 
 
 @dataclass
 class Report:
-    counts: Counter[str] = field(default_factory=Counter)  # new, updated, unchanged, skipped
-    failed: list[tuple[str, str]] = field(default_factory=list)  # path, cause
-    written: set[int] = field(default_factory=set)
+    """What an import did."""
+
+    counts: Counter[str] = field(default_factory=Counter)  # of "new", "updated", "unchanged" and "skipped"
+    failed: list[tuple[str, str]] = field(default_factory=list)  # the path and the cause of each failure
+    written: set[int] = field(default_factory=set)  # the ids of the sessions that were written
+
+
+class LogCopy(NamedTuple):
+    """A session's log, and the file in which it was found. Several files can contain the same session."""
+
+    log: Log
+    file: ChangedFile
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The agent and the key, which together identify a session."""
+        return self.file.row.source, self.log.key
+
+
+class StoredSession(NamedTuple):
+    """What the store knows about the file from which a session was last read."""
+
+    id: int
+    path: str
+    missing: bool
+    stamp: str
+    file_size: int
 
 
 def ingest(
     folders: list[Folder], *, source: str = "", only: Iterable[str] | None = None, progress: Progress | None = None
 ) -> Report:
+    """Import what has changed in these folders. `source` limits it to one agent, and `only` to these known files."""
     with writer_lock():
-        return _Pass(progress).run(folders, source, only)
+        return _ImportRun(progress).import_folders(folders, source, only)
 
 
-def ingest_found(found: list[Found]) -> Report:
-    """Import logs that lie in no folder, one to each entry and no two of the same session."""
+def ingest_pulled(files: list[ChangedFile]) -> Report:
+    """Import logs that were pulled from another machine. Each file must have exactly one log, of its own session."""
     with writer_lock():
-        work = _Pass(None)
-        _follow_renames(found)
-        work.import_copies([(entry.logs[0], entry) for entry in found])
-        work.report.failed += [(one.logs[0].key, one.file.reason) for one in found if one.file.state == State.FAILED]
-        return work.settle()
+        run = _ImportRun(None)
+        update_renamed_keys(files)
+        run.import_copies([LogCopy(file.logs[0], file) for file in files])
+        run.report.failed += [(file.logs[0].key, file.row.reason) for file in files if file.has_failed]
+        return run.finish()
 
 
 def reindex(progress: Progress | None = None) -> Report:
+    """Derive every session again from its stored lines."""
     with writer_lock():
         KeptLog.objects.update(version="", state=b"")
-        return _Pass(progress).run([], "", None)
+        return _ImportRun(progress).finish()
 
 
-class _Pass:
+class _ImportRun:
+    """The steps of one import, with its report and its progress."""
+
     def __init__(self, progress: Progress | None) -> None:
-        self.progress = progress or (lambda done, total: None)
+        self.progress = progress
         self.report = Report()
-        self.done = self.total = 0
+        self.done_count = 0
+        self.total_count = 0
 
-    def run(self, folders: list[Folder], source: str, only: Iterable[str] | None) -> Report:
-        scan = Scanner(source).run(folders, only)
-        self.report.counts["unchanged"] = scan.unchanged
-        _follow_renames(scan.changed)
-        _mark_missing(scan.gone, scan.changed)
+    def import_folders(self, folders: list[Folder], source: str, only: Iterable[str] | None) -> Report:
+        scan = Scanner(source).scan(folders, only)
+        self.report.counts["unchanged"] = scan.unchanged_count
+        update_renamed_keys(scan.changed)
+        mark_missing_logs(scan.deleted_paths, scan.changed)
 
-        copies: dict[tuple[str, str], list[tuple[Log, Found]]] = defaultdict(list)
-        for found in scan.changed:
-            for log in found.logs:
-                copies[found.file.source, log.key].append((log, found))
-        self.total = sum(map(len, copies.values()))
-        for rivals in copies.values():
-            rivals.sort(key=lambda copy: (copy[0].generation, copy[0].resumable, copy[1].size, str(copy[0].path)))
-        # Copies of one session take turns, the best first, so that each is compared with what is then kept.
-        while turn := [rivals.pop() for rivals in copies.values() if rivals]:
-            self.import_copies(turn)
+        copies = [LogCopy(log, file) for file in scan.changed for log in file.logs]
+        self.total_count = len(copies)
+        for one_of_each_session in _split_into_rounds(copies):
+            self.import_copies(one_of_each_session)
 
-        files = [found.file for found in scan.changed]
-        columns = ["folder", "source", "stamp", "state", "reason"]
-        SourceFile.objects.bulk_create(files, update_conflicts=True, update_fields=columns, unique_fields=["path"])
+        SourceFile.objects.bulk_create(
+            [file.row for file in scan.changed],
+            update_conflicts=True,
+            update_fields=["folder", "source", "stamp", "state", "reason"],
+            unique_fields=["path"],
+        )
         self.report.failed += scan.still_failing
-        self.report.failed += [(file.path, file.reason) for file in files if file.state == State.FAILED]
-        return self.settle()
+        self.report.failed += [(file.row.path, file.row.reason) for file in scan.changed if file.has_failed]
+        return self.finish()
 
-    def settle(self) -> Report:
-        self.derive_outdated()
+    def finish(self) -> Report:
+        """Do the steps that follow reading: rebuild outdated sessions, find forks, link sessions and audit them."""
+        self.derive_outdated_sessions()
         if forks.find_forks():
-            self.derive_outdated()
+            self.derive_outdated_sessions()
         links.link_sessions()
         refresh_audits()
         return self.report
 
-    def import_copies(self, copies: list[tuple[Log, Found]]) -> None:
+    def import_copies(self, copies: list[LogCopy]) -> None:
+        """Import these logs, which must all be of different sessions, and count the results."""
         forgotten = set(Forgotten.objects.values_list("source", "key"))
-        stored = _stored_sessions([log.key for log, _ in copies])
-        jobs, files, store = [], [], store_path()
-        for log, found in sorted(copies, key=lambda copy: -copy[1].size):
-            identity = found.file.source, log.key
-            session_id, path, missing, stamp, size_read = stored.get(identity, (None, "", False, "", 0))
-            if identity in forgotten:
-                self.skip(found, FORGOTTEN)
-            elif log.stamp and (log.stamp, found.file.path, False) == (stamp, path, missing):
+        stored_sessions = _load_stored_sessions([copy.log.key for copy in copies])
+        store = store_path()
+        jobs: list[Job] = []
+        files: list[ChangedFile] = []
+        # The largest go first, so that the workers finish at about the same time.
+        for copy in sorted(copies, key=lambda copy: -copy.file.size):
+            stored = stored_sessions.get(copy.identity)
+            if copy.identity in forgotten:
+                self.count_skipped(copy.file, FORGOTTEN)
+            elif stored and _has_same_stamp(copy, stored):
                 self.report.counts["unchanged"] += 1
             else:
-                size, at_home = found.size // len(found.logs), path == found.file.path
-                unread = size - size_read if log.resumable and at_home and size >= size_read else size
-                jobs.append(Job(store, *identity, log, found.file.folder.machine, size, unread, session_id, at_home))
-                files.append(found)
-        self.done += len(copies) - len(jobs)
-        for position, (result, error) in self.execute(jobs):
-            if result in (Result.FAILED, Result.REFUSED):
-                files[position].fail(error, retry=result is Result.FAILED)
-            elif result in (Result.OLDER_FORMAT, Result.SHORTER_COPY):
-                self.skip(files[position], result)
-            else:
-                self.report.counts["updated" if result is Result.REWRITTEN else result] += 1
+                jobs.append(_make_job(store, copy, stored))
+                files.append(copy.file)
+        self.done_count += len(copies) - len(jobs)
+        for job_index, done in self.execute(jobs):
+            self.count_result(files[job_index], done)
 
-    def skip(self, found: Found, reason: str) -> None:
+    def count_result(self, file: ChangedFile, done: JobDone) -> None:
+        """Record how a job ended, in the report or in the row of its file."""
+        if done.result in (JobResult.FAILED, JobResult.REFUSED):
+            file.mark_failed(done.error, retry=done.result is JobResult.FAILED)
+        elif done.result in (JobResult.OLDER_FORMAT, JobResult.SHORTER_COPY):
+            self.count_skipped(file, done.result)
+        elif done.result is JobResult.REWRITTEN:
+            self.report.counts["updated"] += 1
+        else:
+            self.report.counts[done.result] += 1
+
+    def count_skipped(self, file: ChangedFile, reason: str) -> None:
+        """Count a skipped session. Its file is marked as skipped too, unless it contains other sessions."""
         self.report.counts["skipped"] += 1
-        if len(found.logs) == 1:
-            found.file.state, found.file.reason = State.SKIPPED, reason
+        if len(file.logs) == 1:
+            file.row.state = SourceFile.State.SKIPPED
+            file.row.reason = reason
 
-    def derive_outdated(self) -> None:
-        """Sessions that an older reader derived, or that an interrupted import left half done."""
+    def derive_outdated_sessions(self) -> None:
+        """Rebuild from their stored lines the sessions that older code derived, or that an import left unfinished."""
         jobs = []
         for source in SOURCES:
             outdated = KeptLog.objects.filter(session__source=source).exclude(version=current_version(source))
-            for session_id, key, size in outdated.values_list("pk", "session__key", "size"):
-                jobs.append(Job(store_path(), source, key, unread=size // 4, session_id=session_id))
-        self.total += len(jobs)
-        counted = set(self.report.written)
-        for position, (result, error) in self.execute(jobs):
-            if result is Result.FAILED:
-                self.report.failed.append((f"the kept log of {jobs[position].key}", error))
-            elif jobs[position].session_id not in counted:
+            for session_id, key, text_size in outdated.values_list("pk", "session__key", "size"):
+                stored_size = text_size // TYPICAL_COMPRESSION_RATIO
+                jobs.append(Job(store_path(), source, key, bytes_to_read=stored_size, session_id=session_id))
+        self.total_count += len(jobs)
+        already_counted = set(self.report.written)
+        for job_index, done in self.execute(jobs):
+            job = jobs[job_index]
+            if done.result is JobResult.FAILED:
+                self.report.failed.append((f"the kept log of {job.key}", done.error))
+            elif job.session_id not in already_counted:
                 self.report.counts["updated"] += 1
 
-    def execute(self, jobs: list[Job]) -> Iterator[tuple[int, Done]]:
-        session_ids, rules = [job.session_id for job in jobs], all_rules()
-        for job in jobs:
-            job.rules = rules
-        # An SQLite connection must not cross a fork.
-        for messages in _gathered(pool.run(jobs, before_fork=disconnect)):
-            with transaction.atomic():
-                for position, message in messages:
-                    session_ids[position] = self.apply(jobs[position], session_ids[position], message)
-                index.add((session_ids[at] or 0, batch) for at, batch in messages if isinstance(batch, Batch))
-            for position, message in messages:
-                if isinstance(message, Done):
-                    self.done += 1
-                    yield position, message
-            self.progress(self.done, self.total)
-
-    def apply(self, job: Job, session_id: int | None, message: Batch | Done) -> int | None:
-        if isinstance(message, Batch):
-            if session_id and message.first_event == 1:
-                links.unlink(session_id)
-            session_id = writer.write(job, session_id, message)
-            self.report.written.add(session_id)
-        elif session_id and message.result is Result.REWRITTEN:
-            thin_previous_revision(session_id)
-        elif session_id and job.log and message.result is Result.UNCHANGED:
-            # The log has come back, or has moved here.
-            lost = Session.objects.filter(pk=session_id, missing=True)
-            if change_sessions(lost, **writer.whereabouts(job)) or job.at_home:
-                KeptLog.objects.filter(pk=session_id).update(stamp=job.log.stamp)
-        return session_id
+    def execute(self, jobs: list[Job]) -> Iterator[tuple[int, JobDone]]:
+        """Run the jobs and yield the index and result of each. Progress is reported after every commit."""
+        for ended in execute_jobs(jobs, self.report.written):
+            yield from ended
+            self.done_count += len(ended)
+            if self.progress:
+                self.progress(self.done_count, self.total_count)
 
 
-def _gathered(messages: Iterator[pool.Message]) -> Iterator[list[pool.Message]]:
-    group, since = [], time.monotonic()
-    for message in messages:
-        group.append(message)
-        if time.monotonic() - since >= GATHER_SECONDS:
-            yield group
-            group, since = [], time.monotonic()
-    if group:
-        yield group
+def _split_into_rounds(copies: list[LogCopy]) -> Iterator[list[LogCopy]]:
+    """Yield lists that have at most one copy of each session, with the best copies in the first list.
+
+    Each later copy is then compared with what the earlier ones have stored.
+    """
+    by_session: dict[tuple[str, str], list[LogCopy]] = defaultdict(list)
+    for copy in copies:
+        by_session[copy.identity].append(copy)
+    for same_session in by_session.values():
+        same_session.sort(key=_copy_quality)
+    while any(by_session.values()):
+        yield [remaining.pop() for remaining in by_session.values() if remaining]
 
 
-def _stored_sessions(keys: list[str]) -> dict[tuple[str, str], tuple[int | None, str, bool, str, int]]:
-    sessions = Session.objects.filter(key__in=keys) if len(keys) < 500 else Session.objects.all()
+def _copy_quality(copy: LogCopy) -> tuple[int, bool, int, str]:
+    """Return a sort key that is higher for a newer format, then for a plain log file, then for a larger file."""
+    return copy.log.generation, copy.log.resumable, copy.file.size, str(copy.log.path)
+
+
+def _load_stored_sessions(keys: list[str]) -> dict[tuple[str, str], StoredSession]:
+    """Return at least the stored sessions that have these keys, by their agent and key."""
+    sessions = Session.objects.filter(key__in=keys) if len(keys) < MAX_FILTER_VALUES else Session.objects.all()
     rows = sessions.values_list("source", "key", "pk", "path", "missing", "log__stamp", "file_size")
-    return {row[:2]: row[2:] for row in rows}
+    return {row[:2]: StoredSession(*row[2:]) for row in rows}
 
 
-def _follow_renames(changed: list[Found]) -> None:
-    """A session that its agent has given another id is still one session, and is paid for once."""
-    for found in changed:
-        for log in found.logs:
-            if log.renamed_start and not Session.objects.filter(source=found.file.source, key=log.key).exists():
-                earlier = Session.objects.filter(path=found.file.path, started_at=log.renamed_start)
-                Session.objects.filter(pk__in=earlier.values("pk")[:1]).update(key=log.key)
+def _has_same_stamp(copy: LogCopy, stored: StoredSession) -> bool:
+    """Return whether a session's own stamp shows that it has not changed, although its file has."""
+    is_same_file = stored.path == copy.file.row.path and not stored.missing
+    return is_same_file and bool(copy.log.stamp) and copy.log.stamp == stored.stamp
 
 
-def _mark_missing(gone: list[str], changed: list[Found]) -> None:
-    """Sessions whose file is gone or no longer holds them stay whole, and say so."""
-    holds = {path: set[str]() for path in gone}
-    holds |= {found.file.path: {log.key for log in found.logs} for found in changed if found.file.state != State.FAILED}
-    if not holds:
-        return
-    present = Session.objects.filter(missing=False)
-    candidates = present.filter(path__in=holds) if len(holds) < 500 else present
-    lost = [pk for pk, key, path in candidates.values_list("pk", "key", "path") if key not in holds.get(path, [key])]
-    if lost or gone:
-        with transaction.atomic():
-            for session_id in lost:
-                change_sessions(Session.objects.filter(pk=session_id), missing=True)
-            for path in gone:
-                SourceFile.objects.filter(path=path).delete()
+def _make_job(store: Path, copy: LogCopy, stored: StoredSession | None) -> Job:
+    log, file = copy
+    size = file.size // len(file.logs)
+    is_same_path = stored is not None and stored.path == file.row.path
+    bytes_to_read = size
+    if stored and is_same_path and log.resumable and size >= stored.file_size:
+        bytes_to_read -= stored.file_size
+    return Job(
+        store,
+        file.row.source,
+        log.key,
+        log,
+        machine=file.row.folder.machine,
+        file_size=size,
+        bytes_to_read=bytes_to_read,
+        session_id=stored.id if stored else None,
+        is_same_path=is_same_path,
+    )

@@ -1,159 +1,170 @@
-"""Find the files that changed, and the sessions in them."""
+"""Find the files that changed, and the sessions in them.
 
-import fnmatch
+A file's stamp is a text that changes whenever the file has to be read again. It is made of the file's modification
+time and size, and a part that its agent adds.
+"""
+
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from stat import S_ISBLK, S_ISCHR, S_ISFIFO
+from typing import NamedTuple
 
 import xxhash
 
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log, Probe, Source, UnreadableError, explain, is_lasting
+from sessions_app.agents.choice import choose_source
+from sessions_app.ingest.walk import walk_files
 from sessions_app.models import Folder, SourceFile
 
-NEVER_LOGS = {".git", "node_modules", "__pycache__", ".venv"}
-NOT_A_LOG, EMPTY = "not_a_log", "empty"
+# These are the reasons that are stored for skipping a file.
+NOT_A_LOG = "not_a_log"
+EMPTY = "empty"
 State = SourceFile.State
 
 
 @dataclass
-class Found:
-    """A new or changed file. Its row is saved once its sessions are written."""
+class ChangedFile:
+    """A new or changed file, with the logs in it. Its row is saved only after its sessions are written."""
 
-    file: SourceFile
+    row: SourceFile
     size: int = 0
     logs: list[Log] = field(default_factory=list)
 
-    def fail(self, reason: str, *, retry: bool) -> None:
-        self.file.state, self.file.reason = State.FAILED, reason
+    @property
+    def has_failed(self) -> bool:
+        return self.row.state == State.FAILED
+
+    def mark_failed(self, reason: str, *, retry: bool) -> None:
+        """Record why the file cannot be read. With `retry`, the next import tries again even if it is unchanged."""
+        self.row.state = State.FAILED
+        self.row.reason = reason
         if retry:
-            self.file.stamp = ""
+            self.row.stamp = ""
+
+
+class KnownFile(NamedTuple):
+    """What an earlier import stored about a file. A tuple loads much faster than a SourceFile."""
+
+    folder_id: int = 0
+    source: str = ""
+    stamp: str = ""
+    state: str = ""
+    reason: str = ""
+
+
+NEW_FILE = KnownFile()
 
 
 @dataclass
-class Scan:
-    changed: list[Found] = field(default_factory=list)
-    unchanged: int = 0
-    still_failing: list[tuple[str, str]] = field(default_factory=list)
-    gone: list[str] = field(default_factory=list)
+class ScanResult:
+    changed: list[ChangedFile] = field(default_factory=list)
+    unchanged_count: int = 0
+    still_failing: list[tuple[str, str]] = field(default_factory=list)  # unchanged files that failed, with the cause
+    deleted_paths: list[str] = field(default_factory=list)
 
 
 class Scanner:
-    def __init__(self, source: str = "") -> None:
-        self.sources = {name: made() for name, made in SOURCES.items() if source in ("", name)}
-        # A file that no agent claimed gets another look when the readers change.
-        self.readers = ",".join(f"{name}{source.version}" for name, source in self.sources.items())
-        self.scan = Scan()
+    """Compares the files on disk with what the store knows about them. Use one for a single scan."""
 
-    def run(self, folders: list[Folder], only: Iterable[str] | None = None) -> Scan:
-        """`only` names known files, for when a watcher has seen just those change."""
-        files = SourceFile.objects.all() if only is None else SourceFile.objects.filter(path__in=only)
-        known = {row[0]: row for row in files.values_list("path", "folder_id", "source", "stamp", "state", "reason")}
-        seen: set[str] = set()
+    def __init__(self, source: str = "") -> None:
+        self.sources = {name: source_class() for name, source_class in SOURCES.items() if source in ("", name)}
+        # This is part of the stamp of a file that no agent recognised, so that a new reader gets to try it.
+        self.reader_versions = ",".join(f"{name}{source.version}" for name, source in self.sources.items())
+        self.result = ScanResult()
+
+    def scan(self, folders: list[Folder], only: Iterable[str] | None = None) -> ScanResult:
+        """Check every file in the folders, or only the already known files whose paths are in `only`."""
+        known_files = _load_known_files(only)
+        existing_paths: set[str] = set()
         for folder in folders:
             sources = [source for name, source in self.sources.items() if folder.source in ("", name)]
-            listed = [path for path, row in known.items() if row[1] == folder.pk]
-            for path in listed if only is not None else _walk(folder.path, sources):
-                if path not in seen and self.look_at(path, folder, sources, known.get(path)):
-                    seen.add(path)
-        scanned = {folder.pk for folder in folders}
-        self.scan.gone = [
-            path
-            for path, (_, folder, source, *_) in known.items()
-            if folder in scanned and path not in seen and (not source or source in self.sources)
-        ]
-        return self.scan
+            paths: Iterable[str]
+            if only is None:
+                paths = walk_files(folder.path, [pattern for source in sources for pattern in source.patterns])
+            else:
+                paths = [path for path, known in known_files.items() if known.folder_id == folder.pk]
+            for path in paths:
+                if path in existing_paths:
+                    continue
+                if stat := _stat_if_exists(path):
+                    existing_paths.add(path)
+                    self._check_file(path, stat, folder, sources, known_files.get(path, NEW_FILE))
+        folder_ids = {folder.pk for folder in folders}
+        for path, known in known_files.items():
+            was_searched_for = known.folder_id in folder_ids and (not known.source or known.source in self.sources)
+            if was_searched_for and path not in existing_paths:
+                self.result.deleted_paths.append(path)
+        return self.result
 
-    def look_at(
-        self, path: str, folder: Folder, sources: list[Source], known: tuple[str, int, str, str, str, str] | None
-    ) -> bool:
-        """False if the file is no longer there."""
-        _, _, name, old_stamp, state, reason = known or ("", 0, "", "", "", "")
+    def _check_file(
+        self, path: str, stat: os.stat_result, folder: Folder, sources: list[Source], known: KnownFile
+    ) -> None:
+        """Add one file to the result: as unchanged, as still failing, or as changed with the logs in it."""
+        disk_stamp = f"{stat.st_mtime_ns}:{stat.st_size}:"
+        if disk_stamp + self._current_agent_stamp(known.source, path) == known.stamp:
+            if known.state == State.READ:
+                self.result.unchanged_count += 1
+            elif known.state == State.FAILED:
+                self.result.still_failing.append((path, known.reason))
+            return
+        printable_path = path.encode("utf-8", "replace").decode()
+        file = ChangedFile(SourceFile(path=printable_path, folder=folder, state=State.SKIPPED), stat.st_size)
         try:
-            stat = os.stat(path)  # noqa: PTH116 (a Path for each of thousands of unchanged files is slow)
-        except (FileNotFoundError, NotADirectoryError):
-            return False
-        except OSError:
-            stat = os.stat_result((0,) * 10)  # opening it will say why
-        own_stamp = f"{stat.st_mtime_ns}:{stat.st_size}:"
-        extra = self.extra_stamp(name, path)
-        if own_stamp + extra == old_stamp:
-            self.scan.unchanged += state == State.READ
-            if state == State.FAILED:
-                self.scan.still_failing.append((path, reason))
-            return True
-        printable = path.encode("utf-8", "replace").decode()
-        found = Found(SourceFile(path=printable, folder=folder, state=State.SKIPPED), stat.st_size)
-        try:
-            if printable != path:
+            if printable_path != path:
                 raise UnreadableError("its path is not valid Unicode; rename it")
-            if any(is_kind(stat.st_mode) for is_kind in (S_ISFIFO, S_ISCHR, S_ISBLK)):
+            if S_ISFIFO(stat.st_mode) or S_ISCHR(stat.st_mode) or S_ISBLK(stat.st_mode):
                 raise UnreadableError("it is a pipe or a device; save the log to a file first")
-            self.identify(found, sources, Probe(Path(path), name, folder.source), named=path == folder.path)
+            probe = Probe(Path(path), known.source, folder.source)
+            file.row.stamp = disk_stamp + self._find_logs(file, sources, probe, named_by_user=path == folder.path)
         except Exception as error:
-            found.file.stamp = own_stamp + self.readers
-            found.fail(explain(error), retry=not is_lasting(error))
-        else:
-            found.file.stamp = own_stamp + found.file.stamp
-        self.scan.changed.append(found)
-        return True
+            file.row.stamp = disk_stamp + self.reader_versions
+            file.mark_failed(explain(error), retry=not is_lasting(error))
+        self.result.changed.append(file)
 
-    def extra_stamp(self, name: str, path: str) -> str:
+    def _current_agent_stamp(self, source_name: str, path: str) -> str:
+        """Return the agent's part of a known file's stamp, as it is now."""
+        if source_name not in self.sources:
+            return self.reader_versions
         try:
-            return _stamp(self.sources[name], Path(path)) if name in self.sources else self.readers
-        except Exception:  # it matches no stamp, so the file is looked at and the cause is told
+            return _hash_stamp(self.sources[source_name].stamp(Path(path)))
+        except Exception:  # this value matches no stored stamp, so the file is opened and its error is reported
             return "unknown"
 
-    def identify(self, found: Found, sources: list[Source], probe: Probe, *, named: bool) -> None:
-        file = found.file
-        file.stamp, file.reason = self.readers, NOT_A_LOG if probe.start else EMPTY
-        for source in sources if probe.start else ():
-            if not named and not any(fnmatch.fnmatch(probe.path.name, pattern) for pattern in source.patterns):
-                continue
-            # Taken before reading, so that a change meanwhile shows at the next scan.
-            stamp = _stamp(source, probe.path)
-            if (logs := source.logs(probe)) is not None:
-                found.logs = list(logs)
-                file.source, file.stamp, file.state, file.reason = source.name, stamp, State.READ, ""
-                return
-        if (named and probe.start) or (probe.is_utf16 and probe.path.suffix == ".jsonl"):
+    def _find_logs(self, file: ChangedFile, sources: list[Source], probe: Probe, *, named_by_user: bool) -> str:
+        """Find the agent that wrote a file, and set the file's logs and state. Return the agent's part of the stamp."""
+        if not probe.start:
+            file.row.reason = EMPTY
+            return self.reader_versions
+        choice = choose_source(sources, probe, named=named_by_user)
+        if choice:
+            file.logs = choice.logs
+            file.row.source = choice.source.name
+            file.row.state = State.READ
+            return _hash_stamp(choice.stamp)
+        if named_by_user or (probe.is_utf16 and probe.path.suffix == ".jsonl"):
             raise UnreadableError("it is no agent's log that dshviz knows" if probe.records else probe.why_not_json())
+        file.row.reason = NOT_A_LOG
+        return self.reader_versions
 
 
-def _stamp(source: Source, path: Path) -> str:
-    """Hashed, because it may hold a title, which must not outlive a forgotten session."""
-    stamp = source.stamp(path)
-    return stamp and xxhash.xxh3_64_hexdigest(stamp.encode("utf-8", "replace"))
+def _load_known_files(only: Iterable[str] | None) -> dict[str, KnownFile]:
+    files = SourceFile.objects.all() if only is None else SourceFile.objects.filter(path__in=only)
+    return {row[0]: KnownFile._make(row[1:]) for row in files.values_list("path", *KnownFile._fields)}
 
 
-def _walk(top: str, sources: list[Source]) -> Iterator[str]:
-    if not os.path.isdir(top):  # noqa: PTH112 (Path.is_dir raises where it may not look)
-        yield top
-        return
-    wanted = re.compile("|".join(fnmatch.translate(pattern) for source in sources for pattern in source.patterns))
-    pending, followed = [top], {top}
-    while pending:
-        folder = pending.pop()
-        try:
-            entries = list(os.scandir(folder))
-        except OSError:
-            yield folder  # to be reported like a file that will not open
-            continue
-        for entry in entries:
-            if entry.is_symlink():
-                # A link into what is walked anyway, or above it, would repeat files or never end.
-                target = Path(os.path.realpath(entry.path))
-                if any(target.is_relative_to(done) or Path(done).is_relative_to(target) for done in followed):
-                    continue
-                if os.path.isdir(target):  # noqa: PTH112
-                    followed.add(str(target))
-                    pending.append(entry.path)
-                    continue
-            if entry.is_dir(follow_symlinks=False):
-                if entry.name not in NEVER_LOGS:
-                    pending.append(entry.path)
-            elif wanted.match(entry.name) and os.path.isfile(entry):  # noqa: PTH113
-                yield entry.path
+def _stat_if_exists(path: str) -> os.stat_result | None:
+    """Return a file's status, or None if it is gone. After another error it is all zeros, and opening reports why."""
+    try:
+        return os.stat(path)  # noqa: PTH116 (making a Path for each of thousands of unchanged files is slow)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError:
+        return os.stat_result((0,) * 10)
+
+
+def _hash_stamp(stamp: str) -> str:
+    """Hash an agent's stamp. It can contain a title, which must not stay in the store after a session is forgotten."""
+    return xxhash.xxh3_64_hexdigest(stamp.encode("utf-8", "replace")) if stamp else ""

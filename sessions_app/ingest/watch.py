@@ -1,10 +1,10 @@
-"""Follow the logs as they change."""
+"""Watch the folders of logs, and import again whenever a log changes."""
 
 import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import watchfiles
@@ -17,10 +17,12 @@ from sessions_app.ingest.progress import current_import
 from sessions_app.ingest.run import Progress, Report, ingest
 from sessions_app.models import Folder, SourceFile
 
-# File events are only hints. They miss network and WSL folders, and folders that do not exist yet.
+# File events are not sent for network and WSL folders, or for folders that do not exist yet, so we also scan.
 RESCAN_SECONDS = 30
-# Reading a database touches its -shm file, which must not count as news.
-NOISE = ("-shm", ".lock", ".tmp")
+WAIT_FOR_FOLDERS_SECONDS = 2
+# These files change although no log does. For example, reading a database changes its -shm file.
+IGNORED_SUFFIXES = ("-shm", ".lock", ".tmp")
+MAX_PATHS_WITHOUT_FULL_SCAN = 99
 logger = logging.getLogger(__name__)
 
 
@@ -32,49 +34,62 @@ def follow(
     progress: Progress | None = None,
     stop: threading.Event | None = None,
 ) -> None:
+    """Import the folders now and after every change, until `stop` is set. `on_report` gets each import's report."""
     stop = stop or threading.Event()
     while not stop.is_set():
-        current = folders()
-        paths = [folder.path for folder in current if os.path.exists(folder.path)]  # noqa: PTH110
+        watched = folders()
+        paths = [folder.path for folder in watched if os.path.exists(folder.path)]  # noqa: PTH110
         if not paths:
-            on_report(ingest(current, source=source, progress=progress))
-            stop.wait(2)
+            on_report(ingest(watched, source=source, progress=progress))
+            stop.wait(WAIT_FOR_FOLDERS_SECONDS)
             continue
-        # The first scan waits for the first timeout: the watch is then in place, and misses nothing.
-        scanned, stamps = None, _file_stamps(paths)
-        for changes in watchfiles.watch(
-            *paths,
-            watch_filter=lambda change, path: not path.endswith(NOISE),
-            debounce=300,
-            rust_timeout=200,
-            yield_on_timeout=True,
-            stop_event=stop,
-            ignore_permission_denied=True,
-        ):
-            due = scanned is None or time.monotonic() - scanned > RESCAN_SECONDS
-            if due and scanned and [folder.pk for folder in folders()] != [folder.pk for folder in current]:
-                break
-            earlier, stamps = stamps, _file_stamps(paths)
-            changed = {path for _, path in changes} | {path for path, _ in stamps - earlier}
-            if changed or due:
-                only = None if due else _known_logs(changed)
-                on_report(ingest(current, source=source, only=only, progress=progress))
-                scanned = scanned if only else time.monotonic()
+        # The first scan runs inside the loop, when the watch has already started, so that no change is missed.
+        last_full_scan = None
+        for changed_paths in _watch_paths(paths, stop):
+            is_scan_due = last_full_scan is None or time.monotonic() - last_full_scan > RESCAN_SECONDS
+            if is_scan_due and last_full_scan and folders() != watched:
+                break  # start a new watch for the new list of folders
+            if changed_paths or is_scan_due:
+                is_full_scan = is_scan_due or not _are_few_known_logs(changed_paths)
+                only = None if is_full_scan else changed_paths
+                on_report(ingest(watched, source=source, only=only, progress=progress))
+                if is_full_scan:
+                    last_full_scan = time.monotonic()
 
 
-def _file_stamps(paths: list[str]) -> set[tuple[str, str]]:
-    """A watch on a single database misses its WAL, where every commit goes."""
+def _watch_paths(paths: list[str], stop: threading.Event) -> Iterator[set[str]]:
+    """Yield the set of files that have changed, several times a second. The set is empty if none has."""
+    stamps = _stamps_of_single_files(paths)
+    for events in watchfiles.watch(
+        *paths,
+        watch_filter=lambda change, path: not path.endswith(IGNORED_SUFFIXES),
+        debounce=300,
+        rust_timeout=200,
+        yield_on_timeout=True,
+        stop_event=stop,
+        ignore_permission_denied=True,
+    ):
+        old_stamps = stamps
+        stamps = _stamps_of_single_files(paths)
+        yield {path for _, path in events} | {path for path, _ in stamps - old_stamps}
+
+
+def _stamps_of_single_files(paths: list[str]) -> set[tuple[str, str]]:
+    """Return (path, stamp) for each watched path that is a file.
+
+    A database's commits go to its write-ahead log, which is another file, so a watch on the database sees none.
+    """
     return {(path, database_stamp(Path(path))) for path in paths if Path(path).is_file()}
 
 
-def _known_logs(paths: set[str]) -> set[str] | None:
-    """The paths, if all are logs that were read before, so that nothing else needs a look."""
+def _are_few_known_logs(paths: set[str]) -> bool:
+    """Return whether there are few paths, and all are logs that were read before. No other file needs a check then."""
     known = SourceFile.objects.filter(path__in=paths, state=SourceFile.State.READ)
-    return paths if len(paths) < 100 and known.count() == len(paths) else None
+    return len(paths) <= MAX_PATHS_WITHOUT_FULL_SCAN and known.count() == len(paths)
 
 
 class BackgroundImport(threading.Thread):
-    """Keeps a server's store up to date, and tells its pages how far an import has come."""
+    """A thread that keeps a server's store up to date, and gives the import's progress to the pages."""
 
     def __init__(self, on_report: Callable[[Report], None]) -> None:
         super().__init__(daemon=True)
@@ -85,15 +100,15 @@ class BackgroundImport(threading.Thread):
         current_import.progress = (0, 0)
         while not self.stop.is_set():
             try:
-                follow(followed_folders, self.reported, progress=current_import.advance, stop=self.stop)
-            except Exception as error:  # a full disk or a vanished folder must not end the watch
+                follow(followed_folders, self._after_import, progress=current_import.advance, stop=self.stop)
+            except Exception as error:  # a full disk or a deleted folder must not end the watch
                 current_import.progress = None
                 logger.error("The import failed and will be tried again: %s", error)
                 connection.close()
                 self.stop.wait(RESCAN_SECONDS)
 
-    def reported(self, report: Report) -> None:
+    def _after_import(self, report: Report) -> None:
         current_import.progress = None
         self.on_report(report)
         if report.counts["new"]:
-            unpriced_models()  # looks new models up now, so that no page has to wait for it
+            unpriced_models()  # this looks up the prices of new models now, so that no page has to wait for them

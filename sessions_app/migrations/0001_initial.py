@@ -1,7 +1,5 @@
 import django.db.models.deletion
 from django.db import migrations, models
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
-from django.db.migrations.state import ProjectState
 
 
 class Migration(migrations.Migration):
@@ -10,15 +8,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
     ]
-
-    def apply(
-        self, project_state: ProjectState, schema_editor: BaseDatabaseSchemaEditor, collect_sql: bool = False
-    ) -> ProjectState:
-        """An empty store needs only the outcome. Step by step, the first import would start 0.15 s later."""
-        state = self.mutate_state(ProjectState())
-        for model in state.apps.get_models():
-            schema_editor.create_model(model)
-        return state
 
     operations = [
         migrations.CreateModel(

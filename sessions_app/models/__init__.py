@@ -1,7 +1,18 @@
-"""The tables."""
+"""The tables of the store, as Django models."""
 
+from sessions_app.models.archive import Block, KeptLog, SideFile
 from sessions_app.models.audit import AuditRow, Claim, Edit, Finding, Run
-from sessions_app.models.common import EVENT_BITS, LAST_NUMBER, WithTimeSplit, WithTokens, ids_from, number_of, row_id
+from sessions_app.models.common import (
+    EVENT_BITS,
+    LAST_NUMBER,
+    IdRange,
+    WithTimeSplit,
+    WithTokens,
+    ids_from,
+    number_of,
+    row_id,
+    session_id_of,
+)
 from sessions_app.models.derived import (
     Approval,
     Derived,
@@ -14,7 +25,6 @@ from sessions_app.models.derived import (
     ToolCall,
     Turn,
 )
-from sessions_app.models.kept import Block, KeptLog, SideFile
 from sessions_app.models.origins import Folder, Forgotten, Peer, SourceFile
 from sessions_app.models.preferences import Price, UserRule
 from sessions_app.models.session import IDLE_TIMEOUT_MS, Session, now_ms
@@ -36,6 +46,7 @@ __all__ = [
     "Finding",
     "Folder",
     "Forgotten",
+    "IdRange",
     "KeptLog",
     "MessageKey",
     "Peer",
@@ -57,4 +68,5 @@ __all__ = [
     "now_ms",
     "number_of",
     "row_id",
+    "session_id_of",
 ]

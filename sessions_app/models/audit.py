@@ -7,15 +7,17 @@ from typing import Any
 
 from django.db import models
 
-from sessions_app.models.common import LINK, number_of
+from sessions_app.models.common import PLAIN_LINK, number_of
 from sessions_app.models.derived import Event, ToolCall
 from sessions_app.models.session import Session
 
-INDEXED_LINK: dict[str, Any] = {**LINK, "db_index": True}
+INDEXED_LINK: dict[str, Any] = {**PLAIN_LINK, "db_index": True}
 
 
 class AuditRow(models.Model):
-    session = models.ForeignKey(Session, **LINK)
+    """The base of the audit's tables."""
+
+    session = models.ForeignKey(Session, **PLAIN_LINK)
     event = models.ForeignKey(Event, **INDEXED_LINK)
 
     class Meta:
@@ -26,11 +28,13 @@ class AuditRow(models.Model):
 
     @property
     def event_number(self) -> int:
-        """Of the event at which it is shown: its call, if it has one."""
+        """The number of the event at which the row is shown. That is its call, if it has one."""
         return number_of(getattr(self, "call_id", None) or self.event_id)
 
 
 class Run(AuditRow):
+    """One run of a check: tests, types, lint or build."""
+
     call = models.ForeignKey(ToolCall, null=True, **INDEXED_LINK)
     time = models.BigIntegerField(null=True)
     position = models.IntegerField()
@@ -53,7 +57,9 @@ class Run(AuditRow):
 
 
 class Edit(AuditRow):
-    call = models.ForeignKey(ToolCall, null=True, **LINK)
+    """A change that can make earlier runs out of date."""
+
+    call = models.ForeignKey(ToolCall, null=True, **PLAIN_LINK)
     time = models.BigIntegerField(null=True)
     position = models.IntegerField()
     kind = models.TextField()
@@ -61,6 +67,8 @@ class Edit(AuditRow):
 
 
 class Claim(AuditRow):
+    """A statement in a reply that a check passes, with its judgement."""
+
     time = models.BigIntegerField(null=True)
     text = models.TextField()
     kind = models.TextField(null=True, help_text="The kind of check; null if it does not say.")
@@ -69,17 +77,19 @@ class Claim(AuditRow):
     command = models.TextField()
     admits_failures = models.BooleanField()
     secondhand = models.BooleanField()
-    state = models.TextField(db_default="unknown", help_text="Of the evidence when the claim was made.")
+    state = models.TextField(db_default="unknown", help_text="The state of the evidence when the claim was made.")
     objection = models.TextField(db_default="", help_text="Why it is unsupported; blank if it is not.")
-    run = models.ForeignKey(Run, null=True, **LINK)
-    edit = models.ForeignKey(Edit, null=True, **LINK)
+    run = models.ForeignKey(Run, null=True, **PLAIN_LINK)
+    edit = models.ForeignKey(Edit, null=True, **PLAIN_LINK)
 
 
 class Finding(AuditRow):
+    """A problem or a risk that needs the user's attention."""
+
     call = models.ForeignKey(ToolCall, null=True, **INDEXED_LINK)
     kind = models.TextField()
     rule = models.TextField()
     detail = models.TextField()
     count = models.BigIntegerField(null=True)
-    claim = models.ForeignKey(Claim, null=True, **LINK)
-    run = models.ForeignKey(Run, null=True, **LINK)
+    claim = models.ForeignKey(Claim, null=True, **PLAIN_LINK)
+    run = models.ForeignKey(Run, null=True, **PLAIN_LINK)

@@ -1,19 +1,21 @@
-"""What is derived from the archive. The records in transcript.py explain the fields."""
+"""The tables that are derived from the raw lines. The records in transcript.py explain the fields."""
 
 from typing import Self, TypeVar
 
 from django.db import models
 
-from sessions_app.models.common import LINK, WithTimeSplit, WithTokens, number_of
+from sessions_app.models.common import PLAIN_LINK, WithTimeSplit, WithTokens, number_of
 from sessions_app.models.session import Session
 from sessions_app.transcript import FAILURES, CallStatus
 
 
 class Derived(models.Model):
-    PERIOD = ("started_at", "ended_at")  # the fields that place a row in time
+    """The base of the tables whose id holds a session and an event number."""
+
+    PERIOD = ("started_at", "ended_at")  # the fields with a row's start and end time
 
     id = models.IntegerField(primary_key=True)
-    session = models.ForeignKey(Session, **LINK)
+    session = models.ForeignKey(Session, **PLAIN_LINK)
 
     class Meta:
         abstract = True
@@ -27,7 +29,7 @@ class Derived(models.Model):
 
     @classmethod
     def own(cls, session: Session) -> "models.QuerySet[Self]":
-        """The rows that count for a session, in order."""
+        """Return a session's own rows in order, without those that a fork copied from its parent."""
         return cls._default_manager.filter(pk__range=session.own_ids).order_by("pk")
 
 
@@ -43,16 +45,16 @@ class Event(Derived):
     line = models.BigIntegerField()
     seq = models.BigIntegerField(null=True)
     time = models.BigIntegerField(null=True)
-    turn = models.ForeignKey("Turn", null=True, **LINK)
-    step = models.ForeignKey("Step", null=True, **LINK)
-    call = models.ForeignKey("ToolCall", null=True, **LINK)
+    turn = models.ForeignKey("Turn", null=True, **PLAIN_LINK)
+    step = models.ForeignKey("Step", null=True, **PLAIN_LINK)
+    call = models.ForeignKey("ToolCall", null=True, **PLAIN_LINK)
     label = models.TextField()
     detail = models.JSONField(null=True)
-    body = models.BinaryField(help_text="The text, compressed where that pays.")
+    body = models.BinaryField(help_text="The text, compressed if it is long.")
 
 
 class Turn(Derived, WithTokens, WithTimeSplit):
-    last = models.ForeignKey("Event", **LINK)
+    last = models.ForeignKey("Event", **PLAIN_LINK)
     number = models.IntegerField()
     started_at = models.BigIntegerField(null=True)
     ended_at = models.BigIntegerField(null=True)
@@ -67,7 +69,7 @@ class Turn(Derived, WithTokens, WithTimeSplit):
 
 
 class Step(Derived):
-    turn = models.ForeignKey("Turn", **LINK)
+    turn = models.ForeignKey("Turn", **PLAIN_LINK)
     number = models.IntegerField()
     model = models.TextField()
     context_window = models.BigIntegerField(null=True)
@@ -80,9 +82,9 @@ class Step(Derived):
 
 
 class ToolCall(Derived):
-    turn = models.ForeignKey("Turn", null=True, **LINK)
-    step = models.ForeignKey("Step", null=True, **LINK)
-    parent = models.ForeignKey("self", null=True, **LINK)
+    turn = models.ForeignKey("Turn", null=True, **PLAIN_LINK)
+    step = models.ForeignKey("Step", null=True, **PLAIN_LINK)
+    parent = models.ForeignKey("self", null=True, **PLAIN_LINK)
     key = models.TextField()
     name = models.TextField()
     kind = models.TextField()
@@ -93,7 +95,7 @@ class ToolCall(Derived):
     wait_estimated = models.BooleanField(default=False)
     status = models.TextField()
     exit_code = models.BigIntegerField(null=True)
-    result = models.ForeignKey("Event", null=True, **LINK)
+    result = models.ForeignKey("Event", null=True, **PLAIN_LINK)
     preview = models.TextField()
     output_size = models.BigIntegerField()
     child_key = models.TextField()
@@ -102,6 +104,7 @@ class ToolCall(Derived):
 
     @property
     def failed(self) -> bool | None:
+        """Whether the call failed, or None if it has no result."""
         return None if self.status == CallStatus.NO_RESULT else self.status in FAILURES
 
     @property
@@ -115,7 +118,7 @@ class ToolCall(Derived):
 class FileChange(Derived):
     PERIOD = ("call__started_at", "call__ended_at")
 
-    call = models.ForeignKey("ToolCall", **LINK)
+    call = models.ForeignKey("ToolCall", **PLAIN_LINK)
     path = models.TextField(db_index=True)
     added = models.IntegerField()
     removed = models.IntegerField()
@@ -126,7 +129,7 @@ class FileChange(Derived):
 class Approval(Derived):
     PERIOD = ("asked_at", "decided_at")
 
-    call = models.ForeignKey("ToolCall", null=True, **LINK)
+    call = models.ForeignKey("ToolCall", null=True, **PLAIN_LINK)
     tool = models.TextField()
     reason = models.TextField()
     asked_at = models.BigIntegerField(null=True)
@@ -135,6 +138,7 @@ class Approval(Derived):
 
     @property
     def wait_ms(self) -> int | None:
+        """How long the user took to answer, or None if that is not known."""
         return None if self.asked_at is None or self.decided_at is None else max(self.decided_at - self.asked_at, 0)
 
 
@@ -143,6 +147,8 @@ class TodoSnapshot(Derived):
 
 
 class MessageKey(Derived):
+    """A hash of a message, by which copies of it are found in other sessions."""
+
     digest = models.BigIntegerField(db_index=True)
     time = models.BigIntegerField(null=True)
     secondhand = models.BooleanField()

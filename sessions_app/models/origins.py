@@ -1,10 +1,10 @@
-"""Where logs come from."""
+"""The tables that say where logs come from."""
 
 from django.db import models
 
 
 class Folder(models.Model):
-    """A folder or file that imports look at."""
+    """A folder or file that imports search for logs."""
 
     path = models.TextField(unique=True)
     source = models.TextField(help_text="The one agent to look for; blank for all.")
@@ -17,6 +17,8 @@ class Folder(models.Model):
 
 
 class SourceFile(models.Model):
+    """A file that an import has seen, and whether it was read, skipped or failed."""
+
     class State(models.TextChoices):
         READ = "read"
         SKIPPED = "skipped"
@@ -25,7 +27,7 @@ class SourceFile(models.Model):
     path = models.TextField(unique=True)
     folder = models.ForeignKey(Folder, models.CASCADE, related_name="files")
     source = models.TextField()
-    stamp = models.TextField(help_text="The file is left alone while this holds.")
+    stamp = models.TextField(help_text="The file is read again only when this changes.")
     state = models.TextField(choices=State, db_index=True)
     reason = models.TextField()
 
@@ -34,7 +36,7 @@ class SourceFile(models.Model):
 
 
 class Forgotten(models.Model):
-    """A session that imports leave out."""
+    """A session that the user has deleted. Imports skip it."""
 
     source = models.TextField()
     key = models.TextField()
@@ -50,18 +52,19 @@ class Forgotten(models.Model):
 class Peer(models.Model):
     """Another machine's dshviz, to pull from. Its token is kept outside the database."""
 
-    PLACE = "peer:"  # begins the path of every pulled session
+    PLACE = "peer:"  # the path of every pulled session starts with this
 
     name = models.TextField(unique=True)
     address = models.TextField()
     plain_http = models.BooleanField(default=False, help_text="The user allowed this address, though unencrypted.")
     pulled_at = models.BigIntegerField(null=True, help_text="When a pull last reached its end.")
-    outcome = models.TextField(default="", help_text="Of the last test or pull.")
+    outcome = models.TextField(default="", help_text="The result of the last test or pull.")
     failed = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name
 
     @property
-    def place(self) -> str:
+    def path_prefix(self) -> str:
+        """The start of the path of every session that was pulled from this machine."""
         return f"{self.PLACE}{self.name}#"

@@ -4,7 +4,7 @@ from django.db import models
 
 
 class Price(models.Model):
-    """The user's own, in US dollars for a million tokens. Dates and hours are in UTC."""
+    """A model's price that the user has set, in US dollars for a million tokens. Dates and hours are in UTC."""
 
     model = models.TextField(help_text="A name, or its start followed by *.")
     provider = models.TextField(blank=True, default="", help_text="As the log spells it. Blank for any.")

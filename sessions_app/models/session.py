@@ -1,13 +1,13 @@
-"""A session: where it came from, what the user made of it, and the totals that lists show."""
+"""A session's row: where its log is, the user's star and name, and the totals that lists show."""
 
 import time
 
 from django.db import models
 
-from sessions_app.models.common import LINK, WithTimeSplit, WithTokens, row_id
+from sessions_app.models.common import PLAIN_LINK, IdRange, WithTimeSplit, WithTokens, row_id
 from sessions_app.transcript import Status
 
-# A killed agent leaves a log like a running one's. These are how long an open turn may be silent.
+# The log of a killed agent looks like that of a running one. After this long without a line, a turn counts as ended.
 IDLE_TIMEOUT_MS: dict[str, int] = {Status.RUNNING: 30 * 60_000, Status.WAITING: 12 * 3_600_000}
 
 
@@ -42,7 +42,7 @@ class Session(WithTokens, WithTimeSplit):
     relation = models.TextField(default="")
     spawn_key = models.TextField(default="")
     parent = models.ForeignKey("self", models.SET_NULL, null=True, related_name="children")
-    spawned_by = models.ForeignKey("ToolCall", null=True, **LINK)
+    spawned_by = models.ForeignKey("ToolCall", null=True, **PLAIN_LINK)
     uncompared = models.BooleanField(default=False, db_index=True, help_text="Has messages that others may share.")
     own_from = models.IntegerField(default=1, help_text="Earlier events are copies of the parent's.")
     event_count = models.IntegerField(default=0)
@@ -65,7 +65,9 @@ class Session(WithTokens, WithTimeSplit):
     verification = models.TextField(default="none", help_text="The worst state of its checks.")
     audit_due = models.BooleanField(default=False, db_index=True, help_text="It has changed since it was judged.")
     audited_live = models.BooleanField(default=False, db_index=True, help_text="It was judged while still running.")
-    rules_changed = models.BooleanField(default=False, db_index=True, help_text="Its risks follow earlier rules.")
+    rules_changed = models.BooleanField(
+        default=False, db_index=True, help_text="The rules have changed since its risks were found."
+    )
     changed_files = models.IntegerField(default=0)
     idle_ms = models.BigIntegerField(null=True)
 
@@ -81,19 +83,23 @@ class Session(WithTokens, WithTimeSplit):
 
     @property
     def is_live(self) -> bool:
-        """It is running or waiting, and has not been silent for too long."""
+        """Whether the session is running or waiting, and its log has had a new line recently."""
         return self.status in IDLE_TIMEOUT_MS and now_ms() - self.updated_at <= IDLE_TIMEOUT_MS[self.status]
 
     def row_id(self, number: int) -> int:
+        """Return the id of the row that belongs to this event of the session."""
         return row_id(self.pk, number)
 
     @property
-    def all_ids(self) -> tuple[int, int]:
+    def all_ids(self) -> IdRange:
+        """The id range of all of the session's rows."""
         return self.row_id(1), self.row_id(self.event_count)
 
     @property
-    def own_ids(self) -> tuple[int, int]:
+    def own_ids(self) -> IdRange:
+        """The id range of the session's rows, without those that a fork copied from its parent."""
         return self.row_id(self.own_from), self.row_id(self.event_count)
 
     def is_undone(self, number: int) -> bool:
+        """Return whether this event is in a part of the session that the user has undone."""
         return any(first <= number <= last for first, last in self.undone)

@@ -2,15 +2,17 @@
 
 from django.db import models
 
-from sessions_app.models.common import LINK, WithTokens
+from sessions_app.models.common import PLAIN_LINK, WithTokens
 from sessions_app.models.derived import Derived
 from sessions_app.models.session import Session
 
 
 class Usage(Derived, WithTokens):
+    """The tokens of one model call."""
+
     PERIOD = ("time", "time")
 
-    step = models.ForeignKey("Step", null=True, **LINK)
+    step = models.ForeignKey("Step", null=True, **PLAIN_LINK)
     purpose = models.TextField()
     model = models.TextField()
     time = models.BigIntegerField(null=True)
@@ -21,7 +23,7 @@ class Usage(Derived, WithTokens):
 
 
 class Slot(models.Model):
-    """What a session used of one model in a quarter of an hour. Calls at different rates are kept apart."""
+    """What a session used of one model in a quarter of an hour. Calls at different rates get separate slots."""
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="+")
     model = models.TextField()
@@ -35,7 +37,7 @@ class Slot(models.Model):
     output = models.BigIntegerField(null=True)
     cache_write_1h = models.BigIntegerField(null=True)
     recorded_usd = models.FloatField(null=True)
-    active_ms = models.BigIntegerField(null=True, help_text="Of the turns that began in it, as are the tool calls.")
+    active_ms = models.BigIntegerField(null=True, help_text="The length of the turns that began in the slot.")
     working_ms = models.BigIntegerField(null=True, help_text="The active time without the waits for the user.")
     tool_calls = models.IntegerField()
     failed_tool_calls = models.IntegerField()

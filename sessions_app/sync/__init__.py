@@ -1,1 +1,1 @@
-"""Other machines: the ones the user has added, and fetching their logs."""
+"""Pull sessions from peers. A peer is another machine that runs dshviz and that the user has added."""

@@ -1,4 +1,7 @@
-"""Asking a peer, within limits. http.client follows no redirect and uses no proxy, so the token goes to one address."""
+"""Send requests to a peer, with limits on time and size.
+
+It uses http.client, which follows no redirect and uses no proxy, so the token goes to only one address.
+"""
 
 import socket
 import ssl
@@ -10,19 +13,19 @@ from threading import Timer
 from typing import TypeVar
 from urllib.parse import urlencode, urlsplit
 
-import pyzstd
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ValidationError
 
+from sessions_app.lib.compression import FrameDecoder, ZstdError
 from sessions_app.models import Peer
 from sessions_app.sync.protocol import ROOT
-from sessions_app.sync.registry import PeerError, is_exposed, token_for
+from sessions_app.sync.registry import PeerError, is_exposed, load_token
 
-CONNECT_SECONDS = 10
-ANSWER_SECONDS = 120
-MOST_JSON = 32 << 20
-MOST_BYTES = 32 << 30  # in all, after decompression
-Shape = TypeVar("Shape", bound=BaseModel)
+CONNECT_TIMEOUT_SECONDS = 10
+ANSWER_TIMEOUT_SECONDS = 120
+MAX_JSON_BYTES = 32 << 20
+MAX_BYTES_PER_PULL = 32 << 30  # after decompression
+Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class SessionError(PeerError):
@@ -30,99 +33,115 @@ class SessionError(PeerError):
 
 
 class Client:
+    """A connection to one peer. It refuses new requests after `seconds`."""
+
     def __init__(self, peer: Peer, seconds: float) -> None:
         if is_exposed(peer.address) and not peer.plain_http:
             raise PeerError(_("Plain HTTP to this address has not been allowed."))
         address = urlsplit(peer.address)
-        kind = HTTPSConnection if address.scheme == "https" else HTTPConnection
-        self.connection = kind(address.netloc, timeout=CONNECT_SECONDS)
-        self.headers = {"Authorization": f"Bearer {token_for(peer)}".encode()}
+        connection_class = HTTPSConnection if address.scheme == "https" else HTTPConnection
+        self.connection = connection_class(address.netloc, timeout=CONNECT_TIMEOUT_SECONDS)
+        self.headers = {"Authorization": f"Bearer {load_token(peer)}".encode()}
         self.deadline = time.monotonic() + seconds
-        self.transferred = self.unpacked = 0
+        self.transferred_bytes = 0
+        self.decompressed_bytes = 0
 
     def close(self) -> None:
-        """The next request connects again."""
+        """Close the connection. The next request opens a new one."""
         self.connection.close()
 
-    def ask(self, shape: type[Shape], route: str, **query: object) -> Shape:
+    def get_json(self, answer_type: type[Answer], route: str, **query: object) -> Answer:
+        """Request a route, and return its JSON answer after checking that it has this type."""
         try:
-            return shape.model_validate_json(self.get(route, MOST_JSON, **query))
+            return answer_type.model_validate_json(self.get_bytes(route, MAX_JSON_BYTES, **query))
         except ValidationError:
-            raise SessionError(_not_dshviz()) from None
+            raise SessionError(_not_dshviz_message()) from None
 
-    def get(self, route: str, most: int, **query: object) -> bytes:
-        if self.unpacked > MOST_BYTES:
+    def get_bytes(self, route: str, max_bytes: int, **query: object) -> bytes:
+        """Request a route, and return its decompressed answer. An answer of more than `max_bytes` is an error."""
+        if self.decompressed_bytes > MAX_BYTES_PER_PULL:
             raise PeerError(_("The size limit for one pull was reached. Pull again to go on."))
-        # Data that does not compress grows a little.
-        packed = self._request(f"/{ROOT}{route}?{urlencode(query)}", most + most // 100 + 1024)
-        unpacker = pyzstd.ZstdDecompressor()
+        # Data that cannot be compressed becomes a little larger.
+        max_compressed = max_bytes + max_bytes // 100 + 1024
+        compressed = self._request(f"/{ROOT}{route}?{urlencode(query)}", max_compressed)
+        decompressor = FrameDecoder()
         try:
-            data = unpacker.decompress(packed, most + 1)
-        except pyzstd.ZstdError:
-            raise PeerError(_not_dshviz()) from None
-        if len(data) > most:
-            raise SessionError(_too_large())
-        if not unpacker.eof:
+            data = decompressor.decompress(compressed, max_bytes + 1)
+        except ZstdError:
+            raise PeerError(_not_dshviz_message()) from None
+        if len(data) > max_bytes:
+            raise SessionError(_too_large_message())
+        if not decompressor.eof:
             raise PeerError(_("The connection was lost."))
-        self.transferred += len(packed)
-        self.unpacked += len(data)
+        self.transferred_bytes += len(compressed)
+        self.decompressed_bytes += len(data)
         return data
 
-    def _request(self, target: str, most: int) -> bytes:
+    def _request(self, target: str, max_bytes: int) -> bytes:
+        """Send one GET request and return the body. Every failure closes the connection and raises a PeerError."""
         try:
-            with self._in_time():
+            with self._time_limit():
                 self.connection.request("GET", target, headers=self.headers)
                 with self.connection.getresponse() as response:
                     if response.status != 200:
-                        raise _refusal(response.status)
-                    if len(packed := response.read(most + 1)) > most:
-                        raise SessionError(_too_large())
-                    return packed
+                        raise _error_for_status(response.status)
+                    compressed = response.read(max_bytes + 1)
+                    if len(compressed) > max_bytes:
+                        raise SessionError(_too_large_message())
+                    return compressed
         except PeerError:
             self.close()
             raise
         except (OSError, HTTPException) as error:
             self.close()
-            raise PeerError(_explain(error)) from None
+            raise PeerError(_explain_network_error(error)) from None
 
     @contextmanager
-    def _in_time(self) -> Iterator[None]:
-        """A socket's timeout starts again with every byte, so a timer ends an answer that only trickles."""
-        left = self.deadline - time.monotonic()
-        if left <= 0:
+    def _time_limit(self) -> Iterator[None]:
+        """Connect if needed, and raise TimeoutError if the request in the block takes too long.
+
+        A socket's own timeout starts again with every byte, so it would never end a very slow answer. A timer does.
+        """
+        seconds_left = self.deadline - time.monotonic()
+        if seconds_left <= 0:
             raise PeerError(_("The time for one pull ran out. Pull again to go on."))
         if not self.connection.sock:
             self.connection.connect()
-            self.connection.sock.settimeout(ANSWER_SECONDS)
-        seconds = min(left + CONNECT_SECONDS, ANSWER_SECONDS)
-        timer, began = Timer(seconds, _hang_up, [self.connection.sock]), time.monotonic()
+            self.connection.sock.settimeout(ANSWER_TIMEOUT_SECONDS)
+        seconds = min(seconds_left + CONNECT_TIMEOUT_SECONDS, ANSWER_TIMEOUT_SECONDS)
+        timer = Timer(seconds, _shut_down, [self.connection.sock])
+        started_at = time.monotonic()
         timer.start()
         try:
             yield
         finally:
             timer.cancel()
-            if time.monotonic() - began >= seconds:
+            if time.monotonic() - started_at >= seconds:
                 raise TimeoutError
 
 
-def _hang_up(connection: socket.socket) -> None:
+def _shut_down(connection: socket.socket) -> None:
     with suppress(OSError):
         connection.shutdown(socket.SHUT_RDWR)
 
 
-def _refusal(status: int) -> PeerError:
+def _error_for_status(status: int) -> PeerError:
+    """Return the error to raise for an HTTP status other than 200."""
     if 300 <= status < 400:
         return PeerError(_("It redirects elsewhere, and the token is not sent on. Enter the final address."))
-    access = {
+    access_messages = {
         400: _("It does not accept this host name. Add the name to its DSHVIZ_ALLOWED_HOSTS."),
         401: _("It refused the token."),
         403: _("It does not let other machines in. Start it with DSHVIZ_TOKEN set."),
     }
-    kind = SessionError if status in (404, 414, 500) else PeerError
-    return kind(access.get(status) or _("It answered with HTTP status %(status)s.") % {"status": status})
+    error_class = SessionError if status in (404, 414, 500) else PeerError
+    return error_class(
+        access_messages.get(status) or _("It answered with HTTP status %(status)s.") % {"status": status}
+    )
 
 
-def _explain(error: OSError | HTTPException) -> str:
+def _explain_network_error(error: OSError | HTTPException) -> str:
+    """Return a message for the user that says why the request failed."""
     if isinstance(error, TimeoutError):
         return _("It did not answer in time.")
     if isinstance(error, ssl.SSLCertVerificationError):
@@ -134,9 +153,9 @@ def _explain(error: OSError | HTTPException) -> str:
     return _("It cannot be reached: %(cause)s.") % {"cause": error.strerror}
 
 
-def _not_dshviz() -> str:
+def _not_dshviz_message() -> str:
     return _("Its answer is not one that this dshviz understands.")
 
 
-def _too_large() -> str:
+def _too_large_message() -> str:
     return _("It sent more than the size limit allows.")

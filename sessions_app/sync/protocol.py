@@ -1,4 +1,4 @@
-"""What one dshviz tells another. Every answer is a single zstd frame; docs/machines.md lists the routes."""
+"""The messages between two machines. Every answer is a single zstd frame; docs/machines.md lists the routes."""
 
 from typing import Annotated, Any
 
@@ -6,35 +6,37 @@ from pydantic import BaseModel, Field
 
 ROOT = "peer/v1/sessions"
 PAGE_SIZE = 1000
-CHUNK = 4 << 20  # of text in one answer, and so the most that a broken connection loses
+CHUNK = 4 << 20  # bytes of text in one answer; a broken connection loses at most this much
 
-Number = Annotated[int, Field(ge=0, lt=1 << 62)]
+UnsignedInt = Annotated[int, Field(ge=0, lt=1 << 62)]
 
 
 class Offer(BaseModel):
-    """A session, told just well enough to decide whether to fetch it."""
+    """A session that a peer has, with just enough detail to decide whether to fetch it."""
 
-    id: Number
+    id: UnsignedInt
     source: str
     key: Annotated[str, Field(min_length=1)]
-    changed_at: Number
-    generation: Number
-    size: Number
+    changed_at: UnsignedInt
+    generation: UnsignedInt
+    size: UnsignedInt
 
 
 class Offers(BaseModel):
+    """One page of a peer's list of sessions."""
+
     items: list[Offer]
-    total: Number
+    total: UnsignedInt
 
 
 class Manifest(BaseModel):
-    """All that is kept of a session, besides the text itself."""
+    """Everything that a peer stores about a session's log, except its text."""
 
     started_at: Annotated[int, Field(gt=-(1 << 62), lt=1 << 62)]
-    generation: Number
-    size: Number
+    generation: UnsignedInt
+    size: UnsignedInt
     digest: str
-    continues: bool  # the text begins with what the asker has
+    continues: bool  # the peer's text starts with the text that we already have
     torn: bool
     facts: dict[str, Any]
     files: list[str]

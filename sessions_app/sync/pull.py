@@ -1,6 +1,6 @@
-"""Fetch what changed on a peer, and hand it to the import.
+"""Fetch what changed on a peer, and import it.
 
-No position is remembered: each pull compares the peer's list with the store, so whatever was missed comes next time.
+Each pull compares the peer's whole list with the store, so anything that one pull misses is fetched by the next.
 """
 
 import shutil
@@ -14,29 +14,31 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from sessions_app.agents import SOURCES
-from sessions_app.db.batches import SHARED
-from sessions_app.ingest.run import Progress, Report, ingest_found
-from sessions_app.ingest.scan import Found
+from sessions_app.db.batches import SHARED_FACT
+from sessions_app.ingest.run import Progress, Report, ingest_pulled
+from sessions_app.ingest.scan import ChangedFile
 from sessions_app.lib.limits import MAX_SIDE_FILE
 from sessions_app.models import Folder, Forgotten, KeptLog, Peer, SideFile, SourceFile
 from sessions_app.queries.peers import kept_text
 from sessions_app.sync.client import Client, SessionError
 from sessions_app.sync.protocol import CHUNK, PAGE_SIZE, Manifest, Offer, Offers
-from sessions_app.sync.registry import PeerError, exclusively, folder_of, note_outcome
-from sessions_app.sync.spool import SPOOLS, PulledLog, Spool, spool_of
+from sessions_app.sync.registry import PeerError, folder_of, lock_peer, note_outcome
+from sessions_app.sync.spool import SPOOLS_FOLDER, PulledLog, Spool, spool_of
 
-PULL_SECONDS = 3600
-MOST_SESSIONS = 500_000
-MOST_TEXT = 4 << 30  # in one session
-MOST_FILES = 20_000
-IMPORT_EVERY = 256 << 20
-MOST_TOLD_FAILURES = 5
+MAX_PULL_SECONDS = 3600
+MAX_SESSIONS = 500_000
+MAX_TEXT_PER_SESSION = 4 << 30
+MAX_FILES_PER_SESSION = 20_000
+IMPORT_AFTER_BYTES = 256 << 20
+MAX_LISTED_FAILURES = 5
 
 
 @dataclass
-class Pulled:
+class PullResult:
+    """What a pull did."""
+
     report: Report = field(default_factory=Report)
-    transferred: int = 0
+    transferred: int = 0  # compressed bytes
     error: str = ""  # why it stopped before the end
 
     @property
@@ -44,8 +46,8 @@ class Pulled:
         return bool(self.error or self.report.failed)
 
 
-class Held(NamedTuple):
-    """What the store has of a session."""
+class LocalCopy(NamedTuple):
+    """What this machine's store already has of a session that the peer offers."""
 
     id: int
     path: str
@@ -55,146 +57,174 @@ class Held(NamedTuple):
 
 
 def check(peer: Peer) -> None:
-    """Try the address and the token, and note the outcome."""
+    """Test a peer's address and token, and save the result in its row."""
     try:
         with closing(Client(peer, seconds=5)) as client:
-            total = client.ask(Offers, "").total
+            total = client.get_json(Offers, "").total
     except PeerError as error:
         note_outcome(peer, str(error), failed=True)
     else:
-        told = ngettext("It answers, and has %(num)s session.", "It answers, and has %(num)s sessions.", total)
-        note_outcome(peer, told % {"num": total}, failed=False)
+        message = ngettext("It answers, and has %(num)s session.", "It answers, and has %(num)s sessions.", total)
+        note_outcome(peer, message % {"num": total}, failed=False)
 
 
-def pull(peer: Peer, seconds: float = PULL_SECONDS, progress: Progress | None = None) -> Pulled:
-    pulled = Pulled()
+def pull(peer: Peer, seconds: float = MAX_PULL_SECONDS, progress: Progress | None = None) -> PullResult:
+    """Fetch and import a peer's new and changed sessions, for at most `seconds`. Errors go into the result."""
+    pulled = PullResult()
     try:
-        with exclusively(peer), closing(Client(peer, seconds)) as client:
+        with lock_peer(peer), closing(Client(peer, seconds)) as client:
             _Pull(peer, client, pulled).run(progress or (lambda done, total: None))
     except PeerError as error:
         pulled.error = str(error)
-    note_outcome(peer, _outcome(pulled), failed=pulled.failed, pulled=not pulled.error)
+    note_outcome(peer, _describe_result(pulled), failed=pulled.failed, pulled=not pulled.error)
     return pulled
 
 
-def _outcome(pulled: Pulled) -> str:
+def _describe_result(pulled: PullResult) -> str:
+    """Return the text that the Sources page shows for a pull: its errors, and then its counts."""
     report = pulled.report
     lines = [pulled.error] if pulled.error else []
-    lines += [f"{name}: {cause}" for name, cause in report.failed[:MOST_TOLD_FAILURES]]
+    lines += [f"{name}: {cause}" for name, cause in report.failed[:MAX_LISTED_FAILURES]]
     if report.written or not pulled.error:
         lines.append(_("Sessions: %(new)s new, %(updated)s updated, %(unchanged)s unchanged.") % report.counts)
     return "\n".join(lines)
 
 
 class _Pull:
-    def __init__(self, peer: Peer, client: Client, pulled: Pulled) -> None:
-        self.peer, self.client, self.pulled, self.report = peer, client, pulled, pulled.report
+    """The steps of one pull from one peer."""
+
+    def __init__(self, peer: Peer, client: Client, pulled: PullResult) -> None:
+        self.peer = peer
+        self.client = client
+        self.pulled = pulled
+        self.report = pulled.report
         self.folder = folder_of(peer)
-        self.fetched: list[tuple[Found, Spool]] = []
-        self.still_offered: set[str] = set()  # paths of sessions that the peer has under the key that we know
+        self.fetched: list[tuple[ChangedFile, Spool]] = []  # downloaded, but not imported yet
+        self.paths_with_unchanged_key: set[str] = set()  # of our sessions that the peer lists under the same key
 
     def run(self, progress: Progress) -> None:
-        wanted, waiting = list(self.changes()), 0
+        """Fetch each changed session, and import them in groups. What has arrived is imported even after an error."""
+        wanted = list(self.find_offers_to_fetch())
+        bytes_since_import = 0
         try:
-            for done, (offer, held) in enumerate(wanted):
+            for done, (offer, local) in enumerate(wanted):
                 progress(done, len(wanted))
                 try:
-                    manifest, spool = self.fetch(offer, held)
-                    self.fetched.append((self.found(offer, held, manifest, spool), spool))
+                    manifest, spool = self.fetch(offer, local)
+                    self.fetched.append((self.as_changed_file(offer, local, manifest, spool), spool))
                 except SessionError as error:
                     self.report.failed.append((offer.key[:200], str(error)))
-                if (waiting := waiting + offer.size) >= IMPORT_EVERY:
+                bytes_since_import += offer.size
+                if bytes_since_import >= IMPORT_AFTER_BYTES:
                     self.import_fetched()
-                    waiting = 0
+                    bytes_since_import = 0
         except PeerError as error:
             self.pulled.error = str(error)
         self.import_fetched()
-        self.pulled.transferred = self.client.transferred
-        if not self.pulled.error and (self.folder / SPOOLS).exists():
-            shutil.rmtree(self.folder / SPOOLS)
+        self.pulled.transferred = self.client.transferred_bytes
+        if not self.pulled.error and (self.folder / SPOOLS_FOLDER).exists():
+            shutil.rmtree(self.folder / SPOOLS_FOLDER)
 
-    def offers(self) -> list[Offer]:
+    def list_offers(self) -> list[Offer]:
+        """Return all sessions that the peer offers, from all pages of its list."""
         offers: dict[tuple[str, str], Offer] = {}
         after = 0
-        for _page in range(MOST_SESSIONS // PAGE_SIZE + 1):
-            items = self.client.ask(Offers, "", after=after).items[:PAGE_SIZE]
+        for _page in range(MAX_SESSIONS // PAGE_SIZE + 1):
+            items = self.client.get_json(Offers, "", after=after).items[:PAGE_SIZE]
             offers |= {(offer.source, offer.key): offer for offer in items}
             if len(items) < PAGE_SIZE:
                 return list(offers.values())
             after = items[-1].id
-        raise PeerError(_("It lists more than %(count)s sessions.") % {"count": MOST_SESSIONS})
+        raise PeerError(_("It lists more than %(count)s sessions.") % {"count": MAX_SESSIONS})
 
-    def changes(self) -> Iterator[tuple[Offer, Held | None]]:
-        offers = self.offers()
+    def find_offers_to_fetch(self) -> Iterator[tuple[Offer, LocalCopy | None]]:
+        """Yield each new or changed session with our own copy of it. The others are only counted."""
+        offers = self.list_offers()
         forgotten = set(Forgotten.objects.values_list("source", "key"))
         rows = KeptLog.objects.values_list(
             "session__source", "session__key", "pk", "session__path", "stamp", "generation", "size"
         )
-        stored = {row[:2]: Held(*row[2:]) for row in rows}
+        stored = {row[:2]: LocalCopy(*row[2:]) for row in rows}
         for offer in offers:
-            if held := stored.get((offer.source, offer.key)):
-                self.still_offered.add(held.path)
+            local = stored.get((offer.source, offer.key))
+            if local:
+                self.paths_with_unchanged_key.add(local.path)
             if (offer.source, offer.key) in forgotten:
                 self.report.counts["skipped"] += 1
-            elif held and not self.improves_on(held, offer):
+            elif local and not self.should_fetch(local, offer):
                 self.report.counts["unchanged"] += 1
             else:
-                yield offer, held
+                yield offer, local
 
-    def improves_on(self, held: Held, offer: Offer) -> bool:
-        if held.path.startswith(self.peer.place):
-            return held.stamp != str(offer.changed_at)
-        # A session that came another way stays that machine's, unless the peer's copy would win.
-        return (offer.generation, offer.size) > (held.generation, held.size)
+    def should_fetch(self, local: LocalCopy, offer: Offer) -> bool:
+        """Return whether the peer's copy of a session should replace the one that we have."""
+        if local.path.startswith(self.peer.path_prefix):
+            return local.stamp != str(offer.changed_at)
+        # Our copy came from somewhere else, so it stays unless the peer's has a newer format or is longer.
+        return (offer.generation, offer.size) > (local.generation, local.size)
 
-    def fetch(self, offer: Offer, held: Held | None) -> tuple[Manifest, Spool]:
+    def fetch(self, offer: Offer, local: LocalCopy | None) -> tuple[Manifest, Spool]:
+        """Download one session into its spool. Only the text and side files that we lack are transferred."""
         if offer.source not in SOURCES:
             raise SessionError(_("It is from an agent that this dshviz does not know. Upgrade dshviz."))
         spool = Spool(spool_of(self.folder, offer.source, offer.key))
-        if held and not spool.size:
-            for kept in KeptLog.objects.filter(pk=held.id):
+        if local and not spool.size:
+            for kept in KeptLog.objects.filter(pk=local.id):
                 for text in kept_text(kept, 0, kept.size):
                     spool.append(text)
-        manifest = self.client.ask(Manifest, f"/{offer.id}", have=spool.size, digest=spool.hash.hexdigest())
-        if manifest.size > MOST_TEXT or len(manifest.files) > MOST_FILES:
+        manifest = self.client.get_json(Manifest, f"/{offer.id}", have=spool.size, digest=spool.hash.hexdigest())
+        if manifest.size > MAX_TEXT_PER_SESSION or len(manifest.files) > MAX_FILES_PER_SESSION:
             raise SessionError(_("It is over the size limit for one session."))
         self.fetch_text(offer, manifest, spool)
-        kept_files = set(SideFile.objects.filter(session_id=held.id).values_list("name", flat=True)) if held else ()
-        for name in manifest.files:
-            if name not in kept_files and not spool.has_file(name):
-                spool.add_file(name, self.client.get(f"/{offer.id}/file", MAX_SIDE_FILE, name=name))
+        self.fetch_side_files(offer, local, manifest, spool)
         if manifest.torn:
-            spool.tear()
+            spool.end_inside_frame()
         return manifest, spool
 
-    def found(self, offer: Offer, held: Held | None, manifest: Manifest, spool: Spool) -> Found:
-        """A fetched session in the form that a scan of a folder gives the import."""
-        place = held.path if held and held.path.startswith(self.peer.place) else f"{self.peer.place}{offer.id}"
-        # What a session shares with others depends on which others a store holds.
-        facts = {name: value for name, value in manifest.facts.items() if name != SHARED}
-        # A session keeps its number on the peer when its agent gives it another key.
-        renamed_start = None if place in self.still_offered else manifest.started_at
+    def as_changed_file(self, offer: Offer, local: LocalCopy | None, manifest: Manifest, spool: Spool) -> ChangedFile:
+        """Describe a fetched session as a changed file, which is what the import expects."""
+        prefix = self.peer.path_prefix
+        path = local.path if local and local.path.startswith(prefix) else f"{prefix}{offer.id}"
+        # Each store finds its own forks, because the result depends on which other sessions it has.
+        facts = {name: value for name, value in manifest.facts.items() if name != SHARED_FACT}
+        # A session keeps its number on the peer when its key changes, so a known path can mean a renamed session.
+        renamed_start = None if path in self.paths_with_unchanged_key else manifest.started_at
         stamp = str(offer.changed_at)
-        log = PulledLog(Path(place), offer.key, manifest.generation, facts, stamp, renamed_start, spool.folder)
-        file = SourceFile(path=place, source=offer.source, folder=Folder(machine=self.peer.name))
-        return Found(file, spool.size, [log])
+        log = PulledLog(Path(path), offer.key, manifest.generation, facts, stamp, renamed_start, spool.folder)
+        row = SourceFile(path=path, source=offer.source, folder=Folder(machine=self.peer.name))
+        return ChangedFile(row, spool.size, [log])
 
     def fetch_text(self, offer: Offer, manifest: Manifest, spool: Spool) -> None:
+        """Download the text that the spool lacks, and check the hash of the whole text."""
         if not manifest.continues:
             spool.clear()
-        while spool.size < manifest.size and (text := self.client.get(f"/{offer.id}/text", CHUNK, start=spool.size)):
-            spool.append(text[: manifest.size - spool.size])  # it may have grown since the manifest
+        while spool.size < manifest.size:
+            text = self.client.get_bytes(f"/{offer.id}/text", CHUNK, start=spool.size)
+            if not text:
+                break
+            spool.append(text[: manifest.size - spool.size])  # the log may have grown since the manifest was sent
         if spool.hash.hexdigest() != manifest.digest:
             spool.discard()
             raise SessionError(_("It was rewritten while it was being fetched. Pull again."))
 
+    def fetch_side_files(self, offer: Offer, local: LocalCopy | None, manifest: Manifest, spool: Spool) -> None:
+        """Download the side files that are neither in the store nor in the spool."""
+        stored_names: set[str] = set()
+        if local:
+            stored_names.update(SideFile.objects.filter(session_id=local.id).values_list("name", flat=True))
+        for name in manifest.files:
+            if name not in stored_names and not spool.has_file(name):
+                spool.add_file(name, self.client.get_bytes(f"/{offer.id}/file", MAX_SIDE_FILE, name=name))
+
     def import_fetched(self) -> None:
+        """Import the downloaded sessions, add the results to the report, and delete their spools."""
         if not self.fetched:
             return
-        self.client.close()  # the peer would drop a connection that idles through a long import
-        report = ingest_found([found for found, _spool in self.fetched])
+        self.client.close()  # the peer would close a connection that is idle during a long import
+        report = ingest_pulled([file for file, _spool in self.fetched])
         self.report.counts.update(report.counts)
         self.report.failed += report.failed
         self.report.written |= report.written
-        while self.fetched:
-            self.fetched.pop()[1].discard()
+        for _file, spool in self.fetched:
+            spool.discard()
+        self.fetched.clear()

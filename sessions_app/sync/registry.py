@@ -1,4 +1,4 @@
-"""Saving and removing machines. Tokens are kept in files, out of reach of the admin and of copies of the database."""
+"""Save and remove peers. Tokens are kept in files, so that neither the admin nor a backup contains them."""
 
 import shutil
 from collections.abc import Iterator
@@ -12,35 +12,38 @@ from filelock import FileLock, Timeout
 
 from dshviz.access import is_loopback
 from sessions_app.db.sqlite.database import store_path
-from sessions_app.db.sqlite.writer import next_change
+from sessions_app.db.sqlite.writer import next_changed_at
 from sessions_app.models import Peer, Session, now_ms
 
 
 class PeerError(Exception):
-    """The message is for the user, and quotes nothing that the peer sent."""
+    """A peer cannot be used. The message is for the user, and quotes nothing that the peer sent."""
 
 
 def folder_of(peer: Peer) -> Path:
+    """Return the folder that has this peer's token and its unfinished downloads."""
     return store_path().with_name("peers") / str(peer.pk)
 
 
 def is_exposed(address: str) -> bool:
-    """Whether what is sent there crosses a network unencrypted."""
+    """Return whether requests to this address would cross a network without encryption."""
     parts = urlsplit(address)
     return parts.scheme != "https" and not is_loopback(parts.hostname or "")
 
 
-def token_for(peer: Peer) -> str:
-    """The token is saved with the address that it was given for, and is good for no other."""
+def load_token(peer: Peer) -> str:
+    """Return a peer's saved token. Raise PeerError if none was saved for the peer's current address."""
     file = folder_of(peer) / "token"
-    address, _newline, token = (file.read_text("utf-8") if file.exists() else "").partition("\n")
+    saved = file.read_text("utf-8") if file.exists() else ""
+    address, _newline, token = saved.partition("\n")
     if address != peer.address:
         raise PeerError(_("No token is saved for this address. Edit the machine and enter it."))
     return token
 
 
 @contextmanager
-def exclusively(peer: Peer) -> Iterator[None]:
+def lock_peer(peer: Peer) -> Iterator[None]:
+    """Hold this peer's lock during the block. Raise PeerError at once if a pull already holds it."""
     folder_of(peer).parent.mkdir(mode=0o700, exist_ok=True)
     try:
         with FileLock(folder_of(peer).with_suffix(".lock"), timeout=0):
@@ -50,15 +53,16 @@ def exclusively(peer: Peer) -> Iterator[None]:
 
 
 def save(peer: Peer, token: str) -> None:
-    """An empty token leaves the saved one."""
-    earlier = Peer.objects.filter(pk=peer.pk).first()
+    """Save a new or changed peer with its token. If `token` is empty, the saved token stays."""
+    old_peer = Peer.objects.filter(pk=peer.pk).first()
     with transaction.atomic():
         if token:
-            peer.outcome, peer.failed = "", False
+            peer.outcome = ""
+            peer.failed = False
         peer.save()
-        with exclusively(peer):
-            if earlier and earlier.name != peer.name:
-                _rename_sessions(earlier, peer)
+        with lock_peer(peer):
+            if old_peer and old_peer.name != peer.name:
+                _rename_sessions(old_peer, peer)
             if token:
                 folder_of(peer).mkdir(mode=0o700, exist_ok=True)
                 file = folder_of(peer) / "token"
@@ -67,19 +71,22 @@ def save(peer: Peer, token: str) -> None:
 
 
 def remove(peer: Peer) -> None:
-    with exclusively(peer):
+    """Delete a peer with its token and its unfinished downloads. Its sessions stay."""
+    with lock_peer(peer):
         if folder_of(peer).exists():
             shutil.rmtree(folder_of(peer))
         Peer.objects.filter(pk=peer.pk).delete()
 
 
 def note_outcome(peer: Peer, outcome: str, *, failed: bool, pulled: bool = False) -> None:
+    """Save the result of a test or a pull. `pulled` means that a pull ran to its end."""
     times = {"pulled_at": now_ms()} if pulled else {}
     Peer.objects.filter(pk=peer.pk).update(outcome=outcome, failed=failed, **times)
 
 
-def _rename_sessions(earlier: Peer, peer: Peer) -> None:
-    sessions = Session.objects.filter(machine=earlier.name, path__startswith=earlier.place)
+def _rename_sessions(old_peer: Peer, peer: Peer) -> None:
+    """Put a renamed peer's new name into the machine and the path of its sessions."""
+    sessions = Session.objects.filter(machine=old_peer.name, path__startswith=old_peer.path_prefix)
     for session_id, path in list(sessions.values_list("pk", "path")):
-        moved = peer.place + path.removeprefix(earlier.place)
-        Session.objects.filter(pk=session_id).update(machine=peer.name, path=moved, changed_at=next_change())
+        new_path = peer.path_prefix + path.removeprefix(old_peer.path_prefix)
+        Session.objects.filter(pk=session_id).update(machine=peer.name, path=new_path, changed_at=next_changed_at())

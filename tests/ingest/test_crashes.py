@@ -5,9 +5,10 @@ from django.db import connection
 
 from sessions_app.agents.lines import read_lines
 from sessions_app.demo.builder import DshLog
-from sessions_app.ingest import run as ingest
+from sessions_app.ingest import execute
 from sessions_app.ingest.folders import followed_folders
-from sessions_app.ingest.worker import importing
+from sessions_app.ingest.run import ingest
+from sessions_app.ingest.worker import batching, importing
 from tests.support.crashes import assert_next_run_finishes, kill_repeatedly, race_beside_a_server, undisturbed
 from tests.support.samples import long_log
 
@@ -24,26 +25,36 @@ def test_killed_imports_leave_a_store_that_the_next_one_finishes(app, expected):
     assert_next_run_finishes(app, expected)
 
 
-def test_two_imports_beside_a_server_with_twenty_clients(app, expected):
+def test_two_imports_succeed_while_twenty_clients_read_pages(app, expected):
     race_beside_a_server(app, "ingest", "ingest")
     assert_next_run_finishes(app, expected)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
-def test_a_full_disk_is_told_and_the_next_run_finishes(app, expected):
+needs_size_limit = pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+
+
+def fail_on_full_disk(app, *arguments):
+    """Run a command that may write no file over 1 MB. Check that it fails with one line, and return that line."""
     import resource
 
-    def without_room(*arguments):
-        process = app.spawn(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20,) * 2))
-        errors = process.communicate()[1]
-        assert (process.returncode, errors.count("\n")) == (1, 1), errors
-        return errors
+    process = app.spawn(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20,) * 2))
+    errors = process.communicate()[1]
+    assert (process.returncode, errors.count("\n")) == (1, 1), errors
+    return errors
 
-    assert "Make room on the disk" in without_room("ingest")
+
+@needs_size_limit
+def test_an_import_on_a_full_disk_says_so_and_the_next_one_finishes(app, expected):
+    assert "Make room on the disk" in fail_on_full_disk(app, "ingest")
     app.page("/")
     assert_next_run_finishes(app, expected)
+
+
+@needs_size_limit
+def test_a_backup_on_a_full_disk_says_so_and_leaves_no_file(app, expected):
+    app.ingest()
     connection.close()
-    assert "was not written" in without_room("backup", app.folder / "backup")
+    assert "was not written" in fail_on_full_disk(app, "backup", app.folder / "backup")
     assert not list(app.folder.glob("backup*"))
 
 
@@ -57,10 +68,11 @@ def test_a_rewrite_that_is_interrupted_between_batches_loses_no_line(app, monkey
     (new := DshLog().exchange("plover").exchange("heron")).save(app.home)
     remaining = iter(range(1, 99))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(ingest, "GATHER_SECONDS", 0)
-        patch.setattr(importing, "BATCH_SIZE", 1)
+        patch.setattr(execute, "COMMIT_INTERVAL_SECONDS", 0)
+        patch.setattr(batching, "BATCH_SIZE", 1)
         patch.setattr(importing, "read_lines", lambda file, offset: read_lines(file, offset, 400))
-        ingest.ingest(followed_folders(), progress=interrupt)
+        ingest(followed_folders(), progress=interrupt)
     app.ingest()
     assert (app.prompts(), app.search("kestrel"), app.kept_text()) == (["plover", "heron"], [], b"".join(new.lines()))
+    assert app.indexed_search("plover") == app.indexed_search("heron") == [("s1", "prompt")]
     assert set(old.lines()) - set(new.lines()) <= set(app.kept_text(dropped=True).splitlines(keepends=True))

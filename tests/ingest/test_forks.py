@@ -3,14 +3,14 @@ from itertools import permutations
 import pytest
 
 from sessions_app.db.sqlite.writer import delete_derived
-from sessions_app.ingest import forks as kinship
+from sessions_app.ingest import forks
 from sessions_app.models import Session
 from tests.agents.claude_logs import START, ClaudeLog, iso
 from tests.agents.promises import assert_grows_like_a_whole_import, assert_reindexes_from_the_archive
 
 
 def family(app):
-    """Each session's parent, own prompts and input, which is 10 a reply."""
+    """Return each session's parent, own prompts and input tokens. Every reply uses 10 input tokens."""
     return {
         key: (app.session(key)["parent_id"], app.prompts(key), app.session(key)["usage"]["input"]) for key in app.ids()
     }
@@ -43,7 +43,7 @@ def test_forks_stay_through_a_reindex(app):
 
 @pytest.mark.parametrize("mark", [None, "forkedFrom", "requestSessionId"])
 @pytest.mark.parametrize("growing", [0, 1])
-def test_either_may_grow(app, mark, growing):
+def test_a_parent_or_its_fork_may_grow_line_by_line(app, mark, growing):
     parent = ClaudeLog().exchange("one").exchange("two")
     logs = [parent.fork("f", mark).exchange("own"), parent.exchange("later")]
     assert_grows_like_a_whole_import(app, [log.save(app.home) for log in logs][growing])
@@ -51,14 +51,14 @@ def test_either_may_grow(app, mark, growing):
 
 
 @pytest.mark.parametrize("sign", [{"mark": "requestSessionId"}, {"sessionKind": "bg"}])
-def test_a_sign_of_copying_outweighs_who_went_on_first(app, sign):
+def test_the_session_marked_as_a_copy_is_the_fork_even_if_it_continued_first(app, sign):
     parent = ClaudeLog().exchange("one")
     app.ingest(parent.fork("f", **sign).exchange("own"), parent.exchange("next day", after=86_400_000))
     assert family(app) == {"s1": (None, ["one", "next day"], 20), "f": ("s1", ["own"], 10)}
 
 
 @pytest.mark.parametrize("line", [{"type": "ai-title"}, {"type": "queue-operation", "timestamp": iso(START + 9000)}])
-def test_so_does_a_first_line_that_is_younger_than_the_copies(app, line):
+def test_the_session_whose_first_line_is_newer_than_its_messages_is_the_fork(app, line):
     parent = ClaudeLog().exchange("one")
     child = parent.fork("f").exchange("own")
     child.records.insert(0, line)
@@ -113,7 +113,7 @@ def test_a_marked_fork_is_derived_once(app):
 def test_the_next_import_finishes_an_interrupted_comparison(app, monkeypatch):
     parent = ClaudeLog().exchange("one")
     with monkeypatch.context() as patch:
-        patch.setattr(kinship, "find_forks", lambda: False)
+        patch.setattr(forks, "find_forks", lambda: False)
         app.ingest(parent, parent.fork("f").exchange("own"))
     app.ingest()
     assert family(app)["f"] == ("s1", ["own"], 10)

@@ -61,16 +61,11 @@ NAME_THEIR_PARENT = [dsh, claude, codex, pi, openclaw, hermes]
 every_agent = pytest.mark.parametrize("save_fork", [*NAME_THEIR_PARENT, gemini])
 
 
-@pytest.fixture(autouse=True)
-def usual_hermes_folder(monkeypatch):
-    monkeypatch.delenv("HERMES_HOME", raising=False)
-
-
 @every_agent
 def test_search_finds_the_history(app, save_fork):
     key, _ = save_fork(app)
     app.ingest()
-    assert app.search("invoices", kind="prompt") == [(key, "prompt")]
+    assert app.indexed_search("invoices", kind="prompt") == [(key, "prompt")]
 
 
 @every_agent
@@ -89,7 +84,7 @@ def test_search_finds_the_history_in_the_parent_once_it_arrives(app, save_fork):
     app.ingest()
     save_parent()
     app.ingest()
-    assert app.search("invoices", kind="prompt") == [(Session.objects.exclude(key=key).get().key, "prompt")]
+    assert app.indexed_search("invoices", kind="prompt") == [(Session.objects.exclude(key=key).get().key, "prompt")]
 
 
 @every_agent

@@ -1,4 +1,4 @@
-"""Files past a limit, and things that are not quite files. Each is named with its cause, and the rest imports."""
+"""Files over a limit, pipes and links. Each failure is reported with its cause, and the other files are imported."""
 
 import gzip
 import io
@@ -15,7 +15,7 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.ingest.worker import importing
 from sessions_app.lib import limits
 from sessions_app.models import Session
-from tests.agents.test_gemini import Chat
+from tests.agents.gemini_logs import Chat
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links, pipes or resource limits")
 BAD = DshLog("bad").exchange("never mind")
@@ -79,7 +79,7 @@ def test_a_refused_file_is_not_read_again_until_it_changes(app, monkeypatch):
     ],
     ids=["bomb", "crowded", "bzip2", "cut", "foreign", "gzip", "cr"],
 )
-def test_archives_and_other_wrappings(app, monkeypatch, content, cause):
+def test_an_archive_or_encoding_that_cannot_be_read_is_refused(app, monkeypatch, content, cause):
     monkeypatch.setattr(limits, "FREE_EXPANSION", 1 << 20)
     monkeypatch.setattr(dsh, "MAX_ZIP_MEMBERS", 3)
     assert_refused(app, app.write("saved.zip", content), cause)
@@ -91,7 +91,7 @@ def test_names_in_a_zip_are_never_paths(app):
     assert [file for file in app.home.rglob("*") if file.is_file()] == [path]
 
 
-def test_a_document_too_large_to_hold(app, monkeypatch):
+def test_a_document_over_the_size_limit_is_refused(app, monkeypatch):
     monkeypatch.setattr(limits, "MAX_DOCUMENT", 100)
     assert_refused(app, Chat("big").user("go").save_document(app), "for a file that is read whole")
 
@@ -103,7 +103,7 @@ def test_a_pipe_is_not_waited_for(app):
 
 
 @posix
-def test_links_that_loop_or_dangle(app):
+def test_links_that_loop_or_point_nowhere_are_skipped(app):
     folder = DshLog().exchange("go").save(app.home).parent
     for name, target in {
         "up": "..",
@@ -119,9 +119,9 @@ def test_links_that_loop_or_dangle(app):
     app.page("/sources/")
 
 
-@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() == 0, reason="needs file permissions to bind")
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() == 0, reason="needs file permissions, which root ignores")
 @pytest.mark.parametrize("levels_up", [0, 1])
-def test_what_may_not_be_read_replaces_nothing_and_is_tried_again(app, levels_up):
+def test_a_file_without_read_permission_replaces_nothing_and_is_tried_again(app, levels_up):
     app.ingest(log := DshLog().exchange("one"))
     path = log.exchange("two").save(app.home)
     locked = [path, path.parent][levels_up]

@@ -18,7 +18,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 
+from sessions_app.db.sqlite import index
 from sessions_app.db.sqlite.version import disconnect
+from sessions_app.lib.words import words_of
 from sessions_app.models import Derived, Session, number_of
 from sessions_app.queries.raw import RawLog
 
@@ -26,15 +28,18 @@ MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
 
 
 @dataclass
-class Ran:
+class CommandResult:
     code: int
     out: str
     err: str
 
 
 class App:
+    """One installation of dshviz, with its own home folder and store."""
+
     def __init__(self, folder, create_store):
-        self.folder, self.create_store = folder, create_store
+        self.folder = folder
+        self.create_store = create_store
         self.home = folder / "home"
         self.home.mkdir()
         self.client = Client(headers={"host": "localhost"})
@@ -42,7 +47,7 @@ class App:
         self.new_store()
 
     def new_store(self):
-        """Go on with an empty store and the same home."""
+        """Continue with an empty store and the same home."""
         disconnect()
         self.data = self.folder / f"data{next(self.stores)}"
         self.data.mkdir()
@@ -50,7 +55,7 @@ class App:
         self.create_store(self.data / "dshviz.sqlite3")
 
     def write(self, name, content):
-        """A file in the home folder, from bytes, text, or records for JSON lines."""
+        """Write a file in the home folder, from bytes, text, or records for JSON lines."""
         if isinstance(content, list):
             content = "".join(json.dumps(record) + "\n" for record in content)
         path = self.home / name
@@ -59,12 +64,15 @@ class App:
         return path
 
     def run(self, *arguments):
-        out, err, code = io.StringIO(), io.StringIO(), 0
+        """Run a dshviz command in this process, and return its exit code and output."""
+        out = io.StringIO()
+        err = io.StringIO()
+        code = 0
         try:
             call_command(*map(str, arguments), stdout=out, stderr=err)
         except SystemExit as exit:
             code = exit.code
-        return Ran(code, out.getvalue(), err.getvalue())
+        return CommandResult(code, out.getvalue(), err.getvalue())
 
     def ingest(self, *logs):
         """Save any DshLogs given, and import without a failure."""
@@ -75,6 +83,7 @@ class App:
         return ran
 
     def page(self, path, status=200, /, **params):
+        """Return the text at a URL, after checking the HTTP status."""
         response = self.client.get(path, params)
         assert response.status_code == status, response.getvalue()[:500]
         return response.getvalue().decode()
@@ -83,6 +92,7 @@ class App:
         return json.loads(self.page(path, status, **params))
 
     def items(self, path, **params):
+        """Return the items from all pages of an API list."""
         page = self.json(path, **params)
         items = page["items"]
         while page["next_cursor"]:
@@ -91,12 +101,14 @@ class App:
         return items
 
     def ids(self, **params):
+        """Return the ids of the sessions that the API lists."""
         return [session["id"] for session in self.items("/api/sessions", **params)]
 
     def session(self, key="s1"):
         return self.json(f"/api/sessions/{quote(key, safe='')}")
 
     def of(self, key, route, **params):
+        """Return the items of one of a session's API lists, such as `tools` or `events`."""
         return self.items(f"/api/sessions/{quote(key, safe='')}/{route}", **params)
 
     def prompts(self, key="s1"):
@@ -109,20 +121,31 @@ class App:
         return [notice["code"] for notice in self.session(key)["notices"]]
 
     def search(self, query, **params):
-        """The session and kind of each hit."""
+        """Return the session and the kind of each hit."""
         return [(hit["session_id"], hit["kind"]) for hit in self.items("/api/search", q=query, **params)]
 
+    def indexed_search(self, query, **params):
+        """Search, and check that the index lists every hit too. Search alone scans a small store without the index."""
+        hits = self.items("/api/search", q=query, **params)
+        for word in words_of(query):
+            indexed_words = index.words_matching(f"*{word.decode()}*")
+            for hit in hits:
+                event_id = Session.objects.get(key=hit["session_id"]).row_id(hit["event"])
+                assert index.events_with_any(indexed_words, event_id, event_id), f"the index lacks {word} for {hit}"
+        return [(hit["session_id"], hit["kind"]) for hit in hits]
+
     def kept_text(self, key="s1", **options):
+        """Return the raw lines that the store has of a session."""
         return b"".join(RawLog(Session.objects.get(key=key)).text(**options))
 
     def snapshot(self):
-        """All that was derived, in a form that compares equal between stores."""
+        """Return everything that was derived, in a form that compares equal between stores."""
         derived = [model for model in apps.get_models() if issubclass(model, Derived)]
         result = {}
         for session in Session.objects.all():
             tables = {
                 model.__name__: [
-                    _portable(row) for row in model.objects.filter(session=session).order_by("pk").values()
+                    _without_session_id(row) for row in model.objects.filter(session=session).order_by("pk").values()
                 ]
                 for model in derived
             }
@@ -136,26 +159,27 @@ class App:
         return {**os.environ, "DSHVIZ_DATA_DIR": str(self.data)}
 
     def spawn(self, *arguments, env=None, **options):
-        """A command in a process of its own."""
+        """Start a command in a process of its own."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         return subprocess.Popen([*MANAGE, *map(str, arguments)], env=self.environment | (env or {}), **pipes | options)
 
     @contextmanager
     def server(self, *arguments, env=None):
-        """A real server on a free port, whose address is given. Without arguments it is `serve`."""
+        """Run a real server on a free port, and yield its address. The default command is `serve`."""
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         command = [part.format(port=port) for part in arguments or ("serve", "--no-browser", "--port={port}")]
         with self.spawn(*command, env=env, stdout=subprocess.DEVNULL, stderr=None) as self.process:
             try:
-                eventually(lambda: _listening(port))
+                eventually(lambda: _is_listening(port))
                 yield f"http://127.0.0.1:{port}"
             finally:
                 self.process.terminate()
 
 
 def eventually(condition, seconds=60):
+    """Wait until `condition()` is true, and return its value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
@@ -163,12 +187,13 @@ def eventually(condition, seconds=60):
     return value
 
 
-def _listening(port):
+def _is_listening(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-def _portable(row):
+def _without_session_id(row):
+    """Return a row with event numbers in place of its ids, because ids differ between stores."""
     return {
         name: number_of(value) if value and (name == "id" or name.endswith("_id")) else value
         for name, value in row.items()

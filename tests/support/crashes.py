@@ -1,4 +1,4 @@
-"""Ordeals for an import. The tests run them small, and scripts/endurance.py runs them large."""
+"""Kill imports and run them under load. The tests do this with small logs, and scripts/endurance.py with large."""
 
 import json
 import random
@@ -20,24 +20,27 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def undisturbed(app):
-    """What a calm import gives. Leaves an empty store."""
+    """Return the data and search hits that a normal import gives, and then switch to an empty store."""
     app.ingest()
-    expected = app.snapshot(), app.search("task 3")
+    expected = app.snapshot(), app.indexed_search("task 3")
     app.new_store()
     return expected
 
 
 def assert_next_run_finishes(app, expected):
+    """Check that the store is consistent, and that one more import gives the expected data and search hits."""
     assert_consistent()
     app.ingest()
     snapshot, hits = expected
     assert app.snapshot() == snapshot
-    assert sorted(app.search("task 3")) == sorted(hits)
+    assert sorted(app.indexed_search("task 3")) == sorted(hits)
 
 
 def kill_repeatedly(app, command, delays):
-    """Each run dies a while after it begins to write, beside a reader that keeps the WAL from being reused."""
-    wal, kills = store_path().with_name(f"{store_path().name}-wal"), 0
+    """Run a command once for each delay, and kill it that long after its first write. Return the number of kills."""
+    wal = store_path().with_name(f"{store_path().name}-wal")
+    kills = 0
+    # An open reader stops SQLite from reusing the write-ahead log, so every write makes that file larger.
     with closing(sqlite3.connect(store_path())) as reader:
         reader.executescript("BEGIN; SELECT count(*) FROM sessions_app_session")
         for delay in delays:
@@ -52,6 +55,7 @@ def kill_repeatedly(app, command, delays):
 
 
 def get(url):
+    """Return the status and the body, or for an HTTP error the status and the URL."""
     try:
         with build_opener(ProxyHandler({})).open(url, timeout=120) as response:
             return response.status, response.read()
@@ -60,10 +64,11 @@ def get(url):
 
 
 def read_during(url, processes, clients=20):
-    """Clients browse until the processes end. Counts the answers, and failures by their address."""
+    """Request random pages until the processes end. Count the good answers, and the failures by their address."""
 
     def browse(seed):
-        choose, answers = random.Random(seed).choice, Counter()
+        choose = random.Random(seed).choice
+        answers = Counter()
         while not answers or any(process.poll() is None for process in processes):
             listed = json.loads(get(f"{url}/api/sessions")[1])["items"]
             pages = ["/", "/search/?q=task", "/sources/", *(addresses(choose(listed)["id"]) if listed else ())]
@@ -76,6 +81,7 @@ def read_during(url, processes, clients=20):
 
 
 def race_beside_a_server(app, *commands):
+    """Run the commands at the same time while clients read pages. Check that all succeed, and count the pages."""
     with app.server() as url:
         processes = [app.spawn(command) for command in commands]
         answers = read_during(url, processes)

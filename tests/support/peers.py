@@ -15,7 +15,7 @@ SERVE = ("serve", "--no-browser", "--no-watch", "--port={port}")
 
 @contextmanager
 def using(app, data):
-    """Act on another store for a while."""
+    """Use the store in another data folder during the block."""
 
     def switch(folder):
         connection.close()
@@ -31,7 +31,7 @@ def using(app, data):
 
 @contextmanager
 def serving(app):
-    """The present store's server, as its address and its process."""
+    """Serve the current store as a peer, and yield the server's address and process."""
     with app.server(*SERVE, env={"DSHVIZ_TOKEN": TOKEN}) as url:
         process = app.process
         try:
@@ -48,7 +48,7 @@ def add_peer(app, address, name="desk", token=TOKEN, **more):
 
 @contextmanager
 def answering(answer):
-    """A server that is not dshviz. `answer` gets each request's handler."""
+    """Run a small HTTP server and yield its address. `answer` gets each request's handler."""
     handler = type("Handler", (BaseHTTPRequestHandler,), {"do_GET": answer, "log_message": lambda *_: None})
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -58,13 +58,16 @@ def answering(answer):
             server.shutdown()
 
 
-class Wire:
-    """Stands between two servers, counts the bytes of the answers, and kills a process at a given count."""
+class CountingProxy:
+    """Forwards connections to a server and counts the bytes of its answers. It can kill a process at a given count."""
 
     def __init__(self, url):
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
-        self.target, self.carried, self.victim, self.limit = url, 0, None, 0
+        self.target = url
+        self.answer_bytes = 0
+        self.process_to_kill = None
+        self.kill_after_bytes = 0
         Thread(target=self.accept, daemon=True).start()
 
     def close(self):
@@ -73,19 +76,20 @@ class Wire:
     def accept(self):
         with suppress(OSError):
             while True:
-                near = self.listener.accept()[0]
-                far = socket.create_connection(("127.0.0.1", int(self.target.rpartition(":")[2])))
-                for ends in ((near, far, False), (far, near, True)):
-                    Thread(target=self.carry, args=ends, daemon=True).start()
+                client = self.listener.accept()[0]
+                server = socket.create_connection(("127.0.0.1", int(self.target.rpartition(":")[2])))
+                for ends in ((client, server, False), (server, client, True)):
+                    Thread(target=self.forward, args=ends, daemon=True).start()
 
-    def carry(self, source, sink, counted):
+    def forward(self, source, sink, is_answer):
         with suppress(OSError), closing(source):
             while data := source.recv(1 << 16):
-                self.carried += counted * len(data)
-                if counted and self.victim and self.carried > self.limit:
-                    self.victim.kill()
-                    self.victim.wait()
-                    self.victim = None
+                if is_answer:
+                    self.answer_bytes += len(data)
+                if is_answer and self.process_to_kill and self.answer_bytes > self.kill_after_bytes:
+                    self.process_to_kill.kill()
+                    self.process_to_kill.wait()
+                    self.process_to_kill = None
                     break
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_RDWR)

@@ -1,28 +1,24 @@
 import hashlib
 import random
-import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from types import SimpleNamespace
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
-import pyzstd
-import xxhash
 
 from sessions_app.demo.builder import DshLog, bash
-from sessions_app.lib.json_values import dump
 from sessions_app.models import Forgotten, Peer, Session
 from sessions_app.queries.raw import side_file
-from sessions_app.sync import client, registry
+from sessions_app.sync import registry
 from sessions_app.sync.protocol import CHUNK
 from sessions_app.sync.pull import pull
 from sessions_app.sync.spool import Spool, spool_of
 from tests.agents.hermes_home import Home, answer, user
-from tests.support.peers import TOKEN, Wire, add_peer, answering, serving, using
+from tests.support.peers import TOKEN, CountingProxy, add_peer, serving, using
 
 
 def padded(log, size):
-    """With lines that compress only to half."""
+    """Add about `size` bytes of lines that compress only to half their size."""
     noise = random.Random(size)
     for _ in range(size >> 16):
         log.event("demo/noise", padding=noise.randbytes(1 << 15).hex())
@@ -30,7 +26,7 @@ def padded(log, size):
 
 
 def contents(app):
-    """All that the store derived, less where it came from."""
+    """Return everything that the store derived, without the names of machines."""
     return {key: ({**shown, "machine": None}, *rest) for key, (shown, *rest) in app.snapshot().items()}
 
 
@@ -40,7 +36,7 @@ def machines():
 
 @pytest.fixture
 def far(app):
-    """A real server with the home folder, and a second, empty store that knows it as desk."""
+    """Serve the current store, and switch to an empty store that has that server as the peer desk."""
     data = app.data
     with serving(app) as (url, _):
         app.new_store()
@@ -53,38 +49,76 @@ def far(app):
         yield SimpleNamespace(url=url, data=data, ingest=ingest, peer=add_peer(app, url))
 
 
-def test_pulled_sessions_equal_the_peers_and_follow_their_changes(app, far):
-    picture = b"not much of a picture"
-    digest = hashlib.sha256(picture).hexdigest()
-    app.write(f".dsh/attachments/v1/objects/{digest[:2]}/{digest}", picture)
+PICTURE = b"not much of a picture"
+PICTURE_DIGEST = hashlib.sha256(PICTURE).hexdigest()
+
+
+@pytest.fixture
+def offered(app, far):
+    """Give the peer four sessions: a large one with a picture, its subagent, a cut one, and one from a database."""
+    app.write(f".dsh/attachments/v1/objects/{PICTURE_DIGEST[:2]}/{PICTURE_DIGEST}", PICTURE)
     log = DshLog().exchange("first", bash("make", "built"))
-    log.message([{"type": "image", "attachment": {"attachmentId": f"sha256:{digest}"}}])
+    log.message([{"type": "image", "attachment": {"attachmentId": f"sha256:{PICTURE_DIGEST}"}}])
     torn = DshLog("torn").exchange("cut short").save(app.home)
     torn.write_bytes(torn.read_bytes()[:-8])
     hermes = Home(app.home / ".hermes").session("rows").say(user("from a database"), answer("Yes."))
     theirs = far.ingest(padded(log, 1 << 20), log.subagent("child", "look").exchange("look"))
+    return SimpleNamespace(log=log, hermes=hermes, contents=theirs)
 
+
+@pytest.fixture
+def pulled(far, offered):
+    """Pull the peer's four sessions once."""
+    pull(far.peer)
+    return offered
+
+
+def test_pulled_sessions_equal_the_peers(app, offered):
     assert "desk: 4 new, 0 updated, 0 unchanged, 0 failed" in app.run("pull").out
-    assert (contents(app), set(machines().values())) == (theirs, {"desk"})
-    assert side_file(Session.objects.get(key="s1"), f"sha256:{digest}") == picture
+    assert (contents(app), set(machines().values())) == (offered.contents, {"desk"})
+    assert side_file(Session.objects.get(key="s1"), f"sha256:{PICTURE_DIGEST}") == PICTURE
+
+
+def test_pulled_sessions_are_in_the_search_index(app, pulled):
+    assert app.indexed_search("database") == [("rows", "prompt")]
+
+
+def test_a_pull_without_changes_transfers_only_the_list(far, pulled):
     idle = pull(far.peer)
-    assert (idle.report.counts["unchanged"], idle.report.written, idle.transferred < 500) == (4, set(), True)
+    assert (idle.report.counts["unchanged"], idle.report.written) == (4, set())
+    assert idle.transferred < 500
 
-    hermes.say(user("more"), answer("Done."))
-    theirs = far.ingest(log.exchange("second"))
+
+def test_a_pull_transfers_only_what_sessions_have_gained(app, far, pulled):
+    pulled.hermes.say(user("more"), answer("Done."))
+    theirs = far.ingest(pulled.log.exchange("second"))
     grown = pull(far.peer)
-    assert (grown.report.counts["updated"], grown.transferred < 5000, contents(app)) == (2, True, theirs)
+    assert (grown.report.counts["updated"], contents(app)) == (2, theirs)
+    assert grown.transferred < 5000
 
+
+def test_a_session_rewritten_on_the_peer_is_replaced_and_keeps_its_dropped_lines(app, far, pulled):
     far.ingest(DshLog().exchange("rewritten"))
     pull(far.peer)
-    assert (app.prompts(), b"second" in app.kept_text(dropped=True)) == (["rewritten"], True)
+    assert app.prompts() == ["rewritten"]
+    assert b"first" in app.kept_text(dropped=True)
 
+
+def test_a_session_forgotten_here_is_not_pulled(app, far):
     Forgotten.objects.create(source="dsh", key="private")
-    far.ingest(DshLog("private").exchange("leave me out"))
+    far.ingest(DshLog("private").exchange("leave me out"), DshLog().exchange("hello"))
+    pull(far.peer)
+    assert sorted(machines()) == ["s1"]
+
+
+def test_a_session_with_a_new_key_on_the_peer_stays_one_session(app, far, pulled):
     with using(app, far.data):
         Session.objects.filter(key="rows").update(key="renamed")
     pull(far.peer)
     assert sorted(machines()) == ["child", "renamed", "s1", "torn"]
+
+
+def test_a_finished_pull_leaves_no_downloads(far, pulled):
     assert [path.name for path in registry.folder_of(far.peer).iterdir()] == ["token"]
 
 
@@ -106,19 +140,41 @@ def test_two_machines_that_pull_each_other_keep_one_of_each_session(app, far, tm
     assert (written, machines()) == ([1, 1, 0, 0], {"ours": "", "shared": "", "theirs": "desk"})
 
 
-def test_the_buttons_test_and_pull_and_say_what_happened(app, far):
+@pytest.fixture
+def machine_url(far):
+    """Give the peer one session, and give the URL of its form here."""
     far.ingest(DshLog().exchange("hello"))
-    place = f"/sources/machines/{far.peer.pk}/"
-    assert "It answers, and has 1 session." in app.client.post(f"{place}test", follow=True).text
-    assert "1 new, 0 updated" in app.client.post(f"{place}pull", follow=True).text
-    with registry.exclusively(far.peer):
+    return f"/sources/machines/{far.peer.pk}/"
+
+
+def test_the_test_button_says_how_many_sessions_the_peer_has(app, machine_url):
+    assert "It answers, and has 1 session." in app.client.post(f"{machine_url}test", follow=True).text
+
+
+def test_the_pull_button_says_what_was_imported(app, machine_url):
+    assert "1 new, 0 updated" in app.client.post(f"{machine_url}pull", follow=True).text
+
+
+def test_a_second_pull_from_the_same_peer_is_refused(app, far):
+    with registry.lock_peer(far.peer):
         assert "under way" in app.run("pull", "DESK").err
 
-    app.client.post(place, {"name": "study", "address": far.url})
+
+def test_renaming_a_peer_renames_its_sessions_without_fetching_them_again(app, far, machine_url):
+    pull(far.peer)
+    app.client.post(machine_url, {"name": "study", "address": far.url})
     assert (pull(Peer.objects.get()).report.counts["unchanged"], machines()) == (1, {"s1": "study"})
-    app.client.post(place, {"name": "study", "address": far.url, "token": "wrong"})
-    assert (app.run("pull").code, "It refused the token." in app.page("/sources/")) == (1, True)
-    app.client.post(f"{place}remove")
+
+
+def test_a_wrong_token_fails_the_pull_and_is_explained(app, far, machine_url):
+    app.client.post(machine_url, {"name": "desk", "address": far.url, "token": "wrong"})
+    assert app.run("pull").code == 1
+    assert "It refused the token." in app.page("/sources/")
+
+
+def test_removing_a_peer_deletes_its_token_and_keeps_its_sessions(app, far, machine_url):
+    pull(far.peer)
+    app.client.post(f"{machine_url}remove")
     assert (Peer.objects.count(), registry.folder_of(far.peer).exists(), app.ids()) == (0, False, ["s1"])
 
 
@@ -134,112 +190,28 @@ def test_a_pull_between_two_servers_resumes_after_one_is_killed(app, killed):
     theirs, far_data = contents(app), app.data
     with ExitStack() as stack:
         far_url, far_process = stack.enter_context(serving(app))
-        wire = stack.enter_context(closing(Wire(far_url)))
+        proxy = stack.enter_context(closing(CountingProxy(far_url)))
         app.new_store()
-        add_peer(app, wire.url)
+        add_peer(app, proxy.url)
         near_url, near_process = stack.enter_context(serving(app))
 
-        # In the large session's second piece.
-        wire.victim, wire.limit = far_process if killed == "peer" else near_process, CHUNK * 0.65
+        # The kill comes during the second chunk of the large session.
+        proxy.process_to_kill = far_process if killed == "peer" else near_process
+        proxy.kill_after_bytes = CHUNK * 0.65
         if killed == "peer":
             assert "The connection was lost." in press_pull(near_url)
             assert contents(app) == {("dsh", "small"): theirs["dsh", "small"]}
             with using(app, far_data):
-                wire.target, _ = stack.enter_context(serving(app))
+                proxy.target, _ = stack.enter_context(serving(app))
         else:
             with pytest.raises(ConnectionError):
                 press_pull(near_url)
             assert contents(app) == {}
             near_url, _ = stack.enter_context(serving(app))
 
-        wire.carried = 0
+        proxy.answer_bytes = 0
         assert "Last pulled" in press_pull(near_url)
-        assert (contents(app), wire.carried < CHUNK * 0.4) == (theirs, True)
-
-
-def reply(handler, body, status=200, **headers):
-    handler.send_response(status)
-    for name, value in headers.items():
-        handler.send_header(name, value)
-    handler.end_headers()
-    with suppress(OSError):
-        handler.wfile.write(body)
-
-
-def offering(text, *changes):
-    """Answers as a peer would, with one session for each set of changes to the facts."""
-    usual = {
-        "source": "dsh", "changed_at": 1, "generation": 4, "size": len(text), "started_at": 1, "continues": False,
-        "digest": xxhash.xxh3_128_hexdigest(text), "torn": False, "facts": {}, "files": [],
-    }  # fmt: skip
-    items = [{**usual, "id": number, **changed} for number, changed in enumerate(changes)]
-
-    def answer(handler):
-        match handler.path.partition("?")[0].split("/")[4:]:
-            case []:
-                body = dump({"items": items, "total": len(items)}).encode()
-            case [number]:
-                body = dump(items[int(number)]).encode()
-            case _:
-                body = text
-        reply(handler, pyzstd.compress(body))
-
-    return answer
-
-
-def test_names_from_a_peer_choose_no_path_and_a_bad_session_stops_no_other(app, tmp_path):
-    outside = str(tmp_path / "outside")
-    sessions = [
-        {"key": "huge", "size": 1 << 40},
-        {"key": "garbled", "digest": "0"},
-        {"key": "strange", "source": "../agent"},
-        {"key": "../../../../outside", "files": [outside, "../../../../../outside"]},
-    ]
-    with answering(offering(b"".join(DshLog().exchange("hello").lines()), *sessions)) as url:
-        pulled = pull(add_peer(app, url))
-    assert [key for key, _ in pulled.report.failed] == ["huge", "garbled", "strange"]
-    assert list(Session.objects.values_list("key", "path")) == [("../../../../outside", "peer:desk#3")]
-    assert list(tmp_path.rglob("outside")) == []
-
-
-@pytest.mark.parametrize(
-    ("body", "status", "told"),
-    [
-        (f"<html>{TOKEN}".encode(), 200, "not one that this dshviz understands"),
-        (pyzstd.compress(dump({"items": TOKEN}).encode()), 200, "not one that this dshviz understands"),
-        (pyzstd.compress(b" " * (client.MOST_JSON + 1)), 200, "size limit"),
-        (b"", 400, "DSHVIZ_ALLOWED_HOSTS"),
-        (TOKEN.encode(), 502, "status 502"),
-    ],
-    ids=["page", "shape", "size", "host", "gateway"],
-)
-def test_a_wrong_answer_is_explained_without_quoting_it(app, body, status, told):
-    with answering(lambda handler: reply(handler, body, status)) as url:
-        add_peer(app, url)
-        ran = app.run("pull")
-    assert (ran.code, told in ran.err, TOKEN in ran.out + ran.err + app.page("/sources/")) == (1, True, False)
-
-
-def test_a_redirect_is_not_followed(app):
-    asked = []
-    with answering(asked.append) as other, answering(lambda handler: reply(handler, b"", 307, Location=other)) as url:
-        assert "redirects" in pull(add_peer(app, url)).error
-    assert asked == []
-
-
-def test_an_answer_that_never_ends_meets_the_deadline(app, monkeypatch):
-    def trickle(handler):
-        with suppress(OSError):
-            handler.wfile.write(b"HTTP/1.1 200 OK\r\nSlow: ")
-            while True:
-                handler.wfile.write(b".")
-                time.sleep(0.02)
-
-    monkeypatch.setattr(client, "ANSWER_SECONDS", 0.2)
-    with answering(trickle) as url:
-        peer = add_peer(app, url)
-        assert pull(peer).error == "It did not answer in time."
-        assert "Pull again" in pull(peer, seconds=0).error
+        assert (contents(app), proxy.answer_bytes < CHUNK * 0.4) == (theirs, True)
 
 
 def test_forget_removes_what_an_interrupted_pull_left(app):

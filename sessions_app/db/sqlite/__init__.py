@@ -1,1 +1,1 @@
-"""All SQL that is written by hand, and so all that another database would need in its own dialect."""
+"""All hand-written SQL. To support another database, only this package has to be written again."""

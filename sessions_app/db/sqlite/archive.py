@@ -1,20 +1,21 @@
-"""A session's raw lines, in compressed blocks. Workers read them here, on a connection of their own."""
+"""Read a session's stored raw lines and side files without Django, so that workers can use it too."""
 
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from sessions_app.db.batches import Checkpoint, RawBlock
 from sessions_app.lib.compression import decompress
 
-_BLOCKS = "FROM sessions_app_block WHERE session_id = ? AND revision = ?"
+_BLOCKS_LAST_FIRST = "FROM sessions_app_block WHERE session_id = ? AND revision = ? ORDER BY first_line DESC"
 
 
 class Archive:
-    """Read-only, for one session."""
+    """Reads one session on a connection of its own. Without a session id, it acts as an empty archive."""
 
     def __init__(self, store: Path, session_id: int | None) -> None:
         self.session_id = session_id
@@ -24,36 +25,45 @@ class Archive:
         if self.db:
             self.db.close()
 
-    def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        return self.db.execute(query, (self.session_id, *values)).fetchall() if self.db else []
-
-    def checkpoint(self) -> Checkpoint:
+    def load_checkpoint(self) -> Checkpoint:
+        """Return the session's checkpoint, or an empty one for a new session."""
         columns = ", ".join(field.name for field in fields(Checkpoint))
-        for row in self._rows(f"SELECT {columns} FROM sessions_app_keptlog WHERE session_id = ?"):
-            checkpoint = Checkpoint(*row)
-            checkpoint.facts = orjson.loads(row[3])
-            return checkpoint
-        return Checkpoint()
+        row = self._fetch_one(f"SELECT {columns} FROM sessions_app_keptlog WHERE session_id = ?")
+        if not row:
+            return Checkpoint()
+        version, generation, stamp, facts, *rest = row
+        return Checkpoint(version, generation, stamp, orjson.loads(facts), *rest)
 
     def text(self, revision: int, start: int, end: int) -> Iterator[bytes]:
-        """Block by block, each in a query of its own so that no reader holds up the writer's checkpoints."""
+        """Yield the uncompressed text between two byte offsets, one block at a time."""
         if start >= end:
             return
-        places = []
-        if self.db:
-            query = f"SELECT id, start {_BLOCKS} ORDER BY first_line DESC"
-            for block, block_start in self.db.execute(query, (self.session_id, revision)):
-                places.append((block, block_start))
-                if block_start <= start:
-                    break
-        for block, block_start in reversed(places):
-            [(data,)] = self._rows("SELECT data FROM sessions_app_block WHERE session_id = ? AND id = ?", block)
+        # Each block has its own query, because one long read would stop SQLite from emptying its write-ahead log.
+        for block_id, block_start in self._find_blocks_from(revision, start):
+            (data,) = self._fetch_one("SELECT data FROM sessions_app_block WHERE session_id = ? AND id = ?", block_id)
             yield decompress(data)[max(start - block_start, 0) : end - block_start]
 
-    def last_block(self, revision: int) -> RawBlock | None:
-        query = f"SELECT first_line, lines, start, first_seq, data {_BLOCKS} ORDER BY first_line DESC LIMIT 1"
-        return next((RawBlock(*row) for row in self._rows(query, revision)), None)
+    def load_last_block(self, revision: int) -> RawBlock | None:
+        query = f"SELECT first_line, lines, start, first_seq, data {_BLOCKS_LAST_FIRST} LIMIT 1"
+        row = self._fetch_one(query, revision)
+        return RawBlock(*row) if row else None
 
-    def side_file(self, name: str) -> bytes | None:
-        rows = self._rows("SELECT data FROM sessions_app_sidefile WHERE session_id = ? AND name = ?", name)
-        return decompress(rows[0][0]) if rows else None
+    def load_side_file(self, name: str) -> bytes | None:
+        row = self._fetch_one("SELECT data FROM sessions_app_sidefile WHERE session_id = ? AND name = ?", name)
+        return decompress(row[0]) if row else None
+
+    def _find_blocks_from(self, revision: int, offset: int) -> list[tuple[int, int]]:
+        """Return the id and start of the block that holds this byte offset, and of all later blocks, in order."""
+        if not self.db:
+            return []
+        blocks = []
+        for block_id, start in self.db.execute(f"SELECT id, start {_BLOCKS_LAST_FIRST}", (self.session_id, revision)):
+            blocks.append((block_id, start))
+            if start <= offset:
+                break
+        return blocks[::-1]
+
+    def _fetch_one(self, query: str, *values: object) -> Any:
+        """Return the first row of a query whose first parameter is the session's id, or None."""
+        rows = self.db.execute(query, (self.session_id, *values)).fetchall() if self.db else []
+        return rows[0] if rows else None

@@ -1,4 +1,4 @@
-"""Read and write the rows that judging needs. Every import judges, and the ORM would take longer than the judging."""
+"""Read and write the audit's rows in plain SQL. Every import does this, and the ORM would be its slowest part."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,15 +10,17 @@ import orjson
 from sessions_app.analysis.audit.claims import Claim
 from sessions_app.analysis.audit.judging import Judgement
 from sessions_app.analysis.audit.records import Edit, Finding, ReplyClaim, Run, UnknownProgram
-from sessions_app.db.audit_rows import AUDIT_COLUMNS, FINDING_FIELDS, RUN_LISTS
+from sessions_app.db.audit_rows import AUDIT_COLUMNS, FINDING_FIELDS, RUN_JSON_FIELDS
 from sessions_app.db.sqlite.database import raw_connection
-from sessions_app.models import EVENT_BITS
-
-Ids = tuple[int, int]  # the first and last row id of a stretch of one session
+from sessions_app.db.sqlite.statements import column_list, placeholders, table_name
+from sessions_app.lib.json_values import dump
+from sessions_app.models import IdRange, session_id_of
 
 
 @dataclass(slots=True)
-class CallRow:
+class UnsuccessfulCall:
+    """A tool call that failed or has no result."""
+
     id: int
     turn_id: int | None
     turn_status: str | None
@@ -34,66 +36,74 @@ def _select(query: str, *values: object) -> list[Any]:
     return raw_connection().execute(query, values).fetchall()
 
 
-def _audit_rows(model: str, ids: Ids) -> list[Any]:
-    columns = ", ".join(f'"{name}"' for name in AUDIT_COLUMNS[model])
-    table = f"sessions_app_{model.lower()}"
-    return _select(f"SELECT {columns}, id FROM {table} WHERE event_id BETWEEN ? AND ? ORDER BY event_id, id", *ids)
+def _select_audit_rows(model_name: str, ids: IdRange) -> list[Any]:
+    """Return one audit table's rows for a range of events, in order. The last value of each row is its id."""
+    query = f"""
+        SELECT {column_list(AUDIT_COLUMNS[model_name])}, id FROM {table_name(model_name)}
+        WHERE event_id BETWEEN ? AND ? ORDER BY event_id, id
+    """
+    return _select(query, *ids)
 
 
-def runs(ids: Ids) -> list[Run]:
-    found = [Run(*row) for row in _audit_rows("Run", ids)]
-    for run in found:
-        for name in RUN_LISTS:
+def load_runs(ids: IdRange) -> list[Run]:
+    runs = [Run(*row) for row in _select_audit_rows("Run", ids)]
+    for run in runs:
+        for name in RUN_JSON_FIELDS:
             setattr(run, name, tuple(orjson.loads(getattr(run, name))))
-    return found
+    return runs
 
 
-def edits(ids: Ids) -> list[Edit]:
-    return [Edit(*row) for row in _audit_rows("Edit", ids)]
+def load_edits(ids: IdRange) -> list[Edit]:
+    return [Edit(*row) for row in _select_audit_rows("Edit", ids)]
 
 
-def claims(ids: Ids) -> list[ReplyClaim]:
-    return [ReplyClaim(Claim(*said), event_id, time, pk) for event_id, time, *said, pk in _audit_rows("Claim", ids)]
+def load_claims(ids: IdRange) -> list[ReplyClaim]:
+    rows = _select_audit_rows("Claim", ids)
+    return [ReplyClaim(Claim(*values), event_id, time, claim_id) for event_id, time, *values, claim_id in rows]
 
 
-def first_unknown_program(ids: Ids) -> list[UnknownProgram]:
+def load_first_unknown_program(ids: IdRange) -> list[UnknownProgram]:
+    """Return the first call that could have run a check without showing it, as a list of one item or none."""
     query = "SELECT id, started_at FROM sessions_app_toolcall WHERE id BETWEEN ? AND ? AND may_hide_check LIMIT 1"
     return [UnknownProgram(*row) for row in _select(query, *ids)]
 
 
-def unsuccessful_calls(ids: Ids) -> list[CallRow]:
+def load_unsuccessful_calls(ids: IdRange) -> list[UnsuccessfulCall]:
     query = """
         SELECT call.id, turn_id, turn.status, kind, name, subject, call.status, exit_code, preview
         FROM sessions_app_toolcall AS call LEFT JOIN sessions_app_turn AS turn ON turn.id = turn_id
         WHERE call.id BETWEEN ? AND ? AND call.status != 'ok' ORDER BY call.id
     """
-    return [CallRow(*row) for row in _select(query, *ids)]
+    return [UnsuccessfulCall(*row) for row in _select(query, *ids)]
 
 
-def has_success(ids: Ids, kinds: Iterable[str], text: str) -> bool:
-    """Whether a call of one of these kinds succeeded with this text in its command or path."""
+def has_successful_call(ids: IdRange, kinds: Iterable[str], text: str) -> bool:
+    """Return whether a call of one of these kinds succeeded with this text in its command or path."""
     query = """
         SELECT 1 FROM sessions_app_toolcall WHERE id BETWEEN ? AND ? AND status = 'ok'
         AND kind IN (SELECT value FROM json_each(?)) AND instr(subject, ?) LIMIT 1
     """
-    return bool(_select(query, *ids, orjson.dumps(list(kinds)).decode(), text))
+    return bool(_select(query, *ids, dump(list(kinds)), text))
 
 
-def open_errors(ids: Ids) -> list[int]:
-    """The errors after which no turn was completed."""
+def find_unresolved_errors(ids: IdRange) -> list[int]:
+    """Return the ids of the error events after which no turn was completed."""
     query = """
         SELECT id FROM sessions_app_event WHERE kind = 'error' AND id <= ?2 AND id >= coalesce(
             (SELECT max(last_id) FROM sessions_app_turn WHERE id BETWEEN ?1 AND ?2 AND status = 'completed'), ?1)
     """
-    return [pk for (pk,) in _select(query, *ids)]
+    return [event_id for (event_id,) in _select(query, *ids)]
 
 
-def pending_approvals(ids: Ids) -> list[tuple[int, int | None]]:
+def find_pending_approvals(ids: IdRange) -> list[tuple[int, int | None]]:
+    """Return the id of each approval that has no answer, with the id of its call."""
     query = "SELECT id, call_id FROM sessions_app_approval WHERE id BETWEEN ? AND ? AND outcome = 'pending'"
     return _select(query, *ids)
 
 
-def changed_paths(ids: Ids) -> list[str]:
+def find_changed_paths(ids: IdRange) -> list[str]:
+    """Return the paths of the files that successful calls changed."""
+    # The plus sign stops SQLite from reading the index on `path`, which covers all sessions.
     query = """
         SELECT DISTINCT +path FROM sessions_app_filechange AS change
         JOIN sessions_app_toolcall AS call ON call.id = call_id WHERE change.id BETWEEN ? AND ? AND status = 'ok'
@@ -101,28 +111,32 @@ def changed_paths(ids: Ids) -> list[str]:
     return [path for (path,) in _select(query, *ids)]
 
 
-def save_judgements(judgements: dict[int, Judgement]) -> None:
-    """By the id of their claim."""
-    rows = [
-        (proof.state, objection or "", proof.run and proof.run.id, proof.edit and proof.edit.id, pk)
-        for pk, (proof, objection) in judgements.items()
-    ]
+def save_judgements(judgements_by_claim_id: dict[int, Judgement]) -> None:
+    """Write each judgement to the row of its claim."""
+    rows = []
+    for claim_id, (proof, objection) in judgements_by_claim_id.items():
+        run_id = proof.run.id if proof.run else None
+        edit_id = proof.edit.id if proof.edit else None
+        rows.append((proof.state, objection or "", run_id, edit_id, claim_id))
     statement = "UPDATE sessions_app_claim SET state = ?, objection = ?, run_id = ?, edit_id = ? WHERE id = ?"
     raw_connection().executemany(statement, rows)
 
 
-def replace_findings(ids: Ids, kinds: Iterable[str], findings: Iterable[Finding]) -> None:
-    """Replace the findings of these kinds."""
+def replace_findings(ids: IdRange, kinds: Iterable[str], findings: Iterable[Finding]) -> None:
+    """Delete the stored findings of these kinds in a range of one session, and insert the given findings."""
     db = raw_connection()
-    of_kinds = "event_id BETWEEN ? AND ? AND kind IN (SELECT value FROM json_each(?))"
-    db.execute(f"DELETE FROM sessions_app_finding WHERE {of_kinds}", (*ids, orjson.dumps(list(kinds)).decode()))
-    columns, marks = ", ".join(f'"{name}"' for name in FINDING_FIELDS), ", ".join("?" * len(FINDING_FIELDS))
-    statement = f"INSERT INTO sessions_app_finding (session_id, {columns}) VALUES ({ids[0] >> EVENT_BITS}, {marks})"
-    db.executemany(statement, map(attrgetter(*FINDING_FIELDS), findings))
+    delete = """
+        DELETE FROM sessions_app_finding WHERE event_id BETWEEN ? AND ? AND kind IN (SELECT value FROM json_each(?))
+    """
+    db.execute(delete, (*ids, dump(list(kinds))))
+    columns = ("session_id", *FINDING_FIELDS)
+    insert = f"INSERT INTO sessions_app_finding ({column_list(columns)}) VALUES ({placeholders(len(columns))})"
+    session_id = session_id_of(ids[0])
+    get_values = attrgetter(*FINDING_FIELDS)
+    db.executemany(insert, ((session_id, *get_values(finding)) for finding in findings))
 
 
-def count_findings(ids: Ids) -> list[tuple[str, str, int]]:
-    """By kind and rule."""
-    return _select(
-        "SELECT kind, rule, count(*) FROM sessions_app_finding WHERE event_id BETWEEN ? AND ? GROUP BY 1, 2", *ids
-    )
+def count_findings(ids: IdRange) -> list[tuple[str, str, int]]:
+    """Return (kind, rule, number of findings) for each kind and rule that occurs in the range."""
+    query = "SELECT kind, rule, count(*) FROM sessions_app_finding WHERE event_id BETWEEN ? AND ? GROUP BY kind, rule"
+    return _select(query, *ids)

@@ -1,4 +1,4 @@
-"""Creating and opening the SQLite file."""
+"""Create, open, migrate and back up the SQLite file."""
 
 import os
 import sqlite3
@@ -14,7 +14,7 @@ from filelock import FileLock
 MIGRATIONS = Path(__file__).parents[2] / "migrations"
 _MAKE_ROOM = "Nothing stored is lost. Make room on the disk and run the command again."
 _RESTORE = "It is damaged. Move it aside, then put a backup in its place or import the logs again."
-ADVICE = {
+ADVICE_BY_ERROR_CODE = {
     sqlite3.SQLITE_FULL: _MAKE_ROOM,
     sqlite3.SQLITE_IOERR: f"The disk may be full. {_MAKE_ROOM}",
     sqlite3.SQLITE_CORRUPT: _RESTORE,
@@ -28,6 +28,8 @@ class StoreError(CommandError):
 
 
 class OwnTablesOnly:
+    """A database router that creates only our tables, and none for Django's admin or accounts."""
+
     def allow_migrate(self, db: str, app_label: str, **hints: object) -> bool:
         return app_label == "sessions_app"
 
@@ -37,7 +39,7 @@ def store_path() -> Path:
 
 
 def raw_connection() -> sqlite3.Connection:
-    """Django's own connection, for bulk rows and FTS5, which the ORM has no fast way to."""
+    """Return the sqlite3 connection that Django uses. Bulk writes and FTS5 have no fast way through the ORM."""
     wrapper = connections["default"]
     if wrapper.connection is None:
         wrapper.ensure_connection()
@@ -46,38 +48,42 @@ def raw_connection() -> sqlite3.Connection:
 
 
 def writer_lock() -> FileLock:
+    """Return the lock that lets only one process or thread import at a time."""
     return FileLock(store_path().with_name("import.lock"))
 
 
 def prepare_store() -> None:
-    """Create or migrate. The file's user_version counts its migrations, so a current store costs one query."""
-    current = len(list(MIGRATIONS.glob("[0-9]*.py")))
+    """Create the store, or migrate it to this release."""
+    # The file's user_version is the number of migrations applied, so checking a current store takes one query.
+    migration_count = len(list(MIGRATIONS.glob("[0-9]*.py")))
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if _version(current) == current:
+    if _read_checked_version(migration_count) == migration_count:
         return
     with FileLock(store_path().with_name("migrate.lock")):
-        _version(current)  # a newer release may have held the lock
+        _read_checked_version(migration_count)  # a newer release may have migrated it while we waited
         db = raw_connection()
         db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")
         call_command("migrate", verbosity=0, skip_checks=True)
-        db.execute(f"PRAGMA user_version = {current}")
+        db.execute(f"PRAGMA user_version = {migration_count}")
 
 
-def _version(current: int) -> int:
+def _read_checked_version(max_version: int) -> int:
+    """Return the store's version. Raise StoreError if a newer release wrote it."""
     version = int(raw_connection().execute("PRAGMA user_version").fetchone()[0])
-    if version > current:
+    if version > max_version:
         raise StoreError(f"{store_path()} was written by a newer dshviz. Upgrade dshviz to open it.")
     return version
 
 
 def explain_failure(error: Exception) -> str:
-    """What an error of SQLite's, or Django's wrapping of one, means for the user."""
+    """Return a message with advice for a database error, whether it comes from sqlite3 or from Django."""
     code: int = getattr(error, "sqlite_errorcode", 0) or getattr(error.__cause__, "sqlite_errorcode", 0)
-    return f"The store {store_path()} cannot be used: {error}. {ADVICE.get(code & 0xFF, '')}".rstrip()
+    advice = ADVICE_BY_ERROR_CODE.get(code & 0xFF, "")  # the low byte is the main code, and the rest is detail
+    return f"The store {store_path()} cannot be used: {error}. {advice}".rstrip()
 
 
 def vacuum() -> bool:
-    """Clear the free pages and the write-ahead log. False if a reader kept the log from being cleared."""
+    """Remove free pages and empty the write-ahead log. Return False if another reader prevented the latter."""
     db = raw_connection()
     db.execute("VACUUM")
     busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
@@ -85,7 +91,7 @@ def vacuum() -> bool:
 
 
 def write_backup(target: Path) -> None:
-    """The store as it is at one moment, whatever is being written meanwhile. The file appears whole or not at all."""
+    """Write a consistent copy of the store, even during an import. The target appears only when it is complete."""
     handle, name = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name}.", suffix=".partial")
     os.close(handle)
     try:

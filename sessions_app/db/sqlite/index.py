@@ -1,12 +1,11 @@
-"""The search index: FTS5 says which events hold a word, and a table of all words finds those that hold a fragment.
+"""The search index. FTS5 finds the events that contain a word, and a table of all words finds words by a fragment.
 
-It only proposes candidates, and search confirms each against the event's text. So an event that is replaced may stay
-filed under its old words too, which spares appends and reindexing the work of taking them out.
+The index only gives candidates, and search checks each one against the event's text. So the old words of a replaced
+event may stay in the index, and an append or a reindex does not have to remove them.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
 from typing import NamedTuple
 
 import orjson
@@ -17,15 +16,16 @@ from sessions_app.lib.json_values import dump
 from sessions_app.lib.words import SEARCHABLE
 from sessions_app.models import ids_from, row_id
 
-# FTS5 looks at every alternative for every row, so long lists of them go in several queries.
-WORDS_AT_ONCE = 24
-_AMONG = "id IN (SELECT value FROM json_each(?))"
-_WORDS_FILED = "CREATE VIRTUAL TABLE IF NOT EXISTS temp.filed_words USING fts5vocab(main, search_index, instance)"
-_DELETE = """
+# FTS5 checks every word of an OR query for every row, so a long list of words is split into several queries.
+MAX_WORDS_PER_QUERY = 24
+_CREATE_WORD_OCCURRENCES = (
+    "CREATE VIRTUAL TABLE IF NOT EXISTS temp.word_occurrences USING fts5vocab(main, search_index, instance)"
+)
+_DELETE_EVENTS = """
 INSERT INTO search_index (search_index, rowid, words)
-SELECT 'delete', doc, group_concat(term, ' ') FROM temp.filed_words WHERE doc BETWEEN ? AND ? GROUP BY doc
+SELECT 'delete', doc, group_concat(term, ' ') FROM temp.word_occurrences WHERE doc BETWEEN ? AND ? GROUP BY doc
 """
-# The index holds on to deleted words until its segments are merged. It cuts words at 32,768 bytes.
+# FTS5 keeps deleted words until its segments are merged. It stores only the first 32,768 bytes of a word.
 _COMPACT = """
 INSERT INTO search_index (search_index) VALUES ('optimize');
 CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_words USING fts5vocab(main, search_index, row);
@@ -35,6 +35,8 @@ WHERE CAST(substr(CAST(word AS BLOB), 1, 32768) AS TEXT) NOT IN (SELECT term FRO
 
 
 class Candidate(NamedTuple):
+    """An event that may match a search. Its text has not been checked yet."""
+
     id: int
     kind: str
     group: str
@@ -43,43 +45,64 @@ class Candidate(NamedTuple):
     body: bytes
 
 
-def add(batches: Iterable[tuple[int, Batch]]) -> None:
-    """Batches with their session ids. Do it last: FTS5 writes a segment when ids fall or another table changes."""
-    db, words = raw_connection(), set[bytes]()
-    ordered = sorted(batches, key=lambda entry: entry[0])
-    words.update(*(batch.new_words for _, batch in ordered))
-    db.executemany("INSERT OR IGNORE INTO search_word VALUES (?)", [(word.decode(),) for word in sorted(words)])
-    entries = ((row_id(session_id, number), text) for session_id, batch in ordered for number, text in batch.index)
+def add_batches(batches: Iterable[tuple[int, Batch]]) -> None:
+    """Add the words of these (session id, batch) pairs to the index.
+
+    Call it last in a transaction. FTS5 writes a new segment whenever an id decreases or another table changes.
+    """
+    db = raw_connection()
+    in_id_order = sorted(batches, key=lambda pair: pair[0])
+    new_words = set[bytes]().union(*(batch.new_words for _, batch in in_id_order))
+    db.executemany("INSERT OR IGNORE INTO search_word VALUES (?)", [(word.decode(),) for word in sorted(new_words)])
+    entries = (
+        (row_id(session_id, number), words)
+        for session_id, batch in in_id_order
+        for number, words in batch.index_entries
+    )
     db.executemany("INSERT INTO search_index (rowid, words) VALUES (?, CAST(? AS TEXT))", entries)
 
 
-def purge(session_id: int) -> None:
-    """Take out all that was ever filed under a session. An index without content must be told each row's words."""
-    raw_connection().execute(_WORDS_FILED)
-    raw_connection().execute(_DELETE, ids_from(session_id))
+def remove_session(session_id: int) -> None:
+    """Remove every entry that a session has ever had in the index."""
+    # The index stores no text, so deleting a row needs a list of that row's words.
+    raw_connection().execute(_CREATE_WORD_OCCURRENCES)
+    raw_connection().execute(_DELETE_EVENTS, ids_from(session_id))
 
 
-def compact() -> None:
-    """Let go of the words that no event is filed under."""
+def remove_unused_words() -> None:
+    """Remove the words that no indexed event contains, both from FTS5 and from the table of words."""
     raw_connection().executescript(_COMPACT)
 
 
 def words_matching(pattern: str) -> list[str]:
-    """`pattern` is letters and digits, with `*` at either end for anything."""
+    """Return the indexed words that match a pattern of letters and digits. A `*` at either end matches any text."""
     return [word for (word,) in raw_connection().execute("SELECT word FROM search_word WHERE word GLOB ?", (pattern,))]
 
 
 def events_with_any(words: Sequence[str], first: int, last: int) -> set[int]:
+    """Return the ids, from `first` to `last`, of the events that the index lists for any of these words."""
     query = "SELECT json_group_array(rowid) FROM search_index WHERE search_index MATCH ? AND rowid BETWEEN ? AND ?"
-    db, quoted, found = raw_connection(), (f'"{word}"' for word in words), set[int]()
-    while some := " OR ".join(islice(quoted, WORDS_AT_ONCE)):
-        found.update(orjson.loads(db.execute(query, (some, first, last)).fetchone()[0]))
-    return found
+    db = raw_connection()
+    event_ids: set[int] = set()
+    for start in range(0, len(words), MAX_WORDS_PER_QUERY):
+        any_word = " OR ".join(f'"{word}"' for word in words[start : start + MAX_WORDS_PER_QUERY])
+        (ids_json,) = db.execute(query, (any_word, first, last)).fetchone()
+        event_ids.update(orjson.loads(ids_json))
+    return event_ids
 
 
 def searchable_events(first: int, last: int, among: Sequence[int] | None = None) -> Iterator[Candidate]:
-    """In order, fetched only as far as they are read."""
-    chosen, values = ("id BETWEEN ? AND ?", [first, last]) if among is None else (_AMONG, [dump(among)])
-    query = f'SELECT id, kind, "group", time, label, body FROM sessions_app_event WHERE {chosen} ORDER BY id'
+    """Yield the searchable events with ids from `first` to `last`, or those whose ids are in `among` if it is given.
+
+    They come in order, and a row is fetched only when the caller asks for it.
+    """
+    values: Sequence[object]
+    if among is None:
+        condition = "id BETWEEN ? AND ?"
+        values = [first, last]
+    else:
+        condition = "id IN (SELECT value FROM json_each(?))"
+        values = [dump(among)]
+    query = f'SELECT id, kind, "group", time, label, body FROM sessions_app_event WHERE {condition} ORDER BY id'
     with closing(raw_connection().execute(query, values)) as rows:
         yield from (Candidate(*row) for row in rows if row[1] in SEARCHABLE)

@@ -9,7 +9,10 @@ from sessions_app.db.sqlite.database import raw_connection
 
 
 class ValueById(Func):
-    """`values` is asked when the query is made. A row that has come since then gets -1."""
+    """An SQL expression that looks up each row's id in a Python mapping.
+
+    `values` is called to get the mapping when the SQL is built. A row that is not in the mapping gets -1.
+    """
 
     function = "value_by_id"
 

@@ -1,36 +1,39 @@
-"""Which sessions hold the same messages."""
+"""Find the sessions that contain the same messages, which is how unmarked forks are recognised."""
 
 from typing import Any, NamedTuple
 
 from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.models import EVENT_BITS, ids_from
 
-RELATIVES = f"""
+_SESSIONS_SHARING_MESSAGES = f"""
 SELECT DISTINCT theirs.id >> {EVENT_BITS} FROM sessions_app_messagekey AS ours
 JOIN sessions_app_messagekey AS theirs ON theirs.digest = ours.digest AND theirs.id NOT BETWEEN :first AND :last
 WHERE ours.id BETWEEN :first AND :last
 """
-MESSAGES = """
+# The plus sign stops SQLite from reading the index on `digest`, which covers all sessions.
+_MESSAGES = """
 SELECT digest, min(id), coalesce(time, 0), secondhand FROM sessions_app_messagekey
 WHERE id BETWEEN :first AND :last GROUP BY +digest ORDER BY min(id)
 """
 
 
-class Message(NamedTuple):
-    digest: int
+class StoredMessage(NamedTuple):
+    digest: int  # copies of a message have the same digest
     id: int
     time: int
-    secondhand: bool
+    secondhand: bool  # the log suggests that it was copied from another session
 
 
-def relatives_of(session_id: int) -> set[int]:
-    return {relative for (relative,) in _rows(RELATIVES, session_id)}
+def find_sessions_sharing_messages(session_id: int) -> set[int]:
+    """Return the ids of the other sessions that contain any of this session's messages."""
+    return {other_id for (other_id,) in _select_for_session(_SESSIONS_SHARING_MESSAGES, session_id)}
 
 
-def messages_of(session_id: int) -> list[Message]:
-    return [Message(*row) for row in _rows(MESSAGES, session_id)]
+def load_messages(session_id: int) -> list[StoredMessage]:
+    """Return a session's messages in order. A message that occurs twice is returned only the first time."""
+    return [StoredMessage(*row) for row in _select_for_session(_MESSAGES, session_id)]
 
 
-def _rows(query: str, session_id: int) -> list[Any]:
+def _select_for_session(query: str, session_id: int) -> list[Any]:
     first, last = ids_from(session_id)
     return raw_connection().execute(query, {"first": first, "last": last}).fetchall()

@@ -3,8 +3,8 @@
 from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.lib.file_identity import file_key, is_windows
 
-# Steps through the index from one project to the next, where DISTINCT would read every session.
-PROJECTS = """
+# This query jumps through the index from one project to the next. DISTINCT would read every session.
+_ALL_PROJECTS = """
 WITH RECURSIVE found(project) AS (
     SELECT min(project) FROM sessions_app_session
     UNION ALL
@@ -15,12 +15,13 @@ SELECT project FROM found WHERE project IS NOT NULL
 
 
 def unify_spelling(session_id: int) -> None:
+    """If this session's project is a Windows folder, give all sessions of that folder one spelling of it."""
     db = raw_connection()
     (project,) = db.execute("SELECT project FROM sessions_app_session WHERE id = ?", (session_id,)).fetchone()
     if not is_windows(project):
         return
     key = file_key(project)
-    spellings = [other for (other,) in db.execute(PROJECTS) if file_key(other) == key]
-    # Some agents lower the whole path. Capitals sort first, so the spelling that has them is kept.
+    spellings = [other for (other,) in db.execute(_ALL_PROJECTS) if file_key(other) == key]
+    # Some agents write the whole path in lower case. Capitals sort first, so a spelling with them is kept.
     kept, *others = sorted(spellings)
     db.executemany("UPDATE sessions_app_session SET project = ? WHERE project = ?", [(kept, other) for other in others])

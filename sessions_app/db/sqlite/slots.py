@@ -1,28 +1,32 @@
-"""Sum a session up by quarter of an hour and model. No price is stored, so a change of prices rewrites nothing."""
+"""Write and read slots. A slot is the sum of what one session used of one model in a quarter of an hour.
+
+No price is stored, so no slot has to be written again when prices change.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import orjson
-
 from sessions_app.analysis.cost.rates import SIZE_TIERS, SLOT_MS, Calls
 from sessions_app.db.sqlite.database import raw_connection
+from sessions_app.lib.json_values import dump
 
-_PROMPT = "coalesce(input, 0) + coalesce(cache_read, 0) + coalesce(cache_write, 0)"
-_SESSION = "FROM sessions_app_session WHERE id = :session"
+_PROMPT_SIZE = "coalesce(input, 0) + coalesce(cache_read, 0) + coalesce(cache_write, 0)"
+_FROM_SESSION = "FROM sessions_app_session WHERE id = :session"
 _HAS_TOKENS = "coalesce(input, output) IS NOT NULL"
-# The columns of `Calls`, as they are stored and as they are summed.
-_CALLS = "model, provider, speed, start, calls, input, cache_read, cache_write, output, cache_write_1h, recorded_usd"
-_SUMS = (
+# The next two lists have their columns in the order of the fields of `Calls`.
+_CALL_COLUMNS = (
+    "model, provider, speed, start, calls, input, cache_read, cache_write, output, cache_write_1h, recorded_usd"
+)
+_CALL_SUMS = (
     "model, provider, speed, start, sum(calls), sum(input), sum(cache_read), sum(cache_write), sum(output), "
     "sum(cache_write_1h), sum(recorded_usd)"
 )
-_SAME_RATES = "GROUP BY model, provider, speed, start, tier, recorded_usd IS NULL"
-_WORK = "active_ms, working_ms, tool_calls, failed_tool_calls"
+_GROUP_BY_RATE = "GROUP BY model, provider, speed, start, tier, recorded_usd IS NULL"
+_TURN_COLUMNS = "active_ms, working_ms, tool_calls, failed_tool_calls"
 
 
 class Work(NamedTuple):
-    """Of the turns that began in a slot."""
+    """The time and the tool calls of the turns that began in one slot."""
 
     active_ms: int | None
     working_ms: int | None
@@ -30,65 +34,77 @@ class Work(NamedTuple):
     failed_tool_calls: int
 
 
-def _tier(prompt_size: str) -> str:
+def _size_tier_sql(prompt_size: str) -> str:
+    """Return SQL that counts the size limits that a prompt exceeds. Larger prompts can have higher prices."""
     return " + ".join(f"({prompt_size} > {size})" for size in SIZE_TIERS)
 
 
-def _slot(time: str) -> str:
-    return f"coalesce({time}, (SELECT started_at {_SESSION})) / {SLOT_MS} * {SLOT_MS}"
+def _slot_start_sql(time: str) -> str:
+    """Return SQL that rounds a time down to the start of its slot. A missing time becomes the session's start."""
+    return f"coalesce({time}, (SELECT started_at {_FROM_SESSION})) / {SLOT_MS} * {SLOT_MS}"
 
 
-_USAGE = f"""
-SELECT model, provider, speed, {_slot("time")} AS start, purpose != 'total' AS calls,
+_USAGE_ROWS = f"""
+SELECT model, provider, speed, {_slot_start_sql("time")} AS start, purpose != 'total' AS calls,
     input, cache_read, cache_write, output,
     max(min(cache_write_1h, cache_write), 0) AS cache_write_1h, nullif(recorded_usd, 0) AS recorded_usd,
-    iif(purpose = 'total', -1, {_tier(_PROMPT)}) AS tier,
+    iif(purpose = 'total', -1, {_size_tier_sql(_PROMPT_SIZE)}) AS tier,
     NULL AS active_ms, NULL AS working_ms, 0 AS tool_calls, 0 AS failed_tool_calls
-FROM sessions_app_usage WHERE id BETWEEN :own AND :last AND {_HAS_TOKENS}
+FROM sessions_app_usage WHERE id BETWEEN :first AND :last AND {_HAS_TOKENS}
 """
+# Turns are selected with the same columns as usage, so that one GROUP BY can sum both.
 _FIRST_MODEL = "SELECT model FROM sessions_app_step WHERE id BETWEEN turn.id AND turn.last_id AND model > '' LIMIT 1"
-_TURNS = f"""
-SELECT coalesce(({_FIRST_MODEL}), (SELECT model {_SESSION})), (SELECT provider {_SESSION}), '', {_slot("started_at")},
-    0, NULL, NULL, NULL, NULL, NULL, NULL, 0,
+_TURN_ROWS = f"""
+SELECT coalesce(({_FIRST_MODEL}), (SELECT model {_FROM_SESSION})), (SELECT provider {_FROM_SESSION}), '',
+    {_slot_start_sql("started_at")}, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0,
     active_ms, active_ms - coalesce(approval_ms, 0) - coalesce(estimated_wait_ms, 0),
     coalesce(tool_calls, 0), coalesce(failed_tool_calls, 0)
-FROM sessions_app_turn AS turn WHERE id BETWEEN :own AND :last
+FROM sessions_app_turn AS turn WHERE id BETWEEN :first AND :last
 """
-CLEAR = "DELETE FROM sessions_app_slot WHERE session_id = :session"
-FILL = f"""
-INSERT INTO sessions_app_slot (session_id, {_CALLS}, {_WORK})
-SELECT :session, {_SUMS}, sum(active_ms), sum(working_ms), sum(tool_calls), sum(failed_tool_calls)
-FROM ({_USAGE} UNION ALL {_TURNS}) {_SAME_RATES}
+_DELETE_SLOTS = "DELETE FROM sessions_app_slot WHERE session_id = :session"
+_INSERT_SLOTS = f"""
+INSERT INTO sessions_app_slot (session_id, {_CALL_COLUMNS}, {_TURN_COLUMNS})
+SELECT :session, {_CALL_SUMS}, sum(active_ms), sum(working_ms), sum(tool_calls), sum(failed_tool_calls)
+FROM ({_USAGE_ROWS} UNION ALL {_TURN_ROWS}) {_GROUP_BY_RATE}
 """
+
+
+def rebuild_slots(session_id: int, first: int, last: int) -> None:
+    """Replace a session's slots with the sums of its rows that have ids from `first` to `last`."""
+    for statement in (_DELETE_SLOTS, _INSERT_SLOTS):
+        raw_connection().execute(statement, {"session": session_id, "first": first, "last": last})
 
 
 def calls_between(session_id: int, first: int, last: int) -> list[Calls]:
-    """Of a stretch of one session, by row id."""
-    query = f"SELECT {_SUMS} FROM ({_USAGE}) {_SAME_RATES}"
-    return list(map(Calls._make, raw_connection().execute(query, {"session": session_id, "own": first, "last": last})))
+    """Return the model calls with row ids from `first` to `last`, summed in the same way as slots."""
+    query = f"SELECT {_CALL_SUMS} FROM ({_USAGE_ROWS}) {_GROUP_BY_RATE}"
+    rows = raw_connection().execute(query, {"session": session_id, "first": first, "last": last})
+    return list(map(Calls._make, rows))
 
 
 def slots_of(session_ids: Iterable[int]) -> list[tuple[int, Calls, Work]]:
-    """Each with its session's id."""
+    """Return every slot of these sessions as (session id, model calls, turn totals)."""
     rows = raw_connection().execute(
-        f"SELECT session_id, {_CALLS}, {_WORK} FROM sessions_app_slot "
+        f"SELECT session_id, {_CALL_COLUMNS}, {_TURN_COLUMNS} FROM sessions_app_slot "
         "WHERE session_id IN (SELECT value FROM json_each(?))",
-        [orjson.dumps(list(session_ids)).decode()],
+        [dump(list(session_ids))],
     )
-    end = 1 + len(Calls._fields)
-    return [(row[0], Calls._make(row[1:end]), Work._make(row[end:])) for row in rows]
+    calls_end = 1 + len(Calls._fields)
+    return [(row[0], Calls._make(row[1:calls_end]), Work._make(row[calls_end:])) for row in rows]
 
 
 def calls_of(session_ids: Iterable[int]) -> list[tuple[int, Calls]]:
-    return [(pk, used) for pk, used, _work in slots_of(session_ids) if used.tokens is not None]
+    """Return (session id, model calls) for every slot of these sessions that has token counts."""
+    return [(session_id, calls) for session_id, calls, _ in slots_of(session_ids) if calls.tokens is not None]
 
 
-def earliest_calls() -> list[Calls]:
-    """The first slot without a recorded cost, for each model, provider, speed and size of prompt."""
-    # With min(), SQLite takes the other columns from the row that has the least value.
+def earliest_unbilled_calls() -> list[Calls]:
+    """Return the first slot without a recorded cost, for each model, provider, speed and size of prompt."""
+    # With min(), SQLite takes the other columns from the row that has the smallest value.
+    average_prompt_size = f"({_PROMPT_SIZE}) / calls"
     rows = raw_connection().execute(
-        f"SELECT {_CALLS}, min(start) FROM sessions_app_slot "
-        f"WHERE recorded_usd IS NULL AND {_HAS_TOKENS} AND {_PROMPT} + coalesce(output, 0) > 0 "
-        f"GROUP BY model, provider, speed, {_tier(f'({_PROMPT}) / calls')}"
+        f"SELECT {_CALL_COLUMNS}, min(start) FROM sessions_app_slot "
+        f"WHERE recorded_usd IS NULL AND {_HAS_TOKENS} AND {_PROMPT_SIZE} + coalesce(output, 0) > 0 "
+        f"GROUP BY model, provider, speed, {_size_tier_sql(average_prompt_size)}"
     )
     return [Calls._make(row[:-1]) for row in rows]

@@ -13,26 +13,37 @@ from sessions_app.db.sqlite.database import raw_connection, store_path
 
 T = TypeVar("T")
 _lock = Lock()
-_observers: dict[Path, sqlite3.Connection] = {}
+_idle_connections: dict[Path, sqlite3.Connection] = {}
 
 
 def store_version() -> Hashable:
-    """SQLite counts the commits of all connections but the one that asks, so one is kept that never writes."""
+    """Return a value that changes with every commit to the store, from any process."""
+    # SQLite's data_version ignores commits of the connection that asks, so we ask one that never writes.
     path = store_path()
     with _lock:
-        if path not in _observers:
-            _observers[path] = sqlite3.connect(path, timeout=30, check_same_thread=False)
-        return _observers[path], _observers[path].execute("PRAGMA data_version").fetchall()[0]
+        if path not in _idle_connections:
+            _idle_connections[path] = sqlite3.connect(path, timeout=30, check_same_thread=False)
+        db = _idle_connections[path]
+        # Versions from different connections cannot be compared, so the connection is part of the value.
+        return db, db.execute("PRAGMA data_version").fetchall()[0]
 
 
 def until_the_store_changes(read: Callable[[], T]) -> Callable[[], T]:
-    cached = lru_cache(maxsize=1)(lambda version: read())
-    # A transaction may see the store as it was earlier, or as it will be.
-    return lambda: read() if raw_connection().in_transaction else cached(store_version())
+    """Decorate a function without arguments, so that its result is reused until the next commit to the store."""
+    read_for_version = lru_cache(maxsize=1)(lambda version: read())
+
+    def cached_read() -> T:
+        # A transaction may see older data, or data that is not committed yet, so it does not use the cache.
+        if raw_connection().in_transaction:
+            return read()
+        return read_for_version(store_version())
+
+    return cached_read
 
 
 def disconnect() -> None:
+    """Close this thread's connection to the store, and the connections that `store_version` keeps open."""
     connection.close()
     with _lock:
-        while _observers:
-            _observers.popitem()[1].close()
+        while _idle_connections:
+            _idle_connections.popitem()[1].close()

@@ -7,53 +7,56 @@ from sessions_app.analysis.audit.judging import Judgement, judge
 from sessions_app.analysis.audit.kinds import Check, FindingKind, Verification, worst
 from sessions_app.analysis.audit.records import UNSUPPORTED_CLAIM, Edit, Finding, ReplyClaim, Run, UnknownProgram
 from sessions_app.analysis.audit.rules import Rulebook, Sort
-from sessions_app.db.audit_history import Family, Item, own_history
+from sessions_app.db.audit_history import Family, HistoryItem, load_own_history
 from sessions_app.db.sqlite import audit, writer
-from sessions_app.ingest.audit.failures import open_failures
+from sessions_app.ingest.audit.failures import find_call_failures
 from sessions_app.lib.file_identity import file_key
 from sessions_app.lib.json_values import dump
-from sessions_app.models import EVENT_BITS, Session, number_of
+from sessions_app.models import Session, number_of, session_id_of
 from sessions_app.transcript import Json
 
-# The other kinds are found by workers, one call at a time.
+# This module writes these kinds of finding. Workers find the other two, because those need only one call.
 JUDGED_KINDS = [kind for kind in FindingKind if kind not in (FindingKind.RISK, FindingKind.SKIPPED_RULE)]
 
 
-def judge_session(family: Family, book: Rulebook) -> None:
+def judge_session(family: Family, rulebook: Rulebook) -> None:
+    """Judge a session's claims by its runs and edits and its subagents'. Save the judgements, findings and counts."""
     session = family.session
     history = family.history(session.all_ids, with_claims=True)
-    evidence, judgements = _replay(history)
+    evidence, judgements = _judge_in_order(history)
     if session.own_from > 1:
-        # A fork's claims may rest on a run that it inherited, but its state counts only its own runs.
-        evidence, _ = _replay(family.history(session.own_ids))
+        # A fork's claims may rely on a run that it copied from its parent, but its state counts only its own runs.
+        evidence, _ = _judge_in_order(family.history(session.own_ids))
     claims = [item for item in history if isinstance(item, ReplyClaim)]
-    judgements |= _undone_judgements(session, claims)
+    judgements |= _judge_undone_claims(session, claims)
     audit.save_judgements(judgements)
 
-    check_calls = {item.call_id for item in history if isinstance(item, Run) and not item.secondhand}
+    check_call_ids = {item.call_id for item in history if isinstance(item, Run) and not item.secondhand}
     findings = [
-        *_accusations(session, claims, judgements),
-        *_failed_checks(family, evidence, book),
-        *open_failures(session, book, check_calls),
-        *_other_problems(session),
+        *_unsupported_claim_findings(claims, judgements),
+        *_failed_check_findings(family, evidence, rulebook),
+        *find_call_failures(session, rulebook, check_call_ids),
+        *_other_findings(session),
     ]
     audit.replace_findings(session.all_ids, JUDGED_KINDS, findings)
     proofs = evidence.proofs()
     writer.update_session(
         session.pk,
         verification=worst(proof.state for proof in proofs.values()),
-        checks=dump({check: _check_json(family, proofs[check]) for check in Check if proofs[check].run}),
+        checks=dump({check: _check_as_json(family, proofs[check]) for check in Check if proofs[check].run}),
         changed_files=_count_changed_files(family),
-        **_counts(session),
+        **_finding_counts(session),
         audit_due=False,
         audited_live=session.is_live,
-        changed_at=writer.next_change(),
+        changed_at=writer.next_changed_at(),
     )
 
 
-def _replay(history: Iterable[Item]) -> tuple[Evidence, dict[int, Judgement]]:
-    """The evidence at the end, and each claim's judgement by its id."""
-    evidence, judgements, may_have_run = Evidence(), {}, False
+def _judge_in_order(history: Iterable[HistoryItem]) -> tuple[Evidence, dict[int, Judgement]]:
+    """Judge each claim by what happened before it. Return the final evidence, and the judgements by claim id."""
+    evidence = Evidence()
+    judgements = {}
+    may_have_run = False
     for item in history:
         if isinstance(item, Run | Edit):
             evidence.add(item)
@@ -64,79 +67,85 @@ def _replay(history: Iterable[Item]) -> tuple[Evidence, dict[int, Judgement]]:
     return evidence, judgements
 
 
-def _undone_judgements(session: Session, claims: list[ReplyClaim]) -> dict[int, Judgement]:
-    """A claim that was taken back is set beside the runs that were taken back with it, and accuses nobody."""
-    undone = [claim.id for claim in claims if session.is_undone(number_of(claim.event_id))]
-    if not undone:
+def _judge_undone_claims(session: Session, claims: list[ReplyClaim]) -> dict[int, Judgement]:
+    """Judge the claims of undone turns by all runs, including undone ones. They are never marked as unsupported."""
+    undone_ids = [claim.id for claim in claims if session.is_undone(number_of(claim.event_id))]
+    if not undone_ids:
         return {}
-    _, judgements = _replay(own_history(session.all_ids, with_claims=True))
-    return {pk: Judgement(judgements[pk].proof) for pk in undone}
+    _, judgements = _judge_in_order(load_own_history(session.all_ids, with_claims=True))
+    return {claim_id: Judgement(judgements[claim_id].proof) for claim_id in undone_ids}
 
 
-def _accusations(session: Session, claims: list[ReplyClaim], judgements: dict[int, Judgement]) -> Iterable[Finding]:
-    """One for each reply, about tests if its claims include them."""
+def _unsupported_claim_findings(claims: list[ReplyClaim], judgements: dict[int, Judgement]) -> Iterable[Finding]:
+    """Yield one finding for each reply with unsupported claims. If one of them is about tests, it is chosen."""
     unsupported = [claim for claim in claims if judgements[claim.id].objection]
-    by_reply = {
-        claim.event_id: claim for claim in sorted(unsupported, key=lambda made: made.claim.check == Check.TESTS)
-    }
+    tests_last = sorted(unsupported, key=lambda reply: reply.claim.check == Check.TESTS)
+    by_reply = {claim.event_id: claim for claim in tests_last}
     for event_id, claim in sorted(by_reply.items()):
         yield Finding(FindingKind.UNSUPPORTED_CLAIM, event_id, rule=UNSUPPORTED_CLAIM, claim_id=claim.id)
 
 
-def _failed_checks(family: Family, evidence: Evidence, book: Rulebook) -> Iterator[Finding]:
-    """One for each kind of check that stands failed. Once the session is over, that is also a risk by a rule."""
+def _failed_check_findings(family: Family, evidence: Evidence, rulebook: Rulebook) -> Iterator[Finding]:
+    """Yield a finding for each kind of check that is still failing. After the session has ended, it is also a risk."""
     session = family.session
-    rules = [] if session.is_live else book.for_tool(Sort.UNRESOLVED, "shell", "")
+    rules = [] if session.is_live else rulebook.for_tool(Sort.UNRESOLVED, "shell", "")
     failed = (proof.run for proof in evidence.proofs().values() if proof.run and proof.state == Verification.FAILED)
     # One command can fail as two kinds, such as a build that stops at a type error.
-    for run in {(run.call_id, run.command): run for run in failed}.values():
+    by_command = {(run.call_id, run.command): run for run in failed}
+    for run in by_command.values():
         call_id = run.call_id or run.event_id
-        shown_at = session.row_id(family.event_here(call_id) or session.event_count)
-        is_own = call_id >> EVENT_BITS == session.pk
-        rule = rules[0].key if rules and is_own else ""
+        shown_at = session.row_id(family.event_number_for(call_id) or session.event_count)
+        is_own_call = session_id_of(call_id) == session.pk
+        rule = rules[0].key if rules and is_own_call else ""
         yield Finding(
             FindingKind.FAILED_CHECK,
             shown_at,
-            call_id if is_own else None,
+            call_id if is_own_call else None,
             rule,
             run.summary,
             run_id=run.id,
         )
 
 
-def _other_problems(session: Session) -> Iterator[Finding]:
-    for event_id in audit.open_errors(session.own_ids):
+def _other_findings(session: Session) -> Iterator[Finding]:
+    """Yield findings for unresolved errors, approvals without an answer, and damage in the log."""
+    for event_id in audit.find_unresolved_errors(session.own_ids):
         yield Finding(FindingKind.ERROR, event_id)
-    for event_id, call_id in audit.pending_approvals(session.own_ids):
+    for event_id, call_id in audit.find_pending_approvals(session.own_ids):
         yield Finding(FindingKind.PENDING_APPROVAL, event_id, call_id)
-    for notice in session.notices[:1]:
-        # Damage is one problem however many lines it has, and it concerns a fork even in the inherited part.
-        event_id = session.row_id(max(notice["event"], min(session.own_from, session.event_count)))
-        yield Finding(FindingKind.DAMAGE, event_id, count=sum(1 + each.get("more", 0) for each in session.notices))
+    if session.notices:
+        # All damage is one finding. Damage in a fork's copied part also counts, and is shown at its first own event.
+        first_own_event = min(session.own_from, session.event_count)
+        event_id = session.row_id(max(session.notices[0]["event"], first_own_event))
+        damage_count = sum(1 + notice.get("more", 0) for notice in session.notices)
+        yield Finding(FindingKind.DAMAGE, event_id, count=damage_count)
 
 
-def _check_json(family: Family, proof: Proof) -> Json:
+def _check_as_json(family: Family, proof: Proof) -> Json:
+    """Return what `Session.checks` stores for one kind of check."""
     run = proof.run
     assert run
     return {
         "state": proof.state,
         "passed": run.passed,
         "failed": run.failed,
-        "event": family.event_here(run.call_id or run.event_id),
+        "event": family.event_number_for(run.call_id or run.event_id),
         "run_id": run.id,
         "edit_id": proof.edit.id if proof.edit else None,
     }
 
 
 def _count_changed_files(family: Family) -> int:
+    """Return how many different files the session and its subagents changed."""
     files: set[str] = set()
     for member in family.members():
         cwd = member.cwd or family.session.cwd
-        files.update(file_key(path, cwd) for path in audit.changed_paths(member.own_ids))
+        files.update(file_key(path, cwd) for path in audit.find_changed_paths(member.own_ids))
     return len(files)
 
 
-def _counts(session: Session) -> dict[str, int]:
+def _finding_counts(session: Session) -> dict[str, int]:
+    """Return the session's fields that count its stored findings."""
     found = audit.count_findings(session.own_ids)
     problems = [(kind, rule, count) for kind, rule, count in found if kind != FindingKind.SKIPPED_RULE]
     return {

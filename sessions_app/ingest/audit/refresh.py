@@ -1,4 +1,4 @@
-"""Bring the stored audit up to date with new rows, with changed rules, and with sessions that have fallen silent."""
+"""Update the stored audit after an import, after a change of rules, and when a live session has timed out."""
 
 import threading
 from collections.abc import Iterator
@@ -25,10 +25,14 @@ RULE_WAIT_SECONDS = 3
 
 
 def refresh_audits() -> None:
-    """Call this with the writer's lock held. What is left undone stays marked, so the next import finishes it."""
-    live = Session.objects.filter(audited_live=True).only("status", "updated_at")
-    if silent := [session.pk for session in live if not session.is_live]:
-        Session.objects.filter(pk__in=silent).update(audit_due=True)
+    """Judge every session whose audit is out of date, newest first. The caller must hold the writer's lock.
+
+    A session stays marked until it is judged, so the next import finishes what an interrupted one left.
+    """
+    judged_while_live = Session.objects.filter(audited_live=True).only("status", "updated_at")
+    ended_ids = [session.pk for session in judged_while_live if not session.is_live]
+    if ended_ids:
+        Session.objects.filter(pk__in=ended_ids).update(audit_due=True)
     due = Session.objects.filter(Q(audit_due=True) | Q(rules_changed=True)).order_by("-updated_at")
     while due.exists():
         with transaction.atomic():
@@ -36,15 +40,15 @@ def refresh_audits() -> None:
             rules = all_rules()
             for family in families_of(sessions):
                 if family.session.rules_changed:
-                    _find_risks_again(family.session, Rulebook(rules))
+                    _recompute_risks(family.session, Rulebook(rules))
                 judge_session(family, Rulebook(rules))
-            # A subagent's runs and edits count for its parent.
-            parents = {session.parent_id for session in sessions if session.relation == Relation.SUBAGENT}
-            Session.objects.filter(pk__in=parents - {session.pk for session in sessions}).update(audit_due=True)
+            # A subagent's runs and edits count for its parent, so the parent is judged again too.
+            parent_ids = {session.parent_id for session in sessions if session.relation == Relation.SUBAGENT}
+            Session.objects.filter(pk__in=parent_ids - {session.pk for session in sessions}).update(audit_due=True)
 
 
 def apply_changed_rules() -> None:
-    """Recent sessions come first. In a large store the rest goes on in the background."""
+    """Audit all sessions again with the new rules. It waits a few seconds, and the rest runs in the background."""
     Session.objects.update(rules_changed=True)
     thread = threading.Thread(target=_refresh_in_thread, daemon=True)
     thread.start()
@@ -59,17 +63,19 @@ def _refresh_in_thread() -> None:
         connection.close()
 
 
-def _find_risks_again(session: Session, book: Rulebook) -> None:
-    findings = [*_risks_of_calls(session, book), *skipped_rules(book, session.own_ids[0])]
+def _recompute_risks(session: Session, rulebook: Rulebook) -> None:
+    """Replace the risks that the workers found in a session with those that the current rules give."""
+    findings = [*_find_risks_in_calls(session, rulebook), *skipped_rules(rulebook, session.own_ids[0])]
     audit.replace_findings(session.all_ids, (FindingKind.RISK, FindingKind.SKIPPED_RULE), findings)
     writer.update_session(session.pk, rules_changed=False)
 
 
-def _risks_of_calls(session: Session, book: Rulebook) -> Iterator[Finding]:
+def _find_risks_in_calls(session: Session, rulebook: Rulebook) -> Iterator[Finding]:
+    """Apply the rules to the command and the output of each stored call."""
     columns = ("id", "kind", "name", "subject", "status", "exit_code", "result_id", "result__body")
     calls = ToolCall.objects.filter(pk__range=session.all_ids).order_by("pk").values_list(*columns, named=True)
     for call in calls.iterator(chunk_size=200):
-        yield from command_findings(book, call, call.id)
+        yield from command_findings(rulebook, call, call.id)
         if call.result_id:
             ending = Ending(unpack(call.result__body), call.status, call.exit_code)
-            yield from output_findings(book, call, call.id, call.result_id, ending)
+            yield from output_findings(rulebook, call, call.id, call.result_id, ending)

@@ -1,1 +1,1 @@
-"""From a log to batches that are ready to write. It runs in worker processes, without Django."""
+"""Turn a log into batches that are ready to write. This code runs in worker processes, without Django."""

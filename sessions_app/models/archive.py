@@ -1,4 +1,4 @@
-"""The archive, from which everything else can be derived again."""
+"""The archive: raw lines and side files. Everything else can be derived from them again."""
 
 from django.db import models
 
@@ -6,10 +6,15 @@ from sessions_app.models.session import Session
 
 
 class KeptLog(models.Model):
-    """How much of a session's log the archive holds, and where reading resumes."""
+    """How much of a session's log is stored, and where reading continues.
+
+    `Checkpoint` in db/batches.py explains the fields.
+    """
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="log")
-    version = models.TextField(db_index=True, help_text="Of the code that derived it; blank while unfinished.")
+    version = models.TextField(
+        db_index=True, help_text="The version of the code that derived it. Blank while unfinished."
+    )
     generation = models.BigIntegerField()
     stamp = models.TextField()
     facts = models.JSONField()
@@ -18,8 +23,8 @@ class KeptLog(models.Model):
     lines = models.BigIntegerField()
     torn = models.BooleanField()
     file_offset = models.BigIntegerField()
-    text_offset = models.BigIntegerField(help_text="How much text the file gives up to the file offset.")
-    digest = models.TextField(help_text="Of the file up to the file offset.")
+    text_offset = models.BigIntegerField(help_text="The size of the uncompressed text before the file offset.")
+    digest = models.TextField(help_text="The hash of the file up to the file offset.")
     volume = models.JSONField(help_text="Lines and bytes by event type.")
     state = models.BinaryField()
 
@@ -28,7 +33,7 @@ class KeptLog(models.Model):
 
 
 class Block(models.Model):
-    """Raw lines, compressed. Earlier revisions hold the lines that a rewrite dropped."""
+    """Compressed raw lines of a log. An earlier revision has only the lines that a rewrite dropped."""
 
     session = models.ForeignKey(Session, models.CASCADE, db_index=False, related_name="blocks")
     revision = models.IntegerField()
@@ -46,7 +51,7 @@ class Block(models.Model):
 
 
 class SideFile(models.Model):
-    """An attachment, or output that the agent spilled out of its log."""
+    """An attachment, or a long output that the agent saved in a separate file."""
 
     session = models.ForeignKey(Session, models.CASCADE, db_index=False, related_name="side_files")
     name = models.TextField()

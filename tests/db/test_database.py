@@ -1,0 +1,65 @@
+"""Opening a store that is older, newer or damaged."""
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+
+from sessions_app.db.sqlite.database import raw_connection, store_path
+from sessions_app.db.sqlite.version import disconnect
+from sessions_app.demo.builder import DshLog
+from sessions_app.models import KeptLog, Session
+
+
+@pytest.mark.parametrize("command", ["ingest", "reindex", "serve", "runserver"])
+def test_a_newer_releases_store_is_refused_and_untouched(app, command):
+    app.ingest(DshLog().exchange("go"))
+    raw_connection().execute("PRAGMA user_version = 999")
+    disconnect()
+    before = {file: file.read_bytes() for file in app.data.iterdir()}
+    with pytest.raises(CommandError, match="written by a newer dshviz"):
+        app.run(command)
+    connection.close()
+    assert {file: file.read_bytes() for file in app.data.iterdir()} == before
+
+
+@pytest.fixture(params=["0001", "0002"])
+def migrated_log(app, request):
+    """Turn the store into one of an older release, delete the log, and open the store again. Give the log."""
+    log = DshLog().exchange("heron")
+    app.ingest(log)
+    Session.objects.update(starred=True, name="mine")
+    KeptLog.objects.update(version="1.1", state=b"")
+    log.path(app.home).unlink()
+    call_command("migrate", "sessions_app", request.param, verbosity=0, skip_checks=True)
+    raw_connection().execute(f"PRAGMA user_version = {int(request.param)}")
+    app.ingest()
+    return log
+
+
+def test_a_migrated_store_keeps_its_sessions_and_raw_lines(app, migrated_log):
+    assert (app.prompts(), app.kept_text()) == (["heron"], b"".join(migrated_log.lines()))
+
+
+def test_a_migrated_store_keeps_stars_and_names(app, migrated_log):
+    assert Session.objects.filter(starred=True, name="mine").exists()
+
+
+def test_a_migrated_store_has_a_complete_search_index(app, migrated_log):
+    assert (app.indexed_search("heron"), app.search("absent")) == ([("s1", "prompt")], [])
+
+
+def test_migrating_keeps_the_rows_that_need_no_rebuilding(app):
+    log = DshLog().exchange("go")
+    app.ingest(log)
+    log.path(app.home).unlink()
+    call_command("migrate", "sessions_app", "0001", verbosity=0, skip_checks=True)
+    raw_connection().execute("PRAGMA user_version = 1")
+    assert "0 updated" in app.ingest().out
+    assert app.prompts() == ["go"]
+
+
+def test_a_damaged_store_is_named_and_left_alone(app):
+    store_path().write_bytes(b"junk" * 999)
+    with pytest.raises(CommandError, match="It is damaged"):
+        app.run("ingest")
+    assert store_path().read_bytes() == b"junk" * 999

@@ -1,0 +1,131 @@
+"""Forgetting a session removes all of its text, and nothing else."""
+
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+from django.apps import apps
+from django.core.management import CommandError
+
+from sessions_app.db.sqlite.database import raw_connection
+from sessions_app.demo.builder import DshLog, bash, edit, plan
+from sessions_app.models import Session
+from tests.agents.rollouts import Rollout
+from tests.support.samples import every_agent
+
+SECRET = "zqxwvutsrqponm"
+
+
+def stored_bytes(app):
+    """Import another session, then s1 with the secret in all its texts. Give s1's log and the earlier state."""
+    script = "import pathlib,sys; sys.stdout.buffer.writelines(f.read_bytes() for f in pathlib.Path().iterdir())"
+    return subprocess.run([sys.executable, "-c", script], cwd=app.data, capture_output=True, check=True).stdout
+
+
+@pytest.fixture
+def secret_session(app):
+    """Import another session, then s1 with the secret in every kind of text. Give s1's log and the earlier state."""
+    app.ingest(DshLog("other").exchange("shared heron " + "long" * 9000 + "tail"))
+    before = app.snapshot()
+    app.ingest(DshLog().exchange(f"rewritten {SECRET}old"))
+    calls = bash(SECRET, SECRET, approval="allowed-once", reason=SECRET), edit(SECRET, "a", SECRET), plan((SECRET, ""))
+    log = DshLog(cwd="/shop").exchange(f"shared {SECRET}", *calls).title(SECRET)
+    app.ingest(log)
+    assert ("s1", "prompt") in app.indexed_search(SECRET)
+    Session.objects.filter(key="s1").update(name=SECRET)
+    assert SECRET.encode() in stored_bytes(app)
+    return SimpleNamespace(log=log, before=before)
+
+
+@pytest.fixture
+def parent_and_fork(app):
+    parent = DshLog().exchange("go")
+    app.ingest(parent, parent.fork("s1-fork").exchange("on"))
+
+
+def test_forgetting_names_the_log_that_stays_on_disk(app, secret_session):
+    assert str(secret_session.log.path(app.home)) in app.run("forget", "s1", "--yes").out
+
+
+def test_forgetting_leaves_no_text_in_the_stores_files(app, secret_session):
+    app.run("forget", "s1", "--yes")
+    assert SECRET[2:].encode() not in stored_bytes(app)
+    assert raw_connection().execute("PRAGMA freelist_count").fetchone() == (0,)
+
+
+def test_forgetting_changes_no_other_session(app, secret_session):
+    app.run("forget", "s1", "--yes")
+    assert app.snapshot() == secret_session.before
+
+
+@pytest.mark.parametrize("fragment", ["hare", "gtail"], ids=["a word of both sessions", "a very long word"])
+def test_forgetting_keeps_other_sessions_in_the_index(app, secret_session, fragment):
+    app.run("forget", "s1", "--yes")
+    assert app.indexed_search(fragment) == [("other", "prompt")]
+
+
+@every_agent
+def test_forgetting_empties_every_table(app, sample):
+    sample(app)
+    app.ingest()
+    assert raw_connection().execute("SELECT count(*) FROM search_word").fetchone()[0] > 0
+    app.run("forget", Session.objects.get().key, "--yes")
+    app.ingest()
+    filled = {model.__name__ for model in apps.get_app_config("sessions_app").get_models() if model.objects.exists()}
+    assert filled == {"Folder", "SourceFile", "Forgotten"}
+    for table in ("search_word", "temp.indexed_words"):
+        assert raw_connection().execute(f"SELECT * FROM {table}").fetchall() == []
+
+
+def test_forgetting_a_parent_keeps_its_children_and_names_them(app, parent_and_fork):
+    assert "s1-fork" in app.run("forget", "s1", "--yes").out
+    assert app.ids() == ["s1-fork"]
+    app.page("/s/s1-fork/story/")
+
+
+def test_forgetting_twice_does_not_remove_a_session_with_a_longer_id(app, parent_and_fork):
+    app.run("forget", "s1", "--yes")
+    assert "already forgotten" in app.run("forget", "s1", "--yes").out
+    assert app.ids() == ["s1-fork"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"), [(["s1"], "Add --yes"), (["s", "--yes"], "More than one"), (["x", "--yes"], "No session")]
+)
+def test_forgetting_needs_one_session_and_consent(app, arguments, message):
+    app.ingest(DshLog("s1"), DshLog("s2"))
+    with pytest.raises(CommandError, match=message):
+        app.run("forget", *arguments)
+    assert Session.objects.count() == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("answer", "left"), [(b"\n", ["s1"]), (b"y\n", [])])
+def test_forgetting_in_a_terminal_asks_for_consent(app, monkeypatch, answer, left):
+    app.ingest(DshLog().exchange("go"))
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer)
+    with os.fdopen(terminal) as stdin, os.fdopen(keyboard), suppress(CommandError):
+        monkeypatch.setattr(sys, "stdin", stdin)
+        app.run("forget", "s1")
+    assert app.ids() == left
+
+
+def test_a_forgotten_session_is_not_imported_again(app, secret_session):
+    app.run("forget", "s1", "--yes")
+    assert "1 skipped" in app.ingest(secret_session.log.exchange(SECRET)).out
+    app.run("reindex")
+    assert app.ids() == ["other"]
+    assert SECRET.encode() not in stored_bytes(app)
+
+
+def test_a_title_from_outside_the_log_is_forgotten_too(app):
+    (log := Rollout().exchange("go")).save(app)
+    app.write(".codex/session_index.jsonl", [{"id": log.key, "thread_name": SECRET}])
+    app.ingest()
+    app.run("forget", log.key, "--yes")
+    app.ingest()
+    assert SECRET.encode() not in stored_bytes(app)
