@@ -20,7 +20,7 @@ SECRET = "zqxwvutsrqponm"
 
 
 def stored_bytes(app):
-    """Import another session, then s1 with the secret in all its texts. Give s1's log and the earlier state."""
+    """Return the bytes of the store's files. Another process reads them, since closing a file drops our locks."""
     script = "import pathlib,sys; sys.stdout.buffer.writelines(f.read_bytes() for f in pathlib.Path().iterdir())"
     return subprocess.run([sys.executable, "-c", script], cwd=app.data, capture_output=True, check=True).stdout
 
