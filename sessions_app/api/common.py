@@ -1,4 +1,4 @@
-"""Parameters and responses that routes share."""
+"""The query parameters and the JSON response that the routes share."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -20,49 +20,56 @@ class Paging(Schema):
     cursor: str | None = Field(None, description="The `next_cursor` of the page before.")
 
 
-class Projected(Paging):
-    only: str = Field("", alias="fields", description="Only these fields of each item, separated by commas.")
+class FieldsIn(Paging):
+    field_names: str = Field("", alias="fields", description="Only these fields of each item, separated by commas.")
 
-    def project_fields(self, answer: Mapping[str, Any], shape: type, *identity: str) -> Mapping[str, Any]:
-        """The fields that identify an item always stay."""
-        if not (names := split([self.only])):
-            return answer
-        if unknown := [name for name in names if name not in shape.__annotations__]:
-            known = ", ".join(shape.__annotations__)
+    def keep_chosen_fields(self, body: Mapping[str, Any], item_type: type, id_field: str) -> Mapping[str, Any]:
+        """Reduce each item of a list response to its id and the fields named in the `fields` parameter."""
+        names = split_commas([self.field_names])
+        if not names:
+            return body
+        unknown = [name for name in names if name not in item_type.__annotations__]
+        if unknown:
+            known = ", ".join(item_type.__annotations__)
             raise BadRequestError(f"fields: there is no {', '.join(unknown)}. Choose from {known}.")
-        return {**answer, "items": [{name: item[name] for name in (*identity, *names)} for item in answer["items"]]}
+        return {**body, "items": [{name: item[name] for name in (id_field, *names)} for item in body["items"]]}
 
 
 class ListIn(Paging):
-    """For a list of one session's."""
+    """The parameters of a list that belongs to one session."""
 
     source: str | None = None
 
 
-class ProjectedListIn(Projected, ListIn):
-    pass
+class ProjectedListIn(FieldsIn, ListIn):
+    """The parameters of a list that belongs to one session, with `fields`."""
 
 
-class During(Schema):
+class TimeRangeIn(Schema):
     start: datetime | None = Field(None, alias="from", description="Only events at or after this time.")
     end: datetime | None = Field(None, alias="to", description="Only events at or before this time.")
 
-    def events(self, kinds: list[Any]) -> EventFilter:
-        return EventFilter(kinds, as_ms(self.start), as_ms(self.end))
+    def event_filter(self, kinds: list[Any]) -> EventFilter:
+        return EventFilter(kinds, to_ms(self.start), to_ms(self.end))
 
 
-def split(values: list[str]) -> list[str]:
-    """A parameter may be repeated, or hold several values separated by commas."""
-    found = [part.strip() for value in values for part in value.split(",") if part.strip()]
-    if len(found) > MOST_ITEMS:
+def split_commas(values: list[str]) -> list[str]:
+    """Return all values of a parameter that may be repeated, and may hold several values separated by commas."""
+    parts = [part.strip() for value in values for part in value.split(",") if part.strip()]
+    if len(parts) > MOST_ITEMS:
         raise BadRequestError(f"A parameter may have at most {MOST_ITEMS} values.")
-    return found
+    return parts
 
 
-def respond(payload: object, status: int = 200) -> HttpResponse:
-    """The payload is built to its declared type, so ninja need not validate it again."""
+def json_response(payload: object, status: int = 200) -> HttpResponse:
+    """Send the payload as JSON. This skips ninja's validation, because the serializers already build the right type."""
     return HttpResponse(dump(payload), content_type="application/json; charset=utf-8", status=status)
 
 
-def as_ms(time: datetime | None) -> int | None:
-    return None if time is None else round((time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp() * 1000)
+def to_ms(time: datetime | None) -> int | None:
+    """Convert a time to Unix milliseconds. A time without an offset is taken as UTC."""
+    if time is None:
+        return None
+    if not time.tzinfo:
+        time = time.replace(tzinfo=UTC)
+    return round(time.timestamp() * 1000)

@@ -1,4 +1,4 @@
-"""Routes across sessions."""
+"""The routes that read across all sessions."""
 
 from datetime import date, datetime
 from typing import Literal
@@ -8,14 +8,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from ninja import Field, Query, Router
 
-from sessions_app.api.common import During, Paging, Projected, as_ms, respond, split
+from sessions_app.api.common import FieldsIn, Paging, TimeRangeIn, json_response, split_commas, to_ms
 from sessions_app.models import Session
 from sessions_app.queries import terms
-from sessions_app.queries.events import list_prompts
-from sessions_app.queries.filters import Selection, prompts_matching, sessions_within
-from sessions_app.queries.sessions import SORTS
+from sessions_app.queries.filters import sessions_within
+from sessions_app.queries.prompts import list_prompts, search_prompts
+from sessions_app.queries.sessions import SORTS, SessionFilter
 from sessions_app.queries.usage import UsageFilter, usage_report
-from sessions_app.serializers.common import Items
+from sessions_app.serializers.common import Items, page_out
 from sessions_app.serializers.hits import HitList, HitOut, PromptOut, hit_list, prompt_out
 from sessions_app.serializers.sessions import SessionList, SessionOut, session_list
 from sessions_app.serializers.sources import SourceList, source_list
@@ -25,26 +25,26 @@ from sessions_app.transcript import Group, Kind, Relation, Status
 router = Router(tags=["All sessions"])
 
 
-class Scope(Projected):
+class OriginIn(FieldsIn):
     source: str | None = Field(None, description="One agent, such as `dsh`.")
     machine: str | None = Field(None, description="Empty for this machine.")
     project: str | None = Field(None, description="A directory, or just its last name.")
 
 
-class SessionsIn(Scope):
+class SessionsIn(OriginIn):
     ids: list[str] = Field([], alias="id", description="Whole ids, repeated or separated by commas.")
     model: str | None = None
     status: Status | None = None
     q: str = Field(
-        "", max_length=terms.MAX_QUERY, description="Words of the title, preview, id, model, agent or paths."
+        "", max_length=terms.MAX_QUERY_LENGTH, description="Words of the title, preview, id, model, agent or paths."
     )
-    title: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the title.")
-    cwd: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the working directory.")
-    provider: str = Field("", max_length=terms.MAX_QUERY, description="Text inside the model's provider.")
-    nickname: str = Field("", max_length=terms.MAX_QUERY, description="Text inside a subagent's nickname.")
-    role: str = Field("", max_length=terms.MAX_QUERY, description="Text inside a subagent's role.")
+    title: str = Field("", max_length=terms.MAX_QUERY_LENGTH, description="Text inside the title.")
+    cwd: str = Field("", max_length=terms.MAX_QUERY_LENGTH, description="Text inside the working directory.")
+    provider: str = Field("", max_length=terms.MAX_QUERY_LENGTH, description="Text inside the model's provider.")
+    nickname: str = Field("", max_length=terms.MAX_QUERY_LENGTH, description="Text inside a subagent's nickname.")
+    role: str = Field("", max_length=terms.MAX_QUERY_LENGTH, description="Text inside a subagent's role.")
     verification: Literal["passed", "stale", "failed", "unknown", "none"] | None = None
-    file: str | None = Field(None, max_length=terms.MAX_QUERY, description="Text inside a changed file's path.")
+    file: str | None = Field(None, max_length=terms.MAX_QUERY_LENGTH, description="Text inside a changed file's path.")
     has: Literal["problems", "changed_files", "unsupported_claim", "risks"] | None = None
     starred: bool = Field(False, description="Only starred sessions.")
     archived: bool | None = Field(None, description="Whether the agent has moved the log to its archive.")
@@ -63,25 +63,25 @@ class SessionsIn(Scope):
     changed_before: datetime | None = None
     sort: str = Field("-started_at", description=f"One of {', '.join(SORTS)}; `-` before it for descending order.")
 
-    def selection(self) -> Selection:
-        values = self.model_dump(exclude={"limit", "cursor", "only", "sort"})
-        times = {name: as_ms(value) for name, value in values.items() if isinstance(value, datetime)}
-        values.update(times, ids=split(self.ids))
-        return Selection(**values)
+    def session_filter(self) -> SessionFilter:
+        values = self.model_dump(exclude={"limit", "cursor", "field_names", "sort"})
+        times = {name: to_ms(value) for name, value in values.items() if isinstance(value, datetime)}
+        values.update(times, ids=split_commas(self.ids))
+        return SessionFilter(**values)
 
 
-class InSessions(Scope):
+class SessionChoiceIn(OriginIn):
     session: str | None = Field(None, description="Only this session, by its id or a unique prefix.")
 
     def sessions(self) -> QuerySet[Session]:
         return sessions_within(self.session, self.source, self.project, self.machine)
 
 
-class PromptsIn(InSessions):
+class PromptsIn(SessionChoiceIn):
     q: str = Field("", description="Only prompts that hold these words.")
 
 
-class SearchIn(InSessions, During):
+class SearchIn(SessionChoiceIn, TimeRangeIn):
     q: str = Field("", description="Literal text. Words are ANDed, and double quotes make a phrase.")
     kind: list[Kind | Group] = Field([], description="Kinds of event, or colour groups.")
 
@@ -97,40 +97,48 @@ class UsageIn(Paging):
 
 
 @router.get("/sessions", response=SessionList, summary="List sessions")
-def sessions(request: HttpRequest, given: Query[SessionsIn]) -> HttpResponse:
+def sessions(request: HttpRequest, params: Query[SessionsIn]) -> HttpResponse:
     """To follow the store, pass the `watermark` of one answer as the `changed_after` of the next."""
-    answer = session_list(given.selection(), given.sort, given.cursor, given.limit)
-    return respond(given.project_fields(answer, SessionOut, "id"))
+    body = session_list(params.session_filter(), params.sort, params.cursor, params.limit)
+    return json_response(params.keep_chosen_fields(body, SessionOut, "id"))
 
 
 @router.get("/prompts", response=Items[PromptOut], summary="List typed prompts")
-def prompts(request: HttpRequest, given: Query[PromptsIn]) -> HttpResponse:
+def prompts(request: HttpRequest, params: Query[PromptsIn]) -> HttpResponse:
     """Newest session first, and in order within each."""
-    if (query := terms.Query(given.q)).terms:
-        page = prompts_matching(query, given.sessions(), given.cursor, given.limit)
+    query = terms.Query(params.q)
+    if query.terms:
+        page = search_prompts(query, params.sessions(), params.cursor, params.limit)
     else:
-        page = list_prompts(given.sessions(), given.cursor, given.limit)
-    answer = {"items": [prompt_out(*item) for item in page.items], "next_cursor": page.next_cursor}
-    return respond(given.project_fields(answer, PromptOut, "session_id"))
+        page = list_prompts(params.sessions(), params.cursor, params.limit)
+    body = page_out(page, lambda item: prompt_out(*item))
+    return json_response(params.keep_chosen_fields(body, PromptOut, "session_id"))
 
 
 @router.get("/search", response=HitList, summary="Search everything")
-def hits(request: HttpRequest, given: Query[SearchIn]) -> HttpResponse:
-    """With `stopped_early`, the time for one request ran out, and the cursor goes on from there."""
-    answer = hit_list(
-        given.q, given.sessions(), given.events(given.kind), given.cursor, given.limit, inherited=bool(given.session)
+def hits(request: HttpRequest, params: Query[SearchIn]) -> HttpResponse:
+    """If `stopped_early` is true, the time limit was reached, and `next_cursor` continues the search."""
+    body = hit_list(
+        params.q,
+        params.sessions(),
+        params.event_filter(params.kind),
+        params.cursor,
+        params.limit,
+        inherited=bool(params.session),
     )
-    return respond(given.project_fields(answer, HitOut, "session_id"))
+    return json_response(params.keep_chosen_fields(body, HitOut, "session_id"))
 
 
 @router.get("/usage", response=UsageOut, summary="Add up cost, tokens and time")
-def usage(request: HttpRequest, given: Query[UsageIn]) -> HttpResponse:
+def usage(request: HttpRequest, params: Query[UsageIn]) -> HttpResponse:
     """What the Usage page shows, in the order of `key`. Subagents count, and inherited history does not."""
-    report = usage_report(UsageFilter(given.first, given.last, given.source, given.project, given.model), given.zone)
-    return respond(usage_out(report, given.by, given.cursor, given.limit))
+    report = usage_report(
+        UsageFilter(params.first, params.last, params.source, params.project, params.model), params.zone
+    )
+    return json_response(usage_out(report, params.by, params.cursor, params.limit))
 
 
 @router.get("/sources", response=SourceList, summary="List folders and machines")
-def sources(request: HttpRequest, given: Query[Paging]) -> HttpResponse:
+def sources(request: HttpRequest, params: Query[Paging]) -> HttpResponse:
     """Each folder that imports look at, with the files that were not read and why."""
-    return respond(source_list(given.cursor, given.limit))
+    return json_response(source_list(params.cursor, params.limit))

@@ -1,5 +1,6 @@
-"""The API as a whole: its routers, its errors and its docs page."""
+"""Put the API together: its routers, its error responses and its docs page."""
 
+from itertools import takewhile
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -11,7 +12,7 @@ from ninja.openapi.schema import OpenAPISchema
 
 from dshviz import __version__
 from sessions_app.api import analysis, audit, conversation, events, exports, files, library, session
-from sessions_app.api.common import respond
+from sessions_app.api.common import json_response
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 
 DESCRIPTION = """\
@@ -33,7 +34,7 @@ class Docs(DocsBase):
 
 class Api(NinjaAPI):
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        """Every route fails in the same way, so none has to declare it."""
+        """Add the error response to every route, so that no route has to declare it."""
         schema = super().get_openapi_schema(**options)
         schema["components"]["schemas"]["Error"] = ERROR
         for methods in schema["paths"].values():
@@ -53,23 +54,24 @@ api.add_router("/sessions", events.router)
 api.add_router("/sessions", session.router)  # last, because its route for a session matches any path
 
 
-def _explain(request: HttpRequest, error: object) -> HttpResponse:
+def _error_response(request: HttpRequest, error: object) -> HttpResponse:
+    """Turn an error that the caller caused into JSON with the right status code."""
     if isinstance(error, AmbiguousSessionError):
         matches = [{"id": match.key, "source": match.source} for match in error.matches]
-        return respond({"error": str(error), "matches": matches}, 409)
+        return json_response({"error": str(error), "matches": matches}, 409)
     if isinstance(error, ValidationError):
-        return respond({"error": "; ".join(map(_fault, error.errors))}, 400)
+        return json_response({"error": "; ".join(map(_describe_invalid_parameter, error.errors))}, 400)
     if isinstance(error, HttpError):
-        return respond({"error": str(error)}, error.status_code)
-    return respond({"error": str(error)}, 400 if isinstance(error, BadRequestError) else 404)
+        return json_response({"error": str(error)}, error.status_code)
+    return json_response({"error": str(error)}, 400 if isinstance(error, BadRequestError) else 404)
 
 
-def _fault(fault: dict[str, Any]) -> str:
-    """The place of a fault ends with the parameter's name, or for a list goes on to the item in it."""
-    place = fault["loc"]
-    name = next((place[at - 1] for at, part in enumerate(place) if isinstance(part, int)), place[-1])
-    return f"{name}: {fault['msg']}"
+def _describe_invalid_parameter(error: dict[str, Any]) -> str:
+    """Return "name: message" for one of pydantic's validation errors."""
+    # The location ends with the parameter's name. For a list, the item's index and more parts follow the name.
+    before_index = list(takewhile(lambda part: not isinstance(part, int), error["loc"]))
+    return f"{before_index[-1]}: {error['msg']}"
 
 
 for _error in (AmbiguousSessionError, BadRequestError, Http404, HttpError, NoSuchSessionError, ValidationError):
-    api.add_exception_handler(_error, _explain)
+    api.add_exception_handler(_error, _error_response)

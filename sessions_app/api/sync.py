@@ -1,75 +1,86 @@
-"""The routes that another dshviz pulls from. They read only the archive, so they serve every agent alike."""
+"""The routes that another dshviz pulls from. They read only the archive, so they work the same for every agent."""
 
 from collections.abc import Callable
 from functools import wraps
 
-import pyzstd
 from django.conf import settings
-from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.views.decorators.http import require_safe
 
+from sessions_app.lib.compression import compress_smaller
 from sessions_app.lib.json_values import dump
-from sessions_app.models import SideFile
-from sessions_app.queries.peers import digests, kept_text, offered_logs
+from sessions_app.models import KeptLog
+from sessions_app.queries import peers
+from sessions_app.queries.paging import INTEGER_LIMIT
 from sessions_app.queries.raw import side_file
 from sessions_app.sync.protocol import CHUNK, PAGE_SIZE, ROOT
 from sessions_app.web.common import View, integer
 
-LARGEST = 1 << 62
 
+def sync_route(build_body: Callable[..., bytes]) -> View:
+    """Make a view that sends the function's result compressed. It refuses every request while no token is set."""
 
-def for_peers(answer: Callable[..., bytes]) -> View:
-    @wraps(answer)
+    @wraps(build_body)
     def view(request: HttpRequest, **arguments: int) -> HttpResponse:
         if not settings.TOKEN:
             return JsonResponse({"error": "Other machines can pull only once DSHVIZ_TOKEN is set."}, status=403)
-        return HttpResponse(pyzstd.compress(answer(request, **arguments)), content_type="application/zstd")
+        return HttpResponse(compress_smaller(build_body(request, **arguments)), content_type="application/zstd")
 
     return require_safe(view)
 
 
-@for_peers
+@sync_route
 def offers(request: HttpRequest) -> bytes:
-    logs = offered_logs().filter(pk__gt=integer(request, "after", LARGEST) or 0).order_by("pk")
-    columns = {name: F(f"session__{name}") for name in ("id", "source", "key", "changed_at")}
-    items = list(logs.values("generation", "size", **columns)[:PAGE_SIZE])
-    return dump({"items": items, "total": offered_logs().count()}).encode()
+    """List the logs that can be pulled, starting after the session id in `after`."""
+    items = peers.list_offers(integer(request, "after", INTEGER_LIMIT) or 0, PAGE_SIZE)
+    return dump({"items": items, "total": peers.count_offers()}).encode()
 
 
-@for_peers
-def manifest(request: HttpRequest, number: int) -> bytes:
-    log = get_object_or_404(offered_logs(), pk=number)
-    beginning, whole = digests(log, integer(request, "have", LARGEST) or 0)
-    told = {
-        **{name: getattr(log, name) for name in ("generation", "size", "torn", "facts")},
+@sync_route
+def manifest(request: HttpRequest, session_id: int) -> bytes:
+    """Describe one log. `continues` says whether it starts with the `have` bytes that the caller already holds."""
+    log = _offered_log_or_404(session_id)
+    prefix_digest, full_digest = peers.prefix_and_full_digest(log, integer(request, "have", INTEGER_LIMIT) or 0)
+    description = {
+        "generation": log.generation,
+        "size": log.size,
+        "torn": log.torn,
+        "facts": log.facts,
         "started_at": log.session.started_at,
-        "digest": whole,
-        "continues": beginning == request.GET.get("digest"),
-        "files": list(SideFile.objects.filter(session_id=number).values_list("name", flat=True)),
+        "digest": full_digest,
+        "continues": prefix_digest == request.GET.get("digest"),
+        "files": peers.side_file_names(log),
     }
-    return dump(told).encode()
+    return dump(description).encode()
 
 
-@for_peers
-def text(request: HttpRequest, number: int) -> bytes:
-    start = integer(request, "start", LARGEST) or 0
-    return b"".join(kept_text(get_object_or_404(offered_logs(), pk=number), start, start + CHUNK))
+@sync_route
+def text(request: HttpRequest, session_id: int) -> bytes:
+    """Send one chunk of a log's text, from the byte offset in `start`."""
+    start = integer(request, "start", INTEGER_LIMIT) or 0
+    return b"".join(peers.kept_text(_offered_log_or_404(session_id), start, start + CHUNK))
 
 
-@for_peers
-def file(request: HttpRequest, number: int) -> bytes:
-    data = side_file(get_object_or_404(offered_logs(), pk=number).session, request.GET.get("name", ""))
+@sync_route
+def file(request: HttpRequest, session_id: int) -> bytes:
+    """Send the side file that `name` names."""
+    data = side_file(_offered_log_or_404(session_id).session, request.GET.get("name", ""))
     if data is None:
         raise Http404
     return data
 
 
+def _offered_log_or_404(session_id: int) -> KeptLog:
+    log = peers.find_offered_log(session_id)
+    if not log:
+        raise Http404
+    return log
+
+
 urlpatterns = [
-    path(ROOT, offers),
-    path(f"{ROOT}/<int:number>", manifest),
-    path(f"{ROOT}/<int:number>/text", text),
-    path(f"{ROOT}/<int:number>/file", file),
+    path(ROOT, offers, name="sync-offers"),
+    path(f"{ROOT}/<int:session_id>", manifest, name="sync-manifest"),
+    path(f"{ROOT}/<int:session_id>/text", text, name="sync-text"),
+    path(f"{ROOT}/<int:session_id>/file", file, name="sync-file"),
 ]

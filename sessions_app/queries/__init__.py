@@ -1,1 +1,1 @@
-"""Every read, written once for pages, the API, exports and commands."""
+"""All reads of the store, shared by the pages, the API, exports and commands. Nothing here writes to the store."""

@@ -1,17 +1,19 @@
-"""What a caller can get wrong. Pages, the API and commands each tell it in their own way."""
+"""Errors that the caller causes. The pages, the API and the commands each report them in their own way."""
 
 from sessions_app.models import Session
 
 
 class BadRequestError(Exception):
-    """The message tells the caller what to change."""
+    """A parameter is wrong. The message tells the caller what to change."""
 
 
 class NoSuchSessionError(Exception):
-    pass
+    """No session has this id, or an id that starts with it."""
 
 
 class AmbiguousSessionError(Exception):
+    """Several sessions have this id, or an id that starts with it."""
+
     def __init__(self, key: str, matches: list[Session]) -> None:
         names = ", ".join(f"{session.key} ({session.source})" for session in matches)
         super().__init__(f"More than one session matches {key}: {names}")

@@ -1,4 +1,4 @@
-"""A session's events, calls and prompts, with their text."""
+"""A session's events and tool calls, with their text."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,42 +8,61 @@ from django.db.models import Q, QuerySet
 
 from sessions_app.lib.compression import unpack
 from sessions_app.lib.json_values import parse_or_none
-from sessions_app.models import Event, Session, ToolCall, number_of
-from sessions_app.queries.paging import Page, encode_cursor, newest_first, page_of
+from sessions_app.models import Event, Session, ToolCall
+from sessions_app.queries.paging import Page, load_page
 from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.terms import Query
-from sessions_app.transcript import Kind
 
 
 def text_of(event: Event) -> str:
     return unpack(event.body)
 
 
-def texts(ids: Iterable[int | None]) -> dict[int | None, str]:
-    return {pk: unpack(body) for pk, body in Event.objects.filter(pk__in=set(ids) - {None}).values_list("pk", "body")}
+def texts(event_ids: Iterable[int | None]) -> dict[int | None, str]:
+    """Return the text of each event by its row id. None among the ids is ignored."""
+    bodies = Event.objects.filter(pk__in=set(event_ids) - {None}).values_list("pk", "body")
+    return {pk: unpack(body) for pk, body in bodies}
 
 
 def event_at(session: Session, number: int) -> Event | None:
-    return Event.objects.filter(pk=session.row_id(number)).first() if 0 < number <= session.event_count else None
-
-
-def within(events: QuerySet[Event], start: int | None, end: int | None) -> QuerySet[Event]:
-    bounds = {"time__gte": start, "time__lte": end}
-    return events.filter(**{name: value for name, value in bounds.items() if value is not None})
+    """Return the session's event with this number, counted from 1."""
+    if not 0 < number <= session.event_count:
+        return None
+    return Event.objects.filter(pk=session.row_id(number)).first()
 
 
 def list_events(
-    session: Session, wanted: Q, only: EventFilter, query: Query, cursor: str | None, limit: int
+    session: Session, condition: Q, event_filter: EventFilter, query: Query, cursor: str | None, limit: int
 ) -> Page[Event]:
-    events = within(Event.objects.filter(pk__range=session.all_ids).filter(wanted), only.start, only.end)
-    if only.kinds:
-        events = events.filter(group__in=only.kinds)
-    if not query.terms:
-        return page_of(events, cursor, limit)
+    """Return a page of the events that pass the condition, the filter and the query.
+
+    The filter's `kinds` must be colour groups here. Events that a fork inherited are included.
+    """
+    events = Event.objects.filter(pk__range=session.all_ids).filter(condition)
+    if event_filter.start is not None:
+        events = events.filter(time__gte=event_filter.start)
+    if event_filter.end is not None:
+        events = events.filter(time__lte=event_filter.end)
+    if event_filter.kinds:
+        events = events.filter(group__in=event_filter.kinds)
+    if query.terms:
+        return _search_among(session, events, event_filter, query, cursor, limit)
+    return load_page(events, cursor, limit)
+
+
+def _search_among(
+    session: Session,
+    events: QuerySet[Event],
+    event_filter: EventFilter,
+    query: Query,
+    cursor: str | None,
+    limit: int,
+) -> Page[Event]:
+    """Return a page of the search hits that are among `events`. Other hits are dropped, so it may search again."""
+    this_session = Session.objects.filter(pk=session.pk)
     page = Page[Event]([], cursor)
     while True:
-        this = Session.objects.filter(pk=session.pk)
-        hits = search(query, this, only, page.next_cursor, limit - len(page.items), inherited=True)
+        hits = search(query, this_session, event_filter, page.next_cursor, limit - len(page.items), inherited=True)
         page.items += events.filter(pk__in=[session.row_id(hit.number) for hit in hits.items]).order_by("pk")
         page.next_cursor = hits.next_cursor
         if len(page.items) == limit or hits.stopped_early or not hits.next_cursor:
@@ -52,6 +71,8 @@ def list_events(
 
 @dataclass
 class FullCall:
+    """A tool call with its arguments, its whole output, and the calls that its code made."""
+
     call: ToolCall
     arguments: Any
     output: str | None
@@ -59,33 +80,20 @@ class FullCall:
 
 
 def full_calls(calls: list[ToolCall], nested: Iterable[ToolCall] = ()) -> list[FullCall]:
-    everything = [*calls, *nested]
-    bodies = texts(pk for call in everything for pk in (call.pk, call.result_id))
-    full = {
-        call.pk: FullCall(call, parse_or_none(bodies[call.pk]), bodies.get(call.result_id), []) for call in everything
+    """Load the arguments and output of each call, and put each nested call inside its parent."""
+    all_calls = [*calls, *nested]
+    bodies = texts(pk for call in all_calls for pk in (call.pk, call.result_id))
+    by_id = {
+        call.pk: FullCall(call, parse_or_none(bodies[call.pk]), bodies.get(call.result_id), []) for call in all_calls
     }
-    for call in everything:
-        if call.parent_id in full:
-            full[call.parent_id].nested.append(full[call.pk])
-    return [full[call.pk] for call in calls]
+    for call in all_calls:
+        if call.parent_id in by_id:
+            by_id[call.parent_id].nested.append(by_id[call.pk])
+    return [by_id[call.pk] for call in calls]
 
 
 def list_calls(session: Session, cursor: str | None, limit: int) -> Page[FullCall]:
-    """The calls that the model made. Those that their code made lie inside them."""
-    page = page_of(ToolCall.own(session).filter(parent=None), cursor, limit)
+    """Return a page of the calls that the model made, each with its nested calls."""
+    page = load_page(ToolCall.own(session).filter(parent=None), cursor, limit)
     nested = ToolCall.own(session).filter(parent__in=page.items) if page.items else ()
     return Page(full_calls(page.items, nested), page.next_cursor)
-
-
-def list_prompts(sessions: QuerySet[Session], cursor: str | None, limit: int) -> Page[tuple[Session, Event]]:
-    """Every typed prompt: newest session first, and in order within each."""
-    sessions, after_session, after_event = newest_first(sessions, cursor)
-    found: list[tuple[Session, Event]] = []
-    for session in sessions.filter(turns__gt=0).iterator(50):
-        after = session.row_id(after_event if session.pk == after_session else 0)
-        prompts = Event.own(session).filter(kind=Kind.PROMPT, pk__gt=after)
-        found += [(session, event) for event in prompts[: limit + 1 - len(found)]]
-        if len(found) > limit:
-            session, event = found[limit - 1]
-            return Page(found[:limit], encode_cursor(session.started_at, session.pk, number_of(event.pk)))
-    return Page(found)

@@ -1,4 +1,4 @@
-"""Reads that pass over a whole session, for exports."""
+"""Reads that cover a whole session, for exports."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -13,29 +13,34 @@ from sessions_app.models import DerivedRow, Event, Session, ToolCall
 from sessions_app.queries.tokens import descendants
 from sessions_app.transcript import FAILURES, Kind
 
-BATCH = 200
+BATCH_SIZE = 200
 
 
 def batches(rows: QuerySet[DerivedRow]) -> Iterator[list[DerivedRow]]:
-    remaining = rows.iterator(BATCH)
-    while batch := list(islice(remaining, BATCH)):
+    """Yield the rows in short lists, so that a long session is never in memory at once."""
+    remaining = rows.iterator(BATCH_SIZE)
+    while batch := list(islice(remaining, BATCH_SIZE)):
         yield batch
 
 
 def all_events(session: Session) -> QuerySet[Event]:
-    """With those that a fork inherited."""
+    """Return the session's events in order, including those that a fork inherited."""
     return Event.objects.filter(pk__range=session.all_ids).order_by("pk")
 
 
 def learn_secrets(session: Session) -> Masker:
-    """A masker that has seen the whole of every text whose beginning an export may show."""
+    """Return a masker that knows the secrets in the session's full texts.
+
+    Previews and titles are cut from those texts, and a secret that is cut in two cannot be recognised by itself.
+    """
     masker = Masker()
-    texts = [all_events(session).exclude(kind__in=CUT_KINDS).exclude(body=b"")]
-    # An export names its relatives by their titles, which are cut from their first prompts.
-    for relative in {*descendants(session), *session.children.all(), session.parent or session} - {session}:
-        texts.append(Event.own(relative).filter(kind=Kind.PROMPT)[:1])
-    for events in texts:
-        for kind, body in events.values_list("kind", "body").iterator(BATCH):
+    event_lists = [all_events(session).exclude(kind__in=CUT_KINDS).exclude(body=b"")]
+    # An export shows the titles of related sessions, and a title may be cut from the first prompt.
+    relatives = {*descendants(session), *session.children.all(), session.parent or session} - {session}
+    for relative in relatives:
+        event_lists.append(Event.own(relative).filter(kind=Kind.PROMPT)[:1])
+    for events in event_lists:
+        for kind, body in events.values_list("kind", "body").iterator(BATCH_SIZE):
             masked_body(masker, kind, body)
     return masker
 
@@ -49,10 +54,13 @@ class ToolTotal(NamedTuple):
 
 
 def tool_totals(session: Session) -> list[ToolTotal]:
-    """The most used first. Times leave out the wait for approval."""
-    ran = Greatest(F("ended_at") - F("started_at") - F("wait_ms"), 0)
+    """Return the totals for each tool, the most used first. Times leave out the wait for approval."""
+    run_time = Greatest(F("ended_at") - F("started_at") - F("wait_ms"), 0)
     by_name = ToolCall.own(session).filter(parent=None).values_list("name")
     totals = by_name.annotate(
-        calls=Count("pk"), failures=Count("pk", filter=Q(status__in=FAILURES)), total=Sum(ran), longest=Max(ran)
+        calls=Count("pk"),
+        failures=Count("pk", filter=Q(status__in=FAILURES)),
+        total=Sum(run_time),
+        longest=Max(run_time),
     )
     return [ToolTotal(*row) for row in totals.order_by("-calls", "name")]

@@ -1,4 +1,4 @@
-"""The files that a session and its subagents changed, or tried to."""
+"""The files that a session and its subagents changed, or tried to change."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,28 +10,30 @@ from sessions_app.lib.paths import relative_to
 from sessions_app.models import FileChange, Session, ToolCall, number_of
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.scope import Scope
-from sessions_app.queries.terms import holding
+from sessions_app.queries.terms import contains_q
 from sessions_app.transcript import CallStatus, Operation, Relation, ToolKind
 
-MAX_OTHERS = 20
+MAX_OTHER_SESSIONS = 20
 
 
 @dataclass
 class ChangedFile:
+    """The sum of all successful changes to one file."""
+
     path: str
-    session: Session  # the one that `event` is in: the parent if it changed the file itself, or else a subagent
-    event: int  # of the first change
+    session: Session  # the parent if it changed the file itself, or else the first subagent that did
+    event: int  # the number of the first change in that session
     added: int = 0
     removed: int = 0
     changes: int = 0
-    operation: str = Operation.EDIT  # what became of the file in the end
+    operation: str = Operation.EDIT  # what happened to the file in the end
     old_path: str = ""
-    spellings: set[str] = field(default_factory=set)
+    spellings: set[str] = field(default_factory=set)  # the ways in which the logs write its path
     subagents: list[Session] = field(default_factory=list)
 
 
-class _Group(NamedTuple):
-    """One session's changes that agree in spelling and operation."""
+class _ChangeGroup(NamedTuple):
+    """The sum of one session's changes that have the same path text and the same operation."""
 
     session: Session
     path: str
@@ -46,33 +48,35 @@ class _Group(NamedTuple):
 
 
 def changes(scope: Scope) -> QuerySet[FileChange]:
+    """Return the file changes of the calls that succeeded."""
     return scope.rows(FileChange).filter(call__status=CallStatus.OK)
 
 
 def changed_files(scope: Scope) -> list[ChangedFile]:
-    """In the order of their first changes, those of the session itself before those of its subagents."""
-    by_file: dict[str, list[_Group]] = {}
+    """Return the changed files in the order of their first change. Files that only subagents changed come last."""
+    groups_by_file: dict[str, list[_ChangeGroup]] = {}
     for member in (scope, *subagent_scopes(scope)):
-        for group in _groups(member):
-            by_file.setdefault(file_key(group.path, group.session.cwd or scope.session.cwd), []).append(group)
-    return [_changed_file(scope.session, groups) for groups in by_file.values()]
+        for group in _change_groups(member):
+            key = file_key(group.path, group.session.cwd or scope.session.cwd)
+            groups_by_file.setdefault(key, []).append(group)
+    return [_merge_groups(scope.session, groups) for groups in groups_by_file.values()]
 
 
 def subagent_scopes(scope: Scope) -> list[Scope]:
-    """The same time range in each subagent that changed files, to any depth."""
-    found: list[Session] = []
+    """Return the same time range in each subagent that changed files, at any depth."""
+    subagents: list[Session] = []
     level = [scope.session]
     while level:
         level = list(Session.objects.filter(parent__in=level, relation=Relation.SUBAGENT).order_by("started_at"))
-        found += level
-    return [Scope(child, scope.start, scope.end) for child in found if child.changed_files]
+        subagents += level
+    return [Scope(child, scope.start, scope.end) for child in subagents if child.changed_files]
 
 
-def _groups(scope: Scope) -> list[_Group]:
+def _change_groups(scope: Scope) -> list[_ChangeGroup]:
     if not scope.session.changed_files:
         return []
-    alike = changes(scope).values_list("path", "operation", "old_path")
-    sums = alike.annotate(
+    grouped = changes(scope).values_list("path", "operation", "old_path")
+    sums = grouped.annotate(
         first_id=Min("pk"),
         last_id=Max("pk"),
         last_time=Max("call__ended_at"),
@@ -80,10 +84,11 @@ def _groups(scope: Scope) -> list[_Group]:
         lines_removed=Sum("removed"),
         count=Count("pk"),
     )
-    return [_Group(scope.session, *row) for row in sums.order_by("first_id")]
+    return [_ChangeGroup(scope.session, *row) for row in sums.order_by("first_id")]
 
 
-def _changed_file(parent: Session, groups: list[_Group]) -> ChangedFile:
+def _merge_groups(parent: Session, groups: list[_ChangeGroup]) -> ChangedFile:
+    """Add up all groups of changes to one file."""
     first = groups[0]
     file = ChangedFile(shown_path(first.path, first.session, parent), first.session, number_of(first.first_id))
     for group in sorted(groups, key=lambda group: (group.last_time or 0, group.last_id)):
@@ -95,57 +100,64 @@ def _changed_file(parent: Session, groups: list[_Group]) -> ChangedFile:
             file.subagents.append(group.session)
         # An edit after a rename leaves the file renamed, but a write after a delete brings it back.
         if group.operation != Operation.EDIT or file.operation == Operation.DELETE:
-            file.operation, file.old_path = group.operation, shown_path(group.old_path, group.session, parent)
+            file.operation = group.operation
+            file.old_path = shown_path(group.old_path, group.session, parent)
     return file
 
 
-def shown_path(path: str, changer: Session, parent: Session) -> str:
-    """As the parent's pages show it. A subagent may work in another directory."""
-    elsewhere = path and changer.cwd and changer.cwd != parent.cwd
-    return relative_to(absolute(path, changer.cwd) if elsewhere else path, parent.cwd)
+def shown_path(path: str, changed_in: Session, parent: Session) -> str:
+    """Return the path relative to the parent's directory. A subagent may have worked in another directory."""
+    if path and changed_in.cwd and changed_in.cwd != parent.cwd:
+        path = absolute(path, changed_in.cwd)
+    return relative_to(path, parent.cwd)
 
 
 def find_file(session: Session, files: list[ChangedFile], path: str) -> ChangedFile | None:
-    wanted = file_key(path, session.cwd)
-    return next((file for file in files if file_key(file.path, session.cwd) == wanted), None)
+    """Return the file that this path names, however the path is written."""
+    key = file_key(path, session.cwd)
+    return next((file for file in files if file_key(file.path, session.cwd) == key), None)
 
 
 def list_files(session: Session, cursor: str | None, limit: int) -> Page[ChangedFile]:
+    """Return a page of the changed files. The cursor holds a position in that list."""
     start = max(decode_cursor(cursor, int)[0], 0) if cursor else 0
-    files, end = changed_files(Scope(session)), start + limit
+    end = start + limit
+    files = changed_files(Scope(session))
     return Page(files[start:end], encode_cursor(end) if len(files) > end else None)
 
 
 def attempts(scope: Scope) -> QuerySet[ToolCall]:
-    """Edits that failed, were refused or have no result."""
+    """Return the edits and writes that failed, were rejected or have no result."""
     calls = scope.rows(ToolCall)
     return calls.filter(kind__in=(ToolKind.EDIT, ToolKind.WRITE)).exclude(status=CallStatus.OK)
 
 
 def shell_writes(scope: Scope) -> QuerySet[ToolCall]:
+    """Return the shell commands that write files."""
     return scope.rows(ToolCall).filter(kind=ToolKind.SHELL, writes_files=True)
 
 
-def changed_by(path: str) -> Q:
-    """Sessions that changed a file whose path holds this text, or whose subagents did."""
-    made = FileChange.objects.filter(holding(path, "path"), call__status=CallStatus.OK)
-    by_subagents = made.filter(session__relation=Relation.SUBAGENT, session__parent__isnull=False)
-    return Q(pk__in=made.values("session")) | Q(pk__in=by_subagents.values("session__parent"))
+def changed_file_q(text: str) -> Q:
+    """Match sessions that changed a file whose path contains this text, or whose subagents did."""
+    matching = FileChange.objects.filter(contains_q(text, "path"), call__status=CallStatus.OK)
+    by_subagents = matching.filter(session__relation=Relation.SUBAGENT, session__parent__isnull=False)
+    return Q(pk__in=matching.values("session")) | Q(pk__in=by_subagents.values("session__parent"))
 
 
 def others_that_changed(session: Session, file: ChangedFile) -> list[Session]:
-    """Newest first. A relative path is the same file only in the same directory."""
-    whole = absolute(file.path, session.cwd)
-    if is_windows(whole):
-        alike = Q(path__iendswith=whole.rpartition("\\")[2])
+    """Return other sessions that changed the same file, the newest first."""
+    full_path = absolute(file.path, session.cwd)
+    if is_windows(full_path):
+        similar_path = Q(path__iendswith=full_path.rpartition("\\")[2])
     else:
-        alike = Q(path__in=[whole, file.path, *file.spellings])
-    made = FileChange.objects.filter(alike, call__status=CallStatus.OK)
-    found = made.values_list("session", "session__cwd", "session__own_from", "path").annotate(last_id=Max("pk"))
-    others = {
-        other
-        for other, cwd, own_from, path, last_id in found
-        if number_of(last_id) >= own_from and file_key(path, cwd) == file_key(whole)
+        similar_path = Q(path__in=[full_path, file.path, *file.spellings])
+    similar = FileChange.objects.filter(similar_path, call__status=CallStatus.OK)
+    candidates = similar.values_list("session", "session__cwd", "session__own_from", "path").annotate(last_id=Max("pk"))
+    # A change that a fork inherited does not count. A relative path names this file only in the same directory.
+    session_ids = {
+        session_id
+        for session_id, cwd, own_from, path, last_id in candidates
+        if number_of(last_id) >= own_from and file_key(path, cwd) == file_key(full_path)
     }
-    others -= {session.pk, *(child.pk for child in file.subagents)}
-    return list(Session.objects.filter(pk__in=others).order_by("-started_at")[:MAX_OTHERS])
+    session_ids -= {session.pk, *(child.pk for child in file.subagents)}
+    return list(Session.objects.filter(pk__in=session_ids).order_by("-started_at")[:MAX_OTHER_SESSIONS])

@@ -1,4 +1,4 @@
-"""Everything about one selected event."""
+"""Everything that the inspector shows about one selected event."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -6,19 +6,23 @@ from typing import Any
 
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Approval, Event, FileChange, Session, Step, TodoSnapshot, ToolCall, Turn, Usage
+from sessions_app.queries.bounds import end_of_call, end_of_file_changes, end_of_step
 from sessions_app.queries.events import text_of
 from sessions_app.queries.raw import RawLine, RawLog
-from sessions_app.queries.story import Row, row_number, rows_of
-from sessions_app.transcript import Kind, Purpose
+from sessions_app.queries.story import Row, row_number, rows_of, usage_by_step
+from sessions_app.transcript import Kind
 
-MOST_RELATED = 40
+MAX_RELATED_ROWS = 40
+RELATED_KINDS = (Kind.PROMPT, Kind.REASONING, Kind.REPLY, Kind.CALL, Kind.APPROVAL, Kind.RETRY, Kind.ERROR, Kind.TODOS)
 
 
 @dataclass
 class Inspection:
+    """An event and the rows that belong to it. Each property is loaded when it is first used."""
+
     session: Session
     event: Event
-    call: ToolCall | None = field(init=False)
+    call: ToolCall | None = field(init=False)  # the call that the event starts or belongs to
 
     def __post_init__(self) -> None:
         call_id = self.event.pk if self.event.kind == Kind.CALL else self.event.call_id
@@ -26,6 +30,7 @@ class Inspection:
 
     @property
     def row_number(self) -> int:
+        """The number of the Story row that shows the event."""
         return row_number(self.event)
 
     @cached_property
@@ -34,6 +39,7 @@ class Inspection:
 
     @cached_property
     def call_event(self) -> Event | None:
+        """The event that started the call. Its text is the call's arguments."""
         return Event.objects.filter(pk=self.call.pk).first() if self.call else None
 
     @cached_property
@@ -42,25 +48,28 @@ class Inspection:
 
     @cached_property
     def result(self) -> Event | None:
+        """The event itself if it is a result, or else the result of its call."""
         if self.event.kind == Kind.RESULT:
             return self.event
         return self.call.result if self.call and self.call.result_id else None
 
     @cached_property
     def changes(self) -> list[tuple[FileChange, Event]]:
+        """The call's file changes, each with the event that holds its diff."""
         if not (self.call and self.call.result_id):
             return []
-        changes = FileChange.objects.filter(pk__range=(self.call.result_id, self.call.result_id + MOST_RELATED))
-        found = list(changes.filter(call=self.call).order_by("pk"))
-        events = Event.objects.in_bulk([change.pk for change in found])
-        return [(change, events[change.pk]) for change in found]
+        id_range = self.call.result_id, end_of_file_changes(self.call.result_id)
+        changes = list(FileChange.objects.filter(pk__range=id_range, call=self.call).order_by("pk"))
+        events = Event.objects.in_bulk([change.pk for change in changes])
+        return [(change, events[change.pk]) for change in changes]
 
     @cached_property
     def approvals(self) -> list[Approval]:
-        if not self.call:
-            return list(Approval.objects.filter(pk=self.event.pk)) if self.event.kind == Kind.APPROVAL else []
-        later = Approval.objects.filter(pk__range=(self.call.pk, max(self.call.result_id or 0, self.call.pk + 200)))
-        return list(later.filter(call=self.call).order_by("pk"))
+        """The call's approvals, or the event's own approval if that has no call."""
+        if self.call:
+            id_range = self.call.pk, end_of_call(self.call)
+            return list(Approval.objects.filter(pk__range=id_range, call=self.call).order_by("pk"))
+        return list(Approval.objects.filter(pk=self.event.pk)) if self.event.kind == Kind.APPROVAL else []
 
     @cached_property
     def turn(self) -> Turn | None:
@@ -72,13 +81,10 @@ class Inspection:
 
     @cached_property
     def usage(self) -> Usage | None:
+        """The tokens that the event itself records, or else those of its step's reply."""
         if self.event.kind == Kind.USAGE:
             return Usage.objects.filter(pk=self.event.pk).first()
-        if not (self.step and self.turn):
-            return None
-        return Usage.objects.filter(
-            pk__range=(self.step.pk, self.turn.last_id), step=self.step, purpose=Purpose.REPLY
-        ).first()
+        return usage_by_step(self.session, [self.step.pk]).get(self.step.pk) if self.step else None
 
     @cached_property
     def todos(self) -> TodoSnapshot | None:
@@ -86,37 +92,48 @@ class Inspection:
 
     @cached_property
     def related(self) -> list[Row]:
-        """What happened in the same step or, for a turn, in it."""
+        """The first rows of the event's step. An event that starts or ends a turn, or has no step, gets its turn's."""
         if not self.turn:
             return []
-        whole_turn = self.event.kind in (Kind.TURN, Kind.TURN_END) or not self.step
-        first = self.step.pk if self.step and not whole_turn else self.turn.pk
-        events = Event.objects.filter(pk__range=(first, min(self.turn.last_id, first + 10 * MOST_RELATED)))
-        told = (Kind.PROMPT, Kind.REASONING, Kind.REPLY, Kind.CALL, Kind.APPROVAL, Kind.RETRY, Kind.ERROR, Kind.TODOS)
-        events = events.filter(kind__in=told).order_by("pk")
-        return rows_of(self.session, list((events if whole_turn else events.filter(step=self.step))[:MOST_RELATED]))
+        if self.step and self.event.kind not in (Kind.TURN, Kind.TURN_END):
+            events = Event.objects.filter(pk__range=(self.step.pk, end_of_step(self.step.pk)), step=self.step)
+        else:
+            events = Event.objects.filter(pk__range=(self.turn.pk, self.turn.last_id))
+        first_events = events.filter(kind__in=RELATED_KINDS).order_by("pk")[:MAX_RELATED_ROWS]
+        return rows_of(self.session, list(first_events))
 
     @cached_property
     def subagents(self) -> list[Session]:
+        """The subagents that the call started."""
         return list(self.session.children.filter(spawned_by=self.call)) if self.call else []
 
     @cached_property
     def raw_lines(self) -> list[RawLine]:
-        log, events = RawLog(self.session), (self.call_event, self.event, self.result)
-        return [line for number in sorted({event.line for event in events if event}) if (line := log.line(number))]
+        """The log lines of the event, its call and its result."""
+        log = RawLog(self.session)
+        numbers = {event.line for event in (self.call_event, self.event, self.result) if event}
+        lines = (log.line(number) for number in sorted(numbers))
+        return [line for line in lines if line]
 
 
-def first_compacted(session: Session, compaction: int) -> Event | None:
-    """Where a log does not list what a compaction replaced, it is what came since the one before."""
-    earlier = Event.objects.filter(pk__range=(session.all_ids[0], session.row_id(compaction) - 1)).order_by("pk")
+def first_compacted(session: Session, compaction_number: int) -> Event | None:
+    """Return the first event that a compaction replaced: the previous compaction, or else the first prompt.
+
+    This is for logs that do not list the replaced events.
+    """
+    id_range = session.all_ids[0], session.row_id(compaction_number) - 1
+    earlier = Event.objects.filter(pk__range=id_range).order_by("pk")
     return earlier.filter(kind=Kind.COMPACTION).last() or earlier.filter(kind=Kind.PROMPT).first()
 
 
 def first_event_of_line(session: Session, line: int) -> Event | None:
-    """Lines rise with event numbers, so halving finds it without an index."""
+    """Return the first event on or after this log line. Line numbers have no index, so this is a binary search."""
     low, high = session.all_ids
-    events = Event.objects.values_list("line", flat=True)
+    line_numbers = Event.objects.values_list("line", flat=True)
     while low < high:
         middle = (low + high) // 2
-        low, high = (low, middle) if (events.filter(pk=middle).first() or 0) >= line else (middle + 1, high)
+        if (line_numbers.filter(pk=middle).first() or 0) >= line:
+            high = middle
+        else:
+            low = middle + 1
     return Event.objects.filter(pk=low).first()

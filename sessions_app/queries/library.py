@@ -1,26 +1,28 @@
-"""The list of sessions, and where they came from."""
+"""Reads across all sessions: the session list, the sidebar, and the folders that the logs come from."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from django.db.models import Count, QuerySet
 
 from sessions_app.agents import usual_folders
-from sessions_app.db.sqlite.version import until_the_store_changes
 from sessions_app.models import Folder, Session, SourceFile
 from sessions_app.queries.paging import page_count
-from sessions_app.queries.sessions import SessionFilter, in_order, is_live, subagents_of
+from sessions_app.queries.sessions import SessionFilter, live_q, sort_sessions, subagents_by_parent
 from sessions_app.transcript import Relation
 
 PAGE_SIZE = 100
 MOST_LISTED_FILES = 200
+MAX_SIDEBAR_SUBAGENTS = 50  # for each parent
+SIDEBAR_FIELDS = ("key", "source", "title", "name", "status", "updated_at", "started_at")
 
 
 @dataclass
-class Listing:
-    live: list[Session]
+class SessionListPage:
+    live: list[Session]  # running or waiting; these are shown above every page
     sessions: list[Session]
-    subagents: dict[int, list[Session]]
+    subagents: dict[int, list[Session]]  # by the parent's id
     total: int
     page: int
 
@@ -29,68 +31,86 @@ class Listing:
         return page_count(self.total - len(self.live), PAGE_SIZE)
 
 
-def listing(chosen: SessionFilter, sort: str, page: int, *, by_project: bool = False) -> Listing:
-    """Waiting and running sessions come first."""
-    sessions = in_order(chosen.sessions(), sort)
-    live = list(sessions.filter(is_live()).order_by("-status", "-updated_at")[:PAGE_SIZE])
-    rest = sessions.exclude(pk__in=[session.pk for session in live])
+def listing(session_filter: SessionFilter, sort: str, page: int, *, by_project: bool = False) -> SessionListPage:
+    """Return one numbered page of the session list. Waiting and running sessions are kept apart from the others."""
+    sessions = sort_sessions(session_filter.sessions(), sort)
+    live = list(sessions.filter(live_q()).order_by("-status", "-updated_at")[:PAGE_SIZE])
+    others = sessions.exclude(pk__in=[session.pk for session in live])
     if by_project:
-        rest = rest.order_by("project", *rest.query.order_by)
-    rows = list(rest[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
-    nested = {} if chosen.children else subagents_of(live + rows)
-    return Listing(live, rows, nested, sessions.count(), page)
+        others = others.order_by("project", *others.query.order_by)
+    on_page = list(others[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
+    subagents = {} if session_filter.children else subagents_by_parent(live + on_page)
+    return SessionListPage(live, on_page, subagents, sessions.count(), page)
 
 
-def neighbours(session: Session, reach: int = 20) -> list[tuple[Session, int]]:
-    """For the side pane, each with its depth: live sessions, and those around this one with its family."""
+def neighbours(session: Session, count: int = 20) -> list[tuple[Session, int]]:
+    """Return the sidebar's sessions, each with its depth in the tree.
+
+    They are the live sessions, `count` newer ones, this session's root with its subagents, and `count` older ones.
+    """
     root = session
     while root.relation == Relation.SUBAGENT and root.parent:
         root = root.parent
-    roots = SessionFilter().sessions().only("key", "source", "title", "name", "status", "updated_at", "started_at")
-    newer = roots.filter(started_at__gt=root.started_at).order_by("started_at")[:reach]
-    older = roots.filter(started_at__lte=root.started_at).exclude(pk=root.pk).order_by("-started_at")[:reach]
-    family = subagents_of([root])
+    roots = SessionFilter().sessions().only(*SIDEBAR_FIELDS)
+    live = roots.filter(live_q()).order_by("-status")[:count]
+    newer = roots.filter(started_at__gt=root.started_at).order_by("started_at")[:count]
+    older = roots.filter(started_at__lte=root.started_at).exclude(pk=root.pk).order_by("-started_at")[:count]
+    subagents = subagents_by_parent([root])
+    entries = []
 
-    def with_family(member: Session, depth: int) -> list[tuple[Session, int]]:
-        children = family.get(member.pk, [])[:50]
-        return [(member, depth), *(entry for child in children for entry in with_family(child, depth + 1))]
+    def add_with_subagents(member: Session, depth: int) -> None:
+        entries.append((member, depth))
+        for child in subagents.get(member.pk, [])[:MAX_SIDEBAR_SUBAGENTS]:
+            add_with_subagents(child, depth + 1)
 
-    members = dict.fromkeys(
-        [*roots.filter(is_live()).order_by("-status")[:reach], *reversed(list(newer)), root, *older]
-    )
-    return [entry for member in members for entry in with_family(member, 0)]
+    for member in dict.fromkeys([*live, *reversed(list(newer)), root, *older]):
+        add_with_subagents(member, 0)
+    return entries
 
 
 def values_of(field: str) -> list[str]:
+    """Return the values that sessions have in this field, sorted."""
     return list(Session.objects.order_by(field).values_list(field, flat=True).distinct())
+
+
+def session_counts_by_machine() -> dict[str, int]:
+    """Count each machine's sessions, in the order of the names. This machine's name is ""."""
+    return dict(Session.objects.values_list("machine").annotate(sessions=Count("pk")).order_by("machine"))
 
 
 @dataclass
 class FolderReport:
+    """A folder that imports look at, and what became of its files."""
+
     folder: Folder
-    present: bool
-    counts: dict[str, int]
-    troubled: list[SourceFile]  # failed files, then skipped ones
+    present: bool  # it exists on the disk now
+    counts: dict[str, int]  # the number of files in each `SourceFile.State`
+    troubled: list[SourceFile]  # the files that were not read: failed ones, then skipped ones
 
     @property
     def seen(self) -> int:
+        """The number of files that imports have found in the folder."""
         return sum(self.counts.values())
 
 
 def folder_reports() -> list[FolderReport]:
-    return [
-        FolderReport(
-            folder,
-            Path(folder.path).exists(),
-            dict(folder.files.values_list("state").annotate(files=Count("pk"))),
-            list(folder.files.exclude(state=SourceFile.State.READ).order_by("state", "path")[:MOST_LISTED_FILES]),
-        )
-        for folder in Folder.objects.filter(dropped=False).order_by("given", "path")
-    ]
+    """Report on each folder that imports look at, including an agent's usual folder before its first import."""
+    stored = {folder.path: folder for folder in Folder.objects.all()}
+    reports = [_folder_report(folder) for folder in stored.values() if not folder.dropped]
+    for path, source in usual_folders().items():
+        if path not in stored and os.path.exists(path):  # noqa: PTH110 (Path.exists raises if access is denied)
+            reports.append(FolderReport(Folder(path=path, source=source), True, {}, []))
+    return sorted(reports, key=lambda report: (report.folder.given, report.folder.path))
+
+
+def _folder_report(folder: Folder) -> FolderReport:
+    counts = dict(folder.files.values_list("state").annotate(files=Count("pk")))
+    unread = folder.files.exclude(state=SourceFile.State.READ).order_by("state", "path")
+    return FolderReport(folder, Path(folder.path).exists(), counts, list(unread[:MOST_LISTED_FILES]))
 
 
 def absent_folders() -> dict[str, str]:
-    """Where dshviz looked and found nothing."""
+    """Return the agents' usual folders that do not exist here, each with its agent's name."""
     return {path: source for path, source in usual_folders().items() if not Path(path).exists()}
 
 
@@ -98,6 +118,6 @@ def damaged_sessions() -> QuerySet[Session]:
     return Session.objects.filter(damaged=True).order_by("-updated_at")
 
 
-@until_the_store_changes
 def trouble_count() -> int:
+    """Count the files that could not be read and the sessions whose logs are damaged."""
     return SourceFile.objects.filter(state=SourceFile.State.FAILED).count() + damaged_sessions().count()

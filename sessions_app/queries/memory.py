@@ -1,4 +1,4 @@
-"""What is worked out for each session is kept until that session changes."""
+"""A cache that keeps one computed value for each session until that session changes."""
 
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
@@ -6,13 +6,19 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 
-class BySession(Generic[T]):
-    def __init__(self, work_out: Callable[[list[int]], Mapping[int, T]]) -> None:
-        self.work_out = work_out
-        self.known: dict[int, tuple[int, T]] = {}
+class SessionCache(Generic[T]):
+    def __init__(self, compute: Callable[[list[int]], Mapping[int, T]]) -> None:
+        """`compute` takes session ids and returns their values by id."""
+        self._compute = compute
+        self._entries: dict[int, tuple[int, T]] = {}  # session id: (its `changed_at`, its value)
 
-    def of(self, changed_at: Mapping[int, int]) -> dict[int, T]:
-        """Both are by the session's id."""
-        if stale := [pk for pk, time in changed_at.items() if pk not in self.known or self.known[pk][0] != time]:
-            self.known.update({pk: (changed_at[pk], value) for pk, value in self.work_out(stale).items()})
-        return {pk: self.known[pk][1] for pk in changed_at}
+    def get(self, changed_at_by_id: Mapping[int, int]) -> dict[int, T]:
+        """Return each session's value by id. Values that are missing or out of date are computed first."""
+        outdated = [
+            pk
+            for pk, changed_at in changed_at_by_id.items()
+            if pk not in self._entries or self._entries[pk][0] != changed_at
+        ]
+        if outdated:
+            self._entries.update({pk: (changed_at_by_id[pk], value) for pk, value in self._compute(outdated).items()})
+        return {pk: self._entries[pk][1] for pk in changed_at_by_id}

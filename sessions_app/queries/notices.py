@@ -1,4 +1,4 @@
-"""What is damaged, cut or missing at a session's source, in words."""
+"""Messages that tell the user what is damaged, cut off or missing in a session's log."""
 
 from django.utils.translation import gettext as _
 
@@ -9,12 +9,16 @@ SOURCE_MISSING = "source_missing"
 
 
 def notices_of(session: Session) -> list[Json]:
-    missing = [{"code": SOURCE_MISSING, "line": None, "event": None, "detail": session.path}] if session.missing else []
-    return [{**notice, "message": notice_text(notice)} for notice in missing + session.notices]
+    """Return the session's notices, each with a `message`. A notice that the log is gone comes first."""
+    notices = list(session.notices)
+    if session.missing:
+        notices.insert(0, {"code": SOURCE_MISSING, "line": None, "event": None, "detail": session.path})
+    return [{**notice, "message": notice_text(notice)} for notice in notices]
 
 
 def notice_text(notice: Json) -> str:
-    text = {
+    """Return the notice as a sentence in the user's language."""
+    templates = {
         SOURCE_MISSING: _("The log is no longer at %(detail)s. This is the copy that dshviz kept."),
         Damage.BAD_LINE: _("Line %(line)s is not a JSON object, or is nested too deeply."),
         Damage.BAD_RECORD: _("Line %(line)s could not be understood (%(detail)s)."),
@@ -24,5 +28,8 @@ def notice_text(notice: Json) -> str:
         Damage.SEQUENCE: _("Events are missing or repeated at line %(line)s (seq %(detail)s)."),
         Damage.NEWER_FORMAT: _("Format %(detail)s is newer than this dshviz knows, so some facts may be missing."),
         Damage.MISSING_FILE: _("Line %(line)s names a file that was not found: %(detail)s."),
-    }[notice["code"]] % notice
-    return text + " " + _("%(more)s more notices are not listed.") % notice if notice.get("more") else text
+    }
+    text = templates[notice["code"]] % notice
+    if notice.get("more"):
+        text += " " + _("%(more)s more notices are not listed.") % notice
+    return text

@@ -1,17 +1,19 @@
-"""Pages and cursors. A cursor names the last item given, so it stays right while the store grows."""
+"""Pages and cursors. A cursor names the last item of a page, so it stays valid while the store grows."""
 
 import base64
 import math
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import orjson
 from django.db.models import Q, QuerySet
 
-from sessions_app.models import LAST_NUMBER, DerivedRow, Session
+from sessions_app.models import DerivedRow, Session
+from sessions_app.queries.bounds import end_of_session
 from sessions_app.queries.errors import BadRequestError
 
 MOST_ITEMS = 500
+INTEGER_LIMIT = 2**62  # a larger number from a client could overflow SQLite's integers
 T = TypeVar("T")
 
 
@@ -21,41 +23,54 @@ class Page(Generic[T]):
     next_cursor: str | None = None
 
 
-def encode_cursor(*place: int | str) -> str:
-    return base64.urlsafe_b64encode(orjson.dumps(place)).decode().rstrip("=")
+def encode_cursor(*values: int | str) -> str:
+    return base64.urlsafe_b64encode(orjson.dumps(values)).decode().rstrip("=")
 
 
 def decode_cursor(cursor: str, *types: type) -> list[Any]:
+    """Return the cursor's values. Raise BadRequestError unless they have exactly these types."""
     try:
-        place = orjson.loads(base64.urlsafe_b64decode(cursor + "=="))
+        values = orjson.loads(base64.urlsafe_b64decode(cursor + "=="))
     except ValueError:
-        place = None
-    if not isinstance(place, list) or tuple(map(type, place)) != types or any(map(_overflows, place)):
+        values = None
+    if not isinstance(values, list) or tuple(map(type, values)) != types or any(map(_is_too_large, values)):
         raise BadRequestError("The cursor is not one that this list gave.")
-    return place
+    return values
 
 
-def _overflows(value: object) -> bool:
-    return isinstance(value, int) and abs(value) >= 2**62
+def _is_too_large(value: object) -> bool:
+    return isinstance(value, int) and abs(value) >= INTEGER_LIMIT
 
 
-def page_of(rows: QuerySet[DerivedRow], cursor: str | None, limit: int) -> Page[DerivedRow]:
+def load_page(rows: QuerySet[DerivedRow], cursor: str | None, limit: int) -> Page[DerivedRow]:
+    """Return the rows of one session that follow the cursor, in order."""
     if cursor:
-        # SQLite seeks by the last BETWEEN. Given a plain `>`, it would scan from the session's first row.
-        last = decode_cursor(cursor, int)[0]
-        rows = rows.filter(pk__range=(last + 1, last | LAST_NUMBER))
+        # SQLite seeks by the last BETWEEN. With a plain `>`, it would scan from the session's first row.
+        last_id = decode_cursor(cursor, int)[0]
+        rows = rows.filter(pk__range=(last_id + 1, end_of_session(last_id)))
     items = list(rows.order_by("pk")[: limit + 1])
     return Page(items[:limit], encode_cursor(items[limit - 1].pk) if len(items) > limit else None)
 
 
-def newest_first(sessions: QuerySet[Session], cursor: str | None) -> tuple[QuerySet[Session], int, int]:
-    """For a list of events across sessions: those still to come, and the session and event where the cursor stands."""
+class EventCursor(NamedTuple):
+    """The last event that was returned from a list of events across sessions."""
+
+    session_started_at: int = 0
+    session_id: int = 0
+    event_number: int = 0
+
+
+def sessions_from_cursor(sessions: QuerySet[Session], cursor: str | None) -> tuple[QuerySet[Session], EventCursor]:
+    """Return the cursor's session and all older ones, the newest first, and the decoded cursor."""
     sessions = sessions.order_by("-started_at", "-pk")
     if not cursor:
-        return sessions, 0, 0
-    started, session, event = decode_cursor(cursor, int, int, int)
-    return sessions.filter(Q(started_at__lt=started) | Q(started_at=started, pk__lte=session)), session, event
+        return sessions, EventCursor()
+    last = EventCursor(*decode_cursor(cursor, int, int, int))
+    started_earlier = Q(started_at__lt=last.session_started_at)
+    started_together = Q(started_at=last.session_started_at, pk__lte=last.session_id)
+    return sessions.filter(started_earlier | started_together), last
 
 
-def page_count(items: int, size: int) -> int:
-    return max(1, math.ceil(items / size))
+def page_count(item_count: int, page_size: int) -> int:
+    """Return how many pages the items need. An empty list has one page."""
+    return max(1, math.ceil(item_count / page_size))

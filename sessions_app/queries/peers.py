@@ -1,41 +1,69 @@
-"""Other machines, and what this one offers them."""
+"""The other machines that this one pulls from, and the logs that this one offers to them."""
 
 from collections.abc import Iterator
 from contextlib import closing
 
 import xxhash
-from django.db.models import Count, QuerySet
+from django.db.models import F, QuerySet
 
 from sessions_app.db.sqlite.archive import Archive
 from sessions_app.db.sqlite.database import store_path
-from sessions_app.models import KeptLog, Peer, Session
+from sessions_app.models import KeptLog, Peer, SideFile
+from sessions_app.queries.library import session_counts_by_machine
+from sessions_app.transcript import Json
 
 
 def peer_reports() -> list[tuple[Peer, int]]:
-    """Each with the number of its sessions here."""
-    counts = dict(Session.objects.filter(machine__gt="").values_list("machine").annotate(sessions=Count("pk")))
+    """Return each other machine, with the number of its sessions in this store."""
+    counts = session_counts_by_machine()
     return [(peer, counts.get(peer.name, 0)) for peer in Peer.objects.order_by("name")]
 
 
-def offered_logs() -> QuerySet[KeptLog]:
-    """What was pulled is not passed on, so no session comes back to where it began. Half-imported ones wait."""
+def _offered_logs() -> QuerySet[KeptLog]:
+    """Return the logs that other machines may pull.
+
+    Pulled logs are left out, so that no session returns to its own machine. Partly imported logs are left out too.
+    """
     return KeptLog.objects.exclude(session__path__startswith=Peer.PLACE).exclude(version="").defer("state", "volume")
 
 
+def count_offers() -> int:
+    return _offered_logs().count()
+
+
+def list_offers(after_id: int, limit: int) -> list[Json]:
+    """Describe the offered logs whose session id is higher than `after_id`, in the order of their ids."""
+    logs = _offered_logs().filter(pk__gt=after_id).order_by("pk")
+    session_columns = {name: F(f"session__{name}") for name in ("id", "source", "key", "changed_at")}
+    return [dict(offer) for offer in logs.values("generation", "size", **session_columns)[:limit]]
+
+
+def find_offered_log(session_id: int) -> KeptLog | None:
+    return _offered_logs().select_related("session").filter(pk=session_id).first()
+
+
+def side_file_names(log: KeptLog) -> list[str]:
+    return list(SideFile.objects.filter(session_id=log.pk).values_list("name", flat=True))
+
+
 def kept_text(log: KeptLog, start: int, end: int) -> Iterator[bytes]:
+    """Yield the archived text of a log between two byte offsets."""
     end = min(end, log.size)
+    offset = start
     with closing(Archive(store_path(), log.pk)) as archive:
-        for text in archive.text(log.revision, start, end):
-            yield text
-            if (start := start + len(text)) >= end:
+        for chunk in archive.text(log.revision, start, end):
+            yield chunk
+            offset += len(chunk)
+            if offset >= end:
                 return
 
 
-def digests(log: KeptLog, middle: int) -> tuple[str, str]:
-    """Of the text up to `middle`, and of all of it."""
-    running, found = xxhash.xxh3_128(), []
-    for start, end in ((0, middle), (middle, log.size)):
-        for text in kept_text(log, start, end):
-            running.update(text)
-        found.append(running.hexdigest())
-    return found[0], found[1]
+def prefix_and_full_digest(log: KeptLog, prefix_size: int) -> tuple[str, str]:
+    """Return the hash of the log's first `prefix_size` bytes, and the hash of the whole log."""
+    hasher = xxhash.xxh3_128()
+    for chunk in kept_text(log, 0, prefix_size):
+        hasher.update(chunk)
+    prefix_digest = hasher.hexdigest()
+    for chunk in kept_text(log, prefix_size, log.size):
+        hasher.update(chunk)
+    return prefix_digest, hasher.hexdigest()

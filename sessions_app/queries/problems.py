@@ -1,7 +1,7 @@
-"""Failures that need no attention, and the way from one problem to the next."""
+"""Failures that need no attention, and jumping from one problem or turn to the next."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Min, QuerySet
 
@@ -16,9 +16,9 @@ MAX_GROUPS = 30
 
 @dataclass
 class FailureGroup:
-    """Failures that are alike, shown by the first of them."""
+    """Failures with the same message. The event, text and call are those of the first one."""
 
-    kind: str  # call, error or retry
+    kind: str  # "call", "error" or "retry"
     event: int
     text: str
     count: int
@@ -27,12 +27,12 @@ class FailureGroup:
 
 @dataclass
 class MinorFailures:
-    """Those that were put right, were declined by the user, or did no harm."""
+    """Failures that have no finding: they were fixed later, were declined by the user, or did no harm."""
 
     failed_calls: int
     declined_calls: int
     errors_and_retries: int
-    groups: list[FailureGroup]  # the largest ones, in the order in which they began
+    groups: list[FailureGroup]  # the largest groups, in the order of their first failures
 
     @property
     def total(self) -> int:
@@ -40,55 +40,76 @@ class MinorFailures:
 
     @property
     def not_listed(self) -> int:
+        """The number of failures that are in none of `groups`."""
         return self.total - sum(group.count for group in self.groups)
 
 
+class _EqualRows(NamedTuple):
+    kind: str  # a call's status, or an event's kind
+    first_id: int
+    size: int
+
+
 def minor_failures(scope: Scope) -> MinorFailures:
+    """Count and group the failed calls, errors and retries that have no finding."""
     findings = Finding.objects.filter(event__id__range=scope.ids)
     calls = scope.rows(ToolCall).filter(status__in=FAILURES).exclude(pk__in=findings.exclude(call=None).values("call"))
     events = scope.rows(Event).filter(kind__in=(Kind.ERROR, Kind.RETRY)).exclude(pk__in=findings.values("event"))
-    alike_calls = _groups(calls.values_list("status", "name", "preview"))
-    alike_events = _groups(events.values_list("kind", "label"))
-    largest = sorted([*alike_calls, *alike_events], key=lambda group: -group[2])[:MAX_GROUPS]
-    first_ids = [first for _, first, _ in largest]
-    first_calls = ToolCall.objects.in_bulk(first_ids)
-    messages = texts(pk for pk in first_ids if pk not in first_calls)
-    groups = []
-    for kind, first, count in sorted(largest, key=lambda group: group[1]):
-        if call := first_calls.get(first):
-            groups.append(FailureGroup("call", call.event_number, call.preview, count, call))
-        else:
-            groups.append(FailureGroup(kind, number_of(first), messages[first], count))
+    call_groups = _group_equal_rows(calls.values_list("status", "name", "preview"))
+    event_groups = _group_equal_rows(events.values_list("kind", "label"))
+    largest = sorted([*call_groups, *event_groups], key=lambda group: -group.size)[:MAX_GROUPS]
     return MinorFailures(
-        failed_calls=sum(count for status, _, count in alike_calls if status != CallStatus.REJECTED),
-        declined_calls=sum(count for status, _, count in alike_calls if status == CallStatus.REJECTED),
-        errors_and_retries=sum(count for _, _, count in alike_events),
-        groups=groups,
+        failed_calls=sum(group.size for group in call_groups if group.kind != CallStatus.REJECTED),
+        declined_calls=sum(group.size for group in call_groups if group.kind == CallStatus.REJECTED),
+        errors_and_retries=sum(group.size for group in event_groups),
+        groups=_describe_groups(sorted(largest, key=lambda group: group.first_id)),
     )
 
 
-def _groups(rows: "QuerySet[Any, Any]") -> list[tuple[str, int, int]]:
-    """For each set of equal rows: their first value, their first id and their count."""
-    return [(row[0], row[-2], row[-1]) for row in rows.annotate(first=Min("pk"), times=Count("pk")).order_by("first")]
+def _group_equal_rows(rows: "QuerySet[Any, Any]") -> list[_EqualRows]:
+    """Group the rows of a `values_list` by all of its columns. The first column is the group's kind."""
+    grouped = rows.annotate(first_id=Min("pk"), size=Count("pk")).order_by("first_id")
+    return [_EqualRows(kind, first_id, size) for kind, *_others, first_id, size in grouped]
+
+
+def _describe_groups(groups: list[_EqualRows]) -> list[FailureGroup]:
+    """Load the first call or the first message of each group."""
+    first_ids = [group.first_id for group in groups]
+    first_calls = ToolCall.objects.in_bulk(first_ids)
+    messages = texts(pk for pk in first_ids if pk not in first_calls)
+    described = []
+    for kind, first_id, size in groups:
+        if call := first_calls.get(first_id):
+            described.append(FailureGroup("call", call.event_number, call.preview, size, call))
+        else:
+            described.append(FailureGroup(kind, number_of(first_id), messages[first_id], size))
+    return described
 
 
 def neighbour(session: Session, target: str, number: int, *, forwards: bool) -> int | None:
-    """The next or previous problem or turn from an event."""
-    lists: list[QuerySet[Any, int]]
+    """Return the event number of the nearest turn or problem after event `number`, or before it if not `forwards`.
+
+    `target` is "turn" for turns. Any other value means problems.
+    """
+    current_id = session.row_id(number)
+    first_id, last_id = session.own_ids
+
+    def nearest_id(rows: "QuerySet[Any, Any]") -> int | None:
+        ids: QuerySet[Any, int] = rows.values_list("pk", flat=True)
+        if forwards:
+            return ids.filter(pk__range=(current_id + 1, last_id)).first()
+        return ids.filter(pk__range=(first_id, current_id - 1)).last()
+
     if target == "turn":
-        lists = [Turn.own(session).values_list("pk", flat=True)]
+        candidates = [nearest_id(Turn.own(session))]
     else:
-        lists = [
-            Event.own(session).filter(kind__in=(Kind.ERROR, Kind.RETRY, Kind.NOTICE)).values_list("pk", flat=True),
-            ToolCall.own(session).filter(status__in=FAILURES).values_list("pk", flat=True),
+        candidates = [
+            nearest_id(Event.own(session).filter(kind__in=(Kind.ERROR, Kind.RETRY, Kind.NOTICE))),
+            nearest_id(ToolCall.own(session).filter(status__in=FAILURES)),
+            *(finding.call_id or finding.event_id for finding in problems(Scope(session))),
         ]
-    here, (first, last) = session.row_id(number), session.own_ids
-    after, before = (here + 1, last), (first, here - 1)
-    nearest = [
-        ids.filter(pk__range=after).first() if forwards else ids.filter(pk__range=before).last() for ids in lists
-    ]
-    if target != "turn":
-        shown_at = (finding.call_id or finding.event_id for finding in problems(Scope(session)))
-        nearest += [pk for pk in shown_at if (pk > here if forwards else pk < here)]
-    found = [pk for pk in nearest if pk]
-    return number_of(min(found) if forwards else max(found)) if found else None
+    if forwards:
+        target_id = min((pk for pk in candidates if pk and pk > current_id), default=None)
+    else:
+        target_id = max((pk for pk in candidates if pk and pk < current_id), default=None)
+    return number_of(target_id) if target_id else None

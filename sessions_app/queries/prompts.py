@@ -1,4 +1,4 @@
-"""What each root session was first asked, by project."""
+"""Prompts across sessions: all of them for the API, and each session's first one for the Prompts page."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,68 +7,112 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from sessions_app.lib.compression import unpack
 from sessions_app.models import EVENT_BITS, Event, Session
-from sessions_app.queries.paging import page_count
+from sessions_app.queries.paging import Page, encode_cursor, page_count, sessions_from_cursor
+from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.sessions import SessionFilter
 from sessions_app.queries.terms import Query
 from sessions_app.transcript import Kind, Relation
 
-PROJECTS_PER_PAGE, PROMPTS_PER_PROJECT, PROMPTS_PER_PAGE = 12, 5, 60
+PROJECTS_PER_PAGE = 12
+PROMPTS_PER_PROJECT = 5
+PROMPTS_PER_PAGE = 60  # when only one project is shown
+
+
+def list_prompts(sessions: QuerySet[Session], cursor: str | None, limit: int) -> Page[tuple[Session, Event]]:
+    """Return a page of prompts: the newest session first, and in order within each session."""
+    sessions, last = sessions_from_cursor(sessions, cursor)
+    items: list[tuple[Session, Event]] = []
+    for session in sessions.filter(turns__gt=0).iterator(50):
+        after_id = session.row_id(last.event_number if session.pk == last.session_id else 0)
+        prompts = Event.own(session).filter(kind=Kind.PROMPT, pk__gt=after_id)
+        items += [(session, event) for event in prompts[: limit + 1 - len(items)]]
+        if len(items) > limit:
+            last_session, last_event = items[limit - 1]
+            return Page(items[:limit], encode_cursor(last_session.started_at, last_session.pk, last_event.event_number))
+    return Page(items)
+
+
+def search_prompts(
+    query: Query, sessions: QuerySet[Session], cursor: str | None, limit: int
+) -> Page[tuple[Session, Event]]:
+    """Return a page of the prompts that match the query, in the same order as `list_prompts`."""
+    hits = search(query, sessions, EventFilter([Kind.PROMPT]), cursor, limit)
+    session_by_event_id = {hit.session.row_id(hit.number): hit.session for hit in hits.items}
+    events = Event.objects.in_bulk(session_by_event_id)
+    return Page(
+        [(session, events[pk]) for pk, session in session_by_event_id.items() if pk in events], hits.next_cursor
+    )
 
 
 @dataclass
 class ProjectPrompts:
     project: str
-    total: int
+    total: int  # the number of its sessions that match
     prompts: list[tuple[Session, Event | None]]
 
 
 @dataclass
-class PromptArchive:
+class PromptsPage:
     projects: list[ProjectPrompts]
     total: int
     page: int
     pages: int
 
 
-def first_prompts(chosen: SessionFilter, query: Query, page: int, *, unfiled: bool = False) -> PromptArchive:
-    """The project last worked in comes first. One project alone is paged through; of several, each shows its latest."""
-    roots = chosen.sessions().exclude(relation=Relation.SUBAGENT).order_by("-started_at", "-pk")
+def first_prompts(session_filter: SessionFilter, query: Query, page: int, *, unfiled: bool = False) -> PromptsPage:
+    """Return a page of the sessions' first prompts, grouped by project, the most recent project first.
+
+    With several projects, each shows only its latest prompts. With one, the pages go through all of its prompts.
+    `unfiled` keeps only the sessions that have no project.
+    """
+    roots = session_filter.sessions().exclude(relation=Relation.SUBAGENT).order_by("-started_at", "-pk")
     if unfiled:
         roots = roots.filter(project="")
-    by_project: dict[str, list[int]] = defaultdict(list)
-    for pk, project in _matching(roots, query) if query.terms else roots.values_list("pk", "project"):
-        by_project[project].append(pk)
-    total = sum(map(len, by_project.values()))
+    ids_by_project: dict[str, list[int]] = defaultdict(list)
+    for pk, project in _matching_sessions(roots, query):
+        ids_by_project[project].append(pk)
+    total = sum(map(len, ids_by_project.values()))
 
-    alone = len(by_project) == 1
-    pages = page_count(total, PROMPTS_PER_PAGE) if alone else page_count(len(by_project), PROJECTS_PER_PAGE)
-    page = min(page, pages)
-    if alone:
-        shown = {name: ids[(page - 1) * PROMPTS_PER_PAGE : page * PROMPTS_PER_PAGE] for name, ids in by_project.items()}
+    if len(ids_by_project) == 1:
+        pages = page_count(total, PROMPTS_PER_PAGE)
+        page = min(page, pages)
+        start = (page - 1) * PROMPTS_PER_PAGE
+        shown = {project: ids[start : start + PROMPTS_PER_PAGE] for project, ids in ids_by_project.items()}
     else:
-        names = list(by_project)[(page - 1) * PROJECTS_PER_PAGE : page * PROJECTS_PER_PAGE]
-        shown = {name: by_project[name][:PROMPTS_PER_PROJECT] for name in names}
+        pages = page_count(len(ids_by_project), PROJECTS_PER_PAGE)
+        page = min(page, pages)
+        start = (page - 1) * PROJECTS_PER_PAGE
+        names = list(ids_by_project)[start : start + PROJECTS_PER_PAGE]
+        shown = {project: ids_by_project[project][:PROMPTS_PER_PROJECT] for project in names}
 
-    sessions = Session.objects.annotate(prompt=_first_prompt("pk")).in_bulk(
-        [pk for ids in shown.values() for pk in ids]
-    )
-    events = Event.objects.filter(pk__in=[vars(session)["prompt"] for session in sessions.values()])
-    prompts = {event.session_id: event for event in events}
-    projects = [
-        ProjectPrompts(name, len(by_project[name]), [(sessions[pk], prompts.get(pk)) for pk in ids if pk in sessions])
-        for name, ids in shown.items()
+    loaded = _load_with_first_prompt([pk for ids in shown.values() for pk in ids])
+    groups = [
+        ProjectPrompts(project, len(ids_by_project[project]), [loaded[pk] for pk in ids if pk in loaded])
+        for project, ids in shown.items()
     ]
-    return PromptArchive(projects, total, page, pages)
+    return PromptsPage(groups, total, page, pages)
 
 
-def _first_prompt(column: str) -> Subquery:
-    base = OuterRef("pk") * (1 << EVENT_BITS)
-    own = Event.objects.filter(pk__gte=base + OuterRef("own_from"), pk__lte=base + OuterRef("event_count"))
-    return Subquery(own.filter(kind=Kind.PROMPT).order_by("pk").values(column)[:1])
+def _load_with_first_prompt(session_ids: list[int]) -> dict[int, tuple[Session, Event | None]]:
+    """Return each session with its first prompt, by session id."""
+    sessions = Session.objects.annotate(prompt_id=_first_prompt_column("pk")).in_bulk(session_ids)
+    events = Event.objects.filter(pk__in=[vars(session)["prompt_id"] for session in sessions.values()])
+    prompt_by_session = {event.session_id: event for event in events}
+    return {pk: (session, prompt_by_session.get(pk)) for pk, session in sessions.items()}
 
 
-def _matching(sessions: QuerySet[Session], query: Query) -> list[tuple[int, str]]:
-    rows = sessions.annotate(body=_first_prompt("body")).values_list("pk", "project", "title", "name", "body")
+def _first_prompt_column(column: str) -> Subquery:
+    """Build a subquery that gives one column of a session's first own prompt."""
+    base_id = OuterRef("pk") * (1 << EVENT_BITS)
+    own_events = Event.objects.filter(pk__gte=base_id + OuterRef("own_from"), pk__lte=base_id + OuterRef("event_count"))
+    return Subquery(own_events.filter(kind=Kind.PROMPT).order_by("pk").values(column)[:1])
+
+
+def _matching_sessions(sessions: QuerySet[Session], query: Query) -> list[tuple[int, str]]:
+    """Return the id and project of each session whose first prompt or title matches. An empty query matches all."""
+    if not query.terms:
+        return list(sessions.values_list("pk", "project"))
+    rows = sessions.annotate(body=_first_prompt_column("body")).values_list("pk", "project", "title", "name", "body")
     return [
         (pk, project)
         for pk, project, title, name, body in rows

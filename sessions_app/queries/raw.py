@@ -1,7 +1,8 @@
-"""The kept lines of a session."""
+"""Read a session's original log lines and side files from the archive."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import QuerySet, Sum
 
@@ -16,10 +17,12 @@ from sessions_app.models import Block, KeptLog, Session, SideFile
 class RawLine:
     number: int
     data: bytes
-    label: Label | None  # None if it is no JSON object
+    label: Label | None  # None if the line is not a JSON object
 
 
 class RawLog:
+    """The archived lines of one session. Line numbers start at 1."""
+
     def __init__(self, session: Session) -> None:
         self.session = session
         self.source = SOURCES[session.source]()
@@ -27,11 +30,13 @@ class RawLog:
 
     @property
     def blocks(self) -> QuerySet[Block]:
+        """The compressed blocks of the log's current revision, in order."""
         return Block.objects.filter(session=self.session, revision=self.revision).order_by("first_line")
 
     def lines(self, first: int, count: int) -> Iterator[RawLine]:
-        start = self.blocks.filter(first_line__lte=first).values_list("first_line", flat=True).last() or 1
-        blocks = self.blocks.filter(first_line__range=(start, first + count - 1))
+        """Yield up to `count` lines, starting with line `first`."""
+        block_start = self.blocks.filter(first_line__lte=first).values_list("first_line", flat=True).last() or 1
+        blocks = self.blocks.filter(first_line__range=(block_start, first + count - 1))
         for first_line, data in blocks.values_list("first_line", "data").iterator(4):
             for number, line in enumerate(lines_of(data), first_line):
                 if first <= number < first + count:
@@ -41,27 +46,49 @@ class RawLog:
     def line(self, number: int) -> RawLine | None:
         return next(self.lines(number, 1), None) if 0 < number <= self.length else None
 
+    def parse_lines(self, numbers: Collection[int]) -> dict[int, Any]:
+        """Return the JSON value of each of these lines, by line number. Each block is decompressed only once."""
+        parsed: dict[int, Any] = {}
+        block_start = 0
+        block_lines: list[bytes] = []
+        for number in sorted(numbers):
+            if number >= block_start + len(block_lines):
+                block = self.blocks.filter(first_line__lte=number).last()
+                if block:
+                    block_start = block.first_line
+                    block_lines = lines_of(block.data)
+            if block_start <= number < block_start + len(block_lines):
+                parsed[number] = parse_or_none(block_lines[number - block_start])
+        return parsed
+
     def line_of_seq(self, seq: int) -> int | None:
-        """The line that holds a seq, which in a packed row is not the one that the row names."""
+        """Return the number of the line that holds the agent's sequence number. One line can hold a run of them."""
         block = self.blocks.filter(first_seq__lte=seq).values_list("first_line", "lines").last()
-        found = None
-        for line in self.lines(*block) if block else ():
-            if line.label and line.label.seq is not None and line.label.seq <= seq < line.label.seq + line.label.seqs:
-                found = found or line.number
-        return found
+        if not block:
+            return None
+        for line in self.lines(*block):
+            label = line.label
+            if label and label.seq is not None and label.seq <= seq < label.seq + label.seqs:
+                return line.number
+        return None
 
     def dropped_lines(self) -> int:
-        """How many lines the agent has removed by rewriting its log."""
-        return self._earlier().aggregate(lines=Sum("lines"))["lines"] or 0 if self.revision else 0
+        """Count the lines that the agent has removed by rewriting its log."""
+        if not self.revision:
+            return 0
+        return self._dropped_blocks().aggregate(lines=Sum("lines"))["lines"] or 0
 
     def text(self, *, dropped: bool = False) -> Iterator[bytes]:
-        for block in list((self._earlier() if dropped else self.blocks).values_list("pk", flat=True)):
-            yield from map(decompress, Block.objects.filter(pk=block).values_list("data", flat=True))
+        """Yield the whole log, one block at a time. With `dropped`, yield the removed lines instead."""
+        blocks = self._dropped_blocks() if dropped else self.blocks
+        for block_id in list(blocks.values_list("pk", flat=True)):
+            yield from map(decompress, Block.objects.filter(pk=block_id).values_list("data", flat=True))
 
-    def _earlier(self) -> QuerySet[Block]:
+    def _dropped_blocks(self) -> QuerySet[Block]:
         return Block.objects.filter(session=self.session, revision__lt=self.revision).order_by("revision", "first_line")
 
 
 def side_file(session: Session, name: str) -> bytes | None:
+    """Return the content of a file that was archived with the log, such as a picture or a long output."""
     data = SideFile.objects.filter(session=session, name=name).values_list("data", flat=True).first()
     return None if data is None else decompress(data)

@@ -1,4 +1,4 @@
-"""What a rule that is not saved yet would match among the latest calls."""
+"""Show which recent tool calls an unsaved rule would match."""
 
 import time
 from collections.abc import Iterator
@@ -33,16 +33,19 @@ class RulePreview:
 
 
 def preview_rule(rule: Rule) -> RulePreview:
+    """Try the rule on the latest calls, until the limit of calls or of time is reached."""
     rule = replace(rule, enabled=True, custom=True)
-    book, preview = Rulebook([rule]), RulePreview()
+    book = Rulebook([rule])
+    preview = RulePreview()
     deadline = time.monotonic() + MAX_SECONDS
     for session, call in _latest_calls():
         line = _matched_line(book, rule, call)
         preview.tried += 1
-        preview.matched += bool(line)
-        is_repeat = any(match.line == line and match.session == session for match in preview.shown)
-        if line and not is_repeat and len(preview.shown) < MAX_SHOWN:
-            preview.shown.append(RuleMatch(session, call, line))
+        if line:
+            preview.matched += 1
+            is_repeat = any(match.line == line and match.session == session for match in preview.shown)
+            if not is_repeat and len(preview.shown) < MAX_SHOWN:
+                preview.shown.append(RuleMatch(session, call, line))
         if book.slow or time.monotonic() > deadline:
             break
     preview.too_slow = bool(book.slow)
@@ -50,24 +53,31 @@ def preview_rule(rule: Rule) -> RulePreview:
 
 
 def _latest_calls() -> Iterator[tuple[Session, ToolCall]]:
-    left = MAX_CALLS
+    """Yield the calls of the most recently active sessions, the newest first."""
+    remaining = MAX_CALLS
     for session in Session.objects.filter(tool_calls__gt=0).order_by("-updated_at")[:MAX_SESSIONS]:
-        for call in ToolCall.own(session).reverse()[:left]:
-            left -= 1
+        for call in ToolCall.own(session).reverse()[:remaining]:
+            remaining -= 1
             yield session, call
-        if not left:
+        if not remaining:
             return
 
 
 def _matched_line(book: Rulebook, rule: Rule, call: ToolCall) -> str:
-    sort = Sort(rule.sort)
-    if sort == Sort.COMMAND:
+    """Return the line of the call's command or output that the rule matches, or "" if it does not match."""
+    rule_type = Sort(rule.sort)
+    if rule_type == Sort.COMMAND:
         return next((line for _rule, line in risky_commands(book, call)), "")
-    if call.status != CallStatus.OK or not book.for_tool(sort, call.kind, call.name):
+    if call.status != CallStatus.OK or not book.for_tool(rule_type, call.kind, call.name):
         return ""
-    if sort != Sort.OUTPUT:
-        return (main_lines(call)[0] or call.name) if describing_rule(book, sort, call) else ""
+    if rule_type != Sort.OUTPUT:
+        if not describing_rule(book, rule_type, call):
+            return ""
+        return main_lines(call)[0] or call.name
     if call.output_size > MAX_OUTPUT_SIZE:
         return ""
-    line = telling_line(book, rule, texts([call.result_id]).get(call.result_id, ""))
-    return "" if not line or any(book.excepts(rule, command) for command in main_lines(call)) else line
+    output = texts([call.result_id]).get(call.result_id, "")
+    line = telling_line(book, rule, output)
+    if line and any(book.excepts(rule, command) for command in main_lines(call)):
+        return ""
+    return line

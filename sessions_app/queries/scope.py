@@ -1,4 +1,4 @@
-"""The part of a session that a view looks at, and a window onto a long list of its rows."""
+"""Choose which rows of a session a view shows: a time range, and a window of rows inside it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,24 +8,27 @@ from django.db.models import Model, Q, QuerySet
 
 from sessions_app.models import DerivedRow, Session, Turn
 
-ROWS_BEFORE_ANCHOR = 12
-Row = TypeVar("Row", bound=Model)
+ROWS_BEFORE_SELECTION = 12
+AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 @dataclass
 class Scope:
+    """A session, or the part of it between two times."""
+
     session: Session
     start: int | None = None
     end: int | None = None
-    inherited: bool = False
+    inherited: bool = False  # include the events that a fork copied from its parent
 
     @property
     def ranged(self) -> bool:
+        """Whether a start time or an end time is set."""
         return self.start is not None or self.end is not None
 
     @cached_property
     def ids(self) -> tuple[int, int]:
-        """Turns narrow a time range to ids first, so that no query has to pass over the whole session."""
+        """The first and last row id to look at. Turns outside the time range are cut off, to keep queries short."""
         first, last = self.session.all_ids if self.inherited else self.session.own_ids
         turns = Turn.objects.filter(pk__range=(first, last)).order_by("pk")
         if self.start is not None:
@@ -35,65 +38,78 @@ class Scope:
         return first, last
 
     def rows(self, model: type[DerivedRow]) -> QuerySet[DerivedRow]:
-        """In order."""
+        """Return the rows of this table that lie in the range, in order."""
         return self.within(model._default_manager.filter(pk__range=self.ids).order_by("pk"), *model.PERIOD)
 
-    def within(self, rows: QuerySet[Row], began: str, ended: str) -> QuerySet[Row]:
-        """The rows that overlap the time range, by the fields that hold their start and end."""
+    def within(self, rows: QuerySet[AnyModel], start_field: str, end_field: str) -> QuerySet[AnyModel]:
+        """Keep the rows that overlap the time range. The two fields hold a row's start time and end time."""
         if self.start is not None:
-            rows = rows.filter(Q(**{f"{began}__gte": self.start}) | Q(**{f"{ended}__gte": self.start}))
-        return rows if self.end is None else rows.filter(**{f"{began}__lte": self.end})
+            rows = rows.filter(Q(**{f"{start_field}__gte": self.start}) | Q(**{f"{end_field}__gte": self.start}))
+        if self.end is not None:
+            rows = rows.filter(**{f"{start_field}__lte": self.end})
+        return rows
 
     def includes(self, time: int | None) -> bool:
+        """Return whether the time is known and lies in the range."""
         return time is not None and (self.start or 0) <= time <= (self.end or time)
 
 
 @dataclass
 class Place:
-    """Where a window lies, in event numbers. With none given, it starts at the top."""
+    """Where a window lies, in event numbers. If nothing is set, it starts at the first row."""
 
-    at: int | None = None  # its first row
-    until: int | None = None  # the row after its last
-    around: int | None = None
-    tail: bool = False
+    at: int | None = None  # the window's first row
+    until: int | None = None  # the row after the window's last
+    around: int | None = None  # a selected row, which is shown with a few rows before it
+    tail: bool = False  # show the last rows
+
+    @property
+    def fills_backwards(self) -> bool:
+        """Whether the window's end is fixed, so that it is filled from there towards the start."""
+        return self.at is None and bool(self.until or self.tail)
 
 
 @dataclass
 class Window(Generic[DerivedRow]):
+    """The part of a long list of rows that one page shows."""
+
     rows: list[DerivedRow]
-    earlier: bool
-    following: int | None  # the number of the next row
+    earlier: bool  # the page should offer to load earlier rows
+    following: int | None  # the event number of the next row to load
 
     @property
     def first(self) -> int:
+        """The event number of the first row."""
         return self.rows[0].event_number if self.rows else 1
 
     def keep(self, start: int, stop: int) -> None:
+        """Shrink the window to `rows[start:stop]`."""
         if stop < len(self.rows):
             self.following = self.rows[stop].event_number
-        self.rows, self.earlier = self.rows[start:stop], self.earlier or start > 0
+        if start > 0:
+            self.earlier = True
+        self.rows = self.rows[start:stop]
 
 
-def window(session: Session, rows: QuerySet[DerivedRow], place: Place, size: int) -> Window[DerivedRow]:
-    # Bounds are always ranges: SQLite seeks by the last BETWEEN, and after one would only scan for a plain < or >.
-    first, last = session.all_ids
-    if place.at is None and (place.until or place.tail):
-        end = session.row_id(place.until) if place.until else last + 1
-        found = list(rows.filter(pk__range=(first, end - 1)).reverse()[: size + 1])
-        return Window(found[:size][::-1], len(found) > size, None)
-    earlier = False
-    if place.at is not None:
-        first = session.row_id(place.at)
-    elif place.around:
-        lead = min(ROWS_BEFORE_ANCHOR, size // 3)
-        before = list(
-            rows.filter(pk__range=(first, session.row_id(place.around) - 1))
-            .reverse()
-            .values_list("pk", flat=True)[: lead + 1]
-        )
-        if earlier := len(before) > lead:
-            first = before[-1] + 1
-    if place.until:
-        last = session.row_id(place.until) - 1
-    found = list(rows.filter(pk__range=(first, last))[: size + 1])
-    return Window(found[:size], earlier, found[size].event_number if len(found) > size else None)
+def window(session: Session, rows: QuerySet[DerivedRow], position: Place, size: int) -> Window[DerivedRow]:
+    """Load up to `size` of the rows at this position."""
+    # Every bound is written as a range, because SQLite seeks by the last BETWEEN and only scans for a plain < or >.
+    first_id, last_id = session.all_ids
+    if position.until:
+        last_id = session.row_id(position.until) - 1
+    if position.fills_backwards:
+        newest_first = list(rows.filter(pk__range=(first_id, last_id)).reverse()[: size + 1])
+        return Window(newest_first[:size][::-1], len(newest_first) > size, None)
+
+    has_earlier = False
+    if position.at is not None:
+        first_id = session.row_id(position.at)
+    elif position.around:
+        count_before = min(ROWS_BEFORE_SELECTION, size // 3)
+        before = rows.filter(pk__range=(first_id, session.row_id(position.around) - 1))
+        ids_before = list(before.reverse().values_list("pk", flat=True)[: count_before + 1])
+        has_earlier = len(ids_before) > count_before
+        if has_earlier:
+            first_id = ids_before[-1] + 1
+    loaded = list(rows.filter(pk__range=(first_id, last_id))[: size + 1])
+    return Window(loaded[:size], has_earlier, loaded[size].event_number if len(loaded) > size else None)

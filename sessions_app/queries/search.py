@@ -1,10 +1,15 @@
-"""Search. A common term is found fastest by just reading on, and a rare one through the index."""
+"""Search the text of events.
+
+A common term is found fastest by scanning the events in order, and a rare one through the index. A search therefore
+starts by scanning, and switches to the index when scanning gives too few hits.
+"""
 
 import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -13,20 +18,23 @@ from sessions_app.db.sqlite.index import Candidate
 from sessions_app.lib.compression import unpack
 from sessions_app.lib.words import searchable_text
 from sessions_app.models import LAST_NUMBER, Session, ids_from, number_of, row_id
-from sessions_app.queries.paging import Page, encode_cursor, newest_first
+from sessions_app.queries.paging import EventCursor, Page, encode_cursor, sessions_from_cursor
 from sessions_app.queries.terms import Query
 from sessions_app.transcript import Group, Kind
 
-TIME_LIMIT = 3.0
-# Reading on is paid from a credit, in events, which each hit tops up. When it is spent, the index takes over.
-CREDIT, CREDIT_PER_HIT, BYTES_PER_EVENT = 40, 15, 2000
-FEW_ENOUGH = 50  # candidates that are cheaper to read than to narrow further
+TIME_LIMIT_SECONDS = 3.0
+# The scan has a budget, counted in events. Each hit adds to it, and the index takes over when it is used up.
+SCAN_BUDGET = 40
+SCAN_BUDGET_PER_HIT = 15
+BYTES_PER_BUDGET_UNIT = 2000  # a large event costs more to scan
+# With this few candidates, reading them is cheaper than looking up more words in the index.
+FEW_CANDIDATES = 50
 
 
 @dataclass
 class Hit:
     session: Session
-    number: int
+    number: int  # of the event; 0 stands for the name that the user gave the session
     kind: str
     group: str
     label: str
@@ -35,113 +43,141 @@ class Hit:
 
 
 @dataclass
-class Results(Page[Hit]):
-    stopped_early: bool = False
-    with_more: set[int] = field(default_factory=set)  # sessions that have more hits than `per_session`
+class SearchResults(Page[Hit]):
+    stopped_early: bool = False  # the time limit was reached
+    with_more: set[int] = field(default_factory=set)  # the ids of sessions that have more hits than `per_session`
 
 
 @dataclass
 class EventFilter:
+    """Limits a search to some kinds of event and to a time range."""
+
     kinds: Collection[str] = ()  # kinds or colour groups
     start: int | None = None
     end: int | None = None
 
-    def admits(self, kind: str, group: str, at: int | None) -> bool:
-        if self.kinds and kind not in self.kinds and group not in self.kinds:
+    def accepts(self, event: Candidate) -> bool:
+        if self.kinds and event.kind not in self.kinds and event.group not in self.kinds:
             return False
         if self.start is None and self.end is None:
             return True
-        return at is not None and (self.start or 0) <= at <= (at if self.end is None else self.end)
+        if event.time is None or event.time < (self.start or 0):
+            return False
+        return self.end is None or event.time <= self.end
+
+
+class _Match(NamedTuple):
+    session_id: int
+    event: Candidate
+    snippet: str
 
 
 def search(
     query: Query,
     sessions: QuerySet[Session],
-    only: EventFilter,
+    event_filter: EventFilter,
     cursor: str | None = None,
     limit: int = 50,
     *,
     per_session: int | None = None,
     inherited: bool = False,
-) -> Results:
-    """Newest session first. Without `inherited`, what a fork copied is found in its parent alone."""
-    results = Results([])
+) -> SearchResults:
+    """Return a page of the events that match the query, the newest session first.
+
+    `per_session` limits the hits in each session. Without `inherited`, what a fork copied is found only in its parent.
+    """
+    results = SearchResults([])
     if not query.terms:
         return results
-    sessions, after_session, after_event = newest_first(sessions, cursor)
-    if only.end is not None:
-        sessions = sessions.filter(started_at__lte=only.end)
-    places = list(sessions.values_list("pk", "started_at", "own_from", "parent", "name"))
-    finder, deadline = _Finder(query, [place[0] for place in places]), time.monotonic() + TIME_LIMIT
-    found: list[tuple[int, Candidate, str]] = []
+    sessions, last = sessions_from_cursor(sessions, cursor)
+    if event_filter.end is not None:
+        sessions = sessions.filter(started_at__lte=event_filter.end)
+    session_rows = list(sessions.values_list("pk", "started_at", "own_from", "parent", "name"))
+    finder = _CandidateFinder(query, [row[0] for row in session_rows])
+    deadline = time.monotonic() + TIME_LIMIT_SECONDS
+    matches: list[_Match] = []
 
-    def finished(stop_at: tuple[int, int, int] | None) -> Results:
-        by_id = Session.objects.in_bulk({pk for pk, _, _ in found})
-        results.items = [
-            Hit(by_id[pk], number_of(event.id), event.kind, event.group, event.label, event.time, snippet)
-            for pk, event, snippet in found
-        ]
-        results.next_cursor = encode_cursor(*stop_at) if stop_at else None
+    def finish(stopped_at: EventCursor | None) -> SearchResults:
+        results.items = _load_hits(matches)
+        results.next_cursor = encode_cursor(*stopped_at) if stopped_at else None
         return results
 
-    for pk, started, own_from, parent, name in places:
-        hits_here, resumed = 0, pk == after_session
-        first = max(own_from if parent and not inherited else 1, after_event + 1 if resumed else 1)
-        named = name and not (resumed and after_event >= 0)
-        for event in finder.events(pk, first, name if named else ""):
-            text = ""
-            if only.admits(event.kind, event.group, event.time):
-                text = searchable_text(event.kind, event.label, unpack(event.body))
+    for session_id, started_at, own_from, parent_id, name in session_rows:
+        first_number = own_from if parent_id and not inherited else 1
+        # The name counts as event 0, so a cursor at -1 has not passed it yet.
+        is_partly_searched = session_id == last.session_id and last.event_number >= 0
+        if is_partly_searched:
+            first_number = max(first_number, last.event_number + 1)
+        session_hits = 0
+        for event in finder.candidates(session_id, first_number, "" if is_partly_searched else name):
+            text = searchable_text(event.kind, event.label, unpack(event.body)) if event_filter.accepts(event) else ""
             if query.matches(text):
-                if hits_here == per_session:
-                    results.with_more.add(pk)
+                if session_hits == per_session:
+                    results.with_more.add(session_id)
                     break
-                # A page of groups ends between sessions.
-                if len(found) >= limit and not (per_session and hits_here):
-                    return finished((started, pk, number_of(event.id) - 1))
-                found.append((pk, event, query.snippet(text)))
-                finder.credit += CREDIT_PER_HIT
-                hits_here += 1
+                # When hits are grouped by session, a page ends only between two sessions.
+                is_inside_group = per_session and session_hits
+                if len(matches) >= limit and not is_inside_group:
+                    return finish(EventCursor(started_at, session_id, number_of(event.id) - 1))
+                matches.append(_Match(session_id, event, query.snippet(text)))
+                finder.scan_budget += SCAN_BUDGET_PER_HIT
+                session_hits += 1
             if time.monotonic() > deadline:
                 results.stopped_early = True
-                return finished((started, pk, number_of(event.id)))
-    return finished(None)
+                return finish(EventCursor(started_at, session_id, number_of(event.id)))
+    return finish(None)
 
 
-class _Finder:
+def _load_hits(matches: list[_Match]) -> list[Hit]:
+    sessions = Session.objects.in_bulk({match.session_id for match in matches})
+    return [
+        Hit(sessions[session_id], number_of(event.id), event.kind, event.group, event.label, event.time, snippet)
+        for session_id, event, snippet in matches
+    ]
+
+
+class _CandidateFinder:
+    """Finds the events that may match a query, first by scanning and then through the index."""
+
     def __init__(self, query: Query, session_ids: list[int]) -> None:
         self.words = {word for term in query.terms for word in term.index_words()}
-        self.bounds = row_id(min(session_ids, default=0), 0), row_id(max(session_ids, default=0), LAST_NUMBER)
-        self.credit: float = CREDIT
+        self.id_range = row_id(min(session_ids, default=0), 0), row_id(max(session_ids, default=0), LAST_NUMBER)
+        self.scan_budget: float = SCAN_BUDGET
 
-    def events(self, session_id: int, first_number: int, name: str) -> Iterator[Candidate]:
-        """Those of a session that may match. The name that the user gave it counts as event 0."""
-        first, last = ids_from(session_id, first_number)
+    def candidates(self, session_id: int, first_number: int, name: str) -> Iterator[Candidate]:
+        """Yield a session's events that may match, in order. The name that the user gave it comes first, as event 0."""
+        first_id, last_id = ids_from(session_id, first_number)
         if name:
             yield Candidate(row_id(session_id, 0), Kind.TITLE, Group.SESSION, None, "", name.encode())
-        if self.reads_on:
-            for event in index.searchable_events(first, last):
-                self.credit -= 1 + len(event.body) / BYTES_PER_EVENT
-                if not self.reads_on:
-                    first, self.credit = event.id, float("-inf")
+        if self.should_scan:
+            for event in index.searchable_events(first_id, last_id):
+                self.scan_budget -= 1 + len(event.body) / BYTES_PER_BUDGET_UNIT
+                if not self.should_scan:
+                    first_id = event.id
+                    self.scan_budget = float("-inf")  # later hits must not start the scan again
                     break
                 yield event
             else:
                 return
-        if among := self.proposed[bisect_left(self.proposed, first) : bisect_right(self.proposed, last)]:
-            yield from index.searchable_events(first, last, among)
+        ids = self.ids_from_index
+        ids_in_session = ids[bisect_left(ids, first_id) : bisect_right(ids, last_id)]
+        if ids_in_session:
+            yield from index.searchable_events(first_id, last_id, ids_in_session)
 
     @property
-    def reads_on(self) -> bool:
-        return self.credit > 0 or not self.words
+    def should_scan(self) -> bool:
+        """Whether to go on scanning. A query without words, such as `=>`, cannot use the index."""
+        return self.scan_budget > 0 or not self.words
 
     @cached_property
-    def proposed(self) -> list[int]:
+    def ids_from_index(self) -> list[int]:
+        """The sorted ids of the events that may match according to the index, in all searched sessions."""
         ids: set[int] | None = None
-        # Whole words need no look-up, and long fragments are the rarest.
+        # Whole words come first because they are fastest. Long fragments come next because they are the rarest.
         for word in sorted(self.words, key=lambda word: ("*" in word, -len(word.strip("*")))):
-            if ids is not None and len(ids) <= FEW_ENOUGH:
+            if ids is not None and len(ids) <= FEW_CANDIDATES:
                 break
-            holders = index.events_with_any(index.words_matching(word) if "*" in word else [word], *self.bounds)
-            ids = holders if ids is None else ids & holders
+            whole_words = index.words_matching(word) if "*" in word else [word]
+            ids_with_word = index.events_with_any(whole_words, *self.id_range)
+            ids = ids_with_word if ids is None else ids & ids_with_word
         return sorted(ids or ())

@@ -1,23 +1,25 @@
-"""Finding and listing sessions."""
+"""Find, filter, sort and list sessions."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Max, Q, QuerySet, TextField, Value
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
+from sessions_app.agents import SOURCES
 from sessions_app.db.sqlite.lookup import ValueById
-from sessions_app.db.sqlite.version import until_the_store_changes
 from sessions_app.lib.compression import unpack
 from sessions_app.lib.paths import names_project
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
-from sessions_app.queries.costs import microdollars
+from sessions_app.queries.costs import microdollars_by_session
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
-from sessions_app.queries.files import changed_by
+from sessions_app.queries.files import changed_file_q
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
-from sessions_app.queries.terms import holding
+from sessions_app.queries.polling import changed_after_q, latest_timeout
+from sessions_app.queries.terms import contains_q
 from sessions_app.transcript import CallStatus, Relation, Status
 
+# The expression that each sort order uses. None means the column with the same name.
 SORTS = {
     "started_at": None,
     "updated_at": None,
@@ -29,27 +31,39 @@ SORTS = {
     "problems": None,
     "changed_files": None,
     "tokens": Coalesce("input", 0) + Coalesce("cache_read", 0) + Coalesce("cache_write", 0) + Coalesce("output", 0),
-    "cost": ValueById(microdollars),
+    "cost": ValueById(microdollars_by_session),
     "file_size": None,
     "event_count": None,
     "changed_at": None,
     "id": F("key"),
 }
+TEXT_SORTS = {"title", "project", "source", "id"}
+# For each value of the `has` filter, the column that must not be 0.
 HAS_COLUMNS = {
     "problems": "problems",
     "changed_files": "changed_files",
     "unsupported_claim": "unsupported_claims",
     "risks": "risks",
 }
-TEXT_SORTS = {"title", "project", "source", "id"}
+SEARCHED_COLUMNS = ("title", "name", "key", "cwd", "path", "first_prompt", "model", "provider", "nickname", "role")
+MAX_FILTER_WORDS = 20
+MAX_AMBIGUOUS_MATCHES = 20
+HIGHEST_CHARACTER = "\U0010ffff"
+# Pairs of an agent's name and the part of a path which shows that the agent has archived the log.
+ARCHIVE_PATH_PARTS = [
+    (name, f"{slash}{source.archive_folder}{slash}")
+    for name, source in SOURCES.items()
+    for slash in "/\\"
+    if source.archive_folder
+]
 
 
 def find_session(key: str, source: str | None = None) -> Session:
-    """By its id, or by a prefix that only one has."""
+    """Return the session with this id, or the only one whose id starts with it. Raise if there are none or several."""
     sessions = Session.objects.filter(source=source) if source else Session.objects.all()
     matches = list(sessions.filter(key=key))
     if key and not matches:
-        matches = list(sessions.filter(key__gt=key, key__lt=key + "\U0010ffff")[:20])
+        matches = list(sessions.filter(key__gt=key, key__lt=key + HIGHEST_CHARACTER)[:MAX_AMBIGUOUS_MATCHES])
     if not matches:
         raise NoSuchSessionError(f"No session has the id {key}")
     if len(matches) > 1:
@@ -58,136 +72,227 @@ def find_session(key: str, source: str | None = None) -> Session:
 
 
 def status_of(session: Session) -> Status:
-    fell_silent = session.status in IDLE_TIMEOUT_MS and not session.is_live
-    return Status.INTERRUPTED if fell_silent else Status(session.status)
+    """Return the session's status now. An open session that has been silent for too long counts as interrupted."""
+    timed_out = session.status in IDLE_TIMEOUT_MS and not session.is_live
+    return Status.INTERRUPTED if timed_out else Status(session.status)
 
 
 def turn_status(session: Session, turn: Turn) -> Status:
-    """An open turn fares as its session does."""
+    """Return the turn's status now. An open turn has the status of its session."""
     return status_of(session) if turn.status in IDLE_TIMEOUT_MS else Status(turn.status)
 
 
 def call_status(session: Session, call: ToolCall) -> str:
-    """A call without a result is running while its session is, unless a later turn has begun."""
-    if call.status == CallStatus.NO_RESULT and (status := status_of(session)) in IDLE_TIMEOUT_MS:
-        later = Turn.objects.filter(pk__range=(call.pk, session.all_ids[1]))
-        return call.status if later.exists() else status
-    return call.status
+    """Return the call's status now. In a live session's last turn, a call without a result is running or waiting."""
+    if call.status != CallStatus.NO_RESULT or not session.is_live:
+        return call.status
+    later_turns = Turn.objects.filter(pk__range=(call.pk, session.all_ids[1]))
+    return call.status if later_turns.exists() else Status(session.status)
 
 
-def with_status(status: str) -> Q:
-    alive = {name: Q(status=name, updated_at__gte=now_ms() - patience) for name, patience in IDLE_TIMEOUT_MS.items()}
+def is_archived(session: Session) -> bool:
+    """Return whether the agent has moved the session's log to its archive folder."""
+    return any(session.source == source and part in session.path for source, part in ARCHIVE_PATH_PARTS)
+
+
+def status_q(status: str) -> Q:
+    """Match the sessions for which `status_of` gives this status."""
+    if status in IDLE_TIMEOUT_MS:
+        return Q(status=status, updated_at__gte=now_ms() - IDLE_TIMEOUT_MS[status])
     if status == Status.INTERRUPTED:
-        return Q(status__in=[status, *alive]) & ~alive[Status.RUNNING] & ~alive[Status.WAITING]
-    return alive[Status(status)] if status in alive else Q(status=status)
+        return Q(status__in=[status, *IDLE_TIMEOUT_MS]) & ~live_q()
+    return Q(status=status)
 
 
-def is_live() -> Q:
-    return with_status(Status.RUNNING) | with_status(Status.WAITING)
+def live_q() -> Q:
+    """Match the sessions that are running or waiting now."""
+    return status_q(Status.RUNNING) | status_q(Status.WAITING)
 
 
 @dataclass
 class SessionFilter:
+    """The conditions that choose sessions, for the pages, the API and the commands. A field that is unset keeps all."""
+
+    # These must be equal.
     source: str | None = None
-    machine: str | None = None
-    project: str | None = None  # a directory, or just its last name
+    machine: str | None = None  # "" is this machine
     model: str | None = None
     status: str | None = None
     verification: str | None = None
-    file: str | None = None  # part of a changed file's path
+    ids: Collection[str] = ()
+    project: str | None = None  # a directory, or just its last name
+
+    # These must be contained in the field, ignoring case.
+    q: str | None = None  # words, each of which must be in one of SEARCHED_COLUMNS
+    title: str = ""
+    cwd: str = ""
+    provider: str = ""
+    nickname: str = ""
+    role: str = ""
+    file: str | None = None  # the path of any changed file
+
     has: str | None = None  # a key of HAS_COLUMNS
-    q: str | None = None
     starred: bool = False
+    archived: bool | None = None
+
+    children: bool = False  # include subagents
+    parent: str | None = None  # the parent's whole id
+    relation: str | None = None
+    is_child: bool | None = None
+    has_children: bool | None = None
+
     started_after: int | None = None
     started_before: int | None = None
+    updated_after: int | None = None
+    updated_before: int | None = None
     changed_after: int | None = None
-    children: bool = False
+    changed_before: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.ids or self.parent or self.relation or self.is_child or self.nickname or self.role:
+            self.children = True
 
     def sessions(self) -> QuerySet[Session]:
-        wanted = {
+        """Return the sessions that meet every condition, in no particular order."""
+        sessions = Session.objects.filter(self._column_q(), self._text_q(), self._state_q())
+        return self._filter_by_family(sessions)
+
+    def _column_q(self) -> Q:
+        """Build the conditions that compare one column with a value."""
+        lookups = {
             "source": self.source or None,
             "machine": self.machine,
             "model": self.model or None,
             "verification": self.verification or None,
+            "key__in": self.ids or None,
             "starred": self.starred or None,
+            "parent_key": self.parent or None,
+            "relation": self.relation,
             "started_at__gte": self.started_after,
             "started_at__lte": self.started_before,
-            "changed_at__gt": self.changed_after,
+            "updated_at__gte": self.updated_after,
+            "updated_at__lte": self.updated_before,
+            "changed_at__lte": self.changed_before,
         }
-        found = Session.objects.filter(**{name: value for name, value in wanted.items() if value is not None})
-        if not self.children:
-            # A subagent whose parent is not here would otherwise appear nowhere.
-            found = found.exclude(relation=Relation.SUBAGENT, parent__isnull=False)
+        return Q(**{lookup: value for lookup, value in lookups.items() if value is not None})
+
+    def _text_q(self) -> Q:
+        """Build the conditions that look for text in a session's fields and paths."""
+        condition = Q()
+        for word in (self.q or "").split()[:MAX_FILTER_WORDS]:
+            condition &= contains_q(word, *SEARCHED_COLUMNS)
+        if self.title:
+            condition &= contains_q(self.title, "name") | (Q(name="") & contains_q(self.title, "title"))
+        for column in ("cwd", "provider", "nickname", "role"):
+            if text := getattr(self, column):
+                condition &= contains_q(text, column)
         if self.project:
-            names = [project for project, _ in projects() if names_project(self.project, project)]
-            found = found.filter(project__in=names)
-        if self.has in HAS_COLUMNS:
-            found = found.exclude(**{HAS_COLUMNS[self.has]: 0})
+            names = [name for name, _count in projects() if names_project(self.project, name)]
+            condition &= Q(project__in=names)
         if self.file:
-            found = found.filter(changed_by(self.file))
+            condition &= changed_file_q(self.file)
+        return condition
+
+    def _state_q(self) -> Q:
+        """Build the conditions for `status`, `has`, `archived` and `changed_after`."""
+        condition = Q()
         if self.status:
-            found = found.filter(with_status(self.status))
-        for word in (self.q or "").split()[:20]:
-            found = found.filter(
-                holding(
-                    word, "title", "name", "key", "cwd", "path", "first_prompt", "model", "provider", "nickname", "role"
-                )
-            )
-        return found
+            condition &= status_q(self.status)
+        if self.has in HAS_COLUMNS:
+            condition &= ~Q(**{HAS_COLUMNS[self.has]: 0})
+        if self.archived is not None:
+            in_each_archive = (Q(source=source, path__contains=part) for source, part in ARCHIVE_PATH_PARTS)
+            in_archive = Q(*in_each_archive, _connector=Q.OR)
+            condition &= in_archive if self.archived else ~in_archive
+        if self.changed_after is not None:
+            condition &= changed_after_q(self.changed_after)
+        return condition
+
+    def _filter_by_family(self, sessions: QuerySet[Session]) -> QuerySet[Session]:
+        """Apply `children`, `is_child` and `has_children`."""
+        if not self.children:
+            # A subagent whose parent is not in the store is kept, because it would otherwise appear nowhere.
+            sessions = sessions.exclude(relation=Relation.SUBAGENT, parent__isnull=False)
+        if self.is_child is not None:
+            sessions = sessions.exclude(parent_key="") if self.is_child else sessions.filter(parent_key="")
+        if self.has_children is not None:
+            has_children = Exists(Session.objects.filter(parent=OuterRef("pk")))
+            sessions = sessions.filter(has_children if self.has_children else ~has_children)
+        return sessions
 
 
-def in_order(sessions: QuerySet[Session], sort: str) -> QuerySet[Session]:
-    """Each session gets the value that it is sorted by as `place`."""
-    name, sign = sort.removeprefix("-"), "-" if sort.startswith("-") else ""
+def sort_sessions(sessions: QuerySet[Session], sort: str) -> QuerySet[Session]:
+    """Sort by a key of SORTS, descending if it starts with "-". Each session gets its value as `sort_value`."""
+    name = sort.removeprefix("-")
     if name not in SORTS:
         raise BadRequestError(f"sort must be one of {', '.join(SORTS)}, with - before it for descending order.")
-    return sessions.annotate(place=SORTS[name] or F(name)).order_by(f"{sign}place", f"{sign}pk")
+    sign = "-" if sort.startswith("-") else ""
+    return sessions.annotate(sort_value=SORTS[name] or F(name)).order_by(f"{sign}sort_value", f"{sign}pk")
 
 
-def list_sessions(chosen: SessionFilter, sort: str, cursor: str | None, limit: int) -> tuple[Page[Session], int]:
-    """Also gives the watermark: that of the first page, so that what changes while paging comes again next time."""
-    sessions = in_order(chosen.sessions(), sort)
+@dataclass
+class SessionResults(Page[Session]):
+    total: int = 0  # of all pages
+    next_poll_time: int = 0  # the watermark, which the client passes as `changed_after` in its next poll
+
+
+def list_sessions(session_filter: SessionFilter, sort: str, cursor: str | None, limit: int) -> SessionResults:
+    """Return the page of sessions that follows the cursor.
+
+    Every page has the watermark of the first page, so that the next poll gives what changed during the paging.
+    """
     if cursor:
-        place, last, mark = decode_cursor(cursor, str if sort.lstrip("-") in TEXT_SORTS else int, int, int)
-        beyond = "lt" if sort.startswith("-") else "gt"
-        sessions = sessions.filter(Q(**{f"place__{beyond}": place}) | Q(place=place, **{f"pk__{beyond}": last}))
+        sessions = sort_sessions(session_filter.sessions(), sort)
+        value_type = str if sort.removeprefix("-") in TEXT_SORTS else int
+        last_value, last_id, mark = decode_cursor(cursor, value_type, int, int)
+        after = "lt" if sort.startswith("-") else "gt"
+        later_value = Q(**{f"sort_value__{after}": last_value})
+        same_value_later_id = Q(sort_value=last_value, **{f"pk__{after}": last_id})
+        sessions = sessions.filter(later_value | same_value_later_id)
     else:
-        mark = watermark()
-    items = list(sessions[: limit + 1])
-    following = (
-        encode_cursor(vars(items[limit - 1])["place"], items[limit - 1].pk, mark) if len(items) > limit else None
-    )
-    return Page(items[:limit], following), mark
+        # The watermark is taken first, so that the filter sees every timeout that the watermark has passed.
+        mark = max(watermark(), latest_timeout())
+        sessions = sort_sessions(session_filter.sessions(), sort)
+    loaded = list(sessions[: limit + 1])
+    next_cursor = None
+    if len(loaded) > limit:
+        last = loaded[limit - 1]
+        next_cursor = encode_cursor(vars(last)["sort_value"], last.pk, mark)
+    total = session_filter.sessions().count() if cursor or next_cursor else len(loaded)
+    return SessionResults(loaded[:limit], next_cursor, total, mark)
 
 
 def watermark() -> int:
+    """Return when the store last wrote to any session, or 0 if it has no sessions."""
     return Session.objects.aggregate(latest=Max("changed_at"))["latest"] or 0
 
 
-@until_the_store_changes
 def sessions_version() -> tuple[int, int]:
-    """Changes when any session does, or is forgotten."""
+    """Return a value that changes whenever a session is added, changed or forgotten."""
     return watermark(), Session.objects.count()
 
 
-@until_the_store_changes
 def projects() -> list[tuple[str, int]]:
+    """Return each project directory with its number of sessions, sorted by directory."""
     counted = Session.objects.filter(project__gt="").values_list("project").annotate(sessions=Count("pk"))
     return list(counted.order_by("project"))
 
 
 def final_texts(sessions: Iterable[Session]) -> dict[int, str]:
+    """Return the text of each session's last answer, by session id."""
     ids = [session.row_id(session.answer_number) for session in sessions if session.answer_number]
     return {pk: unpack(body) for pk, body in Event.objects.filter(pk__in=ids).values_list("session_id", "body")}
 
 
-def subagents_of(parents: Iterable[Session]) -> dict[int, list[Session]]:
-    """By parent, to any depth."""
-    children: dict[int, list[Session]] = {}
-    level = [parent.pk for parent in parents]
-    while level:
-        found = list(Session.objects.filter(parent__in=level, relation=Relation.SUBAGENT).order_by("started_at"))
-        for child in found:
-            children.setdefault(child.parent_id or 0, []).append(child)
-        level = [child.pk for child in found if child.pk not in children]
-    return children
+def subagents_by_parent(parents: Iterable[Session]) -> dict[int, list[Session]]:
+    """Return the subagents of these sessions at any depth, by the id of their direct parent."""
+    by_parent: dict[int, list[Session]] = {}
+    parent_ids = [parent.pk for parent in parents]
+    while parent_ids:
+        children = list(
+            Session.objects.filter(parent__in=parent_ids, relation=Relation.SUBAGENT).order_by("started_at")
+        )
+        for child in children:
+            by_parent.setdefault(child.parent_id or 0, []).append(child)
+        parent_ids = [child.pk for child in children if child.pk not in by_parent]
+    return by_parent

@@ -1,4 +1,4 @@
-"""What took time in a session."""
+"""The periods of time in a session: turns, model calls, tool calls and waits."""
 
 from collections.abc import Iterator
 from heapq import nlargest
@@ -10,17 +10,23 @@ from django.db.models import F, Q
 
 from sessions_app.analysis.timesplit import split_time
 from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, WithTimeSplit, number_of
+from sessions_app.queries.bounds import end_of_step
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.steps import step_names
 from sessions_app.transcript import FAILURES, CallStatus, Kind, Part, Relation, Span, Wait
 
+MAX_SUBJECT_LENGTH = 200
+MAX_SUBAGENTS = 200
+
 
 class Stretch(NamedTuple):
+    """A period that was spent on one thing: a model call, a tool call or a wait."""
+
     part: Part
     start: int
     end: int
     event: int
-    name: str = ""  # of the tool, or the code of the failure
+    name: str = ""  # the tool's name, or the error code of a retry
     subject: str = ""
     status: str = ""
 
@@ -46,6 +52,8 @@ class TurnSpan(NamedTuple):
 
 
 class StepSpan(NamedTuple):
+    """The times of one step. The last four say when its tokens, text and arguments began and when its reply ended."""
+
     id: int
     number: int
     start: int
@@ -57,19 +65,23 @@ class StepSpan(NamedTuple):
 
     @property
     def model(self) -> Stretch:
+        """The part of the step in which the model was answering."""
         return Stretch(Part.MODEL, self.start, self.replied or self.end, number_of(self.id))
 
     @property
     def phases(self) -> list[tuple[str, int, int]]:
-        """Of the model's time, with their starts and ends. A log that does not time the first token has none."""
+        """The name, start and end of each phase of the model's answer. Empty if the first token was not timed."""
+        if not self.first_token:
+            return []
         starts = {"wait": self.start, "reasoning": self.first_token, "text": self.text, "arguments": self.arguments}
-        begun = sorted(((name, time) for name, time in starts.items() if time and self.first_token), key=itemgetter(1))
-        return [
-            (name, start, end) for (name, start), (_, end) in pairwise([*begun, ("", self.model.end)]) if end > start
-        ]
+        in_order = sorted(((name, time) for name, time in starts.items() if time), key=itemgetter(1))
+        boundaries = [*in_order, ("end", self.model.end)]
+        return [(name, start, end) for (name, start), (_next, end) in pairwise(boundaries) if end > start]
 
 
 class Marker(NamedTuple):
+    """A single moment on the timeline."""
+
     kind: str  # an event's kind, or a failed call's status
     time: int
     event: int
@@ -77,60 +89,78 @@ class Marker(NamedTuple):
 
 
 def turn_spans(scope: Scope) -> list[TurnSpan]:
+    """Return the turns whose times are known."""
     turns = scope.rows(Turn).filter(active_ms__isnull=False)
-    names = [{"start": "started_at", "end": "ended_at"}.get(name, name) for name in TurnSpan._fields]
-    return [TurnSpan(*row) for row in turns.values_list(*names)]
+    renamed = {"start": "started_at", "end": "ended_at"}
+    columns = [renamed.get(name, name) for name in TurnSpan._fields]
+    return [TurnSpan(*row) for row in turns.values_list(*columns)]
 
 
-def step_spans(scope: Scope, among: Q) -> list[StepSpan]:
-    steps = scope.rows(Step).filter(among, started_at__isnull=False, ended_at__isnull=False)
-    names = ("id", "number", "started_at", "ended_at", "first_token_at", "text_at", "arguments_at", "replied_at")
-    return [StepSpan(*row) for row in steps.values_list(*names)]
+def step_spans(scope: Scope, condition: Q) -> list[StepSpan]:
+    """Return the steps that meet the condition and whose times are known."""
+    steps = scope.rows(Step).filter(condition, started_at__isnull=False, ended_at__isnull=False)
+    columns = ("id", "number", "started_at", "ended_at", "first_token_at", "text_at", "arguments_at", "replied_at")
+    return [StepSpan(*row) for row in steps.values_list(*columns)]
 
 
-def call_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
-    calls = scope.rows(ToolCall).filter(among, started_at__isnull=False)
-    running = calls.annotate(running_at=F("started_at") + F("wait_ms"))  # approval comes before the work
-    for pk, start, end, name, subject, status in running.values_list(
-        "pk", "running_at", "ended_at", "name", "subject", "status"
-    ):
-        yield Stretch(Part.TOOLS, start, end or start, number_of(pk), name, subject[:200], status)
+def call_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
+    """Yield the time in which each tool call ran. It starts after the call's wait for approval."""
+    calls = scope.rows(ToolCall).filter(condition, started_at__isnull=False)
+    calls = calls.annotate(running_at=F("started_at") + F("wait_ms"))
+    columns = ("pk", "running_at", "ended_at", "name", "subject", "status")
+    for pk, start, end, name, subject, status in calls.values_list(*columns):
+        yield Stretch(Part.TOOLS, start, end or start, number_of(pk), name, subject[:MAX_SUBJECT_LENGTH], status)
 
 
-def wait_spans(scope: Scope, among: Q) -> Iterator[Stretch]:
-    yield from _logged_waits(scope, among)
-    yield from _described(_estimated_waits(scope, among))
+def wait_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
+    """Yield the waits for approvals, the waits before retries, and the estimated waits for the user."""
+    yield from _approval_spans(scope, condition)
+    yield from _retry_spans(scope, condition)
+    yield from _estimated_wait_spans(scope.session, _estimated_waits(scope, condition))
 
 
-def _estimated_waits(scope: Scope, among: Q) -> list[tuple[int, Wait]]:
-    """Each with the row id of its event."""
+def _approval_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
+    approvals = scope.rows(Approval).filter(condition, asked_at__isnull=False)
+    columns = ("pk", "asked_at", "decided_at", "tool", "call__subject", "outcome")
+    for pk, start, end, tool, subject, outcome in approvals.values_list(*columns):
+        short_subject = (subject or "")[:MAX_SUBJECT_LENGTH]
+        yield Stretch(Part.APPROVAL, start, end or start, number_of(pk), tool, short_subject, outcome)
+
+
+def _retry_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
+    """Yield the delay of each retry in the range's turns, even if it starts outside the time range."""
+    if not scope.session.retry_ms:
+        return
+    retries = Event.objects.filter(condition, pk__range=scope.ids, kind=Kind.RETRY, time__isnull=False)
+    for pk, time, label, detail in retries.values_list("pk", "time", "label", "detail"):
+        start = time or 0
+        delay_ms = (detail or {}).get("ms") or 0
+        yield Stretch(Part.RETRY, start, start + delay_ms, number_of(pk), label)
+
+
+def _estimated_waits(scope: Scope, turn_condition: Q) -> list[Wait]:
+    """Return the estimated waits for the user that overlap the time range."""
     if not scope.session.estimated_wait_ms:
         return []
-    stored = scope.rows(Turn).filter(among, estimated_wait_ms__gt=0).values_list("waits", flat=True)
-    waits = (Wait(**fields) for of_turn in stored for fields in of_turn or ())
-    in_range = (wait for wait in waits if wait.end >= (scope.start or 0) and wait.start <= (scope.end or wait.start))
-    return [(scope.session.row_id(wait.event), wait) for wait in in_range]
+    turns = scope.rows(Turn).filter(turn_condition, estimated_wait_ms__gt=0)
+    waits = (Wait(**fields) for turn_waits in turns.values_list("waits", flat=True) for fields in turn_waits or ())
+    return [wait for wait in waits if wait.end >= (scope.start or 0) and wait.start <= (scope.end or wait.start)]
 
 
-def _described(waits: list[tuple[int, Wait]]) -> Iterator[Stretch]:
-    calls = ToolCall.objects.only("name", "subject").in_bulk([pk for pk, wait in waits if wait.in_call])
-    for pk, wait in waits:
-        name, subject = (calls[pk].name, calls[pk].subject[:200]) if wait.in_call else ("", "")
-        yield Stretch(Part.ESTIMATED_WAIT, wait.start, wait.end, wait.event, name, subject)
-
-
-def _logged_waits(scope: Scope, among: Q) -> Iterator[Stretch]:
-    approvals = scope.rows(Approval).filter(among, asked_at__isnull=False)
-    columns = approvals.values_list("pk", "asked_at", "decided_at", "tool", "call__subject", "outcome")
-    for pk, start, end, tool, subject, outcome in columns:
-        yield Stretch(Part.APPROVAL, start or 0, end or start or 0, number_of(pk), tool, (subject or "")[:200], outcome)
-    if scope.session.retry_ms:
-        retries = Event.objects.filter(among, pk__range=scope.ids, kind=Kind.RETRY, time__isnull=False)
-        for pk, start, label, detail in retries.values_list("pk", "time", "label", "detail"):
-            yield Stretch(Part.RETRY, start or 0, (start or 0) + ((detail or {}).get("ms") or 0), number_of(pk), label)
+def _estimated_wait_spans(session: Session, waits: list[Wait]) -> Iterator[Stretch]:
+    """Turn the waits into spans. A wait inside a tool call gets that call's name and subject."""
+    call_ids = [session.row_id(wait.event) for wait in waits if wait.in_call]
+    calls = ToolCall.objects.only("name", "subject").in_bulk(call_ids)
+    for wait in waits:
+        span = Stretch(Part.ESTIMATED_WAIT, wait.start, wait.end, wait.event)
+        if wait.in_call:
+            call = calls[session.row_id(wait.event)]
+            span = span._replace(name=call.name, subject=call.subject[:MAX_SUBJECT_LENGTH])
+        yield span
 
 
 def markers(scope: Scope) -> list[Marker]:
+    """Return the todo updates, compactions, errors and failed calls whose times are known."""
     kinds = (Kind.TODOS, Kind.COMPACTION, Kind.ERROR)
     events = scope.rows(Event).filter(kind__in=kinds).values_list("kind", "time", "pk", "label")
     calls = scope.rows(ToolCall).filter(status__in=FAILURES).values_list("status", "ended_at", "pk", "name")
@@ -138,69 +168,97 @@ def markers(scope: Scope) -> list[Marker]:
 
 
 def between(turns: list[TurnSpan]) -> Q:
-    """The rows of these turns."""
-    ranges: list[list[int]] = []
-    for before, turn in zip([None, *turns], turns, strict=False):
-        if before and before.number + 1 == turn.number:
-            ranges[-1][1] = turn.last_id
+    """Match the rows of these turns. Consecutive turns share one id range, which keeps the SQL short."""
+    if not turns:
+        return Q(pk__in=[])
+    id_ranges = [[turns[0].id, turns[0].last_id]]
+    for previous, turn in pairwise(turns):
+        if turn.number == previous.number + 1:
+            id_ranges[-1][1] = turn.last_id
         else:
-            ranges.append([turn.id, turn.last_id])
-    return Q(*(Q(pk__range=ids) for ids in ranges), _connector=Q.OR) if ranges else Q(pk__in=[])
+            id_ranges.append([turn.id, turn.last_id])
+    return Q(*(Q(pk__range=id_range) for id_range in id_ranges), _connector=Q.OR)
 
 
 def time_split(scope: Scope) -> WithTimeSplit:
-    """The session's own totals, or those of a range: whole turns as stored, and cut ones worked out."""
+    """Return how the active time in the range divides into model, tools, approvals, retries and estimated waits."""
     if not scope.ranged or scope.session.active_ms is None:
         return scope.session
-    active, spent = 0, dict.fromkeys(Part, 0)
+    active_ms = 0
+    totals = dict.fromkeys(Part, 0)
     for turn in turn_spans(scope):
-        start, end = max(turn.start, scope.start or 0), min(turn.end, scope.end or turn.end)
-        parts = {part: getattr(turn, f"{part}_ms") for part in Part}
-        if (start, end) != (turn.start, turn.end):
-            among = between([turn])
-            models = (step.model for step in step_spans(scope, among))
-            stretches = [*models, *call_spans(scope, among), *wait_spans(scope, among)]
-            parts = split_time((Span(*stretch[:3]) for stretch in stretches), start, end)
-        active += max(end - start, 0)
-        spent = {part: spent[part] + parts[part] for part in Part}
-    return Turn(active_ms=active, **{f"{part}_ms": ms for part, ms in spent.items()})
+        start = max(turn.start, scope.start or 0)
+        end = min(turn.end, scope.end or turn.end)
+        active_ms += max(end - start, 0)
+        turn_parts = _split_turn(scope, turn, start, end)
+        for part in Part:
+            totals[part] += turn_parts[part]
+    return Turn(active_ms=active_ms, **{f"{part}_ms": ms for part, ms in totals.items()})
 
 
-def longest_waits(scope: Scope, count: int) -> list[Stretch]:
-    waits = scope.rows(Approval).filter(decided_at__isnull=False)
-    longest = waits.order_by(F("asked_at") - F("decided_at")).values_list("pk", flat=True)[:count]
-    retries = scope.rows(Event).filter(kind=Kind.RETRY).values_list("pk", flat=True)[:300]
-    estimated = nlargest(count, _estimated_waits(scope, Q()), key=lambda found: found[1].end - found[1].start)
-    found = [*_logged_waits(scope, Q(pk__in=[*longest, *retries])), *_described(estimated)]
-    return nlargest(count, found, key=attrgetter("ms"))
+def _split_turn(scope: Scope, turn: TurnSpan, start: int, end: int) -> dict[Part, int]:
+    """Return the milliseconds of each part between two times in a turn. A whole turn has them stored."""
+    if (start, end) == (turn.start, turn.end):
+        return {part: getattr(turn, f"{part}_ms") for part in Part}
+    in_turn = between([turn])
+    model_spans = (step.model for step in step_spans(scope, in_turn))
+    spans = [*model_spans, *call_spans(scope, in_turn), *wait_spans(scope, in_turn)]
+    return split_time((Span(span.part, span.start, span.end) for span in spans), start, end)
 
 
 def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
-    """Each net of the waits inside it, which are listed on their own."""
-    calls = scope.rows(ToolCall).filter(started_at__isnull=False, ended_at__isnull=False)
-    ran = calls.exclude(status=CallStatus.REJECTED)
-    slow_calls = list(ran.order_by(F("started_at") + F("wait_ms") - F("ended_at"))[:count])
-    found = [
-        Stretch(Part.TOOLS, 0, call.duration_ms or 0, call.event_number, call.name, call.subject[:200], call.status)
-        for call in slow_calls
+    """Return the longest tool calls, model calls and waits. A call's time leaves out the waits inside it."""
+    spans = [*_longest_tool_calls(scope, count), *_longest_model_calls(scope, count), *longest_waits(scope, count)]
+    return nlargest(count, (span for span in spans if span.ms > 0), key=attrgetter("ms"))
+
+
+def longest_waits(scope: Scope, count: int) -> list[Stretch]:
+    """Return the longest waits of any kind, the longest first."""
+    decided = scope.rows(Approval).filter(decided_at__isnull=False)
+    approval_ids = decided.order_by(F("asked_at") - F("decided_at")).values_list("pk", flat=True)[:count]
+    retry_ids = scope.rows(Event).filter(kind=Kind.RETRY).values("pk")
+    estimated = nlargest(count, _estimated_waits(scope, Q()), key=lambda wait: wait.end - wait.start)
+    waits = [
+        *_approval_spans(scope, Q(pk__in=list(approval_ids))),
+        *_retry_spans(scope, Q(pk__in=retry_ids)),
+        *_estimated_wait_spans(scope.session, estimated),
     ]
-    steps = scope.rows(Step).filter(replied_at__isnull=False, started_at__isnull=False)
-    slow_steps = steps.order_by(F("started_at") - F("replied_at")).values_list("pk", flat=True)[: 2 * count]
-    waits, names = longest_waits(scope, count), step_names(slow_steps)
-    silences = [wait for _, wait in _estimated_waits(scope, Q()) if not wait.in_call]
-    for step in step_spans(scope, Q(pk__in=list(slow_steps))):
-        model = step.model
-        inside = (
-            _logged_waits(Scope(scope.session), Q(pk__range=(step.id, step.id + 200))) if scope.session.retry_ms else ()
-        )
-        retried = sum(wait.ms for wait in inside if wait.part is Part.RETRY and model.start <= wait.start < model.end)
-        silent = sum(max(min(wait.end, model.end) - max(wait.start, model.start), 0) for wait in silences)
-        found.append(model._replace(end=model.end - retried - silent, name=names[step.id]))
-    return sorted((span for span in found + waits if span.ms > 0), key=lambda span: -span.ms)[:count]
+    return nlargest(count, waits, key=attrgetter("ms"))
+
+
+def _longest_tool_calls(scope: Scope, count: int) -> Iterator[Stretch]:
+    """Yield the tool calls that ran longest. Only the length of these spans is real: each starts at 0."""
+    timed = scope.rows(ToolCall).filter(started_at__isnull=False, ended_at__isnull=False)
+    longest_first = timed.exclude(status=CallStatus.REJECTED).order_by(F("started_at") + F("wait_ms") - F("ended_at"))
+    for call in longest_first[:count]:
+        subject = call.subject[:MAX_SUBJECT_LENGTH]
+        yield Stretch(Part.TOOLS, 0, call.duration_ms or 0, call.event_number, call.name, subject, call.status)
+
+
+def _longest_model_calls(scope: Scope, count: int) -> Iterator[Stretch]:
+    """Yield the longest model calls, each shortened by the retry delays and the long silences inside it."""
+    answered = scope.rows(Step).filter(replied_at__isnull=False, started_at__isnull=False)
+    # Twice as many are loaded, because some become short once their waits are taken out.
+    step_ids = list(answered.order_by(F("started_at") - F("replied_at")).values_list("pk", flat=True)[: 2 * count])
+    names = step_names(step_ids)
+    silences = [wait for wait in _estimated_waits(scope, Q()) if not wait.in_call]
+    for step in step_spans(scope, Q(pk__in=step_ids)):
+        span = step.model
+        silent_ms = sum(max(min(wait.end, span.end) - max(wait.start, span.start), 0) for wait in silences)
+        yield span._replace(end=span.end - _retry_delay_ms(scope.session, step) - silent_ms, name=names[step.id])
+
+
+def _retry_delay_ms(session: Session, step: StepSpan) -> int:
+    """Add up the delays of the retries in the step's model call."""
+    if not session.retry_ms:
+        return 0
+    retries = _retry_spans(Scope(session), Q(pk__range=(step.id, end_of_step(step.id))))
+    return sum(retry.ms for retry in retries if step.model.start <= retry.start < step.model.end)
 
 
 def subagent_spans(scope: Scope) -> list[Session]:
-    children = scope.session.children.filter(relation=Relation.SUBAGENT, updated_at__gte=scope.start or 1)
-    return list(
-        (children if scope.end is None else children.filter(started_at__lte=scope.end)).order_by("started_at")[:200]
-    )
+    """Return the direct subagents that were active in the time range, in the order in which they started."""
+    subagents = scope.session.children.filter(relation=Relation.SUBAGENT, updated_at__gte=scope.start or 1)
+    if scope.end is not None:
+        subagents = subagents.filter(started_at__lte=scope.end)
+    return list(subagents.order_by("started_at")[:MAX_SUBAGENTS])

@@ -1,4 +1,4 @@
-"""Views that go step by step: flow, reasoning, approvals and todos."""
+"""Reads for the views that go step by step: Flow, Reasoning, Approvals and Todos."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -9,56 +9,70 @@ from typing import NamedTuple
 from django.db.models import Count, F, Max, QuerySet, Sum
 
 from sessions_app.models import Approval, Event, Session, Step, TodoSnapshot, ToolCall, Turn
+from sessions_app.queries.bounds import end_of_call, end_of_step
 from sessions_app.queries.events import text_of
+from sessions_app.queries.paging import Page, load_page
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.story import Row, rows_of
 from sessions_app.transcript import Kind
 
 
 def step_names(step_ids: Iterable[int | None]) -> dict[int | None, str]:
+    """Return a short name for each step, by its id. "T2 S5" is step 5 of turn 2."""
     steps = Step.objects.filter(pk__in=set(step_ids) - {None}).values_list("pk", "turn__number", "number")
     return {pk: f"T{turn} S{step}" for pk, turn, step in steps}
 
 
 @dataclass
-class Stage:
-    """Calls that ran side by side."""
+class FlowStage:
+    """Tool calls that ran at the same time."""
 
-    turn: Turn | None  # where it is the first of its turn
-    name: str
+    turn: Turn | None  # set only on the first stage of each turn
+    name: str  # of the step
     calls: list[ToolCall]
 
 
-def flow(calls: list[ToolCall]) -> tuple[list[Stage], dict[int | None, list[ToolCall]]]:
-    """The stages, and nested calls by the call that made them."""
+def flow(calls: list[ToolCall]) -> tuple[list[FlowStage], dict[int | None, list[ToolCall]]]:
+    """Group the calls into stages. Also return their nested calls, by the id of the call that made them."""
     if not calls:
         return [], {}
-    turns, names = Turn.objects.in_bulk({call.turn_id for call in calls}), step_names(call.step_id for call in calls)
-    stages: list[Stage] = []
-    for before, call in zip([None, *calls], calls, strict=False):
-        if before and _side_by_side(stages[-1].calls, call):
+    turns = Turn.objects.in_bulk({call.turn_id for call in calls})
+    names = step_names(call.step_id for call in calls)
+    stages: list[FlowStage] = []
+    for previous, call in zip([None, *calls], calls, strict=False):
+        if previous and _overlaps_stage(call, stages[-1]):
             stages[-1].calls.append(call)
         else:
-            turn = None if before and before.turn_id == call.turn_id else turns.get(call.turn_id)
-            stages.append(Stage(turn, names.get(call.step_id, ""), [call]))
-    nested: dict[int | None, list[ToolCall]] = {}
-    last = max(call.result_id or call.pk + 1000 for call in calls)
-    for call in ToolCall.objects.filter(pk__range=(calls[0].pk, last), parent__isnull=False).order_by("pk")[:200]:
-        nested.setdefault(call.parent_id, []).append(call)
-    return stages, nested
+            starts_turn = not previous or previous.turn_id != call.turn_id
+            turn = turns.get(call.turn_id) if starts_turn else None
+            stages.append(FlowStage(turn, names.get(call.step_id, ""), [call]))
+    return stages, _nested_calls_by_parent(calls)
 
 
-def _side_by_side(stage: list[ToolCall], call: ToolCall) -> bool:
-    return call.step_id == stage[0].step_id and any(not other.result_id or other.result_id > call.pk for other in stage)
+def _overlaps_stage(call: ToolCall, stage: FlowStage) -> bool:
+    """Return whether the call began in the stage's step while one of the stage's calls had no result yet."""
+    same_step = call.step_id == stage.calls[0].step_id
+    return same_step and any(not other.result_id or other.result_id > call.pk for other in stage.calls)
+
+
+def _nested_calls_by_parent(calls: list[ToolCall]) -> dict[int | None, list[ToolCall]]:
+    last_to_end = max(calls, key=lambda call: call.result_id or float("inf"))
+    id_range = calls[0].pk, end_of_call(last_to_end)
+    by_parent: dict[int | None, list[ToolCall]] = {}
+    for nested in ToolCall.objects.filter(pk__range=id_range, parent__in=calls).order_by("pk"):
+        by_parent.setdefault(nested.parent_id, []).append(nested)
+    return by_parent
 
 
 @dataclass
 class Thought:
+    """A piece of reasoning, and what the model did next in the same step."""
+
     event: Event
     text: str
-    name: str
-    then: list[ToolCall]
-    replied: bool
+    name: str  # of the step
+    then: list[ToolCall]  # the tool calls that the step made
+    replied: bool  # the step also wrote a reply
 
 
 def reasoning_events(scope: Scope) -> QuerySet[Event]:
@@ -66,60 +80,92 @@ def reasoning_events(scope: Scope) -> QuerySet[Event]:
 
 
 def thoughts(session: Session, events: list[Event]) -> list[Thought]:
-    """Each with what the model did next in the same step."""
+    """Load the text of each reasoning event, with the calls and the reply that followed in its step."""
     if not events:
         return []
     step_ids = {event.step_id for event in events}
-    ids, names = (events[0].pk, min(events[-1].pk + 500, session.all_ids[1])), step_names(step_ids)
-    calls: dict[int | None, list[ToolCall]] = {}
-    for call in ToolCall.objects.filter(pk__range=ids, step__in=step_ids - {None}, parent=None).order_by("pk"):
-        calls.setdefault(call.step_id, []).append(call)
-    replies = set(Event.objects.filter(pk__range=ids, kind=Kind.REPLY).values_list("step", flat=True))
+    names = step_names(step_ids)
+    id_range = events[0].pk, min(end_of_step(events[-1].pk), session.all_ids[1])
+    calls_by_step: dict[int | None, list[ToolCall]] = {}
+    for call in ToolCall.objects.filter(pk__range=id_range, step__in=step_ids - {None}, parent=None).order_by("pk"):
+        calls_by_step.setdefault(call.step_id, []).append(call)
+    steps_with_reply = set(Event.objects.filter(pk__range=id_range, kind=Kind.REPLY).values_list("step", flat=True))
     return [
         Thought(
-            event, text_of(event), names.get(event.step_id, ""), calls.get(event.step_id, []), event.step_id in replies
+            event=event,
+            text=text_of(event),
+            name=names.get(event.step_id, ""),
+            then=calls_by_step.get(event.step_id, []),
+            replied=event.step_id in steps_with_reply,
         )
         for event in events
     ]
 
 
-def approval_totals(scope: Scope) -> tuple[dict[str, int], int, int]:
-    """How many had each outcome, the whole wait, and the longest."""
+class ApprovalTotals(NamedTuple):
+    counts_by_outcome: dict[str, int]
+    total_wait_ms: int
+    longest_wait_ms: int
+
+
+def approval_totals(scope: Scope) -> ApprovalTotals:
     wait = F("decided_at") - F("asked_at")
-    groups = scope.rows(Approval).values_list("outcome").order_by("outcome")
-    rows = list(groups.annotate(count=Count("pk"), total=Sum(wait), longest=Max(wait)))
-    return {row[0]: row[1] for row in rows}, sum(row[2] or 0 for row in rows), max([0, *(row[3] or 0 for row in rows)])
+    by_outcome = scope.rows(Approval).values("outcome").order_by("outcome")
+    groups = list(by_outcome.annotate(count=Count("pk"), total=Sum(wait), longest=Max(wait)))
+    return ApprovalTotals(
+        counts_by_outcome={group["outcome"]: group["count"] for group in groups},
+        total_wait_ms=sum(group["total"] or 0 for group in groups),
+        longest_wait_ms=max([0, *(group["longest"] or 0 for group in groups)]),
+    )
+
+
+def list_approvals(session: Session, cursor: str | None, limit: int) -> Page[Approval]:
+    return load_page(Approval.own(session), cursor, limit)
 
 
 def what_followed(session: Session, approvals: list[Approval]) -> dict[int, Row]:
-    """For each approval, the agent's next call or reply once the call had its answer."""
+    """Return, by approval id, the agent's first call or reply after the result of the call that was asked about."""
     if not approvals:
         return {}
-    after = {a.pk: (a.call and a.call.result_id) or a.pk for a in approvals}
-    ids = min(after.values()), min(max(after.values()) + 200, session.all_ids[1])
-    moves = sorted(Event.objects.filter(pk__range=ids, kind__in=(Kind.CALL, Kind.REPLY)).values_list("pk", flat=True))
-    chosen = {pk: moves[at] for pk, end in after.items() if (at := bisect_right(moves, end)) < len(moves)}
-    rows = {
-        row.event.pk: row for row in rows_of(session, list(Event.objects.filter(pk__in=chosen.values()).order_by("pk")))
-    }
-    return {pk: rows[move] for pk, move in chosen.items()}
+    end_ids = {approval.pk: (approval.call and approval.call.result_id) or approval.pk for approval in approvals}
+    latest_end_id = max(end_ids.values())
+    actions = Event.objects.filter(kind__in=(Kind.CALL, Kind.REPLY)).order_by("pk").values_list("pk", flat=True)
+    action_ids = [
+        *actions.filter(pk__range=(min(end_ids.values()), latest_end_id)),
+        *actions.filter(pk__range=(latest_end_id + 1, session.all_ids[1]))[:1],
+    ]
+    next_ids = {}
+    for approval_id, end_id in end_ids.items():
+        index = bisect_right(action_ids, end_id)
+        if index < len(action_ids):
+            next_ids[approval_id] = action_ids[index]
+    events = list(Event.objects.filter(pk__in=next_ids.values()).order_by("pk"))
+    rows_by_id = {row.event.pk: row for row in rows_of(session, events)}
+    return {approval_id: rows_by_id[action_id] for approval_id, action_id in next_ids.items()}
 
 
 class TodoChange(NamedTuple):
     content: str
-    before: str | None  # None: it was added
-    after: str | None  # None: it was removed
+    before: str | None  # the earlier status; None if the task was added
+    after: str | None  # the new status; None if the task was removed
+
+
+# Tasks have no ids, so a task is known by its text and by which repeat of that text it is.
+TaskKey = tuple[str, int]
 
 
 @dataclass
-class Snapshot:
+class TodoUpdate:
+    """The todo list after one update, and how it differs from the list before."""
+
     event: Event
-    name: str
-    items: dict[tuple[str, int], str]  # by content and, since tasks have no ids, by which repeat of it
+    name: str  # of the step
+    items: dict[TaskKey, str]  # each task's status
     changes: list[TodoChange] = field(default_factory=list)
 
     @property
     def completed(self) -> int:
+        """The number of completed tasks."""
         return sum(status == "completed" for status in self.items.values())
 
 
@@ -127,24 +173,32 @@ def todo_events(scope: Scope) -> QuerySet[Event]:
     return scope.rows(Event).filter(kind=Kind.TODOS)
 
 
-def snapshots(session: Session, events: list[Event]) -> list[Snapshot]:
+def snapshots(session: Session, events: list[Event]) -> list[TodoUpdate]:
+    """Load the todo list at each of these consecutive todo events, and compare it with the list before."""
     if not events:
         return []
-    stored, names = TodoSnapshot.objects.in_bulk([event.pk for event in events]), step_names(e.step_id for e in events)
-    previous = _tasks(TodoSnapshot.own(session).filter(pk__lt=events[0].pk).last())
-    found = []
+    stored = TodoSnapshot.objects.in_bulk([event.pk for event in events])
+    names = step_names(event.step_id for event in events)
+    previous = _status_by_task(TodoSnapshot.own(session).filter(pk__lt=events[0].pk).last())
+    updates = []
     for event in events:
-        items = _tasks(stored[event.pk])
-        keys = dict.fromkeys([*items, *previous])
-        changes = [TodoChange(key[0], previous.get(key), items.get(key)) for key in keys]
-        found.append(Snapshot(event, names.get(event.step_id, ""), items, [c for c in changes if c.before != c.after]))
-        previous = items
-    return found
+        current = _status_by_task(stored[event.pk])
+        updates.append(TodoUpdate(event, names.get(event.step_id, ""), current, _todo_changes(previous, current)))
+        previous = current
+    return updates
 
 
-def _tasks(snapshot: TodoSnapshot | None) -> dict[tuple[str, int], str]:
-    seen, tasks = Counter[str](), {}
+def _todo_changes(before: dict[TaskKey, str], after: dict[TaskKey, str]) -> list[TodoChange]:
+    all_tasks = dict.fromkeys([*after, *before])
+    compared = [TodoChange(task[0], before.get(task), after.get(task)) for task in all_tasks]
+    return [change for change in compared if change.before != change.after]
+
+
+def _status_by_task(snapshot: TodoSnapshot | None) -> dict[TaskKey, str]:
+    repeats = Counter[str]()
+    statuses = {}
     for item in snapshot.items if snapshot else ():
-        seen[item["content"]] += 1
-        tasks[item["content"], seen[item["content"]]] = item["status"]
-    return tasks
+        content = item["content"]
+        repeats[content] += 1
+        statuses[content, repeats[content]] = item["status"]
+    return statuses

@@ -1,11 +1,11 @@
-"""The conversation as rows to read."""
+"""The rows of the Story view: events, each with the turn, call, approval or usage that it shows."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from sessions_app.analysis.audit.matching import describing_rule
 from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
@@ -13,6 +13,7 @@ from sessions_app.lib.compression import unpack
 from sessions_app.models import (
     LAST_NUMBER,
     Approval,
+    DerivedRow,
     Event,
     FileChange,
     Run,
@@ -24,14 +25,17 @@ from sessions_app.models import (
     Usage,
     number_of,
 )
+from sessions_app.queries.bounds import end_of_file_changes, end_of_step
 from sessions_app.queries.evidence import runs_by_call
 from sessions_app.queries.scope import Place, Scope, Window, window
 from sessions_app.transcript import CallStatus, Kind, Purpose, Status, ToolKind
 
-ROWS = 100
-MOST_PROSE = 16_000  # characters of one message; the rest is a click away
-WINDOW_PROSE = 40_000
+WINDOW_SIZE = 100
+MAX_MESSAGE_CHARACTERS = 16_000  # the page loads the rest of a longer message on a click
+MAX_WINDOW_CHARACTERS = 40_000
 SPOKEN = (Kind.PROMPT, Kind.REPLY)
+TURN_KINDS = (Kind.TURN, Kind.TURN_END)
+# These events get no row. They are bookkeeping, or they are shown inside the row of their call.
 UNTOLD = (
     Kind.NOTE,
     Kind.TITLE,
@@ -43,10 +47,13 @@ UNTOLD = (
     Kind.CHANGE,
     Kind.DECISION,
 )
+KINDS_SHOWN_WHEN_SELECTED = (Kind.TITLE, Kind.SETTING, Kind.RESULT)
 
 
 @dataclass
 class Row:
+    """An event with the related rows that are shown with it. Which of them are set depends on the event's kind."""
+
     event: Event
     number: int
     text: str = ""
@@ -58,14 +65,14 @@ class Row:
     todos: TodoSnapshot | None = None
     step: Step | None = None
     usage: Usage | None = None
-    diffstat: tuple[int, int] | None = None
+    diffstat: tuple[int, int] | None = None  # lines added and removed
     subagents: list[Session] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
 
 
 @dataclass
 class Fold:
-    """Rows that fold into one."""
+    """Consecutive rows that are shown collapsed into one line."""
 
     kind: str
     count: int
@@ -74,129 +81,170 @@ class Fold:
 
 
 def row_number(event: Event) -> int:
-    """The row that shows an event: a result, for instance, is part of its call's."""
+    """Return the number of the row that shows the event. For example, a result is shown in its call's row."""
     return number_of(event.call_id) if event.call_id and event.kind != Kind.APPROVAL else event.event_number
 
 
 def story(
     scope: Scope,
-    place: Place,
+    position: Place,
     *,
     conversation_only: bool = False,
     groups: Collection[str] = (),
     wanted: Event | None = None,
 ) -> tuple[Window[Event], list[Row]]:
-    """`wanted` gets a row even where its kind has none."""
-    events = scope.rows(Event)
-    shown = events.filter(kind__in=[Kind.TURN, *SPOKEN]) if conversation_only else events.exclude(kind__in=UNTOLD)
+    """Return a window of events and their rows. `wanted` is the selected event, which may get a row though hidden."""
+    shown_kinds = Q(kind__in=[Kind.TURN, *SPOKEN]) if conversation_only else ~Q(kind__in=UNTOLD)
+    events = scope.rows(Event).filter(shown_kinds)
     if groups:
-        shown = shown.filter(group__in=groups)
-    found = window(scope.session, shown, place, ROWS)
-    if wanted and row_number(wanted) == wanted.event_number and wanted.kind in (Kind.TITLE, Kind.SETTING, Kind.RESULT):
-        inside = wanted.event_number >= (place.at or 0) and wanted.event_number < (
-            found.following or place.until or LAST_NUMBER
-        )
-        if inside and (place.around or found.first <= wanted.event_number):
-            found.rows = sorted([*found.rows, wanted], key=lambda event: event.pk)
-    _fit_prose(found, place)
-    return found, rows_of(scope.session, found.rows)
+        events = events.filter(group__in=groups)
+    shown = window(scope.session, events, position, WINDOW_SIZE)
+    if wanted and _needs_extra_row(wanted, shown, position):
+        shown.rows = sorted([*shown.rows, wanted], key=lambda event: event.pk)
+    _trim_to_text_limit(shown, position)
+    return shown, rows_of(scope.session, shown.rows)
 
 
-def _fit_prose(found: Window[Event], place: Place) -> None:
-    sizes = [min(len(unpack(event.body)), MOST_PROSE) if event.kind in SPOKEN else 0 for event in found.rows]
-    start, stop, total = 0, len(sizes), sum(sizes)
-    backwards = place.at is None and (place.until or place.tail)
-    while total > WINDOW_PROSE:
-        spare_after = not backwards and found.rows[stop - 1].event_number > (place.around or 0)
-        start, stop = (start, stop - 1) if spare_after else (start + 1, stop)
-        total = sum(sizes[start:stop])
-    found.keep(start, stop)
+def _needs_extra_row(selected: Event, shown: Window[Event], position: Place) -> bool:
+    """Return whether the selected event lies in the window and no row would show it."""
+    number = selected.event_number
+    if selected.kind not in KINDS_SHOWN_WHEN_SELECTED or row_number(selected) != number:
+        return False
+    window_end = shown.following or position.until or LAST_NUMBER
+    if not (position.at or 0) <= number < window_end:
+        return False
+    return bool(position.around) or shown.first <= number
+
+
+def _trim_to_text_limit(shown: Window[Event], position: Place) -> None:
+    """Drop rows until the window's messages fit MAX_WINDOW_CHARACTERS. Rows after the selected one go first."""
+    sizes = [
+        min(len(unpack(event.body)), MAX_MESSAGE_CHARACTERS) if event.kind in SPOKEN else 0 for event in shown.rows
+    ]
+    start, stop = 0, len(sizes)
+    while sum(sizes[start:stop]) > MAX_WINDOW_CHARACTERS:
+        last_is_after_selection = shown.rows[stop - 1].event_number > (position.around or 0)
+        if last_is_after_selection and not position.fills_backwards:
+            stop -= 1
+        else:
+            start += 1
+    shown.keep(start, stop)
 
 
 def rows_of(session: Session, events: list[Event]) -> list[Row]:
+    """Make a row for each event, and load what the rows show in a fixed number of queries. `events` is in order."""
     if not events:
         return []
-    kinds, span = {event.kind for event in events}, (events[0].pk, events[-1].pk)
-    turns = Turn.objects.in_bulk({event.turn_id for event in events if event.kind in (Kind.TURN, Kind.TURN_END)})
-    calls = {call.pk: call for call in ToolCall.objects.filter(pk__range=span)} if Kind.CALL in kinds else {}
-    approvals = {row.pk: row for row in Approval.objects.filter(pk__range=span)} if Kind.APPROVAL in kinds else {}
-    todos = {row.pk: row for row in TodoSnapshot.objects.filter(pk__range=span)} if Kind.TODOS in kinds else {}
+    turns = Turn.objects.in_bulk({event.turn_id for event in events if event.kind in TURN_KINDS})
+    calls = _rows_for_kind(ToolCall, Kind.CALL, events)
+    approvals = _rows_for_kind(Approval, Kind.APPROVAL, events)
+    todos = _rows_for_kind(TodoSnapshot, Kind.TODOS, events)
     steps = Step.objects.in_bulk({event.step_id for event in events if event.kind == Kind.REPLY})
     usages = usage_by_step(session, steps)
-    stats = diffstats(list(calls.values()))
-    children = subagents_by_call(session, list(calls.values()))
-    runs = runs_by_call(span) if calls else {}
+    line_counts = diffstats(list(calls.values()))
+    subagents = subagents_by_call(session, list(calls.values()))
+    runs = runs_by_call((events[0].pk, events[-1].pk)) if calls else {}
     rows = []
     for event in events:
-        number, kind, call = event.event_number, event.kind, calls.get(event.pk)
-        turn = turns.get(event.turn_id) if kind in (Kind.TURN, Kind.TURN_END) else None
-        # A turn that ends well needs no line for it, and a failed one has its error.
-        if kind == Kind.TURN_END and (event.label == Status.COMPLETED or (turn and turn.error)):
+        turn = turns.get(event.turn_id) if event.kind in TURN_KINDS else None
+        # The end of a completed turn needs no row, and a failed turn already has a row for its error.
+        if event.kind == Kind.TURN_END and (event.label == Status.COMPLETED or (turn and turn.error)):
             continue
-        row = Row(event, number, "" if call else unpack(event.body), turn=turn, call=call)
-        row.undone = session.is_undone(number)
-        row.inherited = number < session.own_from
-        row.approval, row.todos = approvals.get(event.pk), todos.get(event.pk)
-        row.diffstat, row.subagents = stats.get(event.pk), children.get(event.pk, [])
-        row.runs = runs.get(event.pk, [])
-        if kind == Kind.REPLY and event.step_id:
-            row.step, row.usage = steps.get(event.step_id), usages.get(event.step_id)
+        row = Row(
+            event=event,
+            number=event.event_number,
+            text="" if event.pk in calls else unpack(event.body),
+            undone=session.is_undone(event.event_number),
+            inherited=event.event_number < session.own_from,
+            turn=turn,
+            call=calls.get(event.pk),
+            approval=approvals.get(event.pk),
+            todos=todos.get(event.pk),
+            diffstat=line_counts.get(event.pk),
+            subagents=subagents.get(event.pk, []),
+            runs=runs.get(event.pk, []),
+        )
+        if event.kind == Kind.REPLY and event.step_id:
+            row.step = steps.get(event.step_id)
+            row.usage = usages.get(event.step_id)
         rows.append(row)
     return rows
 
 
+def _rows_for_kind(model: type[DerivedRow], kind: Kind, events: list[Event]) -> dict[int, DerivedRow]:
+    """Load a table's rows between the first and last event, by id. No query runs if no event has this kind."""
+    if not any(event.kind == kind for event in events):
+        return {}
+    return {row.pk: row for row in model._default_manager.filter(pk__range=(events[0].pk, events[-1].pk))}
+
+
 def usage_by_step(session: Session, step_ids: Collection[int]) -> dict[int | None, Usage]:
+    """Return the tokens of each step's reply, by step id. Failed attempts are left out."""
     if not step_ids:
         return {}
-    after = Step.objects.filter(pk__range=(max(step_ids) + 1, session.all_ids[1])).order_by("pk")
-    last = after.values_list("pk", flat=True).first() or session.all_ids[1]
-    usages = Usage.objects.filter(pk__range=(min(step_ids), last), step__in=step_ids, purpose=Purpose.REPLY)
+    id_range = min(step_ids), min(end_of_step(max(step_ids)), session.all_ids[1])
+    usages = Usage.objects.filter(pk__range=id_range, step__in=step_ids, purpose=Purpose.REPLY)
     return {usage.step_id: usage for usage in usages}
 
 
 def diffstats(calls: list[ToolCall]) -> dict[int, tuple[int, int]]:
-    results = [call.result_id for call in calls if call.result_id and call.kind in (ToolKind.EDIT, ToolKind.WRITE)]
-    if not results:
+    """Return the lines that each edit or write added and removed, by call id."""
+    result_ids = [call.result_id for call in calls if call.result_id and call.kind in (ToolKind.EDIT, ToolKind.WRITE)]
+    if not result_ids:
         return {}
-    changes = FileChange.objects.filter(pk__range=(min(results), max(results) + 1000)).values_list("call")
-    return {call: (added, removed) for call, added, removed in changes.annotate(a=Sum("added"), r=Sum("removed"))}
+    changes = FileChange.objects.filter(pk__range=(min(result_ids), end_of_file_changes(max(result_ids))))
+    sums = changes.values_list("call").annotate(lines_added=Sum("added"), lines_removed=Sum("removed"))
+    return {call_id: (added, removed) for call_id, added, removed in sums}
 
 
 def subagents_by_call(session: Session, calls: list[ToolCall]) -> dict[int | None, list[Session]]:
-    children: dict[int | None, list[Session]] = {}
+    """Return the session's subagents by the id of the call that started them. Empty if none of `calls` delegates."""
+    by_call: dict[int | None, list[Session]] = {}
     if any(call.kind == ToolKind.DELEGATE for call in calls):
         for child in session.children.exclude(spawned_by=None).order_by("started_at"):
-            children.setdefault(child.spawned_by_id, []).append(child)
-    return children
+            by_call.setdefault(child.spawned_by_id, []).append(child)
+    return by_call
 
 
 def folded(rows: list[Row], rules: Rulebook) -> Iterator[Row | Fold]:
-    """Calls that one folding rule fits fold, with the reasoning between them, and so does injected context."""
-    sorts: list[Rule | str] = []
-    for row in rows:
-        between = row.event.kind == Kind.REASONING and sorts and isinstance(sorts[-1], Rule)
-        sorts.append(sorts[-1] if between else _folding_rule(row, rules) or row.event.kind)
-    for sort, group in groupby(zip(sorts, rows, strict=True), itemgetter(0)):
-        run = [row for _, row in group]
-        calls = [(at, row.call) for at, row in enumerate(run) if row.call]
-        if sort == Kind.CONTEXT and len(run) > 1:
-            yield Fold(Kind.CONTEXT, len(run), run)
-        elif isinstance(sort, Rule) and len(calls) >= (sort.threshold or 2):
-            end, last = calls[-1]
-            yield Fold(last.kind, len(calls), run[: end + 1], sort)
-            yield from run[end + 1 :]
+    """Yield the rows, with runs of similar rows collapsed into a Fold.
+
+    Such a run is injected context, or calls that match the same folding rule together with the reasoning between them.
+    """
+    for key, keyed_rows in groupby(zip(_fold_keys(rows, rules), rows, strict=True), itemgetter(0)):
+        group = [row for _key, row in keyed_rows]
+        calls = [(index, row.call) for index, row in enumerate(group) if row.call]
+        if key == Kind.CONTEXT and len(group) > 1:
+            yield Fold(Kind.CONTEXT, len(group), group)
+        elif isinstance(key, Rule) and len(calls) >= (key.threshold or 2):
+            last_index, last_call = calls[-1]
+            yield Fold(last_call.kind, len(calls), group[: last_index + 1], key)
+            yield from group[last_index + 1 :]  # reasoning after the last call stays visible
         else:
-            yield from run
+            yield from group
+
+
+def _fold_keys(rows: list[Row], rules: Rulebook) -> list[Rule | str]:
+    """Return each row's folding rule, or else its kind. Reasoning after a foldable call gets that call's rule."""
+    keys: list[Rule | str] = []
+    for row in rows:
+        if row.event.kind == Kind.REASONING and keys and isinstance(keys[-1], Rule):
+            keys.append(keys[-1])
+        else:
+            keys.append(_folding_rule(row, rules) or row.event.kind)
+    return keys
 
 
 def _folding_rule(row: Row, rules: Rulebook) -> Rule | None:
+    """Return the folding rule that matches the row's call. Failed, nested, writing and checking calls never fold."""
     call = row.call
     if not call or call.status != CallStatus.OK or call.parent_id or call.writes_files or row.runs:
         return None
-    described = describing_rule(rules, Sort.FOLD, call)
-    return described[0] if described else None
+    match = describing_rule(rules, Sort.FOLD, call)
+    return match[0] if match else None
 
 
-def outline(scope: Scope, near: int, most: int = 40) -> Window[Turn]:
+def outline(scope: Scope, near: int, size: int = 40) -> Window[Turn]:
+    """Return the turns around event number `near`, for the Story's list of turns."""
     turns = scope.rows(Turn).only("number", "prompt", "status")
-    return window(scope.session, turns, Place(around=near), most)
+    return window(scope.session, turns, Place(around=near), size)

@@ -1,4 +1,4 @@
-"""A search query: literal terms, all of which an event must hold."""
+"""Parse a search query, and match it against text. An event matches if it contains every term."""
 
 import re
 from dataclasses import dataclass
@@ -10,80 +10,111 @@ from sessions_app.lib.json_values import as_text
 from sessions_app.lib.words import CHARACTER, LETTER, RUN
 from sessions_app.queries.errors import BadRequestError
 
-MAX_QUERY = 500
-TERM = re.compile(r'"([^"]*\S[^"]*)"(?!\S)|(\S+)')
-SNIPPET_BEFORE, SNIPPET_LENGTH = 50, 220
+MAX_QUERY_LENGTH = 500
+MIN_FRAGMENT_LENGTH = 3  # a shorter term matches only whole words
+SNIPPET_CHARACTERS_BEFORE = 50
+SNIPPET_LENGTH = 220
+
+QUOTED_PHRASE = r'"([^"]*\S[^"]*)"(?!\S)'
+SINGLE_WORD = r"(\S+)"
+TERM = re.compile(f"{QUOTED_PHRASE}|{SINGLE_WORD}")
+NEVER_MATCHES = "(?!)"
 
 
 @dataclass(frozen=True)
 class Term:
+    """One word or one quoted phrase of a query."""
+
     text: str
 
     @cached_property
-    def folded(self) -> str:
+    def casefolded(self) -> str:
         return self.text.casefold()
 
     @cached_property
-    def inside_words(self) -> bool:
-        return len(self.text) >= 3 or bool(CHARACTER.search(self.text))
+    def matches_inside_words(self) -> bool:
+        """Whether the term may be part of a longer word. That is so for a longer term, and for one with CJK text."""
+        return len(self.text) >= MIN_FRAGMENT_LENGTH or bool(CHARACTER.search(self.text))
 
-    def expression(self, text: str) -> str:
+    def regex_for(self, text: str) -> str:
+        """Build the regular expression for this term, given as it was typed or casefolded."""
         literal = r"\s+".join(map(re.escape, text.split()))
-        if self.inside_words:
+        if self.matches_inside_words:
             return literal
-        # The check on what precedes comes last, so that the engine can skip ahead to the literal.
-        before = f"(?<!{LETTER}{literal})" if RUN.match(text[0]) else ""
-        return literal + before + (f"(?!{LETTER})" if RUN.match(text[-1]) else "")
+        # The look-behind comes after the literal, so that the engine can jump straight to the literal.
+        no_letter_before = f"(?<!{LETTER}{literal})" if RUN.match(text[0]) else ""
+        no_letter_after = f"(?!{LETTER})" if RUN.match(text[-1]) else ""
+        return literal + no_letter_before + no_letter_after
 
     @cached_property
     def pattern(self) -> re.Pattern[str] | None:
-        """None where looking for the plain text is enough."""
-        return None if self.inside_words and " " not in self.text else re.compile(self.expression(self.folded))
+        """The pattern for casefolded text, or None if a plain substring test is enough."""
+        if self.matches_inside_words and " " not in self.text:
+            return None
+        return re.compile(self.regex_for(self.casefolded))
 
-    def is_in(self, folded: str) -> bool:
-        return bool(self.pattern.search(folded)) if self.pattern else self.folded in folded
+    def is_in(self, casefolded_text: str) -> bool:
+        if self.pattern:
+            return bool(self.pattern.search(casefolded_text))
+        return self.casefolded in casefolded_text
 
     def index_words(self) -> list[str]:
-        """Words that a matching event must have, with `*` where the word may go on."""
-        text, star = self.folded, "*" if self.inside_words else ""
-        runs = [star * (run.start() == 0) + run[0] + star * (run.end() == len(text)) for run in RUN.finditer(text)]
-        return runs + CHARACTER.findall(text)
+        """Return the index words that a matching event must have. A `*` marks an end where the word may continue."""
+        text = self.casefolded
+        words = []
+        for match in RUN.finditer(text):
+            prefix = "*" if self.matches_inside_words and match.start() == 0 else ""
+            suffix = "*" if self.matches_inside_words and match.end() == len(text) else ""
+            words.append(prefix + match[0] + suffix)
+        return words + CHARACTER.findall(text)
 
 
 class Query:
+    """The terms that a user searched for. Case is ignored, and double quotes make a phrase."""
+
     def __init__(self, text: str) -> None:
-        words = (" ".join((phrase or word).split()) for phrase, word in TERM.findall(_checked(text)))
-        self.terms = [Term(word) for word in dict.fromkeys(words) if word]
+        typed = (phrase or word for phrase, word in TERM.findall(_validate(text)))
+        single_spaced = (" ".join(term.split()) for term in typed)
+        self.terms = [Term(term) for term in dict.fromkeys(single_spaced) if term]
 
     def matches(self, text: str) -> bool:
-        folded = text.casefold()
-        return all(term.is_in(folded) for term in self.terms)
+        """Return whether the text contains every term."""
+        casefolded = text.casefold()
+        return all(term.is_in(casefolded) for term in self.terms)
 
     @cached_property
     def highlighter(self) -> re.Pattern[str]:
+        """A pattern that finds any of the terms in the original text."""
         longest_first = sorted(self.terms, key=lambda term: -len(term.text))
-        return re.compile("|".join(term.expression(term.text) for term in longest_first) or "(?!)", re.IGNORECASE)
+        any_term = "|".join(term.regex_for(term.text) for term in longest_first)
+        return re.compile(any_term or NEVER_MATCHES, re.IGNORECASE)
 
     def position_in(self, text: str) -> int:
-        found = self.highlighter.search(text)
-        return found.start() if found else 0
+        """Return where the first term appears in the text, or 0 if none does."""
+        match = self.highlighter.search(text)
+        return match.start() if match else 0
 
     def snippet(self, text: str) -> str:
-        start = max(self.position_in(text) - SNIPPET_BEFORE, 0)
+        """Return one line of the text around the first term, with "…" where it is cut."""
+        start = max(self.position_in(text) - SNIPPET_CHARACTERS_BEFORE, 0)
         end = start + SNIPPET_LENGTH
-        return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+        prefix = "…" if start > 0 else ""
+        suffix = "…" if end < len(text) else ""
+        return prefix + " ".join(text[start:end].split()) + suffix
 
 
-def holding(text: str, *fields: str) -> Q:
-    """Rows that have the text in one of these fields, in any case."""
-    text = _checked(text)
-    # The database's own comparison is faster, and knows the cases of ASCII alone.
-    plain = all(letter.isascii() or letter.lower() == letter.upper() for letter in text)
-    lookup, value = ("icontains", text) if plain else ("iregex", re.escape(text))
+def contains_q(text: str, *fields: str) -> Q:
+    """Match the rows that contain the text in any of these fields, ignoring case."""
+    text = _validate(text)
+    # SQLite's LIKE is faster than a regular expression, but it ignores case only for ASCII letters.
+    like_is_enough = all(letter.isascii() or letter.lower() == letter.upper() for letter in text)
+    lookup = "icontains" if like_is_enough else "iregex"
+    value = text if like_is_enough else re.escape(text)
     return Q(*((f"{field}__{lookup}", value) for field in fields), _connector=Q.OR)
 
 
-def _checked(text: str) -> str:
-    if len(text) > MAX_QUERY:
-        raise BadRequestError(f"A query may have at most {MAX_QUERY} characters.")
+def _validate(text: str) -> str:
+    """Return the text in a form that the database accepts. Raise BadRequestError if it is too long."""
+    if len(text) > MAX_QUERY_LENGTH:
+        raise BadRequestError(f"A query may have at most {MAX_QUERY_LENGTH} characters.")
     return as_text(text)

@@ -1,4 +1,4 @@
-"""Where the tokens went."""
+"""The token counts and the speed of one session."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, cast
@@ -9,17 +9,19 @@ from typing_extensions import TypedDict
 from sessions_app.agents import SOURCES
 from sessions_app.analysis.cost.rates import TOKEN_KINDS
 from sessions_app.models import Event, KeptLog, Session, Step, ToolCall, Turn, Usage, WithTokens, number_of
+from sessions_app.queries.paging import Page, load_page
 from sessions_app.queries.scope import Scope
-from sessions_app.queries.sessions import subagents_of
+from sessions_app.queries.sessions import subagents_by_parent
 from sessions_app.transcript import Kind, Purpose
 
 FIELDS = (*TOKEN_KINDS, "reasoning")
-_SUMS = {f"sum_{name}": Sum(name) for name in FIELDS}
-MOST_STEPS_TO_DRAW = 600
+# A chart shows turns in place of model calls if there are too many steps and enough turns.
+MAX_CHARTED_STEPS = 600
+MIN_CHARTED_TURNS = 60
 
 
 class Point(NamedTuple):
-    """One model call, or one turn of a long session."""
+    """One point of a token chart: a model call, or a turn of a long session."""
 
     event: int
     time: int | None
@@ -29,72 +31,106 @@ class Point(NamedTuple):
     cache_write: int
     output: int
     reasoning: int
-    context: int
+    context: int  # the size of the prompt
 
 
 def total_of(parts: Iterable[WithTokens]) -> WithTokens:
-    columns = zip(*([getattr(part, name) for name in FIELDS] for part in parts), strict=True)
-    known = ([value for value in column if value is not None] for column in columns)
-    return Usage(**{name: sum(values) if values else None for name, values in zip(FIELDS, known, strict=False)})
+    """Add up each kind of token. A kind that none of the parts records stays None."""
+    totals: dict[str, int] = {}
+    for part in parts:
+        for name in FIELDS:
+            value = getattr(part, name)
+            if value is not None:
+                totals[name] = totals.get(name, 0) + value
+    return Usage(**totals)
 
 
 def by_purpose(scope: Scope) -> list[tuple[Usage, int]]:
-    """The totals for each purpose and model, with the number of calls."""
-    groups = scope.rows(Usage).values_list("purpose", "model").annotate(calls=Count("pk"), **_SUMS)
+    """Return the token totals and the number of calls for each purpose and model, the most calls first."""
+    sums = {f"sum_{name}": Sum(name) for name in FIELDS}
+    groups = scope.rows(Usage).values_list("purpose", "model").annotate(calls=Count("pk"), **sums)
     return [
-        (Usage(purpose=purpose, model=model, **dict(zip(FIELDS, sums, strict=True))), calls)
-        for purpose, model, calls, *sums in groups.order_by("-calls")
+        (Usage(purpose=purpose, model=model, **dict(zip(FIELDS, counts, strict=True))), calls)
+        for purpose, model, calls, *counts in groups.order_by("-calls")
     ]
 
 
 def own_total(scope: Scope) -> WithTokens:
-    return total_of(usage for usage, _ in by_purpose(scope)) if scope.ranged else scope.session
+    """Return the tokens used in the range, without subagents."""
+    if not scope.ranged:
+        return scope.session
+    return total_of(usage for usage, _calls in by_purpose(scope))
 
 
 def descendants(session: Session) -> list[Session]:
-    return [child for children in subagents_of([session]).values() for child in children]
+    """Return the session's subagents at any depth."""
+    return [child for children in subagents_by_parent([session]).values() for child in children]
 
 
 def cache_hit_rate(tokens: WithTokens) -> float | None:
+    """Return the share of prompt tokens that came from the cache, or None if the log does not say."""
     return tokens.cache_read / tokens.prompt_size if tokens.cache_read is not None and tokens.prompt_size else None
 
 
+def list_model_calls(scope: Scope, cursor: str | None, limit: int) -> Page[Usage]:
+    return load_page(scope.rows(Usage), cursor, limit)
+
+
+def turns_of_model_calls(session: Session, model_calls: list[Usage]) -> list[Turn]:
+    """Return the turns from that of the first model call to that of the last."""
+    if not model_calls:
+        return []
+    return list(Turn.own(session).filter(pk__lte=model_calls[-1].pk, last_id__gte=model_calls[0].pk))
+
+
 def series(scope: Scope) -> tuple[list[Point], bool]:
-    """The points to draw, and whether they are turns."""
-    turns = scope.rows(Turn)
-    size = turns.aggregate(turns=Count("pk"), steps=Sum("steps"))
-    if by_turn := (size["steps"] or 0) > MOST_STEPS_TO_DRAW and size["turns"] >= 60:
-        rows = turns.exclude(output=None).values_list("pk", "started_at", *FIELDS, "context")
-        return [Point(number_of(pk), time, Purpose.REPLY, *(n or 0 for n in rest)) for pk, time, *rest in rows], by_turn
+    """Return the points of the token charts, and whether each point is a turn and not a model call."""
+    counts = scope.rows(Turn).aggregate(turns=Count("pk"), steps=Sum("steps"))
+    by_turn = (counts["steps"] or 0) > MAX_CHARTED_STEPS and counts["turns"] >= MIN_CHARTED_TURNS
+    return _turn_points(scope) if by_turn else _model_call_points(scope), by_turn
+
+
+def _turn_points(scope: Scope) -> list[Point]:
+    rows = scope.rows(Turn).exclude(output=None).values_list("pk", "started_at", *FIELDS, "context")
+    return [Point(number_of(pk), time, Purpose.REPLY, *(count or 0 for count in counts)) for pk, time, *counts in rows]
+
+
+def _model_call_points(scope: Scope) -> list[Point]:
     usages = scope.rows(Usage).exclude(purpose=Purpose.TOTAL)
     points = []
-    for pk, step, time, purpose, *counts in usages.values_list("pk", "step", "time", "purpose", *FIELDS):
-        counts = [count or 0 for count in counts]
-        context = sum(counts[:3]) if purpose == Purpose.REPLY else 0
-        points.append(Point._make((number_of(step if step and context else pk), time, purpose, *counts, context)))
-    return points, by_turn
+    for pk, step_id, time, purpose, *recorded in usages.values_list("pk", "step", "time", "purpose", *FIELDS):
+        fresh, cache_read, cache_write, output, reasoning = (count or 0 for count in recorded)
+        context = fresh + cache_read + cache_write if purpose == Purpose.REPLY else 0
+        event = number_of(step_id if step_id and context else pk)
+        points.append(Point(event, time, purpose, fresh, cache_read, cache_write, output, reasoning, context))
+    return points
 
 
 def context_window(scope: Scope) -> int | None:
+    """Return the size of the model's context window at the last step."""
     return scope.rows(Step).values_list("context_window", flat=True).last()
 
 
 def compactions(scope: Scope) -> list[int]:
+    """Return the event number of each compaction."""
     return [number_of(pk) for pk in scope.rows(Event).filter(kind=Kind.COMPACTION).values_list("pk", flat=True)]
 
 
-class Volume(NamedTuple):
+class LogVolume(NamedTuple):
+    """How many lines and bytes of the log one of the agent's event types takes."""
+
     type: str
     group: str
     lines: int
     size: int
 
 
-def volume(session: Session) -> list[Volume]:
-    """Lines and bytes by the agent's event type, the largest first."""
-    tallies, source = KeptLog.objects.values_list("volume", flat=True).get(pk=session.pk), SOURCES[session.source]()
-    found = [Volume(type, source.group_of(type), lines, size) for type, (lines, size) in tallies.items()]
-    return sorted(found, key=lambda row: -row.size)
+def volume(session: Session) -> list[LogVolume]:
+    """Return the volume of each of the agent's event types, the largest first."""
+    by_type = KeptLog.objects.values_list("volume", flat=True).get(pk=session.pk)
+    source = SOURCES[session.source]()
+    volumes = [LogVolume(name, source.group_of(name), lines, size) for name, (lines, size) in by_type.items()]
+    return sorted(volumes, key=lambda entry: -entry.size)
 
 
 class Speed(TypedDict):
@@ -109,15 +145,16 @@ class Speed(TypedDict):
 
 
 def speed(scope: Scope) -> Speed:
+    """Add up the times and tokens from which the model's and the tools' speeds are computed."""
     answered = scope.rows(Step).filter(replied_at__isnull=False)
-    steps = answered.aggregate(
+    step_totals = answered.aggregate(
         model_ms=Sum(F("replied_at") - F("started_at")),
         first_token_ms=Sum(F("first_token_at") - F("started_at")),
         first_token_steps=Count("pk", filter=Q(first_token_at__isnull=False)),
     )
-    billed = scope.rows(Usage).filter(purpose=Purpose.REPLY, step__first_token_at__isnull=False)
-    decoding = billed.aggregate(
+    timed_replies = scope.rows(Usage).filter(purpose=Purpose.REPLY, step__first_token_at__isnull=False)
+    decode_totals = timed_replies.aggregate(
         decode_ms=Sum(F("step__replied_at") - F("step__first_token_at")), decode_tokens=Sum("output")
     )
-    calls = scope.rows(ToolCall).filter(parent=None)
-    return cast(Speed, steps | decoding | calls.aggregate(tool_ms=Sum(F("ended_at") - F("started_at"))))
+    tool_totals = scope.rows(ToolCall).filter(parent=None).aggregate(tool_ms=Sum(F("ended_at") - F("started_at")))
+    return cast(Speed, step_totals | decode_totals | tool_totals)

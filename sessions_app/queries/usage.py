@@ -1,16 +1,16 @@
-"""Usage across sessions, added up from their slots."""
+"""Add up cost, tokens and time across sessions, from the sums that are stored for each quarter of an hour."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.prices import PriceBook, price_book
 from sessions_app.db.sqlite.slots import Work, slots_of
-from sessions_app.queries.memory import BySession
+from sessions_app.queries.memory import SessionCache
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.sessions import SessionFilter, sessions_version
 
@@ -18,16 +18,19 @@ MEASURES = ("cost", "tokens", "working", "active", "failures")
 
 
 class UsageFilter(NamedTuple):
-    first: date | None = None
-    last: date | None = None
+    first: date | None = None  # the first day that counts
+    last: date | None = None  # the last day that counts
     source: str | None = None
     project: str | None = None
     model: str | None = None
 
-    def covers(self, model: str, day: date | None) -> bool:
+    def accepts(self, model: str, day: date | None) -> bool:
+        """Return whether this model's usage on this day counts. Undated usage counts only if no day is set."""
         if self.model and model != self.model:
             return False
-        return (self.first or day) <= day <= (self.last or day) if day else not (self.first or self.last)
+        if day is None:
+            return not (self.first or self.last)
+        return (self.first or day) <= day <= (self.last or day)
 
 
 @dataclass(slots=True)
@@ -41,14 +44,16 @@ class Tally:
     sessions: set[int] = field(default_factory=set)
 
     def include(self, other: "Tally") -> None:
+        """Add all of the other's figures to these."""
         self.cost.include(other.cost)
-        self.tokens = _plus(self.tokens, other.tokens)
+        self.tokens = _add_known(self.tokens, other.tokens)
         self.add_work(other)
         self.sessions |= other.sessions
 
     def add_work(self, work: "Work | Tally") -> None:
-        self.active_ms = _plus(self.active_ms, work.active_ms)
-        self.working_ms = _plus(self.working_ms, work.working_ms)
+        """Add the times and the counts of tool calls."""
+        self.active_ms = _add_known(self.active_ms, work.active_ms)
+        self.working_ms = _add_known(self.working_ms, work.working_ms)
         self.tool_calls += work.tool_calls
         self.failed_tool_calls += work.failed_tool_calls
 
@@ -57,16 +62,19 @@ class Tally:
         return self.failed_tool_calls / self.tool_calls if self.tool_calls else None
 
     def value(self, measure: str) -> float | None:
+        """Return the figure for one of MEASURES."""
         values = self.cost.usd, self.tokens, self.working_ms, self.active_ms, self.failure_rate
         return values[MEASURES.index(measure)]
 
 
-def _plus(total: int | None, more: int | None) -> int | None:
-    """A total stays None until something has been recorded."""
-    return total if more is None else (total or 0) + more
+def _add_known(total: int | None, amount: int | None) -> int | None:
+    """Add two figures, where None means "not recorded". The sum is None only if both are."""
+    return total if amount is None else (total or 0) + amount
 
 
-class Report:
+class UsageReport:
+    """The totals of all chosen usage, and the totals for each day, model, agent, project and session."""
+
     def __init__(self) -> None:
         self.total = Tally()
         self.days: dict[date, Tally] = defaultdict(Tally)
@@ -74,66 +82,73 @@ class Report:
         self.sources: dict[str, Tally] = defaultdict(Tally)
         self.projects: dict[str, Tally] = defaultdict(Tally)
         self.sessions: dict[int, Tally] = defaultdict(Tally)
-        self._ranks: dict[tuple[str, str], list[tuple[str | int, Tally]]] = {}
 
     def ranked(self, by: str, measure: str) -> list[tuple[str | int, Tally]]:
-        """The largest first. `by` is models, sources, projects or sessions."""
-        if (by, measure) not in self._ranks:
-            self._ranks[by, measure] = sorted(
-                getattr(self, by).items(), key=lambda item: (-(item[1].value(measure) or 0), -(item[1].tokens or 0))
-            )
-        return self._ranks[by, measure]
+        """Return the groups with the largest measure first. `by` is "models", "sources", "projects" or "sessions"."""
+
+        def size(group: tuple[str | int, Tally]) -> tuple[float, int]:
+            _key, totals = group
+            return totals.value(measure) or 0, totals.tokens or 0
+
+        return sorted(getattr(self, by).items(), key=size, reverse=True)
 
 
-Tallies = dict[tuple[str, date | None], Tally]  # of one session, by model and day
+TotalsByModelAndDay = dict[tuple[str, date | None], Tally]
 
 
 @lru_cache(maxsize=2)
-def _ledger(zone: ZoneInfo | None, book: PriceBook) -> BySession[Tallies]:
-    day_of = cache(lambda time: datetime.fromtimestamp(time / 1000, zone).date() if time else None)
+def _totals_cache(zone: ZoneInfo | None, book: PriceBook) -> SessionCache[TotalsByModelAndDay]:
+    """Return the cache of each session's totals for this time zone and these prices.
 
-    def add_up(session_ids: list[int]) -> dict[int, Tallies]:
-        tallies: dict[int, Tallies] = {pk: defaultdict(Tally) for pk in session_ids}
-        for session, used, work in slots_of(session_ids):
-            tally = tallies[session][used.model, day_of(used.time)]
-            tally.sessions.add(session)
-            tally.add_work(work)
-            if used.tokens is not None:
-                tally.cost.add(book.price(used))
-                tally.tokens = _plus(tally.tokens, used.tokens)
-        return tallies
+    Without it, every change to one session would price all sessions again: 700 ms for 5,000 of them.
+    """
 
-    return BySession(add_up)
+    def compute_totals(session_ids: list[int]) -> dict[int, TotalsByModelAndDay]:
+        by_session: dict[int, TotalsByModelAndDay] = {pk: defaultdict(Tally) for pk in session_ids}
+        for session_id, model_calls, work in slots_of(session_ids):
+            day = datetime.fromtimestamp(model_calls.time / 1000, zone).date() if model_calls.time else None
+            totals = by_session[session_id][model_calls.model, day]
+            totals.sessions.add(session_id)
+            totals.add_work(work)
+            if model_calls.tokens is not None:
+                totals.cost.add(book.price(model_calls))
+                totals.tokens = _add_known(totals.tokens, model_calls.tokens)
+        return by_session
+
+    return SessionCache(compute_totals)
 
 
-def usage_report(chosen: UsageFilter, zone: ZoneInfo | None) -> Report:
-    """Kept until the store or a price changes, so that switching the measure or the page adds nothing up again."""
-    return _report(chosen, _ledger(zone, price_book()), sessions_version())
-
-
-def page_of_groups(report: Report, by: str, cursor: str | None, limit: int) -> Page[tuple[str, Tally]]:
-    """In the order of their names, which stays the same while figures grow."""
-    groups = {str(key): tally for key, tally in getattr(report, by).items()}
-    after = decode_cursor(cursor, str)[0] if cursor else None
-    names = sorted(name for name in groups if after is None or name > after)
-    next_cursor = encode_cursor(names[limit - 1]) if len(names) > limit else None
-    return Page([(name, groups[name]) for name in names[:limit]], next_cursor)
+def usage_report(usage_filter: UsageFilter, zone: ZoneInfo | None) -> UsageReport:
+    """Add up the usage that the filter accepts. Days are counted in this time zone."""
+    return _build_report(usage_filter, _totals_cache(zone, price_book()), sessions_version())
 
 
 @lru_cache(maxsize=4)
-def _report(chosen: UsageFilter, ledger: BySession[Tallies], version: tuple[int, int]) -> Report:
-    sessions = SessionFilter(chosen.source, project=chosen.project, children=True).sessions()
+def _build_report(
+    usage_filter: UsageFilter, cache: SessionCache[TotalsByModelAndDay], version: tuple[int, int]
+) -> UsageReport:
+    """Cached until a session changes, which saves 40 ms for 5,000 sessions on each change of page or measure."""
+    sessions = SessionFilter(source=usage_filter.source, project=usage_filter.project, children=True).sessions()
     rows = list(sessions.values_list("pk", "changed_at", "source", "project"))
-    tallies = ledger.of({pk: changed_at for pk, changed_at, _, _ in rows})
-    report = Report()
-    for pk, _, source, project in rows:
-        for (model, day), tally in tallies[pk].items():
-            if chosen.covers(model, day):
-                for group in (report.sessions[pk], report.sources[source], report.projects[project]):
-                    group.include(tally)
-                report.models[model].include(tally)
-                if day:
-                    report.days[day].include(tally)
-    for tally in report.sources.values():
-        report.total.include(tally)
+    by_session = cache.get({pk: changed_at for pk, changed_at, _source, _project in rows})
+    report = UsageReport()
+    for pk, _changed_at, source, project in rows:
+        for (model, day), totals in by_session[pk].items():
+            if not usage_filter.accepts(model, day):
+                continue
+            for group in (report.sessions[pk], report.sources[source], report.projects[project], report.models[model]):
+                group.include(totals)
+            if day:
+                report.days[day].include(totals)
+    for totals in report.sources.values():
+        report.total.include(totals)
     return report
+
+
+def list_usage_groups(report: UsageReport, by: str, cursor: str | None, limit: int) -> Page[tuple[str, Tally]]:
+    """Return a page of the report's groups. They are sorted by name, because that order holds while figures grow."""
+    groups = {str(key): totals for key, totals in getattr(report, by).items()}
+    last_name = decode_cursor(cursor, str)[0] if cursor else None
+    names = sorted(name for name in groups if last_name is None or name > last_name)
+    next_cursor = encode_cursor(names[limit - 1]) if len(names) > limit else None
+    return Page([(name, groups[name]) for name in names[:limit]], next_cursor)

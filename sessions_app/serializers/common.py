@@ -1,13 +1,16 @@
-"""Lists, times and tokens."""
+"""The JSON for lists, times and token counts, which the other serializers use."""
 
 import time
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from typing_extensions import TypedDict
 
 from sessions_app.models import Session, WithTimeSplit, WithTokens
+from sessions_app.queries.paging import Page
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 
 class Items(TypedDict, Generic[T]):
@@ -42,8 +45,22 @@ class TimeSplit(TypedDict):
     idle: int | None
 
 
+def page_out(page: Page[Item], serialize: Callable[[Item], T]) -> Items[T]:
+    """Serialize each item of a page, and keep the page's cursor."""
+    return {"items": [serialize(item) for item in page.items], "next_cursor": page.next_cursor}
+
+
 def iso(ms: int | None) -> str | None:
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(ms // 1000))}.{ms % 1000:03}Z" if ms else None
+    """Format Unix milliseconds as ISO 8601 in UTC. None and 0 both give None."""
+    if not ms:
+        return None
+    seconds, milliseconds = divmod(ms, 1000)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
+
+
+def round_usd(usd: float | None) -> float | None:
+    """Round away the noise of floating-point sums."""
+    return None if usd is None else round(usd, 8)
 
 
 def tokens_out(row: WithTokens) -> Tokens:
@@ -56,7 +73,7 @@ def tokens_out(row: WithTokens) -> Tokens:
     )
 
 
-def time_out(row: WithTimeSplit) -> TimeSplit:
+def time_split_out(row: WithTimeSplit) -> TimeSplit:
     return TimeSplit(
         active=row.active_ms,
         working=row.working_ms,

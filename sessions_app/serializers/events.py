@@ -1,4 +1,4 @@
-"""What happened in a session."""
+"""The JSON for a session's turns, tool calls, approvals, events and log lines."""
 
 from typing import Any
 
@@ -10,10 +10,10 @@ from sessions_app.models import IDLE_TIMEOUT_MS, Approval, Event, Session, Turn,
 from sessions_app.queries.events import FullCall, text_of
 from sessions_app.queries.raw import RawLine
 from sessions_app.queries.sessions import call_status, turn_status
-from sessions_app.serializers.common import TimeSplit, Tokens, iso, time_out, tokens_out
+from sessions_app.serializers.common import TimeSplit, Tokens, iso, time_split_out, tokens_out
 from sessions_app.transcript import ON_FILES, Status, ToolKind
 
-MOST_EVENT_TEXT = 20_000
+MAX_EVENT_TEXT_LENGTH = 20_000
 
 
 class TurnOut(TypedDict):
@@ -95,20 +95,20 @@ def turn_out(session: Session, turn: Turn) -> TurnOut:
         tool_calls=turn.tool_calls or 0,
         failed_tool_calls=turn.failed_tool_calls or 0,
         usage=tokens_out(turn),
-        time_ms=time_out(turn),
+        time_ms=time_split_out(turn),
     )
 
 
 def call_out(session: Session, full: FullCall) -> CallOut:
     call = full.call
-    on_file = call.subject and call.kind in ON_FILES
+    has_paths = call.subject and call.kind in ON_FILES
     return CallOut(
         event=call.event_number,
         id=call.key,
         name=call.name,
         kind=call.kind,
         command=call.subject if call.kind == ToolKind.SHELL else None,
-        paths=[relative_to(path, session.cwd) for path in call.subject.split("\n")] if on_file else [],
+        paths=[relative_to(path, session.cwd) for path in call.subject.split("\n")] if has_paths else [],
         arguments=full.arguments,
         output=full.output,
         status=call_status(session, call),
@@ -145,8 +145,8 @@ def event_out(session: Session, event: Event) -> EventOut:
         kind=event.kind,
         group=event.group,
         label=event.label,
-        text=text[:MOST_EVENT_TEXT],
-        truncated=len(text) > MOST_EVENT_TEXT,
+        text=text[:MAX_EVENT_TEXT_LENGTH],
+        truncated=len(text) > MAX_EVENT_TEXT_LENGTH,
         inherited=event.event_number < session.own_from,
     )
 

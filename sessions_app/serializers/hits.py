@@ -1,4 +1,4 @@
-"""Events found across sessions."""
+"""The JSON for prompts and search hits, which come from many sessions."""
 
 from django.db.models import QuerySet
 from typing_extensions import TypedDict
@@ -49,11 +49,18 @@ def prompt_out(session: Session, event: Event) -> PromptOut:
 
 
 def hit_list(
-    text: str, sessions: QuerySet[Session], only: EventFilter, cursor: str | None, limit: int, *, inherited: bool
+    text: str,
+    sessions: QuerySet[Session],
+    event_filter: EventFilter,
+    cursor: str | None,
+    limit: int,
+    *,
+    inherited: bool,
 ) -> HitList:
-    found = search(Query(text), sessions, only, cursor, limit, inherited=inherited)
-    items = [hit_out(hit, text) for hit in found.items]
-    return HitList(items=items, next_cursor=found.next_cursor, stopped_early=found.stopped_early)
+    """Search the sessions for the text, and return one page of hits."""
+    results = search(Query(text), sessions, event_filter, cursor, limit, inherited=inherited)
+    items = [hit_out(hit, text) for hit in results.items]
+    return HitList(items=items, next_cursor=results.next_cursor, stopped_early=results.stopped_early)
 
 
 def hit_out(hit: Hit, query: str) -> HitOut:

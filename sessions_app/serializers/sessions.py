@@ -1,17 +1,16 @@
-"""A session, and a list of them."""
+"""The JSON for one session and for a list of sessions."""
 
 from urllib.parse import quote
 
 from typing_extensions import TypedDict
 
 from sessions_app.analysis.audit.kinds import Check, Verification
-from sessions_app.db.changes import change_sessions
+from sessions_app.analysis.cost.totals import Cost
 from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
-from sessions_app.queries.filters import fallen_silent, is_archived
 from sessions_app.queries.notices import notices_of
-from sessions_app.queries.sessions import SessionFilter, final_texts, list_sessions, status_of
-from sessions_app.serializers.common import TimeSplit, Tokens, iso, time_out, tokens_out
+from sessions_app.queries.sessions import SessionFilter, final_texts, is_archived, list_sessions, status_of
+from sessions_app.serializers.common import TimeSplit, Tokens, iso, round_usd, time_split_out, tokens_out
 from sessions_app.transcript import Json, Status
 
 
@@ -30,7 +29,7 @@ class Counts(TypedDict):
 
 
 class CheckOut(TypedDict):
-    """`event` is the call of the run that shows the state or, for a subagent's run, the call that started it."""
+    """`event` is the call that ran the check. If a subagent ran it, `event` is the call that started the subagent."""
 
     state: Verification
     passed: int | None
@@ -91,67 +90,76 @@ class SessionList(TypedDict):
     total: int
 
 
-def session_list(chosen: SessionFilter, sort: str, cursor: str | None, limit: int) -> SessionList:
-    # Silence ends a session without any write to the store, and a poller has to hear of that too.
-    if chosen.changed_after is not None and (silent := fallen_silent()):
-        change_sessions(Session.objects.filter(pk__in=silent))
-    page, watermark = list_sessions(chosen, sort, cursor, limit)
+def session_list(session_filter: SessionFilter, sort: str, cursor: str | None, limit: int) -> SessionList:
+    """Return one page of the sessions that the filter accepts."""
+    results = list_sessions(session_filter, sort, cursor, limit)
     return SessionList(
-        items=sessions_out(page.items),
-        next_cursor=page.next_cursor,
-        watermark=iso(watermark or 1) or "",
-        total=chosen.sessions().count() if cursor or page.next_cursor else len(page.items),
+        items=sessions_out(results.items),
+        next_cursor=results.next_cursor,
+        watermark=iso(results.next_poll_time or 1) or "",  # an empty store must give a valid time too
+        total=results.total,
     )
 
 
 def sessions_out(sessions: list[Session]) -> list[SessionOut]:
-    answers, costs = final_texts(sessions), session_costs(sessions)
-    return [
-        SessionOut(
-            id=session.key,
-            source=session.source,
-            machine=session.machine or None,
-            title=session.shown_title or None,
-            cwd=session.cwd or None,
-            model=session.model or None,
-            provider=session.provider or None,
-            nickname=session.nickname or None,
-            role=session.role or None,
-            parent_id=session.parent_key or None,
-            relation=session.relation or None,
-            started_at=iso(session.started_at),
-            updated_at=iso(session.updated_at),
-            status=status_of(session),
-            verification=Verification(session.verification),
-            checks={check.value: _check_out(session.checks.get(check, {})) for check in Check},
-            final_text=answers.get(session.pk),
-            starred=session.starred,
-            archived=is_archived(session),
-            preview=session.first_prompt or None,
-            links=links_out(session),
-            path=session.path,
-            file_size=session.file_size,
-            counts=Counts(
-                turns=session.turns,
-                steps=session.steps,
-                events=session.event_count - session.own_from + 1,
-                tool_calls=session.tool_calls,
-                failed_tool_calls=session.failed_tool_calls,
-                approvals=session.approvals,
-                todo_snapshots=session.todo_snapshots,
-                compactions=session.compactions,
-                problems=session.problems,
-                risks=session.risks,
-                unsupported_claims=session.unsupported_claims,
-            ),
-            usage=tokens_out(session),
-            cost_usd=None if (usd := costs[session.pk].usd) is None else round(usd, 8),
-            unpriced_models=sorted(costs[session.pk].unpriced),
-            time_ms=time_out(session),
-            notices=[Notice(code=n["code"], line=n["line"], message=n["message"]) for n in notices_of(session)],
-        )
-        for session in sessions
-    ]
+    """Serialize the sessions. Their answers and costs are loaded for all of them at once."""
+    answers = final_texts(sessions)
+    costs = session_costs(sessions)
+    return [_session_out(session, answers.get(session.pk), costs[session.pk]) for session in sessions]
+
+
+def _session_out(session: Session, final_text: str | None, cost: Cost) -> SessionOut:
+    return SessionOut(
+        id=session.key,
+        source=session.source,
+        machine=session.machine or None,
+        title=session.shown_title or None,
+        cwd=session.cwd or None,
+        model=session.model or None,
+        provider=session.provider or None,
+        nickname=session.nickname or None,
+        role=session.role or None,
+        parent_id=session.parent_key or None,
+        relation=session.relation or None,
+        started_at=iso(session.started_at),
+        updated_at=iso(session.updated_at),
+        status=status_of(session),
+        verification=Verification(session.verification),
+        checks={check.value: _check_out(session.checks.get(check, {})) for check in Check},
+        final_text=final_text,
+        starred=session.starred,
+        archived=is_archived(session),
+        preview=session.first_prompt or None,
+        links=links_out(session),
+        path=session.path,
+        file_size=session.file_size,
+        counts=_counts_out(session),
+        usage=tokens_out(session),
+        cost_usd=round_usd(cost.usd),
+        unpriced_models=sorted(cost.unpriced),
+        time_ms=time_split_out(session),
+        notices=[_notice_out(notice) for notice in notices_of(session)],
+    )
+
+
+def _counts_out(session: Session) -> Counts:
+    return Counts(
+        turns=session.turns,
+        steps=session.steps,
+        events=session.event_count - session.own_from + 1,
+        tool_calls=session.tool_calls,
+        failed_tool_calls=session.failed_tool_calls,
+        approvals=session.approvals,
+        todo_snapshots=session.todo_snapshots,
+        compactions=session.compactions,
+        problems=session.problems,
+        risks=session.risks,
+        unsupported_claims=session.unsupported_claims,
+    )
+
+
+def _notice_out(notice: Json) -> Notice:
+    return Notice(code=notice["code"], line=notice["line"], message=notice["message"])
 
 
 def _check_out(stored: Json) -> CheckOut:
@@ -160,8 +168,9 @@ def _check_out(stored: Json) -> CheckOut:
 
 
 def links_out(session: Session) -> Links:
-    """They name the source, since two agents may use one id."""
-    key, source = quote(session.key, safe=""), f"?source={session.source}"
+    """Return the session's addresses. Each names the agent, because two agents may use the same id."""
+    key = quote(session.key, safe="")
+    source = f"?source={session.source}"
     base = f"/api/sessions/{key}"
     return Links(
         page=f"/s/{key}/{source}",

@@ -1,12 +1,10 @@
-"""The folders and machines that logs come from."""
+"""The JSON for the folders and machines that logs come from."""
 
 from typing_extensions import TypedDict
 
 from sessions_app.formatting import labels
-from sessions_app.ingest.folders import followed_folders
 from sessions_app.models import Session
 from sessions_app.queries import library
-from sessions_app.queries.filters import sessions_by_machine
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.paging import decode_cursor, encode_cursor
 
@@ -33,7 +31,7 @@ class FolderOut(TypedDict):
 
 
 class MachineOut(TypedDict):
-    """This machine has no name."""
+    """`name` is null for this machine."""
 
     name: str | None
     sessions: int
@@ -60,21 +58,23 @@ class SourceList(TypedDict):
 
 
 def source_list(cursor: str | None, limit: int) -> SourceList:
-    followed_folders()  # so that an agent's folder shows before its first import
-    after = decode_cursor(cursor, str)[0] if cursor else ""
-    folders = [_folder_out(report) for report in library.folder_reports() if report.folder.path > after]
+    """Return one page of the folders, sorted by path, with the machines and the damaged logs."""
+    last_path = decode_cursor(cursor, str)[0] if cursor else ""
+    folders = [_folder_out(report) for report in library.folder_reports() if report.folder.path > last_path]
     folders.sort(key=lambda folder: folder["path"])
+    session_counts = library.session_counts_by_machine()
     return SourceList(
         items=folders[:limit],
         next_cursor=encode_cursor(folders[limit - 1]["path"]) if len(folders) > limit else None,
-        machines=[MachineOut(name=name or None, sessions=count) for name, count in sessions_by_machine()],
+        machines=[MachineOut(name=name or None, sessions=count) for name, count in session_counts.items()],
         absent=[AbsentFolder(path=path, source=source) for path, source in library.absent_folders().items()],
         damaged=[_damaged_out(session) for session in library.damaged_sessions()[: library.MOST_LISTED_FILES]],
     )
 
 
 def _folder_out(report: library.FolderReport) -> FolderOut:
-    folder, reasons = report.folder, labels.skip_reasons()
+    folder = report.folder
+    reasons = labels.skip_reasons()
     return FolderOut(
         path=folder.path,
         source=folder.source or None,

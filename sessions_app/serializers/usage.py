@@ -1,12 +1,12 @@
-"""Usage across sessions."""
+"""The JSON for cost, tokens and time across sessions."""
 
 from typing import Literal
 
 from typing_extensions import TypedDict
 
 from sessions_app.analysis.cost.totals import Reason
-from sessions_app.queries.usage import Report, Tally, page_of_groups
-from sessions_app.serializers.common import Items
+from sessions_app.queries.usage import Tally, UsageReport, list_usage_groups
+from sessions_app.serializers.common import Items, round_usd
 
 Grouping = Literal["day", "model", "source", "project"]
 
@@ -42,12 +42,12 @@ class UsageOut(Items[GroupOut]):
     missing_prices: list[MissingPriceOut]
 
 
-def usage_out(report: Report, by: Grouping, cursor: str | None, limit: int) -> UsageOut:
-    page = page_of_groups(report, f"{by}s", cursor, limit)
+def usage_out(report: UsageReport, by: Grouping, cursor: str | None, limit: int) -> UsageOut:
+    page = list_usage_groups(report, f"{by}s", cursor, limit)
     return UsageOut(
-        items=[GroupOut(key=key, **_tally_out(tally)) for key, tally in page.items],
+        items=[GroupOut(key=key, **_totals_out(totals)) for key, totals in page.items],
         next_cursor=page.next_cursor,
-        total=_tally_out(report.total),
+        total=_totals_out(report.total),
         missing_prices=[
             MissingPriceOut(model=model, reason=reason, provider=provider or None, speed=speed or None)
             for model, reason, provider, speed in sorted(report.total.cost.missing)
@@ -55,14 +55,14 @@ def usage_out(report: Report, by: Grouping, cursor: str | None, limit: int) -> U
     )
 
 
-def _tally_out(tally: Tally) -> TallyOut:
+def _totals_out(totals: Tally) -> TallyOut:
     return TallyOut(
-        sessions=len(tally.sessions),
-        cost_usd=None if tally.cost.usd is None else round(tally.cost.usd, 8),
-        unpriced_models=sorted(tally.cost.unpriced),
-        tokens=tally.tokens,
-        active_ms=tally.active_ms,
-        working_ms=tally.working_ms,
-        tool_calls=tally.tool_calls,
-        failed_tool_calls=tally.failed_tool_calls,
+        sessions=len(totals.sessions),
+        cost_usd=round_usd(totals.cost.usd),
+        unpriced_models=sorted(totals.cost.unpriced),
+        tokens=totals.tokens,
+        active_ms=totals.active_ms,
+        working_ms=totals.working_ms,
+        tool_calls=totals.tool_calls,
+        failed_tool_calls=totals.failed_tool_calls,
     )

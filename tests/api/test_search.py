@@ -12,8 +12,8 @@ PROMPT += " calculateDiscountTotal Straße 한국어 my_id"
 @pytest.fixture(params=["reading on", "index"])
 def app(app, request, monkeypatch):
     """Search has two ways to its candidates, and they must agree."""
-    monkeypatch.setattr(search, "CREDIT", 0 if request.param == "index" else 10_000)
-    monkeypatch.setattr(search, "FEW_ENOUGH", 0)
+    monkeypatch.setattr(search, "SCAN_BUDGET", 0 if request.param == "index" else 10_000)
+    monkeypatch.setattr(search, "FEW_CANDIDATES", 0)
     return app
 
 
@@ -59,7 +59,7 @@ def test_filters(app):
 
 def test_a_search_that_runs_out_of_time_says_so_and_goes_on(app, monkeypatch):
     app.ingest(DshLog().exchange("go", bash("a => b"), bash("c => d")))
-    monkeypatch.setattr(search, "TIME_LIMIT", -1)
+    monkeypatch.setattr(search, "TIME_LIMIT_SECONDS", -1)
     assert app.json("/api/search", q="=>")["stopped_early"]
     assert "stopped early" in app.page("/search/", q="=>")
     assert app.search("=>") == [("s1", "call")] * 2

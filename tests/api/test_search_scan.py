@@ -34,8 +34,8 @@ def holds(text, term):
 @settings(max_examples=8)
 @given(outputs=st.lists(texts, min_size=4, max_size=10), random=st.randoms(use_true_random=True))
 def test_search_equals_a_plain_scan(app, monkeypatch, credit, outputs, random):
-    monkeypatch.setattr(search, "CREDIT", credit)
-    monkeypatch.setattr(search, "FEW_ENOUGH", credit)
+    monkeypatch.setattr(search, "SCAN_BUDGET", credit)
+    monkeypatch.setattr(search, "FEW_CANDIDATES", credit)
     app.new_store()
     shutil.rmtree(app.home / ".dsh", ignore_errors=True)
     app.ingest(*(DshLog(f"s{n}").exchange("go", bash("run", output)) for n, output in enumerate(outputs)))

@@ -1,4 +1,4 @@
-"""How agent-session-query spells each agent's sessions. Its clients expect these keys, times and token names."""
+"""The keys, time formats and token names that clients of agent-session-query expect for each agent."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,17 +11,17 @@ from sessions_app.transcript import Json, Status
 
 
 @dataclass
-class Stored:
-    """What the store knows of where a session came from."""
+class SessionOrigin:
+    """What the store knows about the log that a session came from."""
 
     key: str
     path: str
-    facts: Json
+    facts: Json  # what the agent keeps about the session outside its log
     status: str
-    first_record: Callable[[], Json]
+    first_record: Callable[[], Json]  # loads the log's first line
 
 
-class Counts(NamedTuple):
+class TokenCounts(NamedTuple):
     """Input excludes cache, and output includes reasoning."""
 
     input: int
@@ -40,75 +40,80 @@ class Counts(NamedTuple):
 
 
 class Dialect:
-    stop, tool_stop = "stop", "toolUse"
+    """The default format. Each agent's subclass overrides what differs for that agent."""
+
+    stop_reason = "stop"  # of an answer that ends its turn
+    tool_stop_reason = "toolUse"  # of an answer that calls a tool
     time_separator = "T"
     times_in_ms = False
-    usage_of_whole_session = False
+    usage_of_whole_session = False  # `/final` gives the session's tokens, and not those of the last answer
 
-    def key(self, stored: Stored) -> str:
-        return stored.path
+    def key(self, origin: SessionOrigin) -> str:
+        return origin.path
 
-    def short_key(self, stored: Stored) -> str:
-        return Path(stored.path).name.removesuffix(".jsonl")
+    def short_key(self, origin: SessionOrigin) -> str:
+        return Path(origin.path).name.removesuffix(".jsonl")
 
-    def has_transcript(self, stored: Stored) -> bool:
+    def has_transcript(self, origin: SessionOrigin) -> bool:
         return True
 
-    def status(self, stored: Stored) -> str:
+    def status(self, origin: SessionOrigin) -> str:
         return "done"
 
-    def fields(self, stored: Stored) -> Json:
-        """Those of the record that are this agent's own."""
+    def extra_fields(self, origin: SessionOrigin) -> Json:
+        """Return the fields that only this agent has in a session record."""
         return {}
 
-    def usage(self, counts: Counts) -> Json:
+    def usage(self, counts: TokenCounts) -> Json:
         names = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens", "reasoningTokens")
         return dict(zip(names, counts, strict=True))
 
-    def usage_fields(self, stored: Stored) -> Json:
+    def extra_usage_fields(self, origin: SessionOrigin) -> Json:
         return {}
 
 
 class Dsh(Dialect):
-    def short_key(self, stored: Stored) -> str:
-        return stored.key  # all of its logs have the same file name
+    def short_key(self, origin: SessionOrigin) -> str:
+        return origin.key  # all of its logs have the same file name
 
 
 class Pi(Dialect):
     times_in_ms = True
 
-    def usage(self, counts: Counts) -> Json:
+    def usage(self, counts: TokenCounts) -> Json:
         cache = {"cacheRead": counts.cache_read, "cacheWrite": counts.cache_write}
         return {"input": counts.input, "output": counts.output, "totalTokens": counts.total, **cache}
 
 
 class Claude(Dialect):
-    stop, tool_stop = "end_turn", "tool_use"
+    stop_reason = "end_turn"
+    tool_stop_reason = "tool_use"
 
-    def usage(self, counts: Counts) -> Json:
+    def usage(self, counts: TokenCounts) -> Json:
         cache = {"cache_read_input_tokens": counts.cache_read, "cache_creation_input_tokens": counts.cache_write}
         return {"input_tokens": counts.input, "output_tokens": counts.output, **cache}
 
 
 class Codex(Dialect):
-    stop = tool_stop = ""
+    stop_reason = ""
+    tool_stop_reason = ""
 
-    def fields(self, stored: Stored) -> Json:
-        return {"cliVersion": as_text(dig(stored.first_record(), "payload", "cli_version"))}
+    def extra_fields(self, origin: SessionOrigin) -> Json:
+        return {"cliVersion": as_text(dig(origin.first_record(), "payload", "cli_version"))}
 
-    def usage(self, counts: Counts) -> Json:
+    def usage(self, counts: TokenCounts) -> Json:
         parts = {"cached_input_tokens": counts.cache_read, "reasoning_output_tokens": counts.reasoning}
         return {"input_tokens": counts.prompt, "output_tokens": counts.output, "total_tokens": counts.total, **parts}
 
 
 class Gemini(Dialect):
-    tool_stop = "stop"
+    tool_stop_reason = "stop"
 
-    def fields(self, stored: Stored) -> Json:
-        folder = project_folder(Path(stored.path))
+    def extra_fields(self, origin: SessionOrigin) -> Json:
+        folder = project_folder(Path(origin.path))
         return {"project": folder.name if folder else ""}
 
-    def usage(self, counts: Counts) -> Json:
+    def usage(self, counts: TokenCounts) -> Json:
         output = {"output": counts.output - counts.reasoning, "thoughts": counts.reasoning}
         return {"input": counts.prompt, "cached": counts.cache_read, "total": counts.total, **output}
 
@@ -124,44 +129,46 @@ class OpenClaw(Pi):
         Status.ABORTED: "killed",
     }
 
-    def key(self, stored: Stored) -> str:
-        return as_text(stored.facts.get("session_key")) or stored.key
+    def key(self, origin: SessionOrigin) -> str:
+        return as_text(origin.facts.get("session_key")) or origin.key
 
-    def short_key(self, stored: Stored) -> str:
-        return self.key(stored).removeprefix("agent:default:")
+    def short_key(self, origin: SessionOrigin) -> str:
+        return self.key(origin).removeprefix("agent:default:")
 
-    def has_transcript(self, stored: Stored) -> bool:
-        return not stored.path.endswith(".json")  # else it is only listed in the index
+    def has_transcript(self, origin: SessionOrigin) -> bool:
+        return not origin.path.endswith(".json")  # a .json path is the index, which only lists the session
 
-    def status(self, stored: Stored) -> str:
-        status = as_text(dig(stored.facts, "latest", "status")) if stored.status == Status.EMPTY else stored.status
+    def status(self, origin: SessionOrigin) -> str:
+        status = origin.status
+        if status == Status.EMPTY:  # there is no transcript yet, so only the index knows the status
+            status = as_text(dig(origin.facts, "latest", "status"))
         return self.STATUSES.get(status, "unknown")
 
 
 class Hermes(Dialect):
     usage_of_whole_session = True
 
-    def key(self, stored: Stored) -> str:
-        return as_text(dig(stored.facts, "session", "session_key")) or stored.key
+    def key(self, origin: SessionOrigin) -> str:
+        return as_text(dig(origin.facts, "session", "session_key")) or origin.key
 
-    def short_key(self, stored: Stored) -> str:
-        return self.key(stored)
+    def short_key(self, origin: SessionOrigin) -> str:
+        return self.key(origin)
 
-    def fields(self, stored: Stored) -> Json:
-        row = as_object(stored.facts.get("session"))
+    def extra_fields(self, origin: SessionOrigin) -> Json:
+        row = as_object(origin.facts.get("session"))
         return {
             "displayName": as_text(row.get("display_name")) or as_text(row.get("title")),
             "platform": as_text(row.get("source")),
-            **self.usage_fields(stored),
-            **({"file": None, "hasFile": False} if stored.path.endswith(".db") else {}),
+            **self.extra_usage_fields(origin),
+            **({"file": None, "hasFile": False} if origin.path.endswith(".db") else {}),
         }
 
-    def usage_fields(self, stored: Stored) -> Json:
-        return {"estimatedCostUsd": dig(stored.facts, "session", "estimated_cost_usd") or 0}
+    def extra_usage_fields(self, origin: SessionOrigin) -> Json:
+        return {"estimatedCostUsd": dig(origin.facts, "session", "estimated_cost_usd") or 0}
 
 
 def dialect_of(source: str) -> Dialect:
-    """An agent that agent-session-query does not know is spelled in the plain way."""
+    """Return the agent's format, or the default one for an agent that agent-session-query does not know."""
     return _DIALECTS.get(source) or Dialect()
 
 

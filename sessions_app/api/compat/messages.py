@@ -1,100 +1,109 @@
-"""A session's messages and its last answer, as agent-session-query gives them."""
+"""A session's messages and its last answer, in the JSON format of agent-session-query."""
 
-from itertools import islice
-
-from sessions_app.api.compat.dialects import Counts, dialect_of
-from sessions_app.api.compat.records import stored
+from sessions_app.api.compat.dialects import Dialect, TokenCounts, dialect_of
+from sessions_app.api.compat.records import origin_of
 from sessions_app.lib.json_values import parse_or_none
-from sessions_app.models import IDLE_TIMEOUT_MS, Session, WithTokens, number_of
-from sessions_app.queries.messages import (
-    FROM_THE_MODEL,
-    Message,
-    Piece,
-    last_answer,
-    message_count,
-    messages_of,
-    texts_of,
+from sessions_app.models import Event, Session, WithTokens
+from sessions_app.queries.conversation import (
+    MODEL_OUTPUT_KINDS,
+    ChatMessage,
+    LastAnswer,
+    count_chat_messages,
+    find_last_answer,
+    first_chat_messages,
 )
-from sessions_app.queries.sessions import status_of
+from sessions_app.queries.events import text_of
 from sessions_app.serializers.common import iso
 from sessions_app.transcript import Json, Kind
 
-MOST_THINKING, MOST_RESULT = 1000, 500
-NO_FILE = "Session file not available yet (session may be still initializing)"
+MAX_THINKING_LENGTH = 1000
+MAX_RESULT_LENGTH = 500
+NO_FILE_ERROR = "Session file not available yet (session may be still initializing)"
 
 
-def first_messages(session: Session, limit: int) -> list[Json]:
-    messages = list(islice(messages_of(session), min(max(limit, 0), session.event_count)))
-    texts = texts_of(messages)
+def messages_out(session: Session, limit: int) -> list[Json]:
+    """Return the session's first `limit` messages. A negative limit counts as 0."""
+    dialect = dialect_of(session.source)
     return [
         {
-            **_heading(session, message),
-            "role": "assistant" if message[0].kind in FROM_THE_MODEL else "user",
-            "content": [_block(piece, texts.get(piece.id, "")) for piece in message],
+            **_id_and_time(dialect, message),
+            "role": "assistant" if message[0].kind in MODEL_OUTPUT_KINDS else "user",
+            "content": [_content_block(event) for event in message],
         }
-        for message in messages
+        for message in first_chat_messages(session, min(max(limit, 0), session.event_count))
     ]
 
 
-def final_of(session: Session) -> Json:
-    dialect, known = dialect_of(session.source), stored(session)
-    working = status_of(session) in IDLE_TIMEOUT_MS
+def final_out(session: Session) -> Json:
+    """Return the session's last answer, and whether the agent has finished."""
+    dialect = dialect_of(session.source)
+    origin = origin_of(session)
+    is_working = session.is_live
     final = {
-        "status": dialect.status(known),
+        "status": dialect.status(origin),
         "isFinal": False,
-        "isProcessing": working,
-        "messageCount": message_count(session),
+        "isProcessing": is_working,
+        "messageCount": count_chat_messages(session),
         "source": session.source,
     }
-    if not dialect.has_transcript(known):
-        return final | {"error": NO_FILE}
-    if not (answer := last_answer(session)):
+    if not dialect.has_transcript(origin):
+        return final | {"error": NO_FILE_ERROR}
+    answer = find_last_answer(session)
+    if not answer:
         return final | {"text": "", "thinking": ""}
-    texts = texts_of([answer.message])
-
-    def said(kind: Kind) -> str:
-        return "\n".join(filter(None, (texts.get(piece.id) for piece in answer.message if piece.kind == kind)))
-
-    calls = [_call(piece, texts.get(piece.id, "")) for piece in answer.message if piece.kind == Kind.CALL]
     tokens = session if dialect.usage_of_whole_session else answer.usage
     return final | {
-        **_heading(session, answer.message),
-        "isFinal": answer.closes_turn and not working,
-        "stopReason": dialect.stop if answer.closes_turn else dialect.tool_stop if calls else "",
-        "text": said(Kind.REPLY),
-        "thinking": said(Kind.REASONING),
-        "toolCalls": calls,
-        "usage": {**dialect.usage(_counts(tokens)), **dialect.usage_fields(known)} if tokens else {},
+        **_id_and_time(dialect, answer.message),
+        "isFinal": answer.turn_completed and not is_working,
+        "stopReason": _stop_reason(dialect, answer),
+        "text": _joined_text(answer.message, Kind.REPLY),
+        "thinking": _joined_text(answer.message, Kind.REASONING),
+        "toolCalls": [_tool_call(event) for event in answer.message if event.kind == Kind.CALL],
+        "usage": {**dialect.usage(_token_counts(tokens)), **dialect.extra_usage_fields(origin)} if tokens else {},
         "model": answer.model,
     }
 
 
-def _heading(session: Session, message: Message) -> Json:
+def _id_and_time(dialect: Dialect, message: ChatMessage) -> Json:
     first = message[0]
-    time = (first.time or 0) if dialect_of(session.source).times_in_ms else iso(first.time) or ""
-    return {"id": str(number_of(first.id)), "timestamp": time}
+    timestamp = (first.time or 0) if dialect.times_in_ms else (iso(first.time) or "")
+    return {"id": str(first.event_number), "timestamp": timestamp}
 
 
-def _block(piece: Piece, text: str) -> Json:
-    if piece.kind == Kind.CALL:
-        return {"type": "toolCall", **_call(piece, text)}
-    if piece.kind == Kind.RESULT:
-        return {"type": "toolResult", "toolName": piece.label, "content": _cut(text, MOST_RESULT)}
-    if piece.kind == Kind.REASONING:
-        return {"type": "thinking", "content": _cut(text, MOST_THINKING)}
-    return {"type": "text", "content": text}
+def _stop_reason(dialect: Dialect, answer: LastAnswer) -> str:
+    if answer.turn_completed:
+        return dialect.stop_reason
+    calls_a_tool = any(event.kind == Kind.CALL for event in answer.message)
+    return dialect.tool_stop_reason if calls_a_tool else ""
 
 
-def _call(piece: Piece, text: str) -> Json:
-    arguments = parse_or_none(text)
+def _joined_text(message: ChatMessage, kind: Kind) -> str:
+    """Join the texts of the message's events of one kind."""
+    parts = (text_of(event) for event in message if event.kind == kind)
+    return "\n".join(part for part in parts if part)
+
+
+def _content_block(event: Event) -> Json:
+    if event.kind == Kind.CALL:
+        return {"type": "toolCall", **_tool_call(event)}
+    if event.kind == Kind.RESULT:
+        return {"type": "toolResult", "toolName": event.label, "content": _truncate(text_of(event), MAX_RESULT_LENGTH)}
+    if event.kind == Kind.REASONING:
+        return {"type": "thinking", "content": _truncate(text_of(event), MAX_THINKING_LENGTH)}
+    return {"type": "text", "content": text_of(event)}
+
+
+def _tool_call(event: Event) -> Json:
+    """Return the call's name and arguments. Clients expect an object, so any other value is put under "input"."""
+    arguments = parse_or_none(text_of(event))
     if not isinstance(arguments, dict):
         arguments = {} if arguments is None else {"input": arguments}
-    return {"name": piece.label, "arguments": arguments}
+    return {"name": event.label, "arguments": arguments}
 
 
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}...[truncated]"
+def _truncate(text: str, max_length: int) -> str:
+    return text if len(text) <= max_length else f"{text[:max_length]}...[truncated]"
 
 
-def _counts(row: WithTokens) -> Counts:
-    return Counts(*(getattr(row, name) or 0 for name in Counts._fields))
+def _token_counts(row: WithTokens) -> TokenCounts:
+    return TokenCounts(*(getattr(row, name) or 0 for name in TokenCounts._fields))

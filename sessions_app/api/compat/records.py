@@ -1,68 +1,72 @@
-"""Sessions as agent-session-query lists them, and finding one by its patterns."""
+"""Session records in the JSON format of agent-session-query, and its way to find a session by a pattern."""
 
 from datetime import UTC, datetime
 from functools import partial
 
-from sessions_app.api.compat.dialects import Stored, dialect_of
+from sessions_app.api.compat.dialects import SessionOrigin, dialect_of
 from sessions_app.lib.json_values import as_object
 from sessions_app.models import Session
-from sessions_app.queries.feed import records_on
-from sessions_app.queries.messages import sessions_with_facts
+from sessions_app.queries.raw import RawLog
+from sessions_app.queries.session_facts import find_with_facts, sessions_with_facts
 from sessions_app.queries.sessions import status_of
 from sessions_app.transcript import Json
 
 
-def stored(session: Session) -> Stored:
-    """For a session from `sessions_with_facts`."""
+def origin_of(session: Session) -> SessionOrigin:
+    """Collect what a dialect needs to know. The session must come from `queries.session_facts`."""
     facts = as_object(vars(session)["facts"])
-    return Stored(session.key, session.path, facts, status_of(session), partial(_first_record, session))
+    return SessionOrigin(session.key, session.path, facts, status_of(session), partial(_first_record, session))
 
 
 def _first_record(session: Session) -> Json:
-    return as_object(records_on(session, [1]).get(1))
+    return as_object(RawLog(session).parse_lines([1]).get(1))
 
 
-def record_of(session: Session) -> Json:
-    """Clients take "" and 0 for what is not recorded, and never null."""
-    dialect, known = dialect_of(session.source), stored(session)
-    has_file = dialect.has_transcript(known)
+def record_out(session: Session) -> Json:
+    """Return the session's record. Clients expect "" or 0, and not null, for a value that is not recorded."""
+    dialect = dialect_of(session.source)
+    origin = origin_of(session)
+    has_file = dialect.has_transcript(origin)
     return {
         "source": session.source,
-        "key": dialect.key(known),
-        "shortKey": dialect.short_key(known),
+        "key": dialect.key(origin),
+        "shortKey": dialect.short_key(origin),
         "sessionId": session.key,
         "file": session.path if has_file else None,
         "hasFile": has_file,
-        "status": dialect.status(known),
-        "createdAt": _time(session.started_at, "T"),
-        "updatedAt": _time(session.updated_at, dialect.time_separator),
+        "status": dialect.status(origin),
+        "createdAt": _format_time(session.started_at, "T"),
+        "updatedAt": _format_time(session.updated_at, dialect.time_separator),
         "cwd": session.cwd,
         "model": session.model,
         "runtimeMs": session.active_ms or 0,
         "totalTokens": session.tokens or 0,
-        **dialect.fields(known),
+        **dialect.extra_fields(origin),
     }
 
 
-def _time(ms: int, separator: str) -> str:
+def _format_time(ms: int, separator: str) -> str:
     return datetime.fromtimestamp(ms // 1000, UTC).strftime(f"%Y-%m-%d{separator}%H:%M:%S") if ms else ""
 
 
-def matching(pattern: str) -> Session | None:
-    """The best match, and among equals the last active."""
+def find_by_pattern(pattern: str) -> Session | None:
+    """Return the session whose id or key matches the pattern best. A tie goes to the one that was active last."""
     pattern = pattern.strip().removeprefix("Run: ").removeprefix("Session: ")
     if not pattern:
         return None
-    if session := sessions_with_facts().filter(key=pattern).first():
+    if session := find_with_facts(key=pattern):
         return session
-    candidates = sessions_with_facts().only("source", "key", "path", "status", "updated_at")
-    ranked = [(rank, session.pk) for session in candidates if (rank := _rank(pattern.lower(), session))]
-    best = min(ranked, key=lambda match: match[0], default=None)
-    return sessions_with_facts().filter(pk=best[1]).first() if best else None
+    ranks = {session.pk: _match_rank(pattern.lower(), session) for session in sessions_with_facts(brief=True)}
+    matches = {pk: rank for pk, rank in ranks.items() if rank is not None}
+    if not matches:
+        return None
+    return find_with_facts(pk=min(matches, key=lambda pk: matches[pk]))
 
 
-def _rank(pattern: str, session: Session) -> int | None:
-    id, key = session.key.lower(), dialect_of(session.source).key(stored(session)).lower()
-    ends = key.endswith((f":{pattern}", f"/{pattern}", f"\\{pattern}"))
-    tests = (id == pattern, key == pattern, ends, pattern in key, pattern in id)
-    return next((rank for rank, passed in enumerate(tests, 1) if passed), None)
+def _match_rank(pattern: str, session: Session) -> int | None:
+    """Return 0 for the best kind of match, a higher number for a weaker one, and None for no match."""
+    session_id = session.key.lower()
+    key = dialect_of(session.source).key(origin_of(session)).lower()
+    is_last_part_of_key = key.endswith((f":{pattern}", f"/{pattern}", f"\\{pattern}"))
+    best_first = (session_id == pattern, key == pattern, is_last_part_of_key, pattern in key, pattern in session_id)
+    return best_first.index(True) if any(best_first) else None

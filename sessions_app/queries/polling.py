@@ -1,0 +1,32 @@
+"""Tell a polling client which sessions have changed.
+
+A session changes when the store writes to it. It also changes, without any write, when its open turn has been silent
+for so long that it counts as interrupted. That moment is called its timeout here.
+"""
+
+from django.db.models import Max, Q
+
+from sessions_app.models import IDLE_TIMEOUT_MS, Session, now_ms
+
+# An import sets `changed_at` shortly before it commits. If the watermark moved to a timeout at once, it could pass
+# a write that is not visible yet, and the client would miss that write.
+COMMIT_MARGIN_MS = 60_000
+
+
+def changed_after_q(time: int) -> Q:
+    """Match the sessions that were written to, or that timed out, after this time."""
+    condition = Q(changed_at__gt=time)
+    for status, timeout_ms in IDLE_TIMEOUT_MS.items():
+        condition |= Q(status=status, updated_at__gte=time - timeout_ms, updated_at__lt=now_ms() - timeout_ms)
+    return condition
+
+
+def latest_timeout() -> int:
+    """Return the time of the latest timeout that the watermark may move to, or 0 if there is none."""
+    latest = 0
+    for status, timeout_ms in IDLE_TIMEOUT_MS.items():
+        timed_out = Session.objects.filter(status=status, updated_at__lt=now_ms() - timeout_ms - COMMIT_MARGIN_MS)
+        last_activity = timed_out.aggregate(latest=Max("updated_at"))["latest"]
+        if last_activity is not None:
+            latest = max(latest, last_activity + timeout_ms + 1)  # the first millisecond past the limit
+    return latest

@@ -1,0 +1,18 @@
+"""Sessions together with the facts that their agent keeps outside the log, such as a session key."""
+
+from django.db.models import F, QuerySet
+
+from sessions_app.models import Session
+
+BRIEF_FIELDS = ("source", "key", "path", "status", "updated_at")
+
+
+def sessions_with_facts(*, brief: bool = False) -> QuerySet[Session]:
+    """Return all sessions, the last active first, each with a `facts` attribute. `brief` loads only BRIEF_FIELDS."""
+    sessions = Session.objects.annotate(facts=F("log__facts")).order_by("-updated_at", "-pk")
+    return sessions.only(*BRIEF_FIELDS) if brief else sessions
+
+
+def find_with_facts(**columns: object) -> Session | None:
+    """Return the last active session that has these column values."""
+    return sessions_with_facts().filter(**columns).first()
