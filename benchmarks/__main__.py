@@ -19,19 +19,24 @@ SECTIONS = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Time dshviz, and print Markdown tables.")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="the sections to run")
-    parser.add_argument("--seed", type=int, default=2, help="of the inputs; tuning uses 1 (default: %(default)s)")
-    parser.add_argument("--runs", type=int, default=3, help="of each import (default: %(default)s)")
     parser.add_argument(
-        "--folder", type=Path, default=Path(tempfile.gettempdir(), "dshviz-benchmarks"), help="for inputs and stores"
+        "--seed", type=int, default=2, help="the seed of the generated logs; tuning uses 1 (default: %(default)s)"
+    )
+    parser.add_argument("--runs", type=int, default=3, help="how often to run each import (default: %(default)s)")
+    parser.add_argument(
+        "--folder",
+        type=Path,
+        default=Path(tempfile.gettempdir(), "dshviz-benchmarks"),
+        help="where to keep the logs and stores",
     )
     parser.add_argument(
-        "--home", type=Path, action="append", default=[], help="another scratch home to import with both"
+        "--home", type=Path, action="append", default=[], help="another scratch home for both programs to import"
     )
-    given = parser.parse_args()
-    bench = Bench(given.folder.resolve(), given.seed, given.runs, [home.resolve() for home in given.home])
+    options = parser.parse_args()
+    bench = Bench(options.folder.resolve(), options.seed, options.runs, [home.resolve() for home in options.home])
     machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
-    print(f"{machine}, Python {platform.python_version()}, seed {given.seed}")
-    for name in given.only:
+    print(f"{machine}, Python {platform.python_version()}, seed {options.seed}")
+    for name in options.only:
         SECTIONS[name](bench)
 
 

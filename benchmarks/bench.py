@@ -1,4 +1,4 @@
-"""What the sections share."""
+"""The options and helpers that all benchmark sections use."""
 
 import statistics
 from collections.abc import Callable, Iterable, Sequence
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import workloads
-from benchmarks.programs import Agentsview, Dshviz, Server, install_peer
+from benchmarks.programs import Agentsview, Dshviz, Server, install_agentsview
 from benchmarks.workloads import Workload
 
-REQUESTS = 11
+REQUEST_COUNT = 11
 
 
 @dataclass
@@ -22,39 +22,40 @@ class Bench:
     def workload(self, kind: str, **size: int) -> Workload:
         return workloads.make(self.folder, kind, self.seed, **size)
 
-    def ours(self, home: Path) -> Dshviz:
+    def dshviz(self, home: Path) -> Dshviz:
         return Dshviz(home, self.folder / "stores" / f"dshviz-{home.name}")
 
-    def peer(self, home: Path) -> Agentsview:
-        return Agentsview(home, self.folder / "stores" / f"agentsview-{home.name}", install_peer(self.folder))
+    def agentsview(self, home: Path) -> Agentsview:
+        return Agentsview(home, self.folder / "stores" / f"agentsview-{home.name}", install_agentsview(self.folder))
 
-    def imported(self, workload: Workload) -> Dshviz:
-        program = self.ours(workload.home)
+    def dshviz_after_import(self, workload: Workload) -> Dshviz:
+        program = self.dshviz(workload.home)
         program.first_import()
         return program
 
 
-def in_turn(times: int, *measures: Callable[[], float]) -> list[float]:
-    """The median of each, taken alternately so that all meet the same conditions."""
-    return medians([measure() for measure in measures] for _ in range(times))
+def alternating_medians(times: int, *measures: Callable[[], float]) -> list[float]:
+    """Return the median of each measurement. They take turns, so that the machine's load affects them equally."""
+    return column_medians([measure() for measure in measures] for _ in range(times))
 
 
-def medians(rounds: Iterable[Sequence[float]]) -> list[float]:
+def column_medians(rounds: Iterable[Sequence[float]]) -> list[float]:
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
-def table(title: str, *headings: str) -> None:
+def print_table(title: str, *headings: str) -> None:
     print(f"\n### {title}\n")
-    row(*headings)
-    row(*["---"] * len(headings))
+    print_row(*headings)
+    print_row(*["---"] * len(headings))
 
 
-def row(*cells: str) -> None:
+def print_row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def require(holds: object, claim: str) -> None:
-    if not holds:
+def require(condition: object, claim: str) -> None:
+    """Stop the benchmark if the condition is false, because its figures would then mean nothing."""
+    if not condition:
         raise SystemExit(f"The run does not count. It is not true that {claim}.")
 
 

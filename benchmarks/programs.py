@@ -1,4 +1,4 @@
-"""dshviz and agentsview, driven from outside, each with a scratch home and data folder."""
+"""Run dshviz and agentsview as separate processes, each with a scratch home and data folder."""
 
 import http.client
 import os
@@ -17,13 +17,13 @@ from urllib.parse import urlencode
 
 import orjson
 
-PEER = "agentsview==0.46.1"
+AGENTSVIEW_PACKAGE = "agentsview==0.46.1"
 
 
 @dataclass
-class Run:
+class CommandCost:
     seconds: float
-    peak_mb: float  # of its largest process
+    peak_mb: float  # the peak memory of its largest process
 
 
 class Server:
@@ -42,42 +42,45 @@ class Server:
     def json(self, path: str, **params: object) -> Any:
         return orjson.loads(self.get(path, **params))
 
-    def milliseconds(self, path: str, **params: object) -> float:
-        began = time.perf_counter()
+    def time_request(self, path: str, **params: object) -> float:
+        """Return the milliseconds that a GET request takes."""
+        started_at = time.perf_counter()
         self.get(path, **params)
-        return (time.perf_counter() - began) * 1000
+        return (time.perf_counter() - started_at) * 1000
 
 
 class Program:
     command: list[str]
-    importing: list[str]
-    serving: list[str]
-    ready: str
+    import_arguments: list[str]
+    serve_arguments: list[str]
+    ready_path: str  # this answers once the server has started
 
     def __init__(self, home: Path, data: Path) -> None:
-        self.home, self.data = home, data
+        self.home = home
+        self.data = data
         self.environment = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(home)}
 
     def reset(self) -> None:
         shutil.rmtree(self.data, ignore_errors=True)
         self.data.mkdir(parents=True)
 
-    def run(self, *arguments: str) -> Run:
+    def run(self, *arguments: str) -> CommandCost:
         with tempfile.TemporaryFile() as errors:
-            began = time.perf_counter()
+            started_at = time.perf_counter()
             process = subprocess.Popen(
                 [*self.command, *arguments], env=self.environment, stdout=subprocess.DEVNULL, stderr=errors
             )
             _, status, usage = os.wait4(process.pid, 0)
-            seconds, process.returncode = time.perf_counter() - began, status
+            seconds = time.perf_counter() - started_at
+            process.returncode = status
             if status:
                 errors.seek(0)
                 raise RuntimeError(f"{arguments[0]} failed: {errors.read()[-500:]!r}")
-        return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+        return CommandCost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
-    def first_import(self) -> Run:
+    def first_import(self) -> CommandCost:
         self.reset()
-        return self.run(*self.importing)
+        return self.run(*self.import_arguments)
 
     def store_size(self) -> int:
         return sum(file.stat().st_size for file in self.data.rglob("*") if file.is_file())
@@ -87,12 +90,14 @@ class Program:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             server = Server(probe.getsockname()[1])
-        command, quiet = [*self.command, *self.serving, "--port", str(server.port)], subprocess.DEVNULL
-        with subprocess.Popen(command, env=self.environment, stdout=quiet, stderr=quiet) as process:
+        command = [*self.command, *self.serve_arguments, "--port", str(server.port)]
+        with subprocess.Popen(
+            command, env=self.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as process:
             try:
                 while process.poll() is None:
                     with suppress(OSError):
-                        server.get(self.ready)
+                        server.get(self.ready_path)
                         break
                     time.sleep(0.05)
                 yield server
@@ -102,7 +107,9 @@ class Program:
 
 class Dshviz(Program):
     command = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
-    importing, serving, ready = ["ingest"], ["serve", "--no-browser", "--no-watch"], "/pulse"
+    import_arguments = ["ingest"]
+    serve_arguments = ["serve", "--no-browser", "--no-watch"]
+    ready_path = "/pulse"
 
     def __init__(self, home: Path, data: Path) -> None:
         super().__init__(home, data)
@@ -110,23 +117,25 @@ class Dshviz(Program):
 
 
 class Agentsview(Program):
-    importing, serving, ready = ["sync"], ["serve", "--no-browser", "--no-sync", "--host", "127.0.0.1"], "/api/v1/stats"
+    import_arguments = ["sync"]
+    serve_arguments = ["serve", "--no-browser", "--no-sync", "--host", "127.0.0.1"]
+    ready_path = "/api/v1/stats"
 
     def __init__(self, home: Path, data: Path, installed: Path) -> None:
         super().__init__(home, data)
         self.command = [str(installed)]
-        quiet = {"NO_DAEMON": "1", "TELEMETRY_ENABLED": "0", "DISABLE_UPDATE_CHECK": "1", "DATA_DIR": str(data)}
-        self.environment |= {f"AGENTSVIEW_{name}": value for name, value in quiet.items()}
+        settings = {"NO_DAEMON": "1", "TELEMETRY_ENABLED": "0", "DISABLE_UPDATE_CHECK": "1", "DATA_DIR": str(data)}
+        self.environment |= {f"AGENTSVIEW_{name}": value for name, value in settings.items()}
 
     def reset(self) -> None:
         super().reset()
-        # By default it drops the output of some tools, and dshviz keeps all.
+        # By default agentsview drops the output of some tools. It must keep all output, as dshviz does.
         (self.data / "config.toml").write_text("result_content_blocked_categories = []\n", "utf-8")
 
 
-def install_peer(folder: Path) -> Path:
+def install_agentsview(folder: Path) -> Path:
     program = folder / "peer/bin/agentsview"
     if not program.exists():
         subprocess.run([sys.executable, "-m", "venv", folder / "peer"], check=True)
-        subprocess.run([folder / "peer/bin/pip", "install", "--quiet", PEER], check=True)
+        subprocess.run([folder / "peer/bin/pip", "install", "--settings", AGENTSVIEW_PACKAGE], check=True)
     return program

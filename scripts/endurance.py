@@ -34,11 +34,12 @@ from tests.support.samples import (
 )
 
 # ruff: noqa: F811 (pytest finds fixtures by name)
-SEED, FUZZ_SECONDS = int(os.environ.get("SEED", "1")), float(os.environ.get("FUZZ_SECONDS", "10"))
+SEED = int(os.environ.get("SEED", "1"))
+FUZZ_SECONDS = float(os.environ.get("FUZZ_SECONDS", "10"))
 
 
 def test_a_gigabyte_takes_no_more_memory_than_a_tenth(app):
-    """It comes first, because a child's peak is never less than that of the process that started it."""
+    """This test runs first, because a child process reports at least the peak memory of its parent."""
     peaks = []
     log = DshLog()
     path = log.save(app.home, compressed=False)
@@ -49,9 +50,9 @@ def test_a_gigabyte_takes_no_more_memory_than_a_tenth(app):
                 log.records.clear()
                 file.writelines(log.exchange(f"task {log.turns}", bash("make", output)).lines())
         app.new_store()
-        began = time.monotonic()
+        started_at = time.monotonic()
         _, status, usage = os.wait4(app.spawn("ingest", **crashes.QUIET).pid, 0)
-        print(f"{size >> 20} MB: {time.monotonic() - began:.0f} s, largest process {usage.ru_maxrss >> 10} MB")
+        print(f"{size >> 20} MB: {time.monotonic() - started_at:.0f} s, largest process {usage.ru_maxrss >> 10} MB")
         assert (status, Session.objects.get().turns) == (0, log.turns)
         peaks.append(usage.ru_maxrss)
     path.unlink()
@@ -59,65 +60,71 @@ def test_a_gigabyte_takes_no_more_memory_than_a_tenth(app):
     assert peaks[1] < 1.5 * peaks[0]
 
 
-def spoil(records, chance):
-    """Strange fields, values from elsewhere in the log, and records lost, repeated or out of order."""
-    spoiled = []
+def corrupt(records, rng):
+    """Return the records with some fields replaced, and some records dropped, repeated or moved."""
+    corrupted = []
     for record in records[1:]:
-        while chance.random() < 0.3 and (places := fields_of(record)):
-            borrowed = list(chance.choice(records).values())
-            record = with_field(record, chance.choice(places), chance.choice(STRANGE + borrowed))
-        spoiled += [record] * chance.choices((0, 1, 2), (1, 20, 1))[0]
-    spoiled.insert(chance.randrange(len(records)), chance.choice(records))
-    return [records[0], *spoiled]
+        while rng.random() < 0.3 and fields_of(record):
+            other_values = list(rng.choice(records).values())
+            record = with_field(record, rng.choice(fields_of(record)), rng.choice(STRANGE + other_values))
+        corrupted += [record] * rng.choices((0, 1, 2), (1, 20, 1))[0]
+    corrupted.insert(rng.randrange(len(records)), rng.choice(records))
+    return [records[0], *corrupted]
 
 
 @every_agent
-def test_fuzz(app, sample):
-    path, deadline = sample(app), time.monotonic() + FUZZ_SECONDS
+def test_a_randomly_corrupted_log_imports_and_shows(app, sample):
+    path = sample(app)
+    deadline = time.monotonic() + FUZZ_SECONDS
     records = records_of(path)
     for seed in count(SEED):
-        chance = random.Random(seed)
-        whole = app.write(path, spoil(records, chance)).read_bytes()
+        rng = random.Random(seed)
+        whole = app.write(path, corrupt(records, rng)).read_bytes()
         try:
             app.new_store()
-            for cut in (chance.randrange(len(whole)), len(whole)):
+            for cut in (rng.randrange(len(whole)), len(whole)):
                 path.write_bytes(whole[:cut])
-                ran = app.run("ingest")
-            assert ran.code == 0, ran.err
+                result = app.run("ingest")
+            assert result.code == 0, result.err
             expected = app.snapshot()
             assert app.run("reindex").code == 0
             assert app.snapshot() == expected
             for key in Session.objects.values_list("key", flat=True):
-                for address in chance.sample(addresses(key), 3):
+                for address in rng.sample(addresses(key), 3):
                     app.page(address)
         except Exception as error:
             error.add_note(f"SEED={seed}")
             raise
         if time.monotonic() > deadline:
             break
-    print(f"{seed - SEED + 1} spoiled logs")
+    print(f"{seed - SEED + 1} corrupted logs")
 
 
 @every_agent
-def test_every_field_in_turn(app, sample):
-    """Without the store, which makes it quick enough to try them all. No reader may even raise."""
+def test_no_reader_raises_for_a_strange_value_in_any_field(app, sample):
+    """Nothing is written to the store, which makes this quick enough to try every field."""
     path = sample(app)
     app.ingest()
-    session, records, faults = Session.objects.get(), records_of(path), {}
+    session = Session.objects.get()
+    records = records_of(path)
+    faults = {}
     job = Job(path, session.source, session.key, Log(path, session.key, facts=session.log.facts))
-    cases = [(number, place) for number, record in enumerate(records) for place in fields_of(record)]
-    chance = random.Random(SEED)
-    for number, place in cases:
-        for value in chance.sample(STRANGE, 3):
-            app.write(path, [*records[:number], with_field(records[number], place, value), *records[number + 1 :]])
+    cases = [(number, field_path) for number, record in enumerate(records) for field_path in fields_of(record)]
+    rng = random.Random(SEED)
+    for number, field_path in cases:
+        for value in rng.sample(STRANGE, 3):
+            app.write(path, [*records[:number], with_field(records[number], field_path, value), *records[number + 1 :]])
             *batches, done = work(job, Indexer())
-            assert done.result == "new", (number, place, value, done)
+            assert done.result == "new", (number, field_path, value, done)
             for notice in batches[-1].head.notices:
                 if notice["code"] == "bad_record":
-                    faults[notice["detail"]] = (number, place, value)
+                    faults[notice["detail"]] = (number, field_path, value)
             cells = (cell for rows in batches[-1].rows.values() for row in rows for cell in row)
-            assert all(isinstance(cell, str | bytes | None) or abs(cell) < 2**63 for cell in cells), (number, place)
-    print(f"{3 * len(cases)} spoiled fields")
+            assert all(isinstance(cell, str | bytes | None) or abs(cell) < 2**63 for cell in cells), (
+                number,
+                field_path,
+            )
+    print(f"{3 * len(cases)} corrupted fields")
     assert not faults, str(faults)
 
 
@@ -128,24 +135,25 @@ def expected(app):
     return crashes.undisturbed(app)
 
 
-def test_many_kills(app, expected):
-    chance, kills = random.Random(SEED), 0
+def test_an_import_finishes_after_many_kills(app, expected):
+    rng = random.Random(SEED)
+    kills = 0
     for _ in range(3):
         app.new_store()
         for command in ("ingest", "reindex"):
-            kills += crashes.kill_repeatedly(app, command, [chance.uniform(0, 0.8) for _ in range(4)])
+            kills += crashes.kill_repeatedly(app, command, [rng.uniform(0, 0.8) for _ in range(4)])
             crashes.assert_next_run_finishes(app, expected)
     print(f"{kills} kills")
 
 
-def test_twenty_clients(app, expected):
+def test_pages_are_served_during_concurrent_imports(app, expected):
     answers = crashes.race_beside_a_server(app, "ingest", "ingest", "reindex")
     crashes.assert_next_run_finishes(app, expected)
     print(f"{answers} pages without an error")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
-def test_a_disk_that_fills_up(app, expected):
+def test_an_import_resumes_after_a_full_disk(app, expected):
     empty = (app.data / "dshviz.sqlite3").read_bytes()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", app.data], check=True)
     try:

@@ -6,7 +6,7 @@ import sysconfig
 import uuid
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 EPOCH_MS = 1_796_000_000_000
 PROJECTS = ("shop", "api", "blog", "billing", "infra", "mobile", "search")
@@ -19,49 +19,64 @@ CHINESE = """
 Json = dict[str, Any]
 
 
+class ToolUse(NamedTuple):
+    name: str
+    arguments: Json
+    output: str
+    failed: bool
+
+
 @cache
-def library() -> tuple[list[tuple[str, list[str]]], list[str]]:
-    """Source files to stand in for tool output, and their comment words for prose."""
+def load_standard_library() -> tuple[list[tuple[str, list[str]]], list[str]]:
+    """Return source files to use as tool output, and the words of their comments to use as prose.
+
+    The result is cached because it reads hundreds of files, and every generated sentence needs it.
+    """
     root = Path(sysconfig.get_paths()["stdlib"])
     paths = sorted([*root.glob("*.py"), *root.glob("[a-r]*/*.py")])
-    files = [(p.relative_to(root).as_posix(), p.read_text("utf-8", "replace").splitlines()) for p in paths]
+    files = [(path.relative_to(root).as_posix(), path.read_text("utf-8", "replace").splitlines()) for path in paths]
     files = [(name, lines) for name, lines in files if len(lines) > 120]
     comments = (line.partition("# ")[2] for _, lines in files for line in lines)
     return files, [word for comment in comments for word in comment.split()]
 
 
-def uid(rng: random.Random) -> str:
+def random_uuid(rng: random.Random) -> str:
     return str(uuid.UUID(int=rng.getrandbits(128), version=4))
 
 
-def prose(rng: random.Random, sentences: int, chinese: bool) -> str:
-    words = library()[1]
-    out = []
+def random_prose(rng: random.Random, sentences: int, chinese: bool) -> str:
+    words = load_standard_library()[1]
+    parts = []
     for _ in range(max(1, sentences)):
         if chinese and rng.random() < 0.6:
-            out.append("".join(rng.choices(CHINESE, k=rng.randint(8, 20))) + "。")
+            parts.append("".join(rng.choices(CHINESE, k=rng.randint(8, 20))) + "。")
         else:
-            at = rng.randrange(len(words) - 30)
-            out.append(f"{rng.choice(OPENERS)} {' '.join(words[at : at + rng.randint(8, 22)])}.")
-    return " ".join(out)
+            start = rng.randrange(len(words) - 30)
+            parts.append(f"{rng.choice(OPENERS)} {' '.join(words[start : start + rng.randint(8, 22)])}.")
+    return " ".join(parts)
 
 
-def tool_use(rng: random.Random) -> tuple[str, Json, str, bool]:
-    """A tool's name, arguments, output, and whether it failed."""
-    name, lines = rng.choice(library()[0])
-    at = rng.randrange(len(lines) - 100)
-    roll = rng.random()
-    if roll < 0.40:
-        window = enumerate(lines[at : at + min(2000, int(rng.lognormvariate(5.7, 0.9)) + 5)], at + 1)
-        return "read", {"file_path": name, "offset": at + 1}, "\n".join(f"{n}: {s}" for n, s in window), False
-    if roll < 0.62:
-        old, new = "\n".join(lines[at : at + 10]), "\n".join(lines[at + 4 : at + 22])
-        return "edit", {"file_path": name, "old_string": old, "new_string": new}, f"Updated {name}.", False
-    if roll < 0.75:
-        hits = [f"{name}:{n}:{s}" for n, s in enumerate(lines, 1) if "def " in s][:150]
-        return "grep", {"pattern": "def ", "path": name}, "\n".join(hits) or "No matches.", False
+def random_tool_call(rng: random.Random) -> ToolUse:
+    name, lines = rng.choice(load_standard_library()[0])
+    start = rng.randrange(len(lines) - 100)
+    chance = rng.random()
+    if chance < 0.40:
+        window = enumerate(lines[start : start + min(2000, int(rng.lognormvariate(5.7, 0.9)) + 5)], start + 1)
+        return ToolUse(
+            "read",
+            {"file_path": name, "offset": start + 1},
+            "\n".join(f"{number}: {line}" for number, line in window),
+            False,
+        )
+    if chance < 0.62:
+        old = "\n".join(lines[start : start + 10])
+        new = "\n".join(lines[start + 4 : start + 22])
+        return ToolUse("edit", {"file_path": name, "old_string": old, "new_string": new}, f"Updated {name}.", False)
+    if chance < 0.75:
+        hits = [f"{name}:{number}:{line}" for number, line in enumerate(lines, 1) if "def " in line][:150]
+        return ToolUse("grep", {"pattern": "def ", "path": name}, "\n".join(hits) or "No matches.", False)
     failed = rng.random() < 0.2
     tests = re.findall(r"def (\w+)", "\n".join(lines))[:80]
     report = "".join(f"tests/{name}::test_{test} PASSED\n" for test in tests)
     report += f"1 failed, {len(tests)} passed\n[exit code: 1]" if failed else f"{len(tests)} passed"
-    return "bash", {"command": f"pytest -v tests/{name}", "description": "Run the tests"}, report, failed
+    return ToolUse("bash", {"command": f"pytest -v tests/{name}", "description": "Run the tests"}, report, failed)

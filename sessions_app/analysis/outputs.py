@@ -1,4 +1,4 @@
-"""The structure in the output of common commands."""
+"""Parse the output of `git status`, grep and test runners, so that pages can show it as a table."""
 
 import re
 from typing import NamedTuple
@@ -7,49 +7,53 @@ from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.audit.summaries import summaries_in
 from sessions_app.lib.escapes import ESCAPE
 
-MAX_READ = 200_000
+MAX_PARSED_LENGTH = 200_000
 SHORT_STATUS = re.compile(r"^([ MADRCU?]{2}) (\S.*)", re.M)
 LONG_STATUS = re.compile(r"^\t(?:(modified|new file|deleted|renamed|both \w+): +)?(\S.*)", re.M)
-LETTERS = {"modified": "M", "new file": "A", "deleted": "D", "renamed": "R", "": "??"}
-HIT = re.compile(r"^((?:[A-Za-z]:)?[^\s:][^:\n]{0,300}):(\d{1,9}):(.*)", re.M)
+STATUS_LETTERS = {"modified": "M", "new file": "A", "deleted": "D", "renamed": "R", "": "??"}
+GREP_LINE = re.compile(r"^((?:[A-Za-z]:)?[^\s:][^:\n]{0,300}):(\d{1,9}):(.*)", re.M)
 
 
-class Hit(NamedTuple):
+class GrepMatch(NamedTuple):
     path: str
     line: int
     text: str
 
 
-class Tally(NamedTuple):
+class RunnerCounts(NamedTuple):
     passed: int
     failed: int
     skipped: int
-    failing: list[str]
+    failing: list[str]  # the names of the tests that failed
 
 
-def _plain(output: str) -> str:
+def _without_colours(output: str) -> str:
     return ESCAPE.sub("", output).replace("\r", "")
 
 
 def git_status(output: str) -> list[tuple[str, str]]:
-    """Each path after Git's letters for its state."""
-    text = _plain(output[:MAX_READ])
-    long = [(LETTERS.get(state, "U"), path) for state, path in LONG_STATUS.findall(text)]
-    return long or [(state.strip(), path) for state, path in SHORT_STATUS.findall(text) if state.strip()]
+    """Return Git's status letters and the path for each file, from the long or the short format."""
+    text = _without_colours(output[:MAX_PARSED_LENGTH])
+    long_entries = [(STATUS_LETTERS.get(state, "U"), path) for state, path in LONG_STATUS.findall(text)]
+    return long_entries or [(state.strip(), path) for state, path in SHORT_STATUS.findall(text) if state.strip()]
 
 
-def search_hits(output: str) -> list[Hit]:
-    return [Hit(path, int(line), text.strip()) for path, line, text in HIT.findall(_plain(output[:MAX_READ]))]
+def search_hits(output: str) -> list[GrepMatch]:
+    """Return the lines that have the form path:line:text."""
+    lines = GREP_LINE.findall(_without_colours(output[:MAX_PARSED_LENGTH]))
+    return [GrepMatch(path, int(number), text.strip()) for path, number, text in lines]
 
 
-def tally(output: str) -> Tally | None:
-    """What the test runners counted, together."""
-    counted = [found for found in summaries_in(output) if found.check == Check.TESTS and found.passed is not None]
-    if not counted:
+def tally(output: str) -> RunnerCounts | None:
+    """Add up the counts in all test summaries of the output. Return None if there is no such summary."""
+    summaries = [
+        summary for summary in summaries_in(output) if summary.check == Check.TESTS and summary.passed is not None
+    ]
+    if not summaries:
         return None
-    return Tally(
-        passed=sum(found.passed or 0 for found in counted),
-        failed=sum(found.failed or 0 for found in counted),
-        skipped=sum(found.skipped or 0 for found in counted),
-        failing=[name for found in counted for name in found.failing],
+    return RunnerCounts(
+        passed=sum(summary.passed or 0 for summary in summaries),
+        failed=sum(summary.failed or 0 for summary in summaries),
+        skipped=sum(summary.skipped or 0 for summary in summaries),
+        failing=[name for summary in summaries for name in summary.failing],
     )

@@ -1,4 +1,4 @@
-"""Write DSH logs, in any format, from a script."""
+"""Build DSH logs, in any format version, by calling a method for each thing that happens."""
 
 import json
 import random
@@ -13,16 +13,18 @@ import pyzstd
 
 from sessions_app.transcript import Json
 
-PIECE = re.compile(r"[^\x00-\x7f]{1,2}| ?[A-Za-z]{1,7}|\s+|.", re.DOTALL)
+STREAM_TOKEN = re.compile(r"[^\x00-\x7f]{1,2}| ?[A-Za-z]{1,7}|\s+|.", re.DOTALL)
 FRAME_MS = 200
 MODEL = "deepseek-v4-flash"
 
 
 @dataclass
 class Call:
+    """A tool call, and what happens when it runs."""
+
     name: str
     arguments: Json
-    output: str | None = ""  # None: the result never comes
+    output: str | None = ""  # None if the log has no result for the call
     ms: int = 40
     error: bool = False
     approval: str | None = None  # DSH's word for the outcome, or "pending"
@@ -55,6 +57,8 @@ def plan(*items: tuple[str, str]) -> Call:
 
 
 class DshLog:
+    """One DSH session. Most methods add records and return the log, so calls can be chained."""
+
     def __init__(
         self,
         key: str = "s1",
@@ -64,18 +68,26 @@ class DshLog:
         at: int = 1_790_000_000_000,
         **header: Any,
     ) -> None:
-        self.key, self.version, self.cwd, self.now = key, version, cwd, at
+        self.key = key
+        self.version = version
+        self.cwd = cwd
+        self.now = at
         self.records: list[Json] = [
             {"type": "session", "version": version, "id": key, "createdAt": at, "cwd": cwd, **header}
         ]
         self.random = random.Random(key)
-        self.seq = self.turns = self.steps = self.context = 0
-        self.model, self.window = MODEL, 128_000
-        self.prompts: list[str] = []
+        self.seq = 0
+        self.turns = 0
+        self.steps = 0  # in the current turn
+        self.context = 0  # the tokens in the model's context
+        self.model = MODEL
+        self.window = 128_000
+        self.pending_prompts: list[str] = []  # DSH logs a turn's prompts inside its first step
         self.in_step = False
 
     @property
     def place(self) -> Json:
+        """The current turn and step numbers, as DSH writes them in an event."""
         return {"turn": self.turns, "step": self.steps}
 
     def wait(self, ms: int) -> Self:
@@ -97,14 +109,18 @@ class DshLog:
         return self.event("session/title", {"title": title, "source": {"kind": "provider"}})
 
     def turn(self, *prompts: str) -> Self:
-        self.turns, self.steps, self.prompts = self.turns + 1, 0, list(prompts)
+        """Start a turn."""
+        self.turns += 1
+        self.steps = 0
+        self.pending_prompts = list(prompts)
         return self.event("turn/start", {"turn": self.turns})
 
     def end(self, kind: str = "completed", **reason: Any) -> Self:
+        """End the turn."""
         return self.end_step().event("turn/end", {"turn": self.turns, "reason": {"kind": kind, **reason}})
 
     def exchange(self, prompt: str, *calls: Call, answer: str = "Done.") -> Self:
-        """A whole turn: one step for each call, and an answer."""
+        """Add a whole turn, with one step for each call, and an answer."""
         self.turn(prompt)
         for call in calls:
             self.step(call)
@@ -112,55 +128,61 @@ class DshLog:
 
     def begin_step(self) -> Self:
         if not self.in_step:
-            self.in_step, self.steps = True, self.steps + 1
+            self.in_step = True
+            self.steps += 1
             self.event("step/start", self.place)
-            while self.prompts:
-                self.message(self.prompts.pop(0))
+            while self.pending_prompts:
+                self.message(self.pending_prompts.pop(0))
             if self.steps == 1:
                 self.event("request/context", {"model": self.model, "contextWindow": self.window})
         return self
 
     def end_step(self) -> Self:
-        was_open, self.in_step = self.in_step, False
-        return self.event("step/end", self.place) if was_open else self
+        if self.in_step:
+            self.in_step = False
+            self.event("step/end", self.place)
+        return self
 
     def step(self, *calls: Call, think: str = "", say: str = "", usage: Json | None = None) -> Self:
-        """One model call, and its tools in parallel. The step stays open if a result never comes."""
+        """Add one model call and run its tools in parallel. The step stays open if a call has no result."""
         self.begin_step().wait(self.random.randint(500, 1500))
-        keyed = {f"call_{self.seq}_{number}": call for number, call in enumerate(calls)}
+        calls_by_key = {f"call_{self.seq}_{number}": call for number, call in enumerate(calls)}
         blocks: list[Json] = [
             {"type": kind, "text": text} for kind, text in (("reasoning", think), ("text", say)) if text
         ]
-        blocks += [
+        call_blocks = [
             {"type": "tool-call", "id": key, "name": call.name, "arguments": json.dumps(call.arguments)}
-            for key, call in keyed.items()
+            for key, call in calls_by_key.items()
         ]
-        usage = usage or self._usage(blocks, think, calls)
-        stream = self._stream(
+        blocks += call_blocks
+        usage = usage or self._make_usage(blocks, think, calls)
+        stream = self._make_stream(
             blocks, [{"type": "usage", "usage": usage}, {"type": "finish", "reason": {"kind": "stop"}}]
         )
         message = {"role": "assistant", "content": blocks, "source": {"kind": "model", "model": self.model}}
         self.event(
             "assistant/message", {**self.place, "message": message, "usage": usage, **stream}, surfaceOp="append"
         )
-        for block in blocks[len(blocks) - len(calls) :]:
-            asked = {"callId": block["id"], "name": block["name"], "arguments": block["arguments"]}
-            self.event("tool/call", {**self.place, **asked})
-        return self._run(keyed)
+        for block in call_blocks:
+            call_fields = {"callId": block["id"], "name": block["name"], "arguments": block["arguments"]}
+            self.event("tool/call", {**self.place, **call_fields})
+        return self._run_calls(calls_by_key)
 
-    def _run(self, calls: dict[str, Call]) -> Self:
-        began = self.now
+    def _run_calls(self, calls: dict[str, Call]) -> Self:
+        started_at = self.now
         for key, call in calls.items():
             if call.approval:
                 self.event("approval/asked", {"id": key, "toolName": call.name, "callId": key, "reason": call.reason})
                 if call.approval == "pending":
                     return self
-                began = self.wait(call.wait_ms).event("approval/decided", {"id": key, "outcome": call.approval}).now
+                started_at = (
+                    self.wait(call.wait_ms).event("approval/decided", {"id": key, "outcome": call.approval}).now
+                )
             for type, data in call.during:
                 self.event(type, data)
             if call.output is None:
                 return self
-            self.now = max(self.now, began + call.ms)
+            self.now = max(self.now, started_at + call.ms)
             error = call.error or call.approval in ("rejected", "cancelled")
             self.result(key, call.output, error=error, meta=call.meta)
         return self.end_step()
@@ -172,11 +194,13 @@ class DshLog:
         return self.event("tool/result", {**data, "meta": meta} if meta else data, **envelope)
 
     def retry(self, message: str, delay_ms: int, *, said: str = "", usage: Json | None = None) -> Self:
-        """A failed attempt. The next `step` is the one that follows it."""
+        """Add a failed model call and the wait after it. The next `step` is the attempt that succeeds."""
         failure = {"message": message, "code": "RATE_LIMIT", "status": 429}
         ending: list[Json] = [{"type": "usage", "usage": usage}] if usage else []
         ending.append({"type": "finish", "reason": {"kind": "error", "failure": failure}})
-        if stream := self.begin_step().wait(300)._stream([{"type": "text", "text": said}] if said else [], ending):
+        self.begin_step().wait(300)
+        blocks = [{"type": "text", "text": said}] if said else []
+        if stream := self._make_stream(blocks, ending):
             self.event("assistant/attempt", {**self.place, **stream})
         self.event("llm/retry", {**self.place, "delayMs": delay_ms, "failure": failure})
         return self.wait(delay_ms).event("llm/retry-started", self.place)
@@ -196,7 +220,10 @@ class DshLog:
         seed = {"seedLength": self.seq} if self.version < 2 else {"isSeeded": True}
         child = DshLog(key, version=self.version, cwd=self.cwd, at=self.now, parentSession=self.key, **seed, **header)
         child.records += self.records[1:]
-        child.seq, child.turns, child.steps, child.context = self.seq, self.turns, self.steps, self.context
+        child.seq = self.seq
+        child.turns = self.turns
+        child.steps = self.steps
+        child.context = self.context
         child.in_step = self.in_step
         return child.event("session/end-seed", {"inherited": True} if self.version >= 2 else {})
 
@@ -204,27 +231,28 @@ class DshLog:
         child = DshLog(key, version=self.version, cwd=self.cwd, at=self.now, parentSession=self.key, origin="subagent")
         return child.event("subagent/descriptor", {"label": label, "provider": "spawn"})
 
-    def _usage(self, blocks: list[Json], think: str, calls: Iterable[Call]) -> Json:
-        fresh = self.random.randint(300, 2400) if self.context else 7200
+    def _make_usage(self, blocks: list[Json], think: str, calls: Iterable[Call]) -> Json:
+        """Make up the token counts of a model call, and add them to the context size."""
+        uncached = self.random.randint(300, 2400) if self.context else 7200
         output = len(json.dumps(blocks, ensure_ascii=False)) // 3
-        usage = {"inputTokens": fresh, "cacheReadTokens": self.context, "outputTokens": output}
-        self.context += fresh + output + sum(len(call.output or "") for call in calls) // 3
+        usage = {"inputTokens": uncached, "cacheReadTokens": self.context, "outputTokens": output}
+        self.context += uncached + output + sum(len(call.output or "") for call in calls) // 3
         return {**usage, "reasoningTokens": len(think) // 3}
 
-    def _stream(self, blocks: list[Json], ending: list[Json]) -> Json:
-        """Before format 2 the stream is lines of its own; afterwards it is the `stream` field returned."""
+    def _make_stream(self, blocks: list[Json], ending: list[Json]) -> Json:
+        """Return the `stream` field of a message. Before format 2, add the chunks as records and return no field."""
         items: list[Json] = []
         for index, block in enumerate(blocks):
-            pieces = iter(PIECE.findall(block.get("text") or block["arguments"]))
-            while run := list(islice(pieces, self.random.randint(8, 16))):
-                gaps = self.random.choices((0, 1, 14, 22, 31, 60), k=len(run) - 1)
-                body = {"id": block["id"], "name": block["name"], "args": run} if "id" in block else {"texts": run}
+            tokens = iter(STREAM_TOKEN.findall(block.get("text") or block["arguments"]))
+            while batch := list(islice(tokens, self.random.randint(8, 16))):
+                gaps = self.random.choices((0, 1, 14, 22, 31, 60), k=len(batch) - 1)
+                body = {"id": block["id"], "name": block["name"], "args": batch} if "id" in block else {"texts": batch}
                 head = {"type": f"{block['type']}-chunks", "time0": self.now}
                 data = {"index": index, "dt": gaps, **body}
                 items.append({**head, **data})
                 if self.version < 2:
                     self.records.append({**head, "seq0": self.seq, "data": {**self.place, **data}})
-                    self.seq += len(run)
+                    self.seq += len(batch)
                 self.now += sum(gaps) + 20
         for chunk in ending:
             items.append({"type": "chunk", "time": self.now, "chunk": chunk})
@@ -238,20 +266,23 @@ class DshLog:
         return [f"{text}\n".encode("utf-8", "backslashreplace") for text in texts]
 
     def frames(self) -> list[bytes]:
-        """As DSH writes them: the header alone, then what each 200 ms brought."""
+        """Return the zstd frames as DSH writes them: one for the header, then one for each 200 ms."""
         groups: list[list[bytes]] = []
-        flush_at = 0
+        next_frame_at = 0
         for record, line in zip(self.records, self.lines(), strict=True):
-            if (time := record.get("time") or record.get("time0") or 0) >= flush_at:
+            time = record.get("time") or record.get("time0") or 0
+            if time >= next_frame_at:
                 groups.append([])
-                flush_at = time + FRAME_MS
+                next_frame_at = time + FRAME_MS
             groups[-1].append(line)
         compressor = pyzstd.ZstdCompressor({pyzstd.CParameter.checksumFlag: 1})
         return [compressor.compress(b"".join(group)) + compressor.flush() for group in groups]
 
     def path(self, home: Path, *, compressed: bool = True) -> Path:
-        name = f"session{f'.v{self.version}' if self.version else ''}.jsonl{'.zstd' if compressed else ''}"
-        return home / ".dsh/sessions" / f"-{re.sub(r'[^A-Za-z0-9._]+', '-', self.cwd)}--" / self.key / name
+        version = f".v{self.version}" if self.version else ""
+        suffix = ".jsonl.zstd" if compressed else ".jsonl"
+        project = re.sub(r"[^A-Za-z0-9._]+", "-", self.cwd)
+        return home / ".dsh/sessions" / f"-{project}--" / self.key / f"session{version}{suffix}"
 
     def save(self, home: Path, *, compressed: bool = True) -> Path:
         path = self.path(home, compressed=compressed)

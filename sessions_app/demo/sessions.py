@@ -1,9 +1,10 @@
-"""A few made-up sessions that between them show every view."""
+"""A few made-up sessions that together give every view something to show."""
 
 from sessions_app.demo.builder import Call, DshLog, bash, edit, plan, read, write
 
-MINUTE, HOUR = 60_000, 3_600_000
-RED, GREEN, BOLD, PLAIN = "\x1b[31m", "\x1b[32m", "\x1b[1m", "\x1b[0m"
+MINUTE = 60_000
+HOUR = 60 * MINUTE
+RED, GREEN, BOLD, RESET = "\x1b[31m", "\x1b[32m", "\x1b[1m", "\x1b[0m"
 WEBHOOKS = """def handle(event: Event) -> None:
     order = Order.objects.get(reference=event.reference)
     if event.type == "payment.succeeded":
@@ -27,12 +28,12 @@ class SeenEvent(models.Model):
     id = models.CharField(primary_key=True, max_length=64)
     received_at = models.DateTimeField(auto_now_add=True)
 """
-FAILING = (
-    f"tests/test_webhooks.py {GREEN}.....{RED}F{GREEN}..{PLAIN}\n\n"
-    f"{RED}{BOLD}E   AssertionError: assert 2 == 1{PLAIN}\n"
-    f"{RED}{BOLD}E    +  where 2 = len(mail.outbox){PLAIN}\n\n"
-    f"{RED}FAILED{PLAIN} tests/test_webhooks.py::test_redelivery_sends_one_receipt\n"
-    f"{RED}1 failed{PLAIN}, {GREEN}7 passed{PLAIN} in 8.41s"
+FAILING_TESTS = (
+    f"tests/test_webhooks.py {GREEN}.....{RED}F{GREEN}..{RESET}\n\n"
+    f"{RED}{BOLD}E   AssertionError: assert 2 == 1{RESET}\n"
+    f"{RED}{BOLD}E    +  where 2 = len(mail.outbox){RESET}\n\n"
+    f"{RED}FAILED{RESET} tests/test_webhooks.py::test_redelivery_sends_one_receipt\n"
+    f"{RED}1 failed{RESET}, {GREEN}7 passed{RESET} in 8.41s"
 )
 TASKS = ("Reproduce the double receipt", "Make the webhook idempotent", "Check other callers", "Run the whole suite")
 ANSWER = """Customers got two receipts because the payment provider **redelivers** a webhook after a slow response, \
@@ -48,15 +49,18 @@ transaction.on_commit(lambda: send_receipt(order))
 All 48 tests pass. I did not touch the staging database; run `manage.py migrate` there before deploying."""
 
 
-def _tasks(done: int) -> Call:
-    return plan(*zip(TASKS, ["completed"] * done + ["in_progress"] + ["pending"] * len(TASKS), strict=False))
+def _update_plan(done: int) -> Call:
+    """Return a todo call in which the first `done` tasks are completed and the next is in progress."""
+    statuses = ["completed"] * done + ["in_progress"] + ["pending"] * len(TASKS)
+    return plan(*zip(TASKS, statuses, strict=False))
 
 
 def _double_receipts(now: int) -> list[DshLog]:
+    """Return a session with a failed test, a retry and approvals, then its subagent and its fork."""
     log = DshLog("demo-double-receipts", cwd="/home/dev/storefront", at=now - 5 * HOUR)
     log.turn("Some customers get two receipts for one payment. Find out why, fix it, and make sure the tests cover it.")
     log.title("Stop sending receipts twice").step(
-        _tasks(0),
+        _update_plan(0),
         think="Two receipts for one payment smells like a repeated webhook. I need to see the handler before guessing. "
         "Let me list the steps first, then read the handler, the order model and the existing tests together.",
         say="I'll start by reproducing it.",
@@ -69,12 +73,12 @@ def _double_receipts(now: int) -> list[DshLog]:
         ),
     )
     log.step(
-        bash("pytest tests/test_webhooks.py -q", FAILING, 1, ms=9200),
+        bash("pytest tests/test_webhooks.py -q", FAILING_TESTS, 1, ms=9200),
         think="The handler has no memory of events. Wait, there is already a redelivery test, so it may be failing "
         "unnoticed. Let me run that file on its own to see what it says before I change anything.",
     )
     log.retry("Rate limit reached", 8000).step(
-        _tasks(1),
+        _update_plan(1),
         write("payments/seen.py", SEEN_EVENT, ms=300),
         edit("payments/webhooks.py", WEBHOOKS, HANDLED_ONCE, ms=400),
         think="Confirmed: a second delivery sends a second mail. I could check whether the order is already paid. "
@@ -84,7 +88,7 @@ def _double_receipts(now: int) -> list[DshLog]:
     )
     task = "Find every other caller of send_receipt and say whether it can run twice."
     log.step(
-        _tasks(2),
+        _update_plan(2),
         Call(
             "subagent",
             {"description": "Check other receipt senders", "prompt": task},
@@ -120,12 +124,12 @@ def _double_receipts(now: int) -> list[DshLog]:
         think="The migration exists. I should apply it to staging so that the fix can be seen there.",
     )
     log.step(
-        _tasks(3),
-        bash("pytest -q", f"{GREEN}48 passed{PLAIN} in 16.02s", ms=16_500),
+        _update_plan(3),
+        bash("pytest -q", f"{GREEN}48 passed{RESET} in 16.02s", ms=16_500),
         bash("ruff check .", "All checks passed!", ms=1800),
         think="Staging is not mine to change. The suite and the linter can run side by side.",
     )
-    log.step(_tasks(4)).step(say=ANSWER).end()
+    log.step(_update_plan(4)).step(say=ANSWER).end()
     log.wait(2 * HOUR).turn("Add a line to the changelog, too.")
     log.step(
         edit(
@@ -144,6 +148,7 @@ def _double_receipts(now: int) -> list[DshLog]:
 
 
 def _inventory(now: int) -> DshLog:
+    """Return a Chinese session on Windows that wrongly claims that its tests pass."""
     log = DshLog("demo-inventory", cwd="D:\\项目\\仓库管理", at=now - 27 * HOUR)
     log.turn("并发下单时库存会变成负数，帮我查一下原因并修复。").title("修复库存超卖")
     old = "if item.count >= wanted:\n    item.count -= wanted\n    item.save()"
@@ -168,6 +173,7 @@ def _inventory(now: int) -> DshLog:
 
 
 def _type_hints(now: int) -> DshLog:
+    """Return a long session with compactions."""
     log = DshLog("demo-type-hints", cwd="/home/dev/ledger", at=now - 50 * HOUR)
     for package in ("accounts", "journal", "reports", "imports", "currency", "audit", "budgets", "exports"):
         log.turn(f"Add type hints to the {package} package until mypy --strict is clean.")
@@ -188,6 +194,7 @@ def _type_hints(now: int) -> DshLog:
 
 
 def _release(now: int) -> DshLog:
+    """Return a session that is waiting for an approval."""
     log = DshLog("demo-release", cwd="/home/dev/storefront", at=now - 4 * MINUTE)
     log.turn("Tag 2.4.0 and push it.").title("Release 2.4.0")
     log.step(bash("git status", "On branch main\nChanges not staged for commit:\n\tmodified:   CHANGELOG.md\n", ms=200))

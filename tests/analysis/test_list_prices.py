@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from genai_prices import types
 
-from sessions_app.analysis.cost.lookup import LISTS, find_in
+from sessions_app.analysis.cost.lookup import PRICE_LISTS, find_in_list
 from sessions_app.analysis.cost.rates import SIZE_TIERS, Calls
 from sessions_app.analysis.cost.totals import MissingPrice
 from sessions_app.db.prices import PriceBook
@@ -11,16 +11,16 @@ from sessions_app.db.prices import PriceBook
 
 @pytest.fixture
 def rate(tmp_path):
-    """Dollars for a million tokens of one kind in short prompts, or why there is no price."""
+    """A function that returns the price of a million tokens in short prompts, or the reason why there is none."""
     book = PriceBook([], tmp_path / "listed.json")
 
-    def ask(model, provider="", speed="", at="2026-11-02T12:00", kind="input", calls=100):
+    def get_rate(model, provider="", speed="", at="2026-11-02T12:00", kind="input", calls=100):
         time = int(datetime.fromisoformat(at).replace(tzinfo=UTC).timestamp() * 1000)
         used = Calls(model, provider, speed, time, calls, 0, 0, 0, 0, 0, None)._replace(**{kind: 1_000_000})
         price = book.price(used._replace(cache_write=used.cache_write or used.cache_write_1h))
         return price.reason if isinstance(price, MissingPrice) else round(price, 6)
 
-    return ask
+    return get_rate
 
 
 @pytest.mark.parametrize(
@@ -169,8 +169,8 @@ def test_a_rate_for_short_prompts_is_not_used_for_long_ones(rate):
     assert rate("glm-5", "bigmodel", calls=10) == "prompt_size"
 
 
-def test_every_listed_tier_is_one_that_slots_keep_apart():
-    models = [model for provider in LISTS.values() for model in provider.models]
+def test_every_listed_prompt_size_is_in_our_size_tiers():
+    models = [model for provider in PRICE_LISTS.values() for model in provider.models]
     dated = [price.prices for model in models if isinstance(model.prices, list) for price in model.prices]
     fixed = [model.prices for model in models if not isinstance(model.prices, list)]
     rates = [rate for prices in dated + fixed for rate in vars(prices).values()]
@@ -179,6 +179,6 @@ def test_every_listed_tier_is_one_that_slots_keep_apart():
 
 
 def test_the_stricter_matching_still_finds_every_model_by_its_own_id():
-    models = [(list_id, model.id.lower()) for list_id, provider in LISTS.items() for model in provider.models]
-    known = [(list_id, name) for list_id, name in models if LISTS[list_id].find_model(name)]
-    assert [place for place in known if not find_in(*place)] == []
+    models = [(list_id, model.id.lower()) for list_id, provider in PRICE_LISTS.items() for model in provider.models]
+    known = [(list_id, name) for list_id, name in models if PRICE_LISTS[list_id].find_model(name)]
+    assert [(list_id, name) for list_id, name in known if not find_in_list(list_id, name)] == []

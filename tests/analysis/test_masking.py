@@ -44,7 +44,7 @@ BEGIN, END = (f"-----{word} RSA PRIVATE" + " KEY-----" for word in ("BEGIN", "EN
         ("SECRET_KEY = '{}'", "django-insecure-a(b)c#1" * 9),
     ],
 )
-def test_the_secret_goes_and_the_rest_stays(template, secret):
+def test_only_the_secret_is_masked(template, secret):
     masker = Masker()
     assert masker.text(template.format(secret)) == template.format(MARK)
     assert masker.count == 1
@@ -77,7 +77,8 @@ def test_ordinary_code_is_left_alone(text):
 
 
 def test_a_private_key_is_one_secret_however_it_is_written():
-    masker, lines = Masker(), [BEGIN, *KEY_LINES, "tail==", END]
+    masker = Masker()
+    lines = [BEGIN, *KEY_LINES, "tail==", END]
     numbered = "\n".join(f"{number}\t{line}" for number, line in enumerate(lines))
     for text in ("\n".join(lines), "\\n".join(lines), "\n+".join(lines), numbered, "\n".join(lines[:3])):
         masked = masker.text(f"{text}\nand then it went on")
@@ -87,16 +88,28 @@ def test_a_private_key_is_one_secret_however_it_is_written():
 
 def test_colour_codes_do_not_hide_a_secret():
     assert Masker().text(f"\x1b[1;31msk-\x1b[0m{RANDOM}") == MARK
+
+
+def test_a_secret_inside_an_escape_code_is_masked():
     assert RANDOM not in Masker().text(f"\x1b]8;;https://x.test/?token={RANDOM}\x07link")
 
 
-def test_a_known_secret_is_masked_bare_and_cut_short():
+@pytest.fixture
+def masker():
+    """A masker that has seen a random token and a password that is an ordinary word."""
     masker = Masker()
     masker.text(f"TOKEN={RANDOM} DB_PASSWORD=postgres")
+    return masker
+
+
+def test_a_known_secret_is_masked_without_its_name_unless_it_is_a_word(masker):
     assert masker.text(f"echo {RANDOM} to postgres") == f"echo {MARK} to postgres"
-    assert (
-        masker.cut_text(f"Deploy the shop to staging with {RANDOM[:5]}…") == f"Deploy the shop to staging with {MARK}"
-    )
+    assert masker.count == 2
+
+
+def test_the_start_of_a_known_secret_is_masked_in_cut_text(masker):
+    start = "Deploy the shop to staging with"
+    assert masker.cut_text(f"{start} {RANDOM[:5]}…") == f"{start} {MARK}"
     assert masker.count == 2
 
 

@@ -1,4 +1,4 @@
-"""The structure in the output of common commands."""
+"""Parsing the output of grep and test runners."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The days on which DeepSeek charges peak rates. genai-prices gives them in its notes, and cannot apply them."""
+"""The days on which DeepSeek charges peak rates. genai-prices mentions them but does not apply them."""
 
 from dataclasses import replace
 from datetime import date
@@ -18,15 +18,21 @@ HOLIDAYS = [
 
 
 def with_peak_days(periods: list[Period]) -> list[Period]:
-    """Takes the listed periods, whose peak hours hold on every day and at only the latest rates."""
+    """Return the listed periods, corrected so that peak rates apply only on the days that had them.
+
+    In the list, the peak hours apply on every day and only the latest peak rates are given.
+    """
     peak_hours = [period.hours for period in periods if period.hours]
+    off_peak_periods = [period for period in periods if not period.hours]
     corrected = []
-    for usual in (period for period in periods if not period.hours):
-        for first, last in HOLIDAYS:
-            corrected.append(replace(usual, since=max(usual.since, start_of(first)), until=start_of(last) + DAY_MS))
-        tiers = [(size, rates and [rate * PEAK_FACTOR for rate in rates]) for size, rates in usual.tiers]
+    # The first period that applies is used, so the order is holidays, peak hours, and then all other times.
+    for off_peak in off_peak_periods:
+        for first_day, last_day in HOLIDAYS:
+            since = max(off_peak.since, start_of(first_day))
+            corrected.append(replace(off_peak, since=since, until=start_of(last_day) + DAY_MS))
+        peak_tiers = [(size, rates and [rate * PEAK_FACTOR for rate in rates]) for size, rates in off_peak.tiers]
         for hours in peak_hours:
-            peak = Period(tiers, max(usual.since, PEAK_SINCE), hours=hours)
+            peak = Period(peak_tiers, max(off_peak.since, PEAK_SINCE), hours=hours)
             corrected += [replace(peak, until=WEEKDAYS_ONLY_SINCE), replace(peak, weekdays_only=True)]
-        corrected.append(usual)
+        corrected.append(off_peak)
     return corrected

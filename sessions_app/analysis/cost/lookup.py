@@ -1,4 +1,4 @@
-"""Finding a model in the lists of genai-prices. Importing this module takes over half a second."""
+"""Find a model in the price lists of genai-prices. Importing this module takes over half a second."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,40 +8,44 @@ from genai_prices.data_snapshot import get_snapshot
 
 from sessions_app.analysis.cost import names
 
-LISTS = {provider.id: provider for provider in get_snapshot().providers}
+PRICE_LISTS = {provider.id: provider for provider in get_snapshot().providers}
 # Z.ai comes before Zhipu, the same maker's Chinese platform, because only its list covers long prompts.
 MAKERS = (
     *("anthropic", "openai", "google", "deepseek", "moonshotai", "zai", "zhipuai", "minimax", "x-ai", "mistral"),
     *("cohere", "meta", "cursor", "perplexity"),
 )
-# The names of these hosts' models say whose they are, as "accounts/fireworks/models/..." does.
+# These hosts put their own name into model names, as in "accounts/fireworks/models/...".
 HOSTS_IN_NAMES = ("fireworks", "cloudflare", "databricks")
 
 
-class Entry(NamedTuple):
+class ListedModel(NamedTuple):
     provider: types.Provider
     model: types.ModelInfo
 
 
-def find_in(list_id: str, name: str) -> Entry | None:
-    provider = LISTS[list_id]
-    model = provider.find_model(name, all_providers=list(LISTS.values()))
-    return Entry(provider, model) if model and _is_named(model, name) else None
+def find_in_list(list_id: str, name: str) -> ListedModel | None:
+    provider = PRICE_LISTS[list_id]
+    model = provider.find_model(name, all_providers=list(PRICE_LISTS.values()))
+    return ListedModel(provider, model) if model and _is_same_model(model, name) else None
 
 
-def find_by_name(name: str) -> Entry | None:
-    """For a provider that is not recorded or not known, which most often passes calls on to the model's maker."""
-    return next(filter(None, (find_in(*place) for place in _places(name))), None)
+def find_by_name(name: str) -> ListedModel | None:
+    """Find a model whose provider is not known. Such a provider most often passes calls on to the model's maker."""
+    for list_id, name_in_list in _lists_to_try(name):
+        if listed := find_in_list(list_id, name_in_list):
+            return listed
+    return None
 
 
-def _places(name: str) -> Iterator[tuple[str, str]]:
-    """The lists to try, each with the name to look for."""
+def _lists_to_try(name: str) -> Iterator[tuple[str, str]]:
+    """Yield the id of each price list that may have the model, with the name to look for in it."""
     maker, slash, rest = name.partition("/")
-    if platform := names.list_of_name(name):
+    if platform := names.price_list_for_cloud_name(name):
         yield platform, name
         return
     for host in HOSTS_IN_NAMES:
-        if (own_names := LISTS[host].model_match) and own_names.is_match(name):
+        name_rule = PRICE_LISTS[host].model_match
+        if name_rule and name_rule.is_match(name):
             yield host, name
     if not slash:
         yield from ((list_id, name) for list_id in MAKERS)
@@ -51,10 +55,10 @@ def _places(name: str) -> Iterator[tuple[str, str]]:
         yield maker, rest
 
 
-def _is_named(model: types.ModelInfo, name: str) -> bool:
-    """The library also matches on a part of the name, which would give one model the price of another."""
+def _is_same_model(model: types.ModelInfo, name: str) -> bool:
+    """Check a match by genai-prices, which accepts a part of a name and so can return another model."""
     known_names = [model.id]
-    for clause in _clauses(model.match):
+    for clause in _simple_clauses(model.match):
         match clause:
             case types.ClauseStartsWith(text) | types.ClauseContains(text) | types.ClauseEndsWith(text):
                 known_names.append(text)
@@ -67,10 +71,11 @@ def _is_named(model: types.ModelInfo, name: str) -> bool:
     return names.is_same_model(name, known_names)
 
 
-def _clauses(logic: types.MatchLogic) -> Iterator[types.MatchLogic]:
+def _simple_clauses(logic: types.MatchLogic) -> Iterator[types.MatchLogic]:
+    """Yield the clauses inside a tree of "and" and "or" clauses."""
     match logic:
         case types.ClauseOr(parts) | types.ClauseAnd(parts):
             for part in parts:
-                yield from _clauses(part)
+                yield from _simple_clauses(part)
         case _:
             yield logic

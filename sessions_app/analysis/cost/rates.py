@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 DAY_MS = 86_400_000
-# Every time zone's midnight and every change of rate falls on a quarter of an hour.
+# Usage is summed by quarter hours, because every local midnight and every change of rate falls on one.
 SLOT_MS = 900_000
 # The prompt sizes above which vendors charge more. Calls between two of them can be priced as one.
 SIZE_TIERS = (32_000, 100_000, 128_000, 199_999, 200_000, 256_000, 272_000, 512_000, 524_288)
@@ -18,7 +18,7 @@ Rates = list[float]  # in the order of RATE_KINDS
 
 
 class PriceKey(NamedTuple):
-    """What chooses a price, in the log's own spelling."""
+    """The three things that select a price, spelled as in the log."""
 
     model: str
     provider: str
@@ -26,13 +26,13 @@ class PriceKey(NamedTuple):
 
 
 class Calls(NamedTuple):
-    """Model calls that share their rates. Either all of them have a recorded cost, or none has."""
+    """The summed usage of model calls that have the same rates. All of them have a recorded cost, or none has."""
 
     model: str
     provider: str
     speed: str
     time: int
-    calls: int  # 0 where the log only sums them up
+    calls: int  # 0 if the log gives only a total, so the number of calls is not known
     input: int | None
     cache_read: int | None
     cache_write: int | None
@@ -55,20 +55,22 @@ class Calls(NamedTuple):
 
 @dataclass
 class Period:
-    """When a set of rates holds. `tiers` has a prompt size and the rates above it, from 0 up; None is not known."""
+    """A set of rates, and the times at which it applies."""
 
+    # Each tier is a prompt size and the rates above that size, or None if they are not known. The first size is 0.
     tiers: list[tuple[int, Rates | None]]
     since: int = 0
     until: int | None = None
-    hours: tuple[int, int] | None = None  # minutes of the day; it may pass midnight
+    hours: tuple[int, int] | None = None  # the start and end as minutes of the day; the range may pass midnight
     weekdays_only: bool = False
 
-    def holds(self, time: int) -> bool:
+    def applies_at(self, time: int) -> bool:
         if time < self.since or (self.until is not None and time >= self.until):
             return False
-        day, minute = time // DAY_MS, time % DAY_MS // 60_000
-        if self.weekdays_only and (day + 3) % 7 >= 5:  # day 0 was a Thursday
+        weekday = (time // DAY_MS + 3) % 7  # Monday is 0, and 1 January 1970 was a Thursday
+        if self.weekdays_only and weekday >= 5:
             return False
+        minute = time % DAY_MS // 60_000
         start, end = self.hours or (0, 1440)
         return start <= minute < end if start < end else not end <= minute < start
 
@@ -77,34 +79,40 @@ class Period:
 
 
 def price_of(used: Calls, periods: Sequence[Period]) -> float | None:
-    """By the first period that holds."""
-    period = next((period for period in periods if period.holds(used.time)), None)
-    rates = period.rates_for(used.prompt_tokens / used.calls if used.calls else 0) if period else None
+    """Return the cost in US dollars by the first period that applies, or None if the rates are not known."""
+    period = next((period for period in periods if period.applies_at(used.time)), None)
+    if period is None:
+        return None
+    average_prompt_size = used.prompt_tokens / used.calls if used.calls else 0
+    rates = period.rates_for(average_prompt_size)
     if rates is None:
         return None
-    written = used.cache_write or 0
-    for_an_hour = min(max(used.cache_write_1h or 0, 0), written)
-    counts = (used.input or 0, used.cache_read or 0, written - for_an_hour, for_an_hour, used.output or 0)
+    cache_write = used.cache_write or 0
+    cache_write_1h = min(max(used.cache_write_1h or 0, 0), cache_write)
+    counts = (used.input or 0, used.cache_read or 0, cache_write - cache_write_1h, cache_write_1h, used.output or 0)
     return sum(count * rate for count, rate in zip(counts, rates, strict=True)) / 1e6
 
 
 def with_cache_rates(model: str, rates: Sequence[float | None]) -> Rates:
-    """Cached tokens without a rate of their own are charged as input."""
-    fresh, read, written, for_an_hour, output = rates
-    fresh = fresh or 0
-    read = fresh if read is None else read
-    written = fresh if written is None else written
-    if for_an_hour is None:
+    """Fill in the missing rates. Cached tokens without a rate of their own are charged as input."""
+    input_rate, cache_read, cache_write, cache_write_1h, output_rate = rates
+    input_rate = input_rate or 0
+    if cache_read is None:
+        cache_read = input_rate
+    if cache_write is None:
+        cache_write = input_rate
+    if cache_write_1h is None:
         # Anthropic charges twice the input rate, and some lists of its resellers leave that out.
-        for_an_hour = 2 * fresh if "claude" in model.lower() else written
-    return [fresh, read, written, for_an_hour, output or 0]
+        cache_write_1h = 2 * input_rate if "claude" in model.lower() else cache_write
+    return [input_rate, cache_read, cache_write, cache_write_1h, output_rate or 0]
 
 
 def speed_name(speed: str) -> str:
-    """Logs have several words for the standard speed."""
+    """Return the speed in lower case, with "standard" for each of the words that mean the standard speed."""
     speed = speed.lower()
     return "standard" if speed in STANDARD_SPEEDS else speed
 
 
 def start_of(day: date) -> int:
+    """Return the start of a UTC day in Unix milliseconds."""
     return (day - date(1970, 1, 1)).days * DAY_MS

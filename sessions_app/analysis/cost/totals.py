@@ -1,4 +1,4 @@
-"""A sum of costs that remembers what it leaves out."""
+"""A total cost, with a record of the calls that have no price."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -15,7 +15,7 @@ class Reason(StrEnum):
 
 
 class MissingPrice(NamedTuple):
-    """The provider and the speed are given only where they are the reason."""
+    """A model that has no price. The provider or the speed is filled in only if it is the reason."""
 
     model: str
     reason: Reason
@@ -25,7 +25,7 @@ class MissingPrice(NamedTuple):
 
 @dataclass(slots=True)
 class Cost:
-    usd: float | None = None  # of the calls that have a price
+    usd: float | None = None  # the total of the calls that have a price
     missing: set[MissingPrice] = field(default_factory=set)
 
     @property
@@ -40,6 +40,7 @@ class Cost:
             self.usd = (self.usd or 0) + price
 
     def include(self, other: "Cost") -> None:
+        """Add another total to this one."""
         self.add(other.usd)
         self.missing |= other.missing
 

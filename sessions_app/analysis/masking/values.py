@@ -1,0 +1,105 @@
+"""Decide whether a value is a secret, from its name and from how it looks."""
+
+import re
+from functools import lru_cache
+
+from sessions_app.analysis.masking.patterns import MAX_CHECKED_LENGTH
+
+PASSWORD_NAME = re.compile(
+    r"(?i:password|passwd|passphrase|(?:db|sql|smtp|mail|user|admin|root|redis)_?(?:pass|pwd))$|\w_PASS$|^Pwd$|密码|口令"
+)
+_KEY_PURPOSE = "api|access|secret|private|auth|app|account|master|signing|encryption|license|subscription"
+TOKEN_NAME = re.compile(
+    rf"(?i:secret|(?:{_KEY_PURPOSE})[_.-]?key(?:_base)?|token|credentials?|_auth|^auth|^sig|amz-signature)$"
+    r"|(?:^|_)KEY$|密钥|令牌"
+)
+NOT_SECRET_NAME = re.compile(r"(?i)(?:public|page|next|cache|primary|foreign|sort|idempotency)_?(?:key|token)$")
+PLACEHOLDER = re.compile(
+    r"\$[{(]|\$[A-Za-z_][A-Za-z_:]*\d?$|\$\d$"  # a shell variable
+    r"|[{<\[(]|%[(s]|%\w+%$"  # a template field, or a Windows variable
+    r"|(.)\1*$"  # one character, repeated
+    r"|.*(?:\.\.\.|…|\*\*\*|xxxx|XXXX)"  # a value that someone has already hidden
+    r"|(?:~|\.{1,2}|/[a-z]+)/|https?://"  # a path or a URL
+    r"|(?i:your[_ -]|(?:none|null|nil|true|false|undefined|"  # an example, a keyword or a type
+    r"str|string|text|final|required|optional|redacted|masked)\??$)"
+)
+CODE = re.compile(
+    r"[!*&@:-]?[A-Za-z_$][\w$]*"  # an identifier
+    r"(?:[(\[]"  # that is called or indexed
+    r"|(?:\??\.|->|::)[A-Za-z_]\w*(?:[.(\[)}!|?]|$))"  # or whose member is read
+)
+WORDS = re.compile(
+    r"[A-Za-z]+\d{0,3}(?:[_.:/-][A-Za-z]+\d{0,3})+"  # words with separators
+    r"|[A-Z]?[a-z]++\d{0,3}+(?:[A-Z][a-z]{2,}+\d{0,3}+)++"  # camelCase
+    r"|[A-Za-z][a-z]*\d?"  # one word
+)
+TOKEN_CHARACTERS = re.compile(r"[!#-'*-Z^-z|~]{8,}")  # ASCII without spaces, brackets, backslashes or double quotes
+NOT_A_PASSWORD = re.compile(
+    r"(?i:pass(?:word|phrase)|密码)"  # a label, such as "Wrong password"
+    r"|^[A-Z][a-z]* \w+ "  # a sentence
+    r"|^[\s),;]"  # the code after a closing quote that was taken for an opening one
+)
+
+
+def is_secret_field(name: str, value: str) -> bool:
+    """Whether a field of structured data holds a secret."""
+    name = name[-60:].rstrip("0123456789")
+    if name.lower() in ("authorization", "cookie"):
+        return len(value) >= 8 and " " not in value and not is_placeholder(value[:MAX_CHECKED_LENGTH])
+    return is_secret(name, value[:MAX_CHECKED_LENGTH], is_literal=True)
+
+
+def is_secret(name: str, value: str, *, is_literal: bool) -> bool:
+    """Whether the value given to a name is a secret. `is_literal` means that the value cannot be a variable."""
+    if _is_password_name(name):
+        return _is_password(value, is_literal)
+    return _is_token_name(name) and _is_token(name, value, is_literal)
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(PLACEHOLDER.match(value))
+
+
+def looks_like_code(value: str) -> bool:
+    return bool(CODE.match(value))
+
+
+def looks_random(value: str) -> bool:
+    """False for a word, a name, a number or an expression with brackets."""
+    if not TOKEN_CHARACTERS.fullmatch(value) or WORDS.fullmatch(value[:MAX_CHECKED_LENGTH]):
+        return False
+    if not any(map(str.isalpha, value)):
+        return False
+    has_mixed_case = value not in (value.lower(), value.upper())
+    return any(map(str.isdigit, value)) or (len(value) >= 20 and has_mixed_case)
+
+
+@lru_cache(maxsize=4096)
+def _is_password_name(name: str) -> bool:
+    return bool(PASSWORD_NAME.search(name))
+
+
+@lru_cache(maxsize=4096)
+def _is_token_name(name: str) -> bool:
+    return bool(TOKEN_NAME.search(name)) and not NOT_SECRET_NAME.search(name)
+
+
+def _is_password(value: str, is_literal: bool) -> bool:
+    if len(value) < 4 or is_placeholder(value):
+        return False
+    if not is_literal:
+        # A digit or a symbol shows that the value is not the name of a variable.
+        return len(value) >= 6 and bool(re.search(r"\d|\w[!@#%^*]", value))
+    is_one_word_with_digit = " " not in value and any(map(str.isdigit, value))
+    return is_one_word_with_digit or not NOT_A_PASSWORD.search(value)
+
+
+def _is_token(name: str, value: str, is_literal: bool) -> bool:
+    if is_placeholder(value):
+        return False
+    # People choose some secrets themselves, so under a clear name the value need not look random.
+    has_clear_name = re.search(r"(?i)secret|api.?key", name)
+    is_variable_name = re.fullmatch("[A-Z_]+", value)
+    if is_literal and has_clear_name and len(value) >= 8 and " " not in value and not is_variable_name:
+        return True
+    return looks_random(value)
