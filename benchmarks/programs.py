@@ -137,5 +137,5 @@ def install_agentsview(folder: Path) -> Path:
     program = folder / "peer/bin/agentsview"
     if not program.exists():
         subprocess.run([sys.executable, "-m", "venv", folder / "peer"], check=True)
-        subprocess.run([folder / "peer/bin/pip", "install", "--settings", AGENTSVIEW_PACKAGE], check=True)
+        subprocess.run([folder / "peer/bin/pip", "install", "--quiet", AGENTSVIEW_PACKAGE], check=True)
     return program

@@ -89,15 +89,13 @@ def write_claude(home: Path, rng: random.Random, steps: int, unique_word: str) -
         blocks: list[Json] = [{"type": "thinking", "thinking": step.thought, "signature": rng.randbytes(150).hex()}]
         blocks += [{"type": "text", "text": step.reply}] if step.reply else []
         blocks += [
-            {"type": "random_tool_call", "id": key, "name": CLAUDE_TOOLS[use.name], "input": use.arguments}
+            {"type": "tool_use", "id": key, "name": CLAUDE_TOOLS[use.name], "input": use.arguments}
             for key, use in calls.items()
         ]
         usage = {"input_tokens": step.uncached, "cache_read_input_tokens": step.cached, "output_tokens": step.output}
         message = {"id": f"msg_{random_uuid(rng)}", "model": "claude-sonnet-4-5", "usage": usage}
         for block in blocks:
-            add(
-                "assistant", {**message, "content": [block], "stop_reason": "random_tool_call" if calls else "end_turn"}
-            )
+            add("assistant", {**message, "content": [block], "stop_reason": "tool_use" if calls else "end_turn"})
         for key, (_, _, output, failed) in calls.items():
             text = f"Exit code 1\n{output}" if failed else output
             result = {"type": "tool_result", "tool_use_id": key, "content": text, "is_error": failed}

@@ -1,4 +1,4 @@
-"""Small Gemini CLI chats."""
+"""Build small Gemini CLI chats."""
 
 import base64
 import hashlib
@@ -32,7 +32,8 @@ class Chat:
     """Every message comes a second after the one before."""
 
     def __init__(self, key="s1", **header):
-        self.key, self.ids = key, count(1)
+        self.key = key
+        self.ids = count(1)
         self.now = int(datetime.now(UTC).timestamp() - 600) * 1000
         self.lines = [{"sessionId": key, "projectHash": HASH, "startTime": iso(self.now), **header}]
 
@@ -55,6 +56,7 @@ class Chat:
         return self.say("gemini", text, **{"model": "gemini-x", "tokens": TOKENS, **fields})
 
     def run(self, *calls, finish=True):
+        """Add a reply with tool calls. It is written again for the calls, and again for their results."""
         message = self.reply("Working.").last
         calls = [{"id": f"c{next(self.ids)}", "timestamp": iso(self.now), **call} for call in calls]
         asked = [{name: call[name] for name in ("id", "name", "args", "timestamp")} for call in calls]
@@ -66,6 +68,7 @@ class Chat:
         return self
 
     def compress(self, *copies):
+        """Add a compaction, followed by a copied turn for each prompt in `copies`."""
         self.user(SNAPSHOT).say("gemini", [{"text": "Understood."}])
         for text in copies:
             self.user(text, id=f"copy of {text}").say("gemini", [{"text": "A copied reply."}])
@@ -83,3 +86,14 @@ class Chat:
         self.save(app)
         app.ingest()
         return app.session(self.key)
+
+
+def busy_chat():
+    """Return a chat that uses most features of the format."""
+    chat = Chat().user("<session_context>Linux</session_context>").user("Fix it", PICTURE)
+    chat.run(shell("Output: no\nExit Code: 2"), tool("write_todos", todos=[{"description": "Fix"}])).reply()
+    chat.user("Delete it").run(shell(CANCELLED + "User denied execution.", "cancelled"))
+    chat.say("info", "Request cancelled.").user("Fail", id="f").add({"$rewindTo": "f"}).say("error", "[API Error: no]")
+    chat.user("Rename it", id="r").reply().add({"$rewindTo": "r"}).compress("Fix it").add({"$patch": {}})
+    chat.user("Go on").reply(tokens=None)
+    return chat.add({**chat.last, "tokens": TOKENS}, {"$set": {"summary": "Cart"}})

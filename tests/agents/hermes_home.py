@@ -49,7 +49,10 @@ def shell(key, command, output="", code=0, **fields):
 
 class Home:
     def __init__(self, folder, schema=22):
-        self.folder, self.path, self.schema, self.now = folder, folder / "state.db", schema, START
+        self.folder = folder
+        self.path = folder / "state.db"
+        self.schema = schema
+        self.now = START
         (folder / "sessions").mkdir(parents=True)
         self.script(SCHEMA_11 + (UPGRADE_TO_22 if schema == 22 else ""))
 
@@ -65,7 +68,9 @@ class Home:
                 db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", values)
 
     def session(self, key="s1", **columns):
-        self.key, self.now = key, self.now + 10
+        """Start a session. Later messages are added to it."""
+        self.key = key
+        self.now += 10
         usual = {"id": key, "source": "cli", "model": "big", "system_prompt": SYSTEM_PROMPT, "started_at": self.now}
         self.insert("sessions", usual | columns)
         return self
@@ -77,6 +82,7 @@ class Home:
         return self
 
     def copy(self, *messages):
+        """Add messages at almost the same time, as a branch or a compaction does."""
         return self.say(*messages, gap=0.002)
 
     def compact(self, *messages):
@@ -85,18 +91,20 @@ class Home:
         return self.copy(*messages)
 
     def end(self, reason):
-        """It ends as the next session starts."""
+        """End the session at the time when the next one will start."""
         self.script(f"UPDATE sessions SET ended_at = {self.now + 10}, end_reason = '{reason}' WHERE id = '{self.key}'")
         return self
 
     def snapshot(self, *messages, key="s1", model="big"):
         times = {"session_start": "2023-11-15T06:00:00.5", "last_updated": "2023-11-15T06:05:00"}
         whole = {"session_id": key, "model": model, **times, "system_prompt": SYSTEM_PROMPT, "messages": messages}
-        (draft := self.folder / "sessions/draft.tmp").write_text(json.dumps(whole, indent=2), "utf-8")
+        draft = self.folder / "sessions/draft.tmp"
+        draft.write_text(json.dumps(whole, indent=2), "utf-8")
         return draft.replace(self.folder / f"sessions/session_{key}.json")
 
     def transcript(self, *messages, key="s1"):
         lines = [{"role": "session_meta", "model": "big", "platform": "webhook"}, *messages]
         text = "".join(json.dumps({**line, "timestamp": "2023-11-15T06:01:00"}) + "\n" for line in lines)
-        (path := self.folder / f"sessions/{key}.jsonl").write_text(text, "utf-8")
+        path = self.folder / f"sessions/{key}.jsonl"
+        path.write_text(text, "utf-8")
         return path

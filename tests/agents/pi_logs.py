@@ -1,4 +1,4 @@
-"""Small logs in the format that Pi and OpenClaw share."""
+"""Build small logs in the format that Pi and OpenClaw share."""
 
 from datetime import UTC, datetime
 
@@ -25,7 +25,9 @@ class PiLog:
     """Every entry comes a second after the one before, and is its child."""
 
     def __init__(self, key="s1", now=START, **header):
-        self.key, self.now, self.tip = key, now, None
+        self.key = key
+        self.now = now
+        self.tip = None  # the id of the next entry's parent
         self.entries = [{"type": "session", "version": 3, "id": key, "timestamp": iso(now), "cwd": "/shop", **header}]
 
     def add(self, type, **fields):
@@ -42,7 +44,7 @@ class PiLog:
         return self.message("user", content=content, **fields)
 
     def model(self, *blocks, **fields):
-        """The call takes 900 ms."""
+        """Add an assistant message, whose model call takes 900 ms."""
         blocks = [text(block) if isinstance(block, str) else block for block in blocks]
         stop = "toolUse" if any(block["type"] == "toolCall" for block in blocks) else "stop"
         usual = {"model": "large", "usage": USAGE, "stopReason": stop, "timestamp": self.now + 100}
@@ -75,10 +77,11 @@ class PiLog:
 
 
 def statuses(app, key="s1"):
-    return [(made["status"], made["exit_code"]) for made in app.of(key, "tools")]
+    return [(tool_call["status"], tool_call["exit_code"]) for tool_call in app.of(key, "tools")]
 
 
 def labelled(app, kind, key="s1"):
+    """Return the label and the text of each event of one kind."""
     return [(event["label"], event["text"]) for event in app.of(key, "events", type=kind)]
 
 
@@ -90,12 +93,35 @@ def counts(app, *names, key="s1"):
     return [app.session(key)["counts"][name] for name in names]
 
 
-def live(app, key="s1"):
-    """The prompts and replies that were not taken back."""
+def active_messages(app, key="s1"):
+    """Return the prompts and replies that were not undone."""
     undone = Session.objects.get(key=key).undone
-    said = [event for event in app.of(key, "events") if event["kind"] in ("prompt", "reply")]
-    return [event["text"] for event in said if not any(first <= event["event"] <= last for first, last in undone)]
+    messages = [event for event in app.of(key, "events") if event["kind"] in ("prompt", "reply")]
+    return [event["text"] for event in messages if not any(first <= event["event"] <= last for first, last in undone)]
 
 
 def sources(app):
     return sorted((session["source"], session["id"]) for session in app.items("/api/sessions", children="true"))
+
+
+def save(app, log, folder=".pi/agent/sessions/--shop--"):
+    return app.write(f"{folder}/2026-02-02T02-40-00-000Z_{log.key}.jsonl", log.entries)
+
+
+def load(app, *logs):
+    for log in logs:
+        save(app, log)
+    app.ingest()
+    return app.session(logs[0].key)
+
+
+def everything():
+    """Return a Pi log that uses most features of the format."""
+    parent = PiLog("p1").add("model_change", modelId="large").exchange("go").add("session_info", name="Cart")
+    log = parent.fork("s1", parentSession="p1.jsonl")
+    log.user("edit").fail("503").tool(call("edit", path="a.py", oldText="a", newText="b"), durationMs=3)
+    log.tool(call("todo"), details={"todos": [{"text": "Ship"}]}).fail("too long").add("compaction", summary="S")
+    first = log.model("Done.").tip
+    log.back_to(parent.tip).add("branch_summary", summary="Tried", usage=USAGE).add("label", label="here")
+    log.message("bashExecution", command="ls", output="a.py").user("run").model(call("bash", command="make"))
+    return log.back_to(first).user("last").fail("401")

@@ -1,14 +1,16 @@
+"""Reading Gemini CLI's chats."""
+
 import json
 
 import pytest
 
 from sessions_app.models import Event, FileChange, Session, Turn, number_of
 from sessions_app.queries.raw import side_file
-from tests.agents.gemini_logs import CANCELLED, CWD, HASH, PICTURE, PROJECT, TOKENS, Chat, iso, shell, tool
+from tests.agents.gemini_logs import CANCELLED, CWD, HASH, PICTURE, PROJECT, TOKENS, Chat, busy_chat, iso, shell, tool
 from tests.agents.promises import assert_grows_like_a_whole_import, assert_reindexes_from_the_archive
 
 
-def turns():
+def turn_statuses():
     return list(Turn.objects.order_by("pk").values_list("status", flat=True))
 
 
@@ -17,35 +19,43 @@ def labels(kind):
 
 
 def undone_prompts():
-    stretches, prompts = Session.objects.get().undone, Turn.objects.order_by("pk").values_list("pk", "prompt")
-    return [text for pk, text in prompts if any(first <= number_of(pk) <= last for first, last in stretches)]
+    ranges = Session.objects.get().undone
+    prompts = Turn.objects.order_by("pk").values_list("pk", "prompt")
+    return [text for pk, text in prompts if any(first <= number_of(pk) <= last for first, last in ranges)]
 
 
 def outcomes(app):
     return [(call["status"], call["exit_code"], call["output"]) for call in app.of("s1", "tools")]
 
 
-def busy_chat():
-    chat = Chat().user("<session_context>Linux</session_context>").user("Fix it", PICTURE)
-    chat.run(shell("Output: no\nExit Code: 2"), tool("write_todos", todos=[{"description": "Fix"}])).reply()
-    chat.user("Delete it").run(shell(CANCELLED + "User denied execution.", "cancelled"))
-    chat.say("info", "Request cancelled.").user("Fail", id="f").add({"$rewindTo": "f"}).say("error", "[API Error: no]")
-    chat.user("Rename it", id="r").reply().add({"$rewindTo": "r"}).compress("Fix it").add({"$patch": {}})
-    chat.user("Go on").reply(tokens=None)
-    return chat.add({**chat.last, "tokens": TOKENS}, {"$set": {"summary": "Cart"}})
-
-
-@pytest.mark.parametrize("save", [Chat.save, Chat.save_document])
-def test_both_formats_give_the_same_session(app, save):
+@pytest.fixture(params=[Chat.save, Chat.save_document])
+def session(app, request):
+    """The same short session in each of the two formats."""
+    save = request.param
     chat = Chat().user("Fix it").run(tool("write_todos", todos=[{"description": "Fix", "status": "pending"}]))
     save(chat.reply("Fixed.", thoughts=[{"subject": "Check", "description": "It passes."}]), app)
     app.ingest()
-    session = app.session()
+    return app.session()
+
+
+def test_a_session_has_its_source_model_and_answer(app, session):
     assert (session["source"], session["status"], session["final_text"]) == ("gemini", "completed", "Fixed.")
-    assert session["usage"] == {"input": 40, "cache_read": 160, "cache_write": None, "output": 30, "reasoning": 10}
-    assert [session["counts"][name] for name in ("turns", "steps", "tool_calls", "todo_snapshots")] == [1, 2, 1, 1]
-    assert [session["time_ms"][part] for part in ("model", "tools", "other")] == [2000, 1000, 1000]
     assert (session["model"], session["notices"], app.prompts()) == ("gemini-x", [], ["Fix it"])
+
+
+def test_input_leaves_out_the_cache_and_output_includes_reasoning(app, session):
+    assert session["usage"] == {"input": 40, "cache_read": 160, "cache_write": None, "output": 30, "reasoning": 10}
+
+
+def test_turns_steps_calls_and_todos_are_counted(app, session):
+    assert [session["counts"][name] for name in ("turns", "steps", "tool_calls", "todo_snapshots")] == [1, 2, 1, 1]
+
+
+def test_time_is_split_between_the_model_and_tools(app, session):
+    assert [session["time_ms"][part] for part in ("model", "tools", "other")] == [2000, 1000, 1000]
+
+
+def test_a_thought_is_shown_under_its_subject(app, session):
     assert app.texts("s1", "reasoning") == ["**Check**\nIt passes."]
 
 
@@ -72,7 +82,8 @@ def test_a_whole_new_list_of_messages_adds_the_unseen_ones(app):
     assert (chat.load(app)["counts"]["steps"], app.prompts()) == (2, ["one", "two"])
 
 
-def test_only_what_the_person_typed_is_a_prompt(app):
+@pytest.fixture
+def mixed_user_messages(app):
     files = "\n--- Content from referenced files ---"
     chat = Chat().user("<session_context>Linux</session_context>").user("<hook_context>lint</hook_context>")
     chat.user("@a.py why", files, "x = 1", displayContent=[{"text": "@a.py why"}]).reply()
@@ -81,36 +92,59 @@ def test_only_what_the_person_typed_is_a_prompt(app):
     chat.user("Review the diff.", displayContent="/review").reply()
     chat.user("again", "<hook_context>lint</hook_context>").reply().user("again")
     chat.user("User steering update:\n<user_input>\nfaster\n</user_input>\nObey.", {"functionResponse": {}})
-    assert chat.load(app)["title"] == "@a.py why"
+    chat.load(app)
+
+
+def test_only_what_the_user_typed_is_a_prompt(app, mixed_user_messages):
+    assert app.session()["title"] == "@a.py why"
     assert app.prompts() == ["@a.py why", "@b.py and", "/review", "again", "again", "faster"]
-    assert turns() == ["completed"] * 4 + ["running"]
+
+
+def test_nudges_and_steering_start_no_turn(app, mixed_user_messages):
+    assert turn_statuses() == ["completed"] * 4 + ["running"]
+
+
+def test_added_texts_are_labelled_context(app, mixed_user_messages):
     assert labels("context") == ["session-context", "hook-context", "nudge", "expanded-prompt", "hook-context"]
+
+
+def test_referenced_files_are_command_output(app, mixed_user_messages):
     assert app.texts("s1", "command") == ["x = 1", "y = 2"]
 
 
-def test_the_persons_shell_command_starts_no_turn(app):
-    told = "I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:\n```\na.py\n```"
-    assert Chat().user("go").reply().user(told).load(app)["status"] == "completed"
+def test_the_users_shell_command_starts_no_turn(app):
+    message = (
+        "I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:\n```\na.py\n```"
+    )
+    assert Chat().user("go").reply().user(message).load(app)["status"] == "completed"
     assert (app.texts("s1", "command"), app.prompts()) == (["!ls", "a.py"], ["go"])
 
 
-def test_how_a_shell_command_ended(app):
-    old = "Command: make\nDirectory: (root)\nOutput: a   \nb\nError: (none)\nExit Code: {}\nSignal: {}\n"
-    old += "Background PIDs: (none)\nProcess Group PGID: 7"
-    cases = {
-        "<untrusted_context>\nOutput: no\nExit Code: 2\nProcess Group PGID: 7\n</untrusted_context>": (
-            ("nonzero", 2, "no")
+OLD_SHELL_OUTPUT = (
+    "Command: make\nDirectory: (root)\nOutput: a   \nb\nError: (none)\nExit Code: {}\nSignal: {}\n"
+    "Background PIDs: (none)\nProcess Group PGID: 7"
+)
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        (
+            "<untrusted_context>\nOutput: no\nExit Code: 2\nProcess Group PGID: 7\n</untrusted_context>",
+            ("nonzero", 2, "no"),
         ),
-        "Output: Exit Code: 1\nmore\nProcess Group PGID: 7": ("ok", 0, "Exit Code: 1\nmore"),
-        "Output: (empty)": ("ok", 0, ""),
-        old.format(0, 0): ("ok", 0, "a\nb"),
-        old.format(3, "(none)"): ("nonzero", 3, "a\nb"),
-        old.format("(none)", 9): ("error", None, "a\nb\nSignal: 9"),
-        "Command moved to background": ("ok", None, "Command moved to background"),
-        "Command was automatically cancelled": ("error", None, "Command was automatically cancelled"),
-    }
-    Chat().user("go").run(*map(shell, cases)).load(app)
-    assert outcomes(app) == list(cases.values())
+        ("Output: Exit Code: 1\nmore\nProcess Group PGID: 7", ("ok", 0, "Exit Code: 1\nmore")),
+        ("Output: (empty)", ("ok", 0, "")),
+        (OLD_SHELL_OUTPUT.format(0, 0), ("ok", 0, "a\nb")),
+        (OLD_SHELL_OUTPUT.format(3, "(none)"), ("nonzero", 3, "a\nb")),
+        (OLD_SHELL_OUTPUT.format("(none)", 9), ("error", None, "a\nb\nSignal: 9")),
+        ("Command moved to background", ("ok", None, "Command moved to background")),
+        ("Command was automatically cancelled", ("error", None, "Command was automatically cancelled")),
+    ],
+)
+def test_the_last_lines_of_shell_output_give_the_status(app, output, expected):
+    Chat().user("go").run(shell(output)).load(app)
+    assert outcomes(app) == [expected]
 
 
 def test_a_refusal_is_not_an_interruption(app):
@@ -163,9 +197,9 @@ def test_spilled_output_is_read_only_from_the_projects_folder(app):
         ("failed", lambda chat: chat.run(shell("")).say("error", "[API Error: no]").say("info", "Press F12.")),
     ],
 )
-def test_how_a_turn_stands(app, status, rest):
+def test_the_last_messages_decide_the_turns_status(app, status, rest):
     assert rest(Chat().user("go")).load(app)["status"] == status
-    assert len(turns()) == 1
+    assert len(turn_statuses()) == 1
 
 
 def test_a_killed_turn_does_not_last_until_the_session_is_resumed(app):
@@ -173,21 +207,21 @@ def test_a_killed_turn_does_not_last_until_the_session_is_resumed(app):
     chat.now += 300_000
     chat.user({"functionResponse": {}}).say("gemini", [{"text": "[Interrupted.]"}], tokens=None).user("again").reply()
     session = chat.load(app)
-    assert (turns(), outcomes(app)[0][0]) == (["interrupted", "completed"], "no_result")
+    assert (turn_statuses(), outcomes(app)[0][0]) == (["interrupted", "completed"], "no_result")
     assert (session["time_ms"]["active"], session["counts"]["steps"]) == (2000, 2)
 
 
-def test_only_the_persons_rewind_undoes_a_turn_and_it_still_counts(app):
+def test_only_the_users_rewind_undoes_a_turn_and_its_tokens_still_count(app):
     chat = Chat().user("kept").reply().user("failed", id="f").add({"$rewindTo": "f"}).say("error", "[API Error: no]")
     chat.user("cancelled", id="c").say("info", "Request cancelled.").add({"$rewindTo": "c"})
     chat.user("first", id="r").reply().user("second").reply().add({"$rewindTo": "r"}).user("instead").reply()
     assert chat.load(app)["usage"]["output"] == 60
     assert undone_prompts() == ["first", "second"]
-    assert turns()[:3] == ["completed", "failed", "aborted"]
+    assert turn_statuses()[:3] == ["completed", "failed", "aborted"]
 
 
 @pytest.mark.parametrize(("target", "undone"), [("unknown", ["one", "two"]), ("copy of two", ["two"])])
-def test_a_rewind_to_a_message_that_has_no_event(app, target, undone):
+def test_a_rewind_to_a_copy_undoes_its_original_and_to_an_unknown_message_undoes_all(app, target, undone):
     chat = Chat().user("one").reply().user("two").reply().compress("two")
     chat.add({"$patch": {}}, {"$rewindTo": target}).load(app)
     assert undone_prompts() == undone
@@ -200,7 +234,7 @@ def test_compression_repeats_nothing(app, closing):
     assert (session["counts"]["compactions"], session["time_ms"]["active"]) == (1, 2000)
 
 
-def test_the_title_comes_late_and_is_no_activity(app):
+def test_a_late_title_does_not_change_the_update_time(app):
     chat = Chat().user("go").reply()
     before = chat.load(app)["updated_at"]
     chat.add({"$set": {"summary": "First"}}, {"$set": {"summary": "Cart", "lastUpdated": chat.tick()}})
@@ -214,20 +248,21 @@ def test_a_subagent_is_tied_to_its_call(app, finished):
     child.user("You are out of turns.").run(tool("complete_task")).add({"$set": {"summary": "All is well."}})
     child.save(app, f"{PROJECT}/chats/s1/kid.jsonl")
     call = tool("invoke_agent", prompt="In other words" if finished else "Check it", fields={"agentId": "kid"})
-    parent, kid = Chat().user("go").run(call, finish=finished).load(app), app.session("kid")
+    parent = Chat().user("go").run(call, finish=finished).load(app)
+    kid = app.session("kid")
     assert (kid["parent_id"], kid["title"], kid["status"]) == ("s1", "Check it", "completed")
     assert (app.prompts("kid"), parent["usage"]["output"]) == (["Check it"], 15)
     assert Session.objects.get(key="kid").spawned_by.name == "invoke_agent"
 
 
-def test_a_session_loaded_from_a_file_does_not_pay_for_it(app):
+def test_messages_loaded_from_another_session_add_no_usage(app):
     chat = Chat().user("theirs").reply()
     chat.lines.insert(1, {"id": "import-1", "type": "info", "content": "Imported", "timestamp": chat.tick()})
     assert chat.load(app)["usage"]["output"] is None
     assert (chat.user("mine").reply().load(app)["usage"]["output"], app.prompts()) == (15, ["mine"])
 
 
-def test_calls_that_an_old_release_merged_into_one_message(app):
+def test_calls_that_an_old_release_merged_into_one_message_get_their_own_steps(app):
     chat = Chat().user("go")
     calls = [
         {**shell(""), "id": key, "timestamp": iso(chat.now + ended)}
@@ -252,14 +287,19 @@ def test_a_resumed_document_is_one_session(app, imported_before):
     assert (app.ids(), app.prompts()) == (["s1"], ["one", "two"])
 
 
-def test_a_growing_document_extends_what_is_kept_and_a_torn_one_replaces_nothing(app):
+def test_a_growing_document_extends_the_stored_text(app):
     chat = Chat().user("one").reply()
     chat.save_document(app)
     app.ingest()
     before = app.kept_text()
-    path = chat.user("two").reply().save_document(app)
+    chat.user("two").reply().save_document(app)
     app.ingest()
     assert app.kept_text().startswith(before)
+
+
+def test_a_half_written_document_replaces_nothing(app):
+    path = Chat().user("one").reply().user("two").reply().save_document(app)
+    app.ingest()
     path.write_bytes(path.read_bytes()[:-40])
     ran = app.run("ingest")
     assert (ran.code, app.prompts()) == (1, ["one", "two"])
@@ -298,7 +338,7 @@ def test_a_guessed_directory_must_match_the_hash(app, cwd, chat):
     assert chat.load(app)["cwd"] == cwd
 
 
-def test_logs_are_told_by_content_wherever_they_are(app, monkeypatch):
+def test_logs_are_recognised_by_content_in_any_folder(app, monkeypatch):
     Chat("moved").user("go").save(app, f"other/{PROJECT}/chats/session-1.jsonl")
     app.write(f"other/{PROJECT}/logs.json", json.dumps([{"sessionId": "typed", "type": "user"}]))
     app.write(f"other/{PROJECT}/foreign.jsonl", [{"sessionId": "foreign", "type": "user", "startTime": 1}])
@@ -309,7 +349,7 @@ def test_logs_are_told_by_content_wherever_they_are(app, monkeypatch):
     assert sorted(Session.objects.values_list("key", flat=True)) == ["compact", "lines", "moved", "pretty"]
 
 
-def test_a_damaged_header_costs_only_itself(app):
+def test_the_lines_after_a_damaged_header_are_read(app):
     path = Chat().user("go").reply().save(app)
     path.write_bytes(b"?" + path.read_bytes())
     app.ingest()
@@ -317,7 +357,7 @@ def test_a_damaged_header_costs_only_itself(app):
 
 
 @pytest.mark.parametrize("odd", [None, 7, "text", [None, 7, []], {"a": {}}])
-def test_fields_of_any_type(app, odd):
+def test_fields_of_any_type_are_tolerated(app, odd):
     call = dict.fromkeys(["id", "name", "args", "timestamp", "result", "resultDisplay", "agentId"], odd)
     fields = dict.fromkeys(["id", "timestamp", "displayContent", "thoughts", "tokens", "model"], odd)
     calls = [{**call, "status": odd}, {**call, "status": "success"}]
@@ -328,8 +368,11 @@ def test_fields_of_any_type(app, odd):
 
 
 def test_a_growing_log_equals_a_whole_import(app):
+    assert_grows_like_a_whole_import(app, busy_chat().save(app))
+
+
+def test_a_log_cut_inside_lines_equals_a_whole_import(app):
     path = busy_chat().save(app)
-    assert_grows_like_a_whole_import(app, path)
     assert_grows_like_a_whole_import(app, path, range(50, path.stat().st_size, 997))
 
 

@@ -1,3 +1,5 @@
+"""Reading Hermes's database, snapshots and transcripts."""
+
 import json
 import shutil
 import sqlite3
@@ -36,10 +38,14 @@ def counts(app, key="s1"):
     return [app.session(key)["counts"][name] for name in ("turns", "steps", "tool_calls", "compactions")]
 
 
-def undone_texts(key="s1"):
+def undone_prompts(key="s1"):
     session = Session.objects.get(key=key)
     spans = [(session.row_id(first), session.row_id(last)) for first, last in session.undone]
     return [turn.prompt for span in spans for turn in Turn.objects.filter(pk__range=span)]
+
+
+def outcomes(app):
+    return [(tool["status"], tool["exit_code"], tool["output"]) for tool in app.of("s1", "tools")]
 
 
 def column(model, *names):
@@ -49,22 +55,43 @@ def column(model, *names):
 # Sessions and totals
 
 
-@both_schemas
-def test_both_schemas_give_the_same_session(app, hermes):
+@pytest.fixture
+def session(app, hermes):
     hermes.session(title="Cart", input_tokens=10, output_tokens=5, cache_read_tokens=100, reasoning_tokens=0)
     hermes.say(user("Fix the cart"), *shell("c1", "echo 购物车", "done"))
     hermes.say(answer("Fixed.", reasoning="Easy.", reasoning_content="Easy."), {"role": "session_meta"})
     app.ingest()
-    session = app.session()
+    return app.session()
+
+
+@both_schemas
+def test_a_session_has_its_title_folder_model_and_answer(app, session):
     shown = [session[name] for name in ("source", "title", "cwd", "model", "status", "final_text", "notices")]
     assert shown == ["hermes", "Cart", "/srv/shop", "big", "completed", "Fixed.", []]
+
+
+@both_schemas
+def test_usage_comes_from_the_sessions_totals(app, session):
     assert session["usage"] == {"input": 10, "cache_read": 100, "cache_write": 0, "output": 5, "reasoning": None}
+
+
+@both_schemas
+def test_turns_steps_and_calls_are_counted(app, session):
     assert counts(app) == [1, 2, 1, 0]
+
+
+@both_schemas
+def test_reasoning_in_two_columns_is_shown_once(app, session):
     assert app.texts("s1", "reasoning") == ["Easy."]
+
+
+@both_schemas
+def test_escaped_chinese_arguments_are_searchable(app, session):
     assert app.search("购物") == [("s1", "call")]
 
 
-def test_usage_rows_replace_the_sessions_totals_and_name_the_last_model(app, hermes):
+@pytest.fixture
+def usage_rows(app, hermes):
     hermes.session(input_tokens=30, cwd="/srv/other").say(user("a"), answer("b"), user("c", api_content=SWITCH + "c"))
     hermes.say(call("c1", "terminal", command="make"))
     rows = [("small-1.5", "", 2, 20), ("big", "", 1, 10), ("tiny", "title_generation", 3, 4)]
@@ -72,10 +99,22 @@ def test_usage_rows_replace_the_sessions_totals_and_name_the_last_model(app, her
         row = {"session_id": "s1", "model": model, "task": task, "last_seen": seen, "input_tokens": tokens}
         hermes.insert("session_model_usage", row)
     app.ingest()
+
+
+def test_the_latest_main_usage_row_names_the_sessions_model(app, usage_rows):
     assert (app.session()["model"], app.session()["cwd"], app.prompts()) == ("small-1.5", "/srv/other", ["a", "c"])
+
+
+def test_usage_rows_replace_the_sessions_totals(app, usage_rows):
     assert column(Usage, "model", "input") == [("big", 10), ("small-1.5", 20), ("tiny", 4)]
+
+
+def test_totals_belong_to_no_step_or_turn(app, usage_rows):
     assert set(column(Usage, "purpose", "step_id")) == {("total", None)}
     assert column(Turn, "input") == [None, None]
+
+
+def test_a_model_switch_applies_to_later_steps(app, usage_rows):
     assert column(Step, "model") == ["big", "small-1.5"]
 
 
@@ -90,10 +129,13 @@ def test_an_upgrade_keeps_what_was_used_before_it(app, hermes):
     assert b"Fix the cart" not in app.kept_text(dropped=True)
 
 
-def test_a_growing_session_costs_only_its_new_rows(app, hermes, monkeypatch):
+def test_only_the_new_rows_of_a_growing_session_are_read(app, hermes, monkeypatch):
     hermes.session("idle").say(*CLOSING).session()
     app.ingest()
-    opened, fed, real_open, real_feed = set(), [], DatabaseLog.open, HermesReader.feed
+    opened = set()
+    fed = []
+    real_open = DatabaseLog.open
+    real_feed = HermesReader.feed
     monkeypatch.setattr(DatabaseLog, "open", lambda log: opened.add(log.key) or real_open(log))
     monkeypatch.setattr(HermesReader, "feed", lambda reader, record: fed.append(record) or real_feed(reader, record))
     steps = [*OPENING, *CLOSING]
@@ -105,7 +147,7 @@ def test_a_growing_session_costs_only_its_new_rows(app, hermes, monkeypatch):
         app.ingest()
     hermes.compact(OPENING[0], answer(SUMMARY), *CLOSING)
     app.ingest()
-    # The header is read four more times while it is the only line, since no other line bears out its date yet.
+    # The header is read four more times while it is the only line, because no other line confirms its date yet.
     assert (opened, len(fed), column(KeptLog, "revision")) == ({"s1"}, len(steps) + 6 + 4, [0, 0])
     grown = app.snapshot()
     app.new_store()
@@ -163,7 +205,7 @@ def test_a_turn_that_was_stamped_at_its_end_has_no_durations(app, hermes, gap):
         (22, [answer("I apologize, but I encountered repeated errors: 500", finish_reason=None)], "", "failed", 0),
     ],
 )
-def test_how_a_turn_ends(app, hermes, rows, end, status, steps):
+def test_the_last_rows_and_the_end_reason_decide_the_turns_status(app, hermes, rows, end, status, steps):
     hermes.now = time.time() - 60
     hermes.session().say(user("Go"), *rows)
     if end:
@@ -183,7 +225,7 @@ def test_a_prompt_after_ctrl_c_starts_a_new_turn(app, hermes):
 # Prompts and tools
 
 
-def test_injected_text_is_no_prompt(app, hermes):
+def test_text_that_hermes_added_is_not_a_prompt(app, hermes):
     skill = '[IMPORTANT: The user has invoked the "lint" skill.]\n\nRules.'
     typed = [
         "[System note: The session was reset.]\n\nfirst",
@@ -203,7 +245,7 @@ def test_injected_text_is_no_prompt(app, hermes):
     assert app.texts("s1", "command") == ["/lint", "/lint"]
 
 
-def test_pictures_and_sealed_reasoning_are_no_text(app, hermes):
+def test_images_and_encrypted_reasoning_are_not_text(app, hermes):
     picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,c2VjcmV0"}}
     hermes.session().say(user("\0json:" + json.dumps([{"type": "text", "text": "What is this?"}, picture])))
     hermes.say(answer("A cat.", codex_reasoning_items=[{"encrypted_content": "c2VjcmV0"}]))
@@ -212,47 +254,61 @@ def test_pictures_and_sealed_reasoning_are_no_text(app, hermes):
     assert len(Event.objects.get(kind="prompt").detail["images"]) == 1
 
 
-def test_results_give_their_text_and_status(app, hermes):
-    blocked = {"status": "blocked", "code": -1}
-    hermes.session().say(
-        user("Go"),
-        *shell("a", "false", "no", 2),
-        *shell("b", "rm -r x", approval="Command required approval (recursive delete) and was approved by the user."),
-        *shell("c", "rm -r y", error="BLOCKED: User denied.", **blocked),
-        *shell("d", "rm -r /", error="BLOCKED (hardline): never", **blocked),
-        *shell("e", "serve", "Background process started", pid=7),
-    )
-    others = [
-        {"content": "", "error": "File not found"},
-        '{"content": "1|猫"}\n\n[Subdirectory context: rules]',
-        {"success": False},
-        "<persisted-output>\nThe start of it\n</persisted-output>",
-        "{not JSON",
-        {"matches": [{"path": "a.py", "line": 3, "content": "x = 1"}]},
-    ]
-    hermes.say(*(row for content in others for row in (call("same", "read_file", path="a"), result("same", content))))
+@pytest.mark.parametrize(
+    ("fields", "expected", "approvals"),
+    [
+        ({"output": "no", "code": 2}, ("nonzero", 2, "no"), []),
+        (
+            {"approval": "Command required approval (recursive delete) and was approved by the user."},
+            ("ok", 0, ""),
+            [("allowed", "recursive delete", None)],
+        ),
+        (
+            {"error": "BLOCKED: User denied.", "status": "blocked", "code": -1},
+            ("rejected", None, "BLOCKED: User denied."),
+            [("denied", "", None)],
+        ),
+        (
+            {"error": "BLOCKED (hardline): never", "status": "blocked", "code": -1},
+            ("rejected", None, "BLOCKED (hardline): never"),
+            [],
+        ),
+        ({"output": "Background process started", "pid": 7}, ("ok", None, "Background process started"), []),
+    ],
+)
+def test_a_shell_result_gives_its_status_and_approval(app, hermes, fields, expected, approvals):
+    hermes.session().say(user("Go"), *shell("a", "make", **fields))
     app.ingest()
-    assert [(tool["status"], tool["exit_code"], tool["output"]) for tool in app.of("s1", "tools")] == [
-        ("nonzero", 2, "no"),
-        ("ok", 0, ""),
-        ("rejected", None, "BLOCKED: User denied."),
-        ("rejected", None, "BLOCKED (hardline): never"),
-        ("ok", None, "Background process started"),
-        ("error", None, "File not found"),
-        ("ok", None, "1|猫"),
-        ("error", None, "success: False"),
-        ("ok", None, "The start of it"),
-        ("ok", None, "{not JSON"),
-        ("ok", None, "a.py:3:x = 1"),
+    assert outcomes(app) == [expected]
+    assert [(item["outcome"], item["reason"], item["wait_ms"]) for item in app.of("s1", "approvals")] == approvals
+
+
+def test_results_of_any_shape_give_their_text_and_status(app, hermes):
+    """All calls have the same id, so each result must also go to its own call."""
+    cases = [
+        ({"content": "", "error": "File not found"}, ("error", None, "File not found")),
+        ({"success": False}, ("error", None, "success: False")),
+        ("<persisted-output>\nThe start of it\n</persisted-output>", ("ok", None, "The start of it")),
+        ("{not JSON", ("ok", None, "{not JSON")),
+        ({"matches": [{"path": "a.py", "line": 3, "content": "x = 1"}]}, ("ok", None, "a.py:3:x = 1")),
     ]
-    approvals = [
-        (approval["outcome"], approval["reason"], approval["wait_ms"]) for approval in app.of("s1", "approvals")
-    ]
-    assert approvals == [("allowed", "recursive delete", None), ("denied", "", None)]
+    hermes.session().say(user("Go"))
+    for content, _ in cases:
+        hermes.say(call("same", "read_file", path="a"), result("same", content))
+    app.ingest()
+    assert outcomes(app) == [expected for _, expected in cases]
+
+
+def test_a_hint_after_a_result_is_context(app, hermes):
+    content = '{"content": "1|猫"}\n\n[Subdirectory context: rules]'
+    hermes.session().say(user("Go"), call("a", "read_file", path="a"), result("a", content))
+    app.ingest()
+    assert outcomes(app) == [("ok", None, "1|猫")]
     assert app.texts("s1", "context")[-1] == "[Subdirectory context: rules]"
 
 
-def test_changes_and_todos_come_from_results(app, hermes):
+@pytest.fixture
+def edits_and_todos(app, hermes):
     diff = "--- a//srv/shop/a.py\n+++ b//srv/shop/a.py\n@@ -1 +1,2 @@\n-x\n+y\n+z\n--- a/b.py\n+++ /dev/null\n@@\n-q\n"
     todos = [{"content": "Plan", "status": "completed"}, {"content": "Do", "status": "pending"}]
     hermes.session().say(
@@ -267,14 +323,26 @@ def test_changes_and_todos_come_from_results(app, hermes):
         result("d", {"todos": todos}),
     )
     app.ingest()
+
+
+def test_changes_come_from_the_result_or_else_the_arguments(app, edits_and_todos):
     changes = column(FileChange, "path", "added", "removed")
     assert changes == [("/srv/shop/a.py", 2, 1), ("b.py", 0, 1), ("c.py", 2, 0), ("d.py", 1, 1)]
+
+
+def test_a_patch_without_a_match_is_an_error(app, edits_and_todos):
     assert column(ToolCall, "status")[2] == "error"
+
+
+def test_the_subject_of_an_edit_is_its_files(app, edits_and_todos):
     assert column(ToolCall, "kind", "subject")[:2] == [("edit", "a.py\nb.py"), ("write", "c.py")]
+
+
+def test_todos_come_from_the_result(app, edits_and_todos):
     assert app.texts("s1", "todos") == ["Plan\nDo"]
 
 
-def test_odd_rows_cost_nothing(app, hermes):
+def test_rows_with_strange_values_are_read(app, hermes):
     hermes.session(model_config="{", started_at="soon", parent_session_id="gone", input_tokens="many")
     hermes.say(user(b"caf\xc3\xa9 \xff"), answer(None, tool_calls="[1, {}]", timestamp=None), result(None, "\0json:{"))
     hermes.say({"role": "critic"}, answer(7))
@@ -312,10 +380,10 @@ def test_copies_around_a_summary_are_dropped_and_a_repeat_is_not(app, hermes, wr
     assert app.prompts(hermes.key) == (["Fix the cart", "Ship it", "Ship it"] if in_place else ["Ship it"])
     assert counts(app, hermes.key) == ([3, 5, 2, 1] if in_place else [1, 1, 0, 1])
     assert app.texts(hermes.key, "compaction") == ["The cart is fixed."]
-    assert undone_texts(hermes.key) == []
+    assert undone_prompts(hermes.key) == []
 
 
-def test_a_second_compaction_copies_the_first_summary(app, hermes):
+def test_a_summary_copied_by_a_second_compaction_counts_once(app, hermes):
     hermes.session().say(*OPENING, *CLOSING).compact(OPENING[0], answer(SUMMARY), *CLOSING)
     hermes.say(user("More"), answer("Done."))
     hermes.compact(OPENING[0], answer(SUMMARY), CLOSING[0], answer(SUMMARY + " Twice."), user("More"), answer("Done."))
@@ -323,7 +391,7 @@ def test_a_second_compaction_copies_the_first_summary(app, hermes):
     assert counts(app) == [3, 5, 2, 2]
 
 
-def test_times_tell_copies_in_a_conversation_that_repeats_itself(app, hermes):
+def test_timestamps_identify_copies_in_a_conversation_that_repeats_itself(app, hermes):
     again = user("Go on"), answer("OK")
     hermes.session().say(*again * 4).compact(*again, user(SUMMARY), *again * 2).say(*again * 2)
     app.ingest()
@@ -341,16 +409,16 @@ def test_undone_turns_are_marked_and_still_count(app, hermes):
     app.ingest()
     hermes.script("UPDATE messages SET active = 0 WHERE id > 4")
     app.ingest()
-    assert undone_texts() == ["Ship it"]
+    assert undone_prompts() == ["Ship it"]
     hermes.say(user("Wait"), answer("OK"))
     app.ingest()
-    assert (undone_texts(), counts(app)) == (["Ship it"], [3, 5, 2, 0])
+    assert (undone_prompts(), counts(app)) == (["Ship it"], [3, 5, 2, 0])
 
 
 def test_undoing_a_copy_takes_back_its_original(app, hermes):
     hermes.session().say(*OPENING, *CLOSING).compact(answer(SUMMARY), *({**row, "active": 0} for row in CLOSING))
     app.ingest()
-    assert (undone_texts(), counts(app)) == (["Ship it"], [2, 4, 2, 1])
+    assert (undone_prompts(), counts(app)) == (["Ship it"], [2, 4, 2, 1])
 
 
 # Parents
@@ -452,11 +520,11 @@ def test_the_snapshot_gives_back_what_the_database_lost(app, hermes, stored, con
     app.ingest()
     hermes.snapshot(*OPENING, *context)
     app.ingest()
-    assert (app.prompts(), undone_texts()) == (["Fix the cart", *prompts], undone)
+    assert (app.prompts(), undone_prompts()) == (["Fix the cart", *prompts], undone)
 
 
 @pytest.mark.parametrize("write", [Home.snapshot, Home.transcript])
-def test_a_session_that_only_a_file_has(app, hermes, write):
+def test_a_session_that_only_a_file_has_is_read(app, hermes, write):
     hermes.snapshot()
     write(hermes, *OPENING)
     app.ingest()
@@ -472,7 +540,7 @@ def test_a_transcript_grows_like_a_whole_import(app, hermes):
     assert_grows_like_a_whole_import(app, path)
 
 
-def test_profiles_and_hermes_home(app, hermes, monkeypatch):
+def test_profiles_are_found_and_hermes_home_replaces_the_usual_folder(app, hermes, monkeypatch):
     hermes.session("usual").say(*OPENING)
     Home(hermes.folder / "profiles/work").session("profile").say(*OPENING)
     Home(hermes.folder / "backups/old").session("backup").say(*OPENING)
@@ -485,7 +553,7 @@ def test_profiles_and_hermes_home(app, hermes, monkeypatch):
     assert app.ids() == ["moved"]
 
 
-def test_renamed_files_are_told_by_content_and_others_are_left(app, hermes):
+def test_renamed_files_are_recognised_and_other_programs_files_are_skipped(app, hermes):
     hermes.session("stored").say(*OPENING)
     paths = hermes.path, hermes.snapshot(*OPENING, key="saved"), hermes.transcript(*OPENING)
     renamed = [

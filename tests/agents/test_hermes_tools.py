@@ -2,7 +2,7 @@
 
 import pytest
 
-from sessions_app.agents.hermes.tools import Result, changes_made, describe
+from sessions_app.agents.hermes.tools import ToolResult, changes_made, describe
 from sessions_app.models import Session, Usage
 from tests.agents.hermes_home import Home, answer, call, result, shell, user
 from tests.agents.pi_logs import statuses
@@ -40,7 +40,7 @@ def test_a_notification_ends_a_command(app, hermes):
 
 def test_a_patch_deletes_and_renames():
     diff = "--- a/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n# Moved: a.py -> b.py\n# Deleted: c.bin"
-    changes = changes_made(Result({"diff": diff}, diff, ""))
+    changes = changes_made(ToolResult({"diff": diff}, diff, ""))
     assert [(change.path, change.operation, change.old_path, change.count("-")) for change in changes] == [
         ("old.py", "delete", "", 1),
         ("b.py", "rename", "a.py", 0),
@@ -49,7 +49,7 @@ def test_a_patch_deletes_and_renames():
 
 
 @pytest.mark.parametrize(("status", "cost", "recorded"), [("estimated", 0.5, 0.5), ("unknown", 0, None)])
-def test_the_provider_and_the_cost_of_a_session(app, hermes, status, cost, recorded):
+def test_a_session_keeps_its_provider_and_a_known_cost(app, hermes, status, cost, recorded):
     billing = {"billing_provider": "openrouter", "cost_status": status, "estimated_cost_usd": cost}
     hermes.script("".join(f"ALTER TABLE sessions ADD {column};" for column in billing))
     hermes.session(input_tokens=10, **billing).say(user("go"), answer("Done."))
@@ -59,7 +59,7 @@ def test_the_provider_and_the_cost_of_a_session(app, hermes, status, cost, recor
 
 
 @pytest.mark.parametrize(("arguments", "limit"), [({}, 180_000), ({"timeout": 5}, 5000)])
-def test_the_time_limit_of_a_command(arguments, limit):
+def test_a_command_has_the_given_or_the_default_time_limit(arguments, limit):
     assert describe("terminal", {"command": "make", **arguments}).timeout_ms == limit
 
 

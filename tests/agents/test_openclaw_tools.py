@@ -6,15 +6,10 @@ import pytest
 
 from sessions_app.agents.openclaw.tools import describe
 from sessions_app.models import Session
+from tests.agents.openclaw_logs import SESSIONS, load
 from tests.agents.pi_logs import START, PiLog, call, statuses
 
-SESSIONS = ".openclaw/agents/main/sessions"
 PROCESS = "quiet-harbour"
-
-
-def load(app, log):
-    app.write(f"{SESSIONS}/{log.key}.jsonl", log.entries)
-    app.ingest()
 
 
 def started():
@@ -52,7 +47,7 @@ def test_a_notification_ends_a_command_and_is_no_part_of_the_prompt(app):
 @pytest.mark.parametrize(
     ("arguments", "limit"), [({}, 1_800_000), ({"timeout": 5}, 5000), ({"timeoutSeconds": 0}, None)]
 )
-def test_the_time_limit_of_a_command(arguments, limit):
+def test_a_command_has_the_given_or_the_default_time_limit(arguments, limit):
     assert describe("exec", {"command": "make", **arguments}).timeout_ms == limit
 
 

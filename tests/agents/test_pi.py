@@ -1,3 +1,5 @@
+"""Reading Pi's sessions."""
+
 import base64
 import json
 import time
@@ -12,11 +14,14 @@ from tests.agents.pi_logs import (
     START,
     USAGE,
     PiLog,
+    active_messages,
     call,
     counts,
+    everything,
     iso,
     labelled,
-    live,
+    load,
+    save,
     sources,
     statuses,
     text,
@@ -27,33 +32,41 @@ from tests.agents.promises import assert_grows_like_a_whole_import, assert_reind
 PARENT = "2026-02-02T02-40-00-000Z_s1.jsonl"
 
 
-def save(app, log, folder=".pi/agent/sessions/--shop--"):
-    return app.write(f"{folder}/2026-02-02T02-40-00-000Z_{log.key}.jsonl", log.entries)
-
-
-def load(app, *logs):
-    for log in logs:
-        save(app, log)
-    app.ingest()
-    return app.session(logs[0].key)
-
-
-def test_a_session_from_start_to_end(app):
+@pytest.fixture
+def session(app):
     log = PiLog().add("model_change", modelId="auto").add("thinking_level_change", thinkingLevel="high")
     log.add("session_info", name="Old").user([text("Fix the cart")])
     log.model({"type": "thinking", "thinking": "Look first."}, call("read", path="cart.py")).result("x = 1")
     log.model("Fixed.").add("session_info", name="Cart").add("model_change", modelId="unused")
-    session = load(app, log)
+    return load(app, log)
+
+
+def test_a_session_has_its_last_title_and_the_model_that_answered(app, session):
     shown = [session[name] for name in ("source", "title", "cwd", "model", "status", "final_text", "notices")]
     assert shown == ["pi", "Cart", "/shop", "large", "completed", "Fixed.", []]
+
+
+def test_usage_is_the_sum_of_the_model_calls(app, session):
     assert session["usage"] == {"input": 20, "cache_read": 200, "cache_write": 10, "output": 100, "reasoning": None}
+
+
+def test_turns_steps_and_calls_are_counted(app, session):
     assert counts(app, "turns", "steps", "tool_calls") == [1, 2, 1]
+
+
+def test_time_is_split_between_the_model_and_tools(app, session):
     assert [session["time_ms"][part] for part in ("active", "model", "tools")] == [3000, 1800, 1000]
+
+
+def test_changes_of_model_and_thinking_level_are_settings(app, session):
     assert labelled(app, "setting") == [("model", "auto"), ("thinking level", "high"), ("model", "unused")]
+
+
+def test_thinking_blocks_are_reasoning(app, session):
     assert app.texts("s1", "reasoning") == ["Look first."]
 
 
-def test_calls_outside_messages_are_paid_for(app):
+def test_usage_outside_assistant_messages_is_counted(app):
     usage = {**USAGE, "reasoning": 7}
     log = PiLog().user("go").tool(call("subagent", task="look"), usage=usage).model("Done.")
     log.add("compaction", summary="So far", usage=usage).add("branch_summary", summary="Tried", usage=usage)
@@ -62,7 +75,8 @@ def test_calls_outside_messages_are_paid_for(app):
     assert counts(app, "steps", "compactions") == [2, 1]
 
 
-def test_only_what_was_typed_is_a_prompt(app):
+@pytest.fixture
+def mixed_messages(app):
     log = PiLog().message("system", content="", sections={"rules": "Be terse", "gone": None})
     log.add("custom_message", customType="style", content="Use tabs").add("custom", customType="state", data={})
     log.message("hookMessage", customType="hook", content=[text("Hooked")])
@@ -70,8 +84,18 @@ def test_only_what_was_typed_is_a_prompt(app):
     log.exchange('<skill name="lint" location="/s/SKILL.md">\nRun it all\n</skill>\n\nsrc')
     log.exchange('<file name="/shop/a.txt">\nalpha\n</file>\nsum up').exchange("again").exchange("again")
     load(app, log)
+
+
+def test_only_what_was_typed_is_a_prompt(app, mixed_messages):
     assert app.prompts() == ["/skill:lint src", "@/shop/a.txt sum up", "again", "again"]
+
+
+def test_the_users_shell_command_is_not_a_tool_call(app, mixed_messages):
     assert labelled(app, "command") == [("", "!ls nope"), ("output", "missing\n[exit code 2]")]
+    assert counts(app, "tool_calls") == [0]
+
+
+def test_added_texts_are_labelled_context(app, mixed_messages):
     assert dict(labelled(app, "context")) == {
         "system-prompt": "Be terse",
         "style": "Use tabs",
@@ -79,7 +103,10 @@ def test_only_what_was_typed_is_a_prompt(app):
         "skill": "Run it all",
         "file": "alpha",
     }
-    assert (app.search("terse"), counts(app, "tool_calls")) == ([], [0])
+
+
+def test_the_system_prompt_is_not_searched(app, mixed_messages):
+    assert app.search("terse") == []
 
 
 def test_images_and_redacted_thoughts_are_not_text(app):
@@ -93,7 +120,7 @@ def test_images_and_redacted_thoughts_are_not_text(app):
 
 
 @pytest.mark.parametrize(
-    ("play", "status", "steps"),
+    ("add_entries", "status", "steps"),
     [
         (lambda log: log, "running", 0),
         (lambda log: log.model(call("bash", command="make")), "running", 1),
@@ -108,8 +135,8 @@ def test_images_and_redacted_thoughts_are_not_text(app):
         (lambda log: log.model(call("bash")).message("bashExecution", command="ls"), "interrupted", 1),
     ],
 )
-def test_how_a_turn_ends(app, play, status, steps):
-    session = load(app, play(PiLog(now=int(time.time() * 1000)).user("go")))
+def test_the_last_entries_decide_the_turns_status(app, add_entries, status, steps):
+    session = load(app, add_entries(PiLog(now=int(time.time() * 1000)).user("go")))
     assert (session["status"], counts(app, "turns", "steps")) == (status, [1, steps])
 
 
@@ -139,12 +166,19 @@ def test_a_turn_that_an_extension_starts_begins_with_its_model_call(app):
     assert (session["time_ms"]["model"], session["status"], app.prompts()) == (900, "completed", [])
 
 
-def test_how_calls_end(app):
-    log = PiLog().user("go").tool(call("bash"), "no\n\nCommand exited with code 2", isError=True)
-    log.tool(call("bash"), "Command exited with code 1").tool(call("bash"), "half\n\nCommand aborted", isError=True)
-    log.tool(call("read"), "ENOENT", isError=True).tool(call("write"), "Tool execution was blocked", isError=True)
-    load(app, log)
-    assert statuses(app) == [("nonzero", 2), ("ok", 0), ("error", None), ("error", None), ("rejected", None)]
+@pytest.mark.parametrize(
+    ("tool", "output", "is_error", "expected"),
+    [
+        ("bash", "no\n\nCommand exited with code 2", True, ("nonzero", 2)),
+        ("bash", "Command exited with code 1", False, ("ok", 0)),
+        ("bash", "half\n\nCommand aborted", True, ("error", None)),
+        ("read", "ENOENT", True, ("error", None)),
+        ("write", "Tool execution was blocked", True, ("rejected", None)),
+    ],
+)
+def test_the_error_flag_and_the_output_give_a_calls_status(app, tool, output, is_error, expected):
+    load(app, PiLog().user("go").tool(call(tool), output, isError=is_error))
+    assert statuses(app) == [expected]
 
 
 def test_parallel_calls_pair_by_id_and_keep_their_own_durations(app):
@@ -178,18 +212,18 @@ def test_todos_come_from_the_results(app):
     ]
 
 
-def test_the_live_branch_is_the_path_from_the_last_entry(app):
+def test_the_active_branch_is_the_path_to_the_last_entry(app):
     log = PiLog().exchange("root", "R").add("custom", customType="state")
     split = log.tip
     first = log.exchange("first", "F").tip
     load(app, log.back_to(split).add("branch_summary", summary="Tried").exchange("second", "S"))
-    assert live(app) == ["root", "R", "second", "S"]
+    assert active_messages(app) == ["root", "R", "second", "S"]
     load(app, log.back_to(first).add("custom").exchange("first again", "G"))
-    assert live(app) == ["root", "R", "first", "F", "first again", "G"]
+    assert active_messages(app) == ["root", "R", "first", "F", "first again", "G"]
     load(app, log.back_to("lost").exchange("after damage", "D"))
-    assert live(app)[:2] == ["root", "R"]
+    assert active_messages(app)[:2] == ["root", "R"]
     session = load(app, log.back_to(None).exchange("new root", "N"))
-    assert live(app) == ["new root", "N"]
+    assert active_messages(app) == ["new root", "N"]
     assert (len(app.prompts()), session["usage"]["output"], counts(app, "compactions")) == (6, 300, [0])
 
 
@@ -197,7 +231,7 @@ def test_the_live_branch_is_the_path_from_the_last_entry(app):
 @pytest.mark.parametrize(
     "header", [{"parentSession": f"/moved/{PARENT}"}, {"parentSession": f"C:\\pi\\{PARENT}"}, {"branchedFrom": PARENT}]
 )
-def test_a_fork_pays_only_for_its_own(app, header, with_parent):
+def test_a_fork_counts_only_its_own_turns_and_tokens(app, header, with_parent):
     parent = PiLog().exchange("go").add("session_info", name="Cart").add("compaction", summary="S", usage=USAGE)
     fork = load(app, parent.fork("f1", **header).exchange("other way"))
     if with_parent:
@@ -207,7 +241,7 @@ def test_a_fork_pays_only_for_its_own(app, header, with_parent):
     assert counts(app, "turns", "compactions", key="f1") == [1, 0]
 
 
-def test_forks_made_mid_turn_unused_or_with_nothing_copied(app):
+def test_a_fork_counts_its_own_steps_wherever_it_was_made(app):
     parent = PiLog().user("go").tool(call("bash"))
     empty = PiLog("f3", parentSession=PARENT).exchange("fresh")
     load(app, parent.fork("f1", parentSession=PARENT).model("On."), parent.fork("f2", parentSession=PARENT), empty)
@@ -226,19 +260,28 @@ def test_version_1_is_a_plain_list_and_its_migration_counts_once(app):
     old = [{k: v for k, v in entry.items() if k not in ("id", "parentId", "version")} for entry in log.entries]
     app.write(f".pi/agent/sessions/--shop--/{PARENT}", old)
     app.ingest()
-    assert live(app) == ["one", "Done.", "two", "Done."]
+    assert active_messages(app) == ["one", "Done.", "two", "Done."]
     assert (load(app, log)["usage"]["output"], app.ids()) == (100, ["s1"])
 
 
-def test_damage_and_news_cost_only_themselves(app):
+@pytest.fixture
+def future_lines():
+    """The lines of a log from a later release of Pi."""
     log = PiLog(version=9).add("hologram").message("oracle").exchange("line\u2028separator")
-    lines = [json.dumps(entry, ensure_ascii=False) for entry in log.entries]
-    app.write(f".pi/agent/sessions/{PARENT}", "\ufeff" + "\r\n\r\n".join(lines) + "\r\n")
-    app.write(".pi/agent/sessions/2026-02-02T02-40-00-000Z_s_2.jsonl", "\n".join(["{broken", *lines[1:], ""]))
+    return [json.dumps(entry, ensure_ascii=False) for entry in log.entries]
+
+
+def test_a_newer_format_is_read_and_its_unknown_entries_are_kept(app, future_lines):
+    app.write(f".pi/agent/sessions/{PARENT}", "\ufeff" + "\r\n\r\n".join(future_lines) + "\r\n")
     app.ingest()
-    assert (app.notices(), app.notices("s_2")) == (["newer_format"], ["bad_line"])
+    assert (app.notices(), app.prompts()) == (["newer_format"], ["line\u2028separator"])
     assert [label for label, _ in labelled(app, "unknown")] == ["hologram", "message/oracle"]
-    assert app.prompts() == app.prompts("s_2") == ["line\u2028separator"]
+
+
+def test_a_log_with_a_damaged_header_takes_its_id_from_the_file_name(app, future_lines):
+    app.write(".pi/agent/sessions/2026-02-02T02-40-00-000Z_s_2.jsonl", "\n".join(["{broken", *future_lines[1:], ""]))
+    app.ingest()
+    assert (app.notices("s_2"), app.prompts("s_2")) == (["bad_line"], ["line\u2028separator"])
 
 
 @pytest.mark.parametrize("odd", [None, 7, "x", [None], {"a": []}])
@@ -255,14 +298,14 @@ def test_fields_of_any_type_are_tolerated(app, odd):
 @pytest.mark.parametrize(
     ("variable", "below"), [("PI_CODING_AGENT_DIR", "/sessions"), ("PI_CODING_AGENT_SESSION_DIR", "")]
 )
-def test_its_own_variables_name_the_folder(app, monkeypatch, variable, below):
+def test_pis_environment_variables_choose_the_folder(app, monkeypatch, variable, below):
     monkeypatch.setenv(variable, str(app.home / "elsewhere"))
     save(app, PiLog().exchange("go"), f"elsewhere{below}")
     app.ingest()
     assert sources(app) == [("pi", "s1")]
 
 
-def test_a_path_is_told_by_its_content(app):
+def test_a_file_is_recognised_by_its_content(app):
     renamed = app.write("copy.txt", [{"type": "title"}, *PiLog().exchange("go").entries])
     DshLog("d1").exchange("go").save(app.home, compressed=False)
     app.write("other.jsonl", [{"type": "session", "id": "x", "timestamp": iso(START)}])
@@ -270,17 +313,6 @@ def test_a_path_is_told_by_its_content(app):
     assert sources(app) == []
     assert app.run("ingest", renamed, app.home / ".dsh").code == 0
     assert sources(app) == [("dsh", "d1"), ("pi", "s1")]
-
-
-def everything():
-    parent = PiLog("p1").add("model_change", modelId="large").exchange("go").add("session_info", name="Cart")
-    log = parent.fork("s1", parentSession="p1.jsonl")
-    log.user("edit").fail("503").tool(call("edit", path="a.py", oldText="a", newText="b"), durationMs=3)
-    log.tool(call("todo"), details={"todos": [{"text": "Ship"}]}).fail("too long").add("compaction", summary="S")
-    first = log.model("Done.").tip
-    log.back_to(parent.tip).add("branch_summary", summary="Tried", usage=USAGE).add("label", label="here")
-    log.message("bashExecution", command="ls", output="a.py").user("run").model(call("bash", command="make"))
-    return log.back_to(first).user("last").fail("401")
 
 
 def test_a_growing_log_ends_like_a_whole_one(app):

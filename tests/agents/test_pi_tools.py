@@ -2,15 +2,10 @@
 
 import pytest
 
-from sessions_app.agents.pi.entries import as_typed
+from sessions_app.agents.pi.entries import split_prompt
 from sessions_app.agents.pi.tools import describe
 from sessions_app.models import FileChange, Session, ToolCall, Usage
-from tests.agents.pi_logs import USAGE, PiLog, call, counts, statuses
-
-
-def load(app, log):
-    app.write(".pi/agent/sessions/--shop--/s1.jsonl", log.entries)
-    app.ingest()
+from tests.agents.pi_logs import USAGE, PiLog, call, counts, load, statuses
 
 
 def nested(key, name, status="ok", error=None, **arguments):
@@ -40,19 +35,19 @@ def test_what_a_script_prints_belongs_only_to_a_sole_call(app, number, previews)
     assert [made.preview for made in ToolCall.objects.filter(name="bash")] == previews
 
 
-def test_a_nested_call_whose_arguments_were_left_out(app):
+def test_a_nested_call_without_arguments_changes_no_file(app):
     load(app, script({"id": "c1/1", "name": "write", "status": "ok", "argumentsBytes": 9000}))
     assert (statuses(app)[0], FileChange.objects.count(), app.notices()) == (("ok", None), 0, [])
 
 
-def test_a_prompt_template_gives_way_to_the_typed_words():
+def test_the_prompt_is_the_request_inside_a_template():
     template = "Review what <user_request> names.\n\n<user_request>\nthe cart\n</user_request>\nBe brief."
-    assert as_typed(template) == ("the cart", [("prompt-template", template)])
+    assert split_prompt(template) == ("the cart", [("prompt-template", template)])
 
 
 @pytest.mark.parametrize("text", ["What is <user_request>x</user_request>?", "Go\n<user_request></user_request>"])
 def test_a_prompt_without_a_request_in_it_stays_whole(text):
-    assert as_typed(text) == (text, [])
+    assert split_prompt(text) == (text, [])
 
 
 @pytest.mark.parametrize(("cost", "recorded"), [(0.25, 0.25), (0, None)])

@@ -3,10 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sessions_app.analysis.masking.masker import MARK, Masker
+from tests.support.fake_secrets import KEY, RANDOM
 
-# Built from parts, so that no scanner takes this file for a leak.
-RANDOM = "q7Zr2Lm9" + "Xc4Vb8Nk" + "3Hs6Dw1F" + "t5Gy0Pj2" + "Ue8A"
-KEY = "sk-" + RANDOM
 KEY_LINES = [(RANDOM * 3)[at : at + 64] for at in range(3)]
 BEGIN, END = (f"-----{word} RSA PRIVATE" + " KEY-----" for word in ("BEGIN", "END"))
 

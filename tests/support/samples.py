@@ -1,4 +1,4 @@
-"""A plain log of each agent that uses most of its format, and ways to spoil logs and to check a store."""
+"""An uncompressed sample log for each agent, and helpers to corrupt logs and to check a store."""
 
 import json
 from copy import deepcopy
@@ -11,20 +11,20 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.lib.compression import unpack
 from sessions_app.models import Event, Session
 from sessions_app.web.session.pages import VIEWS
+from tests.agents import gemini_logs, openclaw_logs, pi_logs, test_claude, test_codex
 from tests.agents import hermes_home as hermes
-from tests.agents import test_claude, test_codex, test_gemini, test_openclaw, test_pi
 from tests.ingest.test_ingest import eventful
 
 
-def _hermes(app):
+def _save_hermes(app):
     messages = [{"role": "session_meta", "model": "big"}, hermes.user("fix it"), *hermes.shell("c1", "make", "no", 2)]
     messages += [hermes.answer("Fixed.", reasoning="So."), hermes.user("thanks"), hermes.answer("Welcome.")]
     lines = [{**message, "timestamp": "2023-11-15T06:01:00"} for message in messages]
     return app.write(".hermes/sessions/20231115_060000_ab.jsonl", lines)
 
 
-def _openclaw(app):
-    path = test_openclaw.everything(app)
+def _save_openclaw(app):
+    path = openclaw_logs.save_everything(app)
     path.with_name("sessions.json").unlink()  # it lists a second session
     return path
 
@@ -35,10 +35,10 @@ SAMPLES = {
     "claude": lambda app: test_claude.everything(app).save(app.home),
     "codex-legacy": lambda app: test_codex.eventful("legacy").save(app),
     "codex-paginated": lambda app: test_codex.eventful("paginated").save(app),
-    "gemini": lambda app: test_gemini.busy_chat().save(app),
-    "pi": lambda app: test_pi.save(app, test_pi.everything()),
-    "openclaw": _openclaw,
-    "hermes": _hermes,
+    "gemini": lambda app: gemini_logs.busy_chat().save(app),
+    "pi": lambda app: pi_logs.save(app, pi_logs.everything()),
+    "openclaw": _save_openclaw,
+    "hermes": _save_hermes,
 }
 every_agent = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 ABSENT = object()
@@ -49,20 +49,26 @@ def records_of(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def fields_of(value, place=()):
-    """The way to everything inside a value."""
-    children = value.items() if type(value) is dict else enumerate(value) if type(value) is list else ()
-    return [found for key, child in children for found in [(*place, key), *fields_of(child, (*place, key))]]
+def fields_of(value, field_path=()):
+    """Return the path, as a tuple of keys and indexes, of everything inside a JSON value."""
+    if type(value) not in (dict, list):
+        return []
+    paths = []
+    for key, child in value.items() if type(value) is dict else enumerate(value):
+        paths += [(*field_path, key), *fields_of(child, (*field_path, key))]
+    return paths
 
 
-def with_field(record, place, value):
-    holder = record = deepcopy(record)
-    for key in place[:-1]:
-        holder = holder[key]
+def with_field(record, field_path, value):
+    """Return a copy of the record with one field replaced, or removed if the value is ABSENT."""
+    record = deepcopy(record)
+    container = record
+    for key in field_path[:-1]:
+        container = container[key]
     if value is ABSENT:
-        del holder[place[-1]]
+        del container[field_path[-1]]
     else:
-        holder[place[-1]] = value
+        container[field_path[-1]] = value
     return record
 
 
@@ -75,17 +81,19 @@ def long_log(key, turns):
 
 
 def said():
-    """What the person, the model and the tools said, under whichever kind it is now filed."""
+    """Return the text of every event in the store, whatever its kind."""
     return {unpack(body) for body in Event.objects.values_list("body", flat=True)}
 
 
 def addresses(key):
+    """Return the URLs of a session's pages and of its main API routes."""
     key = quote(key, safe="")
     routes = ("", "/tools", "/approvals", "/events")
     return [*(f"/s/{key}/{view and view + '/'}" for view in VIEWS), *(f"/api/sessions/{key}{end}" for end in routes)]
 
 
 def assert_consistent():
+    """Check that the database is intact, and that each session's counts match its rows."""
     db = raw_connection()
     assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     for session in Session.objects.all():

@@ -1,1 +1,1 @@
-"""Gemini CLI: the JSON lines of today, and the single JSON document before them."""
+"""Gemini CLI. Current releases write JSON lines, and older ones wrote a single JSON document."""

@@ -1,4 +1,4 @@
-"""A session's working directory, of which its log holds only a hash."""
+"""Find a session's working directory. The log itself holds only a hash of it."""
 
 import hashlib
 import re
@@ -10,33 +10,37 @@ from sessions_app.lib.json_values import as_object, as_text, dig, parse_or_none
 ABSOLUTE_PATH = re.compile(r"(?:^|(?<=[ @]))(?:/|[A-Za-z]:\\)[^\n]{0,400}", re.MULTILINE)
 DRIVE = re.compile(r"[a-z]:[\\/]")
 END_OF_NAME = re.compile(r"(?=[/\\\s])|\Z")
-MOST_GUESSES = 8
+MAX_PATHS_TRIED = 8
 
 
 def project_folder(log: Path) -> Path | None:
-    """The folder that holds `chats`. A subagent's log lies one level deeper than the others."""
+    """Return the folder that contains `chats`. A subagent's log is one level deeper than the others."""
     return next((folder.parent for folder in log.parents[:2] if folder.name == "chats"), None)
 
 
-def recorded_directory(project: Path) -> str:
-    """From the marker in the project's folder, or the list of projects. Old folders are named by the hash."""
+def read_cwd(project: Path) -> str:
+    """Return the working directory from the project's marker file or from projects.json, or an empty string."""
     if marker := read_inside(project, ".project_root"):
         return as_text(marker.decode("utf-8-sig", "replace")).strip()
-    listed = dig(parse_or_none(read_inside(project.parent.parent, "projects.json") or b""), "projects")
-    return next((as_text(path) for path, name in as_object(listed).items() if project.name in (name, _hash(path))), "")
+    folder_by_cwd = dig(parse_or_none(read_inside(project.parent.parent, "projects.json") or b""), "projects")
+    for cwd, folder_name in as_object(folder_by_cwd).items():
+        if project.name in (folder_name, _hash(cwd)):  # old releases name the folder by the hash
+            return as_text(cwd)
+    return ""
 
 
-def guessed_directory(text: str, project_hash: str) -> str:
-    """The start of a path in the text that has the project's hash."""
-    for path in ABSOLUTE_PATH.findall(text)[:MOST_GUESSES]:
+def guess_cwd(text: str, project_hash: str) -> str:
+    """Return the folder that has the project's hash, by trying each prefix of the paths in the text."""
+    for path in ABSOLUTE_PATH.findall(text)[:MAX_PATHS_TRIED]:
         for end in END_OF_NAME.finditer(path):
-            if _hash(folder := path[: end.start()]) == project_hash:
+            folder = path[: end.start()]
+            if _hash(folder) == project_hash:
                 return str(folder)
     return ""
 
 
-def spelled_as_in(text: str, directory: str) -> str:
-    """On Windows the directory is recorded in lower case. A path in the text may show its real letters."""
+def restore_case(directory: str, text: str) -> str:
+    """Return the directory as the text spells it, because on Windows Gemini CLI records it in lower case."""
     if not (directory.islower() and DRIVE.match(directory)):
         return directory
     found = re.search(re.escape(directory), text, re.IGNORECASE)

@@ -1,7 +1,7 @@
-"""Gemini CLI's lines as a transcript.
+"""Turn the lines of a Gemini CLI log into a transcript.
 
-The log keeps the model's memory: replaying its edits would erase denied calls, failed prompts and all that was
-compressed. So each message is recorded as it first appears, and later lines only add to it.
+The log stores the model's context and every later edit of it. Applying those edits would erase denied calls, failed
+prompts and compacted turns. So each message is recorded when it first appears, and later lines can only add to it.
 """
 
 from typing import Any
@@ -9,217 +9,240 @@ from typing import Any
 from xxhash import xxh3_64_intdigest
 
 from sessions_app.agents.base import Reader
-from sessions_app.agents.gemini import background, lines
-from sessions_app.agents.gemini.projects import guessed_directory, spelled_as_in
+from sessions_app.agents.gemini import background, lines, prompts
+from sessions_app.agents.gemini.projects import guess_cwd, restore_case
 from sessions_app.agents.gemini.replies import Replies
 from sessions_app.agents.gemini.turns import Turns
 from sessions_app.lib.json_values import as_list, as_object, as_objects, as_text, as_time
 from sessions_app.recorder import Recorder, hold, preview
 from sessions_app.transcript import Json, Kind, Relation, Status
 
-PROVIDER = "google"  # the program talks to no other
+PROVIDER = "google"  # Gemini CLI supports no other provider
 CANCELLED = "Request cancelled."
-MOST_PROMPTS = 50  # that a compression may copy
+MAX_REMEMBERED_PROMPTS = 50  # a compaction copies only the latest prompts
 
 
 class GeminiReader(Reader):
     def __init__(self, out: Recorder, facts: Json) -> None:
         super().__init__(out, facts)
-        out.head.cwd, out.head.provider = as_text(facts.get("cwd")), PROVIDER
+        out.set_session(cwd=as_text(facts.get("cwd")), provider=PROVIDER)
         self.turns = Turns(out)
         self.replies = Replies(out, self.turns)
         self.project_hash = ""
-        self.subagent = False
-        self.first_events: dict[int, int] = {}  # of each message, by a hash of its id, which keeps the state small
-        self.prompt_turns: dict[str, int] = {}
-        self.in_copies = False  # a compression repeats the latest turns under new ids
-        self.last_copy: Json | None = None
+        self.is_subagent = False
+        self.first_event_by_id_hash: dict[int, int] = {}  # hashes of message ids keep the saved state small
+        self.turn_by_prompt: dict[str, int] = {}
+        self.in_copies = False  # after a compaction, the latest turns are written again with new ids
+        self.last_skipped_prompt: Json | None = None
         self.just_cancelled = False
-        self.rewound_to: int | None = None
-        self.imported_at: int | None = None
+        self.pending_rewind: int | None = None  # the first event to undo
+        self.imported_at: int | None = None  # older messages were loaded with `--session-file`
 
     def feed(self, record: Json) -> None:
         type = lines.type_of(record)
         self.out.at(type, lines.time_of(record))
         if type == "$set":
-            self.update(as_object(record.get(type)))
+            self.read_session_fields(as_object(record.get(type)))
         elif type == "$patch":
-            self.leave_copies()
+            self.end_copies()
             self.just_cancelled = False
         elif type == "$rewindTo":
-            self.rewind(record.get(type))
+            self.read_rewind(record.get(type))
         elif type == "session":
-            self.header(record)
+            self.read_header(record)
         else:
-            self.message(record)
+            self.read_message(record)
 
     def finish(self) -> None:
-        self.apply_rewind()
-        self.turns.settle()
+        self.apply_pending_rewind()
+        self.turns.end_if_finished()
         if self.imported_at:
-            self.leave_import()
+            self.end_imported_messages()
 
     # The session
 
-    def header(self, header: Json) -> None:
-        head = self.out.head
-        self.project_hash, self.subagent = as_text(header.get("projectHash")), header.get("kind") == "subagent"
-        if self.subagent and (parent := as_text(self.facts.get("parent"))):
-            head.parent_key, head.relation = parent, Relation.SUBAGENT
+    def read_header(self, header: Json) -> None:
+        self.project_hash = as_text(header.get("projectHash"))
+        self.is_subagent = header.get("kind") == "subagent"
+        if self.is_subagent:
+            self.out.set_parent(as_text(self.facts.get("parent")), Relation.SUBAGENT)
         self.out.event(Kind.NOTE)
-        self.update(header)
+        self.read_session_fields(header)
 
-    def update(self, fields: Json) -> None:
-        self.guess_directory(as_list(fields.get("directories")))
+    def read_session_fields(self, fields: Json) -> None:
+        """Record the folders, messages and summary that the header or a `$set` line holds."""
+        self.update_cwd(as_list(fields.get("directories")))
         if "messages" in fields:
             for message in as_objects(fields["messages"]):
-                self.out.time = as_time(message.get("timestamp"))
-                self.message(message)
-            self.leave_copies()
-        if summary := fields.get("summary"):
-            # A subagent's summary is its result, written however it ended.
-            self.turns.settle(Status.INTERRUPTED if self.subagent else None)
-            if not self.subagent:
-                self.out.title(summary)
+                self.out.set_time(as_time(message.get("timestamp")))
+                self.read_message(message)
+            self.end_copies()
+        summary = fields.get("summary")
+        if summary and self.is_subagent:
+            # A subagent's summary is its result. It is written even when the subagent did not finish.
+            self.turns.end_if_finished(otherwise=Status.INTERRUPTED)
+        elif summary:
+            self.turns.end_if_finished()
+            self.out.title(summary)
 
-    def guess_directory(self, texts: list[Any]) -> None:
-        head = self.out.head
+    def update_cwd(self, texts: list[Any]) -> None:
+        """Use the paths in the texts to find the working directory, or to restore its capital letters."""
+        out = self.out
         for text in map(as_text, texts):
-            if head.cwd:
-                head.cwd = spelled_as_in(text, head.cwd)
+            if out.head.cwd:
+                out.set_session(cwd=restore_case(out.head.cwd, text))
             elif self.project_hash:
-                head.cwd = guessed_directory(text, self.project_hash)
+                out.set_session(cwd=guess_cwd(text, self.project_hash))
 
-    def leave_import(self) -> None:
-        """`--session-file` starts a session with copies of another's messages, and does not name that one."""
-        self.turns.settle(Status.INTERRUPTED)
+    def end_imported_messages(self) -> None:
+        """Mark all events so far as inherited, because `--session-file` copied them from another session."""
+        self.turns.end_if_finished(otherwise=Status.INTERRUPTED)
         self.out.inherit()
         self.imported_at = None
 
-    # Rewinds and compression
+    # Rewinds and compactions
 
-    def rewind(self, key: Any) -> None:
-        # The program rewinds by itself too, to forget a request that was cancelled or is about to be called failed.
+    def read_rewind(self, message_id: Any) -> None:
+        """Note a rewind. It is applied later, because the next message may show that the user did not ask for it."""
+        # Gemini CLI also rewinds by itself, to forget a request that was cancelled or that failed.
         if not self.just_cancelled:
-            first = self.first_events.get(_digest(key), 1)
-            self.rewound_to = min(first, self.rewound_to or first)
+            first_event = self.first_event_by_id_hash.get(_hash_id(message_id), 1)
+            self.pending_rewind = min(first_event, self.pending_rewind or first_event)
         self.just_cancelled = False
-        self.leave_copies()
+        self.end_copies()
 
-    def apply_rewind(self) -> None:
-        if self.rewound_to:
-            self.turns.settle(Status.ABORTED)
-            self.out.undo(self.rewound_to)
-            self.rewound_to = None
+    def apply_pending_rewind(self) -> None:
+        if self.pending_rewind:
+            self.turns.end_if_finished(otherwise=Status.ABORTED)
+            self.out.undo(self.pending_rewind)
+            self.pending_rewind = None
 
-    def leave_copies(self) -> None:
-        self.in_copies, self.last_copy = False, None
+    def end_copies(self) -> None:
+        """Stop treating messages as the copies that follow a compaction."""
+        self.in_copies = False
+        self.last_skipped_prompt = None
 
-    def skip_copy(self, message: Json) -> bool:
+    def skip_if_copy(self, message: Json) -> bool:
+        """Return True for a message that a compaction copied. The first message that is not a copy ends the copies."""
         type = message.get("type")
-        if type == "user" or (type == "gemini" and not lines.from_model(message)):
-            self.last_copy = message if type == "user" else None
-            # A rewind to the copy of a prompt takes back the original.
-            if type == "user" and (turn := self.prompt_turns.get(preview(lines.split_user_text(message).typed))):
-                self.first_events[_digest(message.get("id"))] = turn
+        if type == "user":
+            self.last_skipped_prompt = message
+            # A rewind to the copy of a prompt must undo the original turn.
+            if turn_id := self.turn_by_prompt.get(preview(prompts.split_user_text(message).typed)):
+                self.first_event_by_id_hash[_hash_id(message.get("id"))] = turn_id
             return True
-        # A file written anew has no `$patch` to close the copies, and a prompt shows itself by being answered.
-        prompt, now = self.last_copy, self.out.time
-        self.leave_copies()
+        if type == "gemini" and not lines.is_from_model(message):
+            self.last_skipped_prompt = None
+            return True
+        # A rewritten file has no `$patch` after the copies. A real answer shows that the prompt before it was new.
+        prompt = self.last_skipped_prompt
+        self.end_copies()
         if prompt:
-            self.out.time = as_time(prompt.get("timestamp"))
-            self.user_message(prompt)
-            self.out.time = now
+            with self.out.at_time(as_time(prompt.get("timestamp"))):
+                self.read_user_message(prompt)
         return False
 
     # Messages
 
-    def message(self, message: Json) -> None:
-        out, type, key = self.out, message.get("type"), as_text(message.get("id"))
-        if key and _digest(key) in self.first_events:
-            self.replies.add_news(key, message)
+    def read_message(self, message: Json) -> None:
+        out = self.out
+        message_id = as_text(message.get("id"))
+        if message_id and _hash_id(message_id) in self.first_event_by_id_hash:
+            self.replies.record_additions(message_id, message)
         else:
-            if type == "error" and self.turns.at_work:
-                self.rewound_to = None
-            self.apply_rewind()
+            if message.get("type") == "error" and self.turns.is_working:
+                self.pending_rewind = None  # Gemini CLI made that rewind itself, to drop the failed request
+            self.apply_pending_rewind()
             if self.imported_at and (out.time or 0) >= self.imported_at:
-                self.leave_import()
-            self.first_events[_digest(key)] = out.head.event_count + 1
-            if not (self.in_copies and self.skip_copy(message)):
-                self.new_message(key, message)
+                self.end_imported_messages()
+            self.first_event_by_id_hash[_hash_id(message_id)] = out.head.event_count + 1
+            if not (self.in_copies and self.skip_if_copy(message)):
+                self.read_new_message(message_id, message)
         if not out.head.cwd:
             for call in as_objects(message.get("toolCalls")):
-                self.guess_directory([value for name, value in as_object(call.get("args")).items() if "path" in name])
+                self.update_cwd([value for name, value in as_object(call.get("args")).items() if "path" in name])
 
-    def new_message(self, key: str, message: Json) -> None:
-        out, type = self.out, message.get("type")
+    def read_new_message(self, message_id: str, message: Json) -> None:
+        type = message.get("type")
         self.just_cancelled = False
         if type == "user":
-            self.user_message(message)
-        elif type == "gemini" and lines.from_model(message):
-            self.replies.begin(key, message)
+            self.read_user_message(message)
+        elif type == "gemini" and lines.is_from_model(message):
+            self.replies.record_new(message_id, message)
         elif type == "gemini":
             if text := lines.text_in(message.get("content")):
-                out.event(Kind.CONTEXT, text, "made-up-reply")
+                self.out.event(Kind.CONTEXT, text, "made-up-reply")
         elif type == "error":
-            self.turns.fail(lines.text_in(message.get("content")))
+            self.turns.record_error(lines.text_in(message.get("content")))
         elif type in ("info", "warning"):
-            self.note(key, lines.text_in(message.get("content")))
+            self.read_info(message_id, lines.text_in(message.get("content")))
         else:
-            out.event(Kind.UNKNOWN, label=lines.type_of(message))
+            self.out.event(Kind.UNKNOWN, label=lines.type_of(message))
 
-    def note(self, key: str, text: str) -> None:
+    def read_info(self, message_id: str, text: str) -> None:
         if text == CANCELLED:
             self.turns.cancel()
-            self.just_cancelled = self.turns.ending is Status.ABORTED
-        elif key.startswith("import-"):
+            self.just_cancelled = self.turns.pending_status is Status.ABORTED
+        elif message_id.startswith("import-"):
             self.imported_at = self.out.time
         if text:
             self.out.event(Kind.NOTE, text)
 
-    def user_message(self, message: Json) -> None:
-        out, parts = self.out, lines.parts_of(message.get("content"))
-        self.turns.ready_at = out.time
-        text = "\n".join(lines.texts_of(parts))
-        if lines.repeats_results(parts):
-            for steering in filter(None, map(lines.STEERING.match, lines.texts_of(parts))):
-                out.prompt(steering[1])
-            for note in lines.texts_of(parts):
-                if note.startswith(background.NOTIFICATION_START):
-                    self.context(lines.INJECTED[background.NOTIFICATION_START], note)
-        elif lines.SUMMARY.match(text):
-            self.turns.settle()
+    def read_user_message(self, message: Json) -> None:
+        """Record a message of type "user": tool results, a compaction, a shell command or a prompt."""
+        out = self.out
+        parts = lines.parts_of(message.get("content"))
+        texts = lines.texts_of(parts)
+        text = "\n".join(texts)
+        self.turns.input_ready_at = out.time
+        if lines.has_tool_results(parts):
+            self.read_texts_beside_results(texts)
+        elif prompts.SUMMARY.match(text):
+            self.turns.end_if_finished()
             out.compaction(text)
             self.in_copies = True
-        elif command := lines.SHELL_COMMAND.fullmatch(text):
-            self.turns.settle(Status.INTERRUPTED)
-            out.event(Kind.COMMAND, f"!{command[1]}")
-            out.event(Kind.COMMAND, command[2], "output")
+        elif shell := prompts.SHELL_COMMAND.fullmatch(text):
+            self.turns.end_if_finished(otherwise=Status.INTERRUPTED)
+            out.event(Kind.COMMAND, f"!{shell['command']}")
+            out.event(Kind.COMMAND, shell["output"], "output")
         else:
-            self.prompt(message, lines.pictures_in(parts))
+            self.read_prompt(message, lines.images_in(parts))
 
-    def prompt(self, message: Json, pictures: list[Any]) -> None:
-        out, (typed, context, files) = self.out, lines.split_user_text(message)
-        if typed and self.subagent and out.open_turn:  # nobody types to a subagent: the program tells it to finish
-            typed, context = "", [(lines.NUDGE, typed), *context]
-        if typed or pictures:
-            self.turns.settle()
-            self.first_events[_digest(message.get("id"))] = turn = out.start_turn().id
+    def read_texts_beside_results(self, texts: list[str]) -> None:
+        """Record what the user typed and what background commands reported while the tools ran."""
+        for text in texts:
+            if steering := prompts.STEERING.match(text):
+                self.out.prompt(steering[1])
+        for text in texts:
+            if text.startswith(background.NOTIFICATION_START):
+                self.record_context(prompts.BACKGROUND_COMMAND, text)
+
+    def read_prompt(self, message: Json, images: list[Any]) -> None:
+        out = self.out
+        typed, context, file_contents = prompts.split_user_text(message)
+        if typed and self.is_subagent and out.open_turn:
+            # The user cannot type to a subagent, so this is Gemini CLI telling it to finish.
+            context = [(prompts.NUDGE, typed), *context]
+            typed = ""
+        if typed or images:
+            self.turns.end_if_finished()
+            turn = out.start_turn()
+            self.first_event_by_id_hash[_hash_id(message.get("id"))] = turn.id
             if typed:
-                hold(self.prompt_turns, preview(typed), turn, MOST_PROMPTS)
-            out.prompt(typed, [out.inline_image(picture) for picture in pictures])
+                hold(self.turn_by_prompt, preview(typed), turn.id, MAX_REMEMBERED_PROMPTS)
+            out.prompt(typed, [out.inline_image(image) for image in images])
         for label, text in context:
-            if label == lines.NUDGE:
-                self.turns.go_on()
-            self.context(label, text)
-        if files:
-            out.event(Kind.COMMAND, files, "output")
-        self.guess_directory([files, *(text for _, text in context)])
+            if label == prompts.NUDGE:
+                self.turns.resume()
+            self.record_context(label, text)
+        if file_contents:
+            out.event(Kind.COMMAND, file_contents, "output")
+        self.update_cwd([file_contents, *(text for _, text in context)])
 
-    def context(self, label: str, text: str) -> None:
+    def record_context(self, label: str, text: str) -> None:
         self.out.event(Kind.CONTEXT, text, label)
-        self.replies.processes.report(background.notified_updates(text))
+        self.replies.processes.report(background.updates_from_notification(text))
 
 
-def _digest(key: Any) -> int:
-    return xxh3_64_intdigest(as_text(key).encode())
+def _hash_id(message_id: Any) -> int:
+    return xxh3_64_intdigest(as_text(message_id).encode())

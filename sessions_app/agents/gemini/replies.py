@@ -1,7 +1,7 @@
-"""The model's messages. Each is written again whenever it gains tokens, calls or results."""
+"""Record the model's messages. The log repeats a whole message each time it gains tokens, calls or results."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sessions_app.agents.gemini import background, tools
@@ -12,149 +12,171 @@ from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text,
 from sessions_app.recorder import Recorder, Tokens, hold
 from sessions_app.transcript import Json, Outcome, Status, ToolKind
 
-MOST_OPEN = 8  # only the latest messages are ever written again
+MAX_RECENT_MESSAGES = 8  # only the latest messages are ever written again
 TIME_IN_ID = re.compile(r"-(\d{13})-[0-9a-f]+\Z")
 
 
 @dataclass(slots=True)
-class Recorded:
-    """How much of a message is in the transcript."""
+class RecordedParts:
+    """The parts of a message that are already in the transcript."""
 
-    answered: list[bool]  # for each of its calls
+    has_result: list[bool] = field(default_factory=list)  # one item for each recorded call
     text: str = ""
-    thoughts: int = 0
+    thought_count: int = 0
     tokens: Any = None
 
 
 class Replies:
     def __init__(self, out: Recorder, turns: Turns) -> None:
-        self.out, self.turns = out, turns
-        self.recent: dict[str, Recorded] = {}
+        self.out = out
+        self.turns = turns
+        self.recorded_by_id: dict[str, RecordedParts] = {}
         self.processes = Processes(out)
 
-    def begin(self, key: str, message: Json) -> None:
-        # Old releases write a reply without text only once its tools have run.
+    def record_new(self, message_id: str, message: Json) -> None:
+        """Start a step for a message that appears for the first time, and record what it holds."""
         calls = as_objects(message.get("toolCalls"))
         if calls and not message.get("content"):
-            self.out.time = _asked_at(calls[0]) or self.out.time
+            # Old releases write a reply without text only after its tools have run, so its timestamp is too late.
+            self.out.set_time(_requested_at(calls[0]) or self.out.time)
         self.start_step(message)
-        hold(self.recent, key, Recorded([]), MOST_OPEN)
-        self.add_news(key, message)
+        hold(self.recorded_by_id, message_id, RecordedParts(), MAX_RECENT_MESSAGES)
+        self.record_additions(message_id, message)
 
     def start_step(self, message: Json) -> None:
-        out, ready_at = self.out, self.turns.ready_at
-        self.turns.go_on()
+        out = self.out
+        ready_at = self.turns.input_ready_at
+        self.turns.resume()
         out.start_step(ready_at if ready_at and out.time and ready_at <= out.time else None)
         out.replied(message.get("model"))
-        self.turns.ready_at = out.time
+        self.turns.input_ready_at = out.time
 
-    def add_news(self, key: str, message: Json) -> None:
-        if not (known := self.recent.get(key)):
+    def record_additions(self, message_id: str, message: Json) -> None:
+        """Record the parts of a message that its earlier lines did not have."""
+        recorded = self.recorded_by_id.get(message_id)
+        if not recorded:
             return
-        out, thoughts, text = self.out, as_objects(message.get("thoughts")), text_in(message.get("content")).strip()
-        if len(thoughts) > known.thoughts:
-            out.reasoning("\n\n".join(map(_thought, thoughts[known.thoughts :])))
-            known.thoughts = len(thoughts)
-        if text and text != known.text:
-            out.reply(text)
-            known.text = text
-            if not known.answered:
-                self.turns.ending = Status.COMPLETED
-        if (tokens := as_object(message.get("tokens"))) and tokens != known.tokens:
-            out.usage(_tokens(tokens), model=message.get("model"), key=key)
-            known.tokens = tokens
-        self.add_calls(message, known.answered)
+        thoughts = as_objects(message.get("thoughts"))
+        if len(thoughts) > recorded.thought_count:
+            self.out.reasoning("\n\n".join(map(_format_thought, thoughts[recorded.thought_count :])))
+            recorded.thought_count = len(thoughts)
+        text = text_in(message.get("content")).strip()
+        if text and text != recorded.text:
+            self.out.reply(text)
+            recorded.text = text
+            if not recorded.has_result:  # a reply without calls is the final answer
+                self.turns.pending_status = Status.COMPLETED
+        tokens = as_object(message.get("tokens"))
+        if tokens and tokens != recorded.tokens:
+            self.out.usage(_parse_tokens(tokens), model=message.get("model"), key=message_id)
+            recorded.tokens = tokens
+        self.record_new_calls(message, recorded.has_result)
 
-    def add_calls(self, message: Json, answered: list[bool]) -> None:
+    def record_new_calls(self, message: Json, has_result: list[bool]) -> None:
+        """Record the calls and results that are not recorded yet, and update `has_result`."""
         calls = as_objects(message.get("toolCalls"))
-        for position in range(len(answered), len(calls)):
-            call = calls[position]
-            asked_at, last_ended = _asked_at(call), position and _ended_at(calls[position - 1])
-            if asked_at and last_ended and asked_at > last_ended:
-                # Old releases append the calls of a later reply to this message, and lose its tokens.
-                self.add_results(calls, answered)
-                self.out.time = asked_at
+        for index in range(len(has_result), len(calls)):
+            call = calls[index]
+            requested_at = _requested_at(call)
+            previous_ended_at = _ended_at(calls[index - 1]) if index else None
+            if requested_at and previous_ended_at and requested_at > previous_ended_at:
+                # Old releases append the calls of a later reply to this message, and lose that reply's tokens.
+                self.record_new_results(calls, has_result)
+                self.out.set_time(requested_at)
                 self.start_step(message)
-            self.call(call, self.started_at(call, calls[0]))
-            answered.append(False)
-        self.add_results(calls, answered)
+            self.record_call(call, self.find_start_time(call, calls[0]))
+            has_result.append(False)
+        self.record_new_results(calls, has_result)
 
-    def started_at(self, call: Json, first: Json) -> int | None:
-        """A call has one timestamp, which its end overwrites."""
+    def find_start_time(self, call: Json, first_call: Json) -> int | None:
+        """Return when a call started, if that is known. The end of a call overwrites its only timestamp."""
         time = as_time(call.get("timestamp"))
-        if call.get("status") not in tools.FINISHED:
+        if call.get("status") not in tools.FINISHED_STATUSES:
             return time
         replied_at = self.out.step.replied_at if self.out.step else None
-        with_reply = _asked_at(call) or time == _ended_at(first)
-        return replied_at if with_reply and replied_at and time and replied_at < time else None
+        came_with_reply = _requested_at(call) or time == _ended_at(first_call)
+        return replied_at if came_with_reply and replied_at and time and replied_at < time else None
 
-    def call(self, call: Json, started_at: int | None) -> None:
+    def record_call(self, call: Json, started_at: int | None) -> None:
         out = self.out
-        self.turns.go_on()
-        out.time = started_at or _ended_at(call) or out.time
-        out.call(call.get("id"), call.get("name"), call.get("args"), tools.describe(call)).started_at = started_at
+        self.turns.resume()
+        out.set_time(started_at or _ended_at(call) or out.time)
+        tool_call = out.call(call.get("id"), call.get("name"), call.get("args"), tools.describe(call))
+        out.set_call_start(tool_call, started_at)
 
-    def add_results(self, calls: list[Json], answered: list[bool]) -> None:
-        for position, call in enumerate(calls[: len(answered)]):
-            if not answered[position] and call.get("status") in tools.FINISHED:
-                answered[position] = True
-                self.out.time = self.turns.ready_at = _ended_at(call)
-                self.result(call)
+    def record_new_results(self, calls: list[Json], has_result: list[bool]) -> None:
+        for index, call in enumerate(calls[: len(has_result)]):
+            if not has_result[index] and call.get("status") in tools.FINISHED_STATUSES:
+                has_result[index] = True
+                self.turns.input_ready_at = _ended_at(call)
+                self.out.set_time(self.turns.input_ready_at)
+                self.record_result(call)
 
-    def result(self, call: Json) -> None:
-        out, key, name, status = self.out, call.get("id"), call.get("name"), call.get("status")
-        text, failed, exit_code = tools.read_output(call, self.whole_output(tools.result_text(call)))
-        denied = status == "cancelled" and any(denial in text for denial in tools.DENIALS)
-        if denied:
+    def record_result(self, call: Json) -> None:
+        out = self.out
+        key = call.get("id")
+        name = call.get("name")
+        is_cancelled = call.get("status") == "cancelled"
+        text, failed, exit_code = tools.parse_output(call, self.load_full_output(tools.result_text(call)))
+        denied_by_user = is_cancelled and any(denial in text for denial in tools.USER_DENIALS)
+        if denied_by_user:
             out.ask(key, key, timed=False)
             out.decide(key, Outcome.DENIED)
-        process_id = background.started_id(text) if name == "run_shell_command" else ""
-        made = out.result(
+        process_id = background.started_process_id(text) if name == "run_shell_command" else ""
+        tool_call = out.result(
             key,
             text,
             error=failed,
-            rejected=denied or (failed and bool(tools.BY_POLICY.match(text))),
+            rejected=denied_by_user or (failed and bool(tools.POLICY_DENIAL.match(text))),
             exit_code=exit_code,
             changes=tools.changes_made(call),
-            images=[out.inline_image(picture) for picture in tools.result_pictures(call)],
+            images=[out.inline_image(image) for image in tools.result_images(call)],
             running=bool(process_id),
         )
-        if made and process_id:
-            self.processes.start(process_id, made.key)
+        if tool_call and process_id:
+            self.processes.start(process_id, tool_call.key)
         elif not failed:
-            self.processes.report(background.polled_updates(call, text))
-        if made and (child := as_text(call.get("agentId"))):
-            made.kind, made.child_key = ToolKind.DELEGATE, child
-        if status == "cancelled":
-            self.turns.ending = Status.ABORTED
+            self.processes.report(background.updates_from_poll(call, text))
+        child_key = as_text(call.get("agentId"))
+        if tool_call and child_key:
+            out.set_call_kind(tool_call, ToolKind.DELEGATE)
+            out.set_call_child(tool_call, child_key)
+        if is_cancelled:
+            self.turns.pending_status = Status.ABORTED
         elif name == "complete_task" and not failed:
-            self.turns.ending = Status.COMPLETED
+            self.turns.pending_status = Status.COMPLETED
         elif name == "write_todos" and not failed:
             out.todos(dig(call, "args", "todos"), "description")
 
-    def whole_output(self, text: str) -> str:
-        spilled = tools.SPILLED.match(text)
-        whole = self.out.side_file(spilled[1].replace("\\", "/")) if spilled else None
-        return whole.decode("utf-8", "replace") if whole else text
+    def load_full_output(self, text: str) -> str:
+        """Return the content of the file that holds a very long output, or the text itself if there is none."""
+        saved = tools.SAVED_TO_FILE.match(text)
+        content = self.out.side_file(saved[1].replace("\\", "/")) if saved else None
+        return content.decode("utf-8", "replace") if content else text
 
 
-def _asked_at(call: Json) -> int | None:
-    """Old releases make up a call's id from the time at which the model asked for it."""
+def _requested_at(call: Json) -> int | None:
+    """Return when the model asked for a call. Only old releases record this, as a part of the call's id."""
     found = TIME_IN_ID.search(as_text(call.get("id")))
     return as_time(int(found[1])) if found else None
 
 
 def _ended_at(call: Json) -> int | None:
-    return as_time(call.get("timestamp")) if call.get("status") in tools.FINISHED else None
+    return as_time(call.get("timestamp")) if call.get("status") in tools.FINISHED_STATUSES else None
 
 
-def _thought(thought: Json) -> str:
-    subject, description = as_text(thought.get("subject")), as_text(thought.get("description"))
+def _format_thought(thought: Json) -> str:
+    subject = as_text(thought.get("subject"))
+    description = as_text(thought.get("description"))
     return f"**{subject}**\n{description}" if subject else description
 
 
-def _tokens(tokens: Json) -> Tokens:
-    """Gemini's input includes the cache, and its output leaves out the thoughts."""
-    sent, cached, said, thought = (as_int(tokens.get(name)) for name in ("input", "cached", "output", "thoughts"))
-    fresh = None if sent is None else sent - (cached or 0)
-    return Tokens(fresh, cached, None, thought if said is None else said + (thought or 0), thought)
+def _parse_tokens(tokens: Json) -> Tokens:
+    """Convert Gemini's counts, whose input includes the cache and whose output leaves out the reasoning."""
+    all_input = as_int(tokens.get("input"))
+    cached = as_int(tokens.get("cached"))
+    text_output = as_int(tokens.get("output"))
+    reasoning = as_int(tokens.get("thoughts"))
+    uncached = None if all_input is None else all_input - (cached or 0)
+    all_output = reasoning if text_output is None else text_output + (reasoning or 0)
+    return Tokens(uncached, cached, None, all_output, reasoning)

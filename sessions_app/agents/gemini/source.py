@@ -1,4 +1,4 @@
-"""Where Gemini CLI keeps chats, and which session a file holds."""
+"""Find Gemini CLI's chats, and identify the session in a file."""
 
 import re
 from collections.abc import Iterable
@@ -10,14 +10,16 @@ import pyzstd
 
 from sessions_app.agents.base import Label, Log, Probe, Source, UnreadableError, folder_from, json_lines, read_inside
 from sessions_app.agents.gemini.lines import group_of, time_of, type_of
-from sessions_app.agents.gemini.projects import project_folder, recorded_directory
+from sessions_app.agents.gemini.projects import project_folder, read_cwd
 from sessions_app.agents.gemini.reader import GeminiReader
 from sessions_app.lib.json_values import as_objects, as_text, parse_or_none
 from sessions_app.lib.limits import MAX_DOCUMENT, read_whole
 from sessions_app.lib.zstd_frames import MAGIC
 from sessions_app.transcript import Json
 
-DOCUMENT, LINES = 0, 1  # the generations
+# When an old session is resumed it exists in both formats, and the lines are newer.
+DOCUMENT_GENERATION = 0
+LINES_GENERATION = 1
 DOCUMENT_START = re.compile(rb'[^{\[]{0,8}\{\s*"sessionId":\s*"[^"]+",\s*"projectHash"')
 START_LENGTH = 4096
 SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
@@ -32,6 +34,8 @@ class ChatLog(Log):
 
 @dataclass(frozen=True)
 class DocumentLog(ChatLog):
+    """A chat in the old format, a single JSON document, presented as lines."""
+
     resumable: ClassVar[bool] = False
 
     def open(self) -> IO[bytes]:
@@ -44,68 +48,71 @@ class DocumentLog(ChatLog):
 class Gemini(Source):
     name = "gemini"
     title = "Gemini CLI"
-    version = 2
+    version = 3
     patterns = ("*.jsonl", "session-*.json")
     reader = GeminiReader
     unrecorded = frozenset({"approvals", "retries", "first_token"})
 
     def __init__(self) -> None:
-        self.directories: dict[str, str] = {}
+        self.cwd_by_folder: dict[str, str] = {}
 
     def folders(self) -> list[Path]:
         home = folder_from("GEMINI_CLI_HOME", Path.home())
-        return [home / ".gemini" / "tmp", home / ".cache" / ".gemini" / "tmp"]  # the second under the macOS sandbox
+        return [home / ".gemini" / "tmp", home / ".cache" / ".gemini" / "tmp"]  # the macOS sandbox uses the second
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
-        path, records = probe.path, probe.records
+        path = probe.path
+        records = probe.records
         header = records[0] if records else {}
         if key := _session_key(header):
             if "messages" in header and len(records) == 1:
-                return [DocumentLog(path, key, DOCUMENT, self.facts(path))]
-            return [ChatLog(path, key, LINES, self.facts(path))]
+                return [DocumentLog(path, key, DOCUMENT_GENERATION, self.find_facts(path))]
+            return [ChatLog(path, key, LINES_GENERATION, self.find_facts(path))]
         if project_folder(path) and any("$set" in record for record in records):
-            # The header is damaged, and only the file's name is left to go by.
-            return [ChatLog(path, path.stem, LINES, self.facts(path))]
+            # The header is damaged, so the file's name serves as the session's key.
+            return [ChatLog(path, path.stem, LINES_GENERATION, self.find_facts(path))]
         if _starts_like_a_document(probe) or (path.suffix == ".json" and project_folder(path)):
             if path.suffix == ".jsonl" and probe.unfinished:
                 return None
             if key := _session_key(_read_document(path)):
-                return [DocumentLog(path, key, DOCUMENT, self.facts(path))]
+                return [DocumentLog(path, key, DOCUMENT_GENERATION, self.find_facts(path))]
         return None
 
-    def facts(self, path: Path) -> Json:
+    def find_facts(self, path: Path) -> Json:
+        """Return the working directory and the parent session, which only the log's location shows."""
         folder = path.parent
         named_after_parent = folder.parent.name == "chats" or SESSION_ID.fullmatch(folder.name)
-        facts = {"cwd": self.directory(path), "parent": folder.name if named_after_parent else ""}
-        # What is no longer known must not replace what was.
+        facts = {"cwd": self.find_cwd(path), "parent": folder.name if named_after_parent else ""}
+        # Empty facts are left out, so that they do not replace values from an earlier import.
         return {name: value for name, value in facts.items() if value}
 
-    def directory(self, path: Path) -> str:
+    def find_cwd(self, path: Path) -> str:
         folder = str(path.parent)
-        if folder not in self.directories:
+        if folder not in self.cwd_by_folder:
             project = project_folder(path)
-            self.directories[folder] = recorded_directory(project) if project else ""
-        return self.directories[folder]
+            self.cwd_by_folder[folder] = read_cwd(project) if project else ""
+        return self.cwd_by_folder[folder]
 
     def stamp(self, path: Path) -> str:
-        return self.directory(path)
+        return self.find_cwd(path)
 
     def label(self, record: Json) -> Label:
         return Label(type_of(record), group_of(record), time_of(record))
 
 
 def _session_key(header: Json) -> str:
-    ours = "type" not in header and ("projectHash" in header or "startTime" in header)
-    return as_text(header.get("sessionId")) if ours else ""
+    """Return the session id if the record is a Gemini CLI header, or else an empty string."""
+    is_gemini_header = "type" not in header and ("projectHash" in header or "startTime" in header)
+    return as_text(header.get("sessionId")) if is_gemini_header else ""
 
 
 def _starts_like_a_document(probe: Probe) -> bool:
-    start = _unpacked(probe.path, START_LENGTH) if probe.start.startswith(MAGIC) else probe.start
+    start = _decompress(probe.path, START_LENGTH) if probe.start.startswith(MAGIC) else probe.start
     return bool(DOCUMENT_START.match(start))
 
 
-def _unpacked(path: Path, max_size: int) -> bytes:
-    """Gemini CLI compresses nothing, but people do when they archive logs."""
+def _decompress(path: Path, max_size: int) -> bytes:
+    """Read the start of a zstd file. Gemini CLI does not compress logs, but users do when they archive them."""
     try:
         with pyzstd.ZstdFile(path) as file:
             return file.read(max_size)
@@ -115,7 +122,7 @@ def _unpacked(path: Path, max_size: int) -> bytes:
 
 def _read_document(path: Path) -> Json:
     text = read_whole(path)
-    document = parse_or_none(_unpacked(path, MAX_DOCUMENT) if text.startswith(MAGIC) else text)
+    document = parse_or_none(_decompress(path, MAX_DOCUMENT) if text.startswith(MAGIC) else text)
     if not isinstance(document, dict):
         raise UnreadableError("its JSON is damaged or incomplete")
     return document

@@ -1,41 +1,42 @@
-"""Where turns end, which the log never says."""
+"""Work out where turns end, because the log does not mark it."""
 
 from sessions_app.recorder import Recorder
 from sessions_app.transcript import Kind, Status
 
 
 class Turns:
-    """A reply is first written without its tool calls, so a turn stays open until something else begins."""
+    """Keeps a turn open until something else begins, because a reply is first written without its tool calls."""
 
     def __init__(self, out: Recorder) -> None:
         self.out = out
-        self.ending: Status | None = None  # how the turn ends if no more of it follows
-        self.ready_at: int | None = None  # when the model had all it needed for its next call
+        self.pending_status: Status | None = None  # the turn ends with this status if no more work follows
+        self.input_ready_at: int | None = None  # when the model had all the input for its next call
 
     @property
-    def at_work(self) -> bool:
-        return bool(self.out.open_turn) and self.ending is None
+    def is_working(self) -> bool:
+        return bool(self.out.open_turn) and self.pending_status is None
 
-    def settle(self, otherwise: Status | None = None) -> None:
-        """End the turn if it looks over, or else as `otherwise`."""
-        if status := self.ending or otherwise:
+    def end_if_finished(self, otherwise: Status | None = None) -> None:
+        """End the turn with its pending status. If it has none, end it with `otherwise`, or leave it open."""
+        if status := self.pending_status or otherwise:
             self.out.end_turn_in_hindsight(status)
-        self.ending = None
+        self.pending_status = None
 
-    def go_on(self) -> None:
-        self.ending = None
+    def resume(self) -> None:
+        """Note that the work continues, and reopen the last turn if it was ended too early."""
+        self.pending_status = None
         turn = self.out.turn
         if turn and not self.out.open_turn and turn.id >= self.out.head.own_from:
             self.out.reopen_turn()
 
     def cancel(self) -> None:
-        if self.at_work:
-            self.ending = Status.ABORTED
+        if self.is_working:
+            self.pending_status = Status.ABORTED
             self.out.alive()
 
-    def fail(self, error: str) -> None:
-        """Slash commands report errors too, and those are no fault of the turn before them."""
-        self.settle()
+    def record_error(self, error: str) -> None:
+        """Fail the turn only if it is still working, because an error after that comes from a slash command."""
+        self.end_if_finished()
         if self.out.open_turn:
             self.out.end_turn(Status.FAILED, error)
         else:

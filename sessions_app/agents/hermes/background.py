@@ -1,4 +1,4 @@
-"""What Hermes tells of a command that it started in the background."""
+"""Parse what Hermes reports about commands that run in the background."""
 
 import re
 
@@ -9,13 +9,13 @@ from sessions_app.transcript import Json
 NOTIFICATION = re.compile(r"\[(?:IMPORTANT|SYSTEM): Background process (\S+) [^\n(]*\(exit code (-?\d{1,10}|None|\?)")
 
 
-def started_id(fields: Json) -> str:
-    """Of the process that a `terminal` result leaves running."""
+def started_process_id(fields: Json) -> str:
+    """Return the id of the process that a `terminal` call left running, or an empty string."""
     return as_text(fields.get("session_id")) if "pid" in fields else ""
 
 
-def polled_updates(subject: str, fields: Json) -> list[Update]:
-    """From a result of the `process` tool, whose subject is an action and the id of a process."""
+def updates_from_poll(subject: str, fields: Json) -> list[Update]:
+    """Return the update in a result of the `process` tool. The subject is an action and a process id."""
     process_id = subject.partition(" ")[2]
     output = as_text(fields.get("output") or fields.get("output_preview"))
     exit_code = as_int(fields.get("exit_code"))
@@ -24,7 +24,7 @@ def polled_updates(subject: str, fields: Json) -> list[Update]:
     return [Update(process_id, output, exit_code, killed, running)] if output or not running else []
 
 
-def notified_updates(text: str) -> list[Update]:
+def updates_from_notification(text: str) -> list[Update]:
     found = NOTIFICATION.match(text)
     if not found:
         return []

@@ -1,4 +1,4 @@
-"""What a message says, whether it comes from the database or from a file."""
+"""Read the content of a message, from the database or from a file."""
 
 import re
 from datetime import datetime
@@ -7,19 +7,20 @@ from typing import Any, NamedTuple
 from sessions_app.lib.json_values import as_objects, as_text, as_time, dig, parse_arguments, parse_or_none, text_of
 from sessions_app.transcript import Json
 
-# Fields that dshviz adds to a line, for what only other rows, sessions or files can show.
-RELATION = "_relation"  # of the session to its parent
-WHOLE_TURNS = "_whole_turns"  # the release writes and stamps a turn only once it has ended
-INHERITED = "_inherited"  # a branch began with this message
+# dshviz adds these fields to a line, because the reader cannot see other rows, sessions or files.
+RELATION = "_relation"  # how the session is related to its parent
+WHOLE_TURNS = "_whole_turns"  # this release writes a turn only when it ends, so its times are useless
+INHERITED = "_inherited"  # a branch copied this message from its parent
 COPY = "_copy"  # a compaction wrote this message again
 MERGED_COPY = "_merged_copy"  # the summary is new, and the message that holds it is a copy
 UNDONE = "_undone"
-RECOVERED = "_recovered"  # only the snapshot has it
-CHILD = "_child"  # the subagent whose report this is
+RECOVERED = "_recovered"  # only the snapshot has this message
+CHILD = "_child"  # the id of the subagent that sent this report
 
-PARTS = "\0json:"
-REPORT = "[ASYNC DELEGATION"
+JSON_CONTENT_PREFIX = "\0json:"
+REPORT_PREFIX = "[ASYNC DELEGATION"
 SUMMARY = re.compile(
+    # The summary may be merged into another message, whose own text comes before or after it.
     r"(?:\[PRIOR CONTEXT[^\n]*\n(?P<before>.*?)(?:\[END OF PRIOR CONTEXT[^\n]*\s*)?)?"
     r"(?:\[CONTEXT COMPACTION[^\]\n]*\](?: Earlier turns were compacted[^\n]*\n)?|\[CONTEXT SUMMARY\]:)"
     r"(?P<summary>.*?)(?:--- END OF CONTEXT SUMMARY[^\n]*(?P<after>.*))?\Z",
@@ -29,9 +30,10 @@ SKILL = re.compile(r'\[(?:IMPORTANT|SYSTEM): The user has invoked the (?:"/?([^"
 SKILL_INSTRUCTION = "alongside the skill invocation: "
 BUNDLE_INSTRUCTION = re.compile(r"\nUser instruction: (.*?)(?:\n\n\[Loaded as part of the |\Z)", re.DOTALL)
 MODEL_SWITCH = re.compile(r"\[Note: model was just switched from \S+ to (\S+?)\.?[\s\]]")
-NUDGE = "nudge"
-# How injected text starts, its name, and what parts it from any typed text after it. The first match counts.
-INJECTED = (
+NUDGE = "nudge"  # the label of a message that tells the model to continue
+# Each row has the start of a text that Hermes adds, its label, and the separator before any typed text.
+# With no separator, the whole message is from Hermes. The first matching row is used.
+INJECTED_PREFIXES = (
     ("[IMPORTANT: Background process", "background process", None),
     ("[SYSTEM: Background process", "background process", None),
     ("[Note: model was just switched", "model switch", "]\n\n"),
@@ -48,14 +50,14 @@ INJECTED = (
 
 class Summary(NamedTuple):
     text: str
-    rest: str  # of the message that it was merged into
+    rest: str  # the other text of the message that holds the summary
 
 
 def content_of(message: Json) -> Any:
-    """Text, or a list of parts."""
+    """Return the message's content, which is a text or a list of parts."""
     content = message.get("content")
-    if isinstance(content, str) and content.startswith(PARTS):
-        content = parse_or_none(content.removeprefix(PARTS)) or content
+    if isinstance(content, str) and content.startswith(JSON_CONTENT_PREFIX):
+        content = parse_or_none(content.removeprefix(JSON_CONTENT_PREFIX)) or content
     return content.get("content") if isinstance(content, dict) else content
 
 
@@ -64,8 +66,9 @@ def text_in(message: Json) -> str:
 
 
 def images_in(content: Any) -> list[str]:
-    addresses = (as_text(dig(part, "image_url", "url") or part.get("image_url")) for part in as_objects(content))
-    return [address for address in addresses if address.startswith("data:")]
+    """Return the data URL of each embedded image."""
+    urls = (as_text(dig(part, "image_url", "url") or part.get("image_url")) for part in as_objects(content))
+    return [url for url in urls if url.startswith("data:")]
 
 
 def calls_in(message: Json) -> list[Json]:
@@ -73,25 +76,33 @@ def calls_in(message: Json) -> list[Json]:
 
 
 def summary_in(message: Json) -> Summary | None:
+    """Return the compaction summary that a message holds, if it has one."""
     found = SUMMARY.match(text_in(message)) if message.get("role") in ("user", "assistant") else None
-    return Summary(found["summary"].strip(), (found["before"] or found["after"] or "").strip()) if found else None
+    if not found:
+        return None
+    rest = found["before"] or found["after"] or ""
+    return Summary(found["summary"].strip(), rest.strip())
 
 
 def split_prompt(text: str) -> tuple[list[tuple[str, str]], str]:
-    """What Hermes put into a user message, as (name, text), and what the person typed."""
-    injected: list[tuple[str, str]] = []
+    """Return the (label, text) pairs that Hermes added to a user message, and the text that the user typed."""
+    added: list[tuple[str, str]] = []
     while text:
         if SKILL.match(text):
-            return [*injected, ("skill", text)], _skill_instruction(text)
-        name, divider = next((rule[1:] for rule in INJECTED if text.startswith(rule[0])), ("", None))
-        if not name:
+            return [*added, ("skill", text)], _typed_after_skill(text)
+        rule = next((rule for rule in INJECTED_PREFIXES if text.startswith(rule[0])), None)
+        if not rule:
             break
-        note, divider, text = text.partition(divider) if divider else (text, "", "")
-        injected.append((name, (note + divider).strip()))
-    return injected, text.strip()
+        _, label, separator = rule
+        if not separator:
+            return [*added, (label, text.strip())], ""
+        note, found_separator, text = text.partition(separator)
+        added.append((label, (note + found_separator).strip()))
+    return added, text.strip()
 
 
-def _skill_instruction(text: str) -> str:
+def _typed_after_skill(text: str) -> str:
+    """Return what the user typed after a skill's slash command."""
     if SKILL_INSTRUCTION in text:
         return text.rpartition(SKILL_INSTRUCTION)[2].partition("\n\n[Runtime note:")[0].strip()
     found = BUNDLE_INSTRUCTION.search(text) if " skill bundle," in text.partition("\n")[0] else None
@@ -99,18 +110,22 @@ def _skill_instruction(text: str) -> str:
 
 
 def fingerprint(message: Json, text: str | None = None) -> tuple[str, ...]:
-    """Equal for a message and its copies, in which tool output and arguments may be shortened."""
+    """Return a value that is equal for a message and its copies. `text` replaces the message's own text.
+
+    Calls and results are identified by their ids, because a copy may have shortened arguments and output.
+    """
     role = as_text(message.get("role"))
     if role == "tool":
         return role, as_text(message.get("tool_call_id"))
     if calls := calls_in(message):
         return role, "calls", *(as_text(call.get("id")) for call in calls)
     text = text_in(message) if text is None else text
-    return role, (split_prompt(text)[1] if role == "user" else "") or text.strip()
+    typed = split_prompt(text)[1] if role == "user" else ""
+    return role, typed or text.strip()
 
 
-def time_of(value: Any) -> int | None:
-    """From the database's epoch seconds or a file's local time, whose zone is taken to be this machine's."""
+def parse_time(value: Any) -> int | None:
+    """Return Unix milliseconds from the database's seconds, or from a file's time in this machine's time zone."""
     if isinstance(value, str):
         try:
             value = datetime.fromisoformat(value).timestamp()
@@ -119,6 +134,6 @@ def time_of(value: Any) -> int | None:
     return as_time(value * 1000) if type(value) in (int, float) else None
 
 
-def directory_in(system_prompt: Any) -> str:
+def cwd_in_system_prompt(system_prompt: Any) -> str:
     found = re.search(r"^Current working directory: (.+)", as_text(system_prompt), re.MULTILINE)
     return found[1].strip() if found else ""

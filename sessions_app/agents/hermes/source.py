@@ -1,4 +1,4 @@
-"""Where Hermes keeps sessions, and which of them a file holds."""
+"""Find Hermes's sessions, and identify the sessions in a file."""
 
 import re
 import sys
@@ -9,14 +9,15 @@ from pathlib import Path
 from sessions_app.agents.base import Label, Log, Probe, Source, UnreadableError, folder_from
 from sessions_app.agents.databases import SQLITE_MAGIC, database_stamp
 from sessions_app.agents.hermes import database, snapshots
-from sessions_app.agents.hermes.messages import directory_in, time_of
+from sessions_app.agents.hermes.messages import cwd_in_system_prompt, parse_time
 from sessions_app.agents.hermes.reader import HermesReader
 from sessions_app.lib.json_values import as_int, as_text
 from sessions_app.transcript import Group, Json
 
 DATABASE = "state.db"
-# A transcript has the whole history where a snapshot has only the context, and the database outranks both.
-SNAPSHOT_GENERATION, TRANSCRIPT_GENERATION = 0, 1
+# A transcript has the whole history and a snapshot has only the context. The database is preferred to both.
+SNAPSHOT_GENERATION = 0
+TRANSCRIPT_GENERATION = 1
 SESSION_ID = re.compile(r"\d{8}_\d{6}_[0-9a-f]+")
 SNAPSHOT_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"session_id"\s*:')
 GROUPS = {"system": Group.TEXT, "user": Group.USER, "assistant": Group.ASSISTANT, "tool": Group.TOOL}
@@ -25,13 +26,13 @@ GROUPS = {"system": Group.TEXT, "user": Group.USER, "assistant": Group.ASSISTANT
 class Hermes(Source):
     name = "hermes"
     title = "Hermes"
-    version = 2
+    version = 3
     patterns = ("state*.db", "session_*.json", "sessions.json", "*.jsonl")
     reader = HermesReader
     unrecorded = frozenset({"approvals", "retries", "first_token"})
 
     def folders(self) -> list[Path]:
-        """Not the whole home: it also holds Hermes's own code, skills and caches."""
+        """Return each profile's database and sessions folder. The rest of the home is code, skills and caches."""
         usual = [Path.home() / ".hermes"]
         if sys.platform == "win32":
             usual.append(folder_from("LOCALAPPDATA", Path.home() / "AppData/Local") / "hermes")
@@ -40,17 +41,19 @@ class Hermes(Source):
         return [root / name for root in roots for name in (DATABASE, "sessions")]
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
-        path, start = probe.path, probe.start
+        path = probe.path
+        start = probe.start
         if start.startswith(SQLITE_MAGIC):
             return database.sessions_in(path)
         if path.name == DATABASE and (path.with_name("sessions").is_dir() or path in self.folders()):
             raise UnreadableError("it is damaged: it does not begin like a SQLite database")
         if SNAPSHOT_START.match(start):
-            heading = snapshots.heading_of(start)
-            if "session_start" in heading and (key := as_text(heading.get("session_id"))):
-                return [snapshots.SnapshotLog(path, key, SNAPSHOT_GENERATION, {"snapshot": heading})]
+            header = snapshots.parse_header(start)
+            key = as_text(header.get("session_id"))
+            if key and "session_start" in header:
+                return [snapshots.SnapshotLog(path, key, SNAPSHOT_GENERATION, {"snapshot": header})]
         if path.name == "sessions.json":
-            # The gateway's routing table names sessions, and holds none.
+            # The gateway's routing table lists session ids and has no messages.
             return [] if b'"session_key"' in start and b'"session_id"' in start else None
         if b'"role"' in start and _is_transcript(probe):
             return [Log(path, path.stem, TRANSCRIPT_GENERATION, _transcript_facts(path))]
@@ -60,29 +63,30 @@ class Hermes(Source):
         if path.suffix in (".json", ".jsonl"):
             return ""
         stamp = f"{database.LINES_VERSION}:{database_stamp(path)}"
-        # Snapshots are replaced by renaming, which shows in their folder.
+        # Snapshots are replaced by renaming, which changes the folder's modification time.
         with suppress(OSError):
             stamp += f":{path.with_name('sessions').stat().st_mtime_ns}"
         return stamp
 
     def label(self, record: Json) -> Label:
         role = as_text(record.get("role"))
-        time = time_of(record.get("timestamp", record.get("started_at")))
+        time = parse_time(record.get("timestamp", record.get("started_at")))
         return Label(role, GROUPS.get(role, Group.SESSION), time, as_int(record.get("id")))
 
 
 def _is_transcript(probe: Probe) -> bool:
-    """One that the gateway has rewritten lacks its first line, and is known by its name."""
+    """Whether the file is a gateway transcript. A rewritten one has no header, so its name is checked instead."""
     roles = [record.get("role") for record in probe.records if "type" not in record]
     return "session_meta" in roles or bool(SESSION_ID.fullmatch(probe.path.stem) and "user" in roles)
 
 
 def _transcript_facts(path: Path) -> Json:
+    """Return the working directory and the model from the snapshot beside a transcript."""
     try:
         snapshot = snapshots.read_snapshot(path.with_name(f"session_{path.stem}.json"))
     except OSError:
         return {}
     return {
-        "session": {"cwd": directory_in(snapshot.get("system_prompt"))},
+        "session": {"cwd": cwd_in_system_prompt(snapshot.get("system_prompt"))},
         "snapshot": {"model": as_text(snapshot.get("model"))},
     }

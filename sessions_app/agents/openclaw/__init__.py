@@ -1,1 +1,1 @@
-"""OpenClaw, in files and in SQLite. Its entries are Pi's with differences, and only those are here."""
+"""OpenClaw, in files and in SQLite. Its format is based on Pi's, and this package has only the differences."""

@@ -1,4 +1,4 @@
-"""What OpenClaw tells of a command that went on in the background."""
+"""Parse what OpenClaw reports about commands that run in the background."""
 
 import re
 
@@ -14,8 +14,8 @@ NOTIFICATION = re.compile(
 )
 
 
-def polled_updates(subject: str, result: Json) -> list[Update]:
-    """From a result of the `process` tool, whose subject is an action and the id of a process."""
+def updates_from_poll(subject: str, result: Json) -> list[Update]:
+    """Return the update in a result of the `process` tool. The subject is an action and a process id."""
     action, _, process_id = subject.partition(" ")
     details = as_object(result.get("details"))
     status = details.get("status")
@@ -29,7 +29,7 @@ def polled_updates(subject: str, result: Json) -> list[Update]:
     return [Update(process_id, text_of(result.get("content")), exit_code, killed, running)]
 
 
-def notified_updates(text: str) -> list[Update]:
+def updates_from_notification(text: str) -> list[Update]:
     updates = []
     for found in NOTIFICATION.finditer(text):
         exit_code = int(found["code"]) if found["code"] else None

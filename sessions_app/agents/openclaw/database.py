@@ -1,4 +1,4 @@
-"""One agent's SQLite database. Tables and columns came over several releases, so each is looked for first."""
+"""Read one agent's SQLite database. Older releases lack some tables and columns, so any may be missing."""
 
 import io
 import sqlite3
@@ -12,18 +12,20 @@ import pyzstd
 from sessions_app.agents.base import Log, UnreadableError, read_inside
 from sessions_app.agents.databases import read_database, table_names
 from sessions_app.agents.lines import read_lines
-from sessions_app.agents.openclaw.index import SPAWNED, Entry, read_entry
+from sessions_app.agents.openclaw.index import CHILD_SESSION_KEY, IndexEntry, parse_index_entry
 from sessions_app.lib.json_values import as_object, as_text, dig, parse_or_none
 from sessions_app.lib.limits import OverLimitError
 from sessions_app.lib.zstd_frames import decompress_whole
 from sessions_app.transcript import Json
 
-NAME = "openclaw-agent.sqlite"
-EVENTS, WINDOWS, NODES = "transcript_events", "session_windows", "session_nodes"
-WATERMARKS = "transcript_rewrite_watermarks"
-COLD, ARCHIVES = "session_transcript_cold_archives", "session_transcript_archives"
-# Columns of a window, and their names in an entry.
-ENTRY_FIELDS = {
+FILE_NAME = "openclaw-agent.sqlite"
+EVENTS = "transcript_events"
+WINDOWS = "session_windows"  # one row for each session id
+NODES = "session_nodes"  # one row for each session key
+WATERMARKS = "transcript_rewrite_watermarks"  # a session's row changes when its events are rewritten
+COLD_ARCHIVES = "session_transcript_cold_archives"
+ARCHIVES = "session_transcript_archives"
+ENTRY_FIELD_BY_COLUMN = {
     "session_id": "sessionId",
     "created_at": "sessionStartedAt",
     "updated_at": "updatedAt",
@@ -33,8 +35,9 @@ ENTRY_FIELDS = {
     "spawned_by": "spawnedBy",
     "previous_session_id": "previousSessionId",
 }
-# By database and session: when its transcript last changed, and whom it had spawned. Every commit asks again.
-_spawns: dict[tuple[Path, str], tuple[object, set[bytes]]] = {}
+# For each database and session id: when the transcript last changed, and the subagent keys in it.
+# Without this cache, every commit by OpenClaw would make the next scan read all parents' transcripts again.
+_child_keys_cache: dict[tuple[Path, str], tuple[object, set[bytes]]] = {}
 
 
 @dataclass(frozen=True)
@@ -43,75 +46,90 @@ class DatabaseLog(Log):
 
     def open(self) -> IO[bytes]:
         with read_database(self.path) as db:
-            return io.BytesIO(Database(self.path, db).transcript(self.key))
+            return io.BytesIO(AgentDatabase(self.path, db).read_transcript(self.key))
 
 
-class Database:
+class AgentDatabase:
     def __init__(self, path: Path, db: sqlite3.Connection) -> None:
-        self.path, self.db, self.tables = path, db, table_names(db)
+        self.path = path
+        self.db = db
+        self.tables = table_names(db)
 
-    def rows(self, table: str, columns: str = "*", rest: str = "", *values: object) -> list[Json]:
-        return (
-            self.db.execute(f"SELECT {columns} FROM {table} {rest}", values).fetchall() if table in self.tables else []
-        )
+    def select(self, table: str, columns: str = "*", clauses: str = "", *values: object) -> list[Json]:
+        """Return the rows of a query, or no rows if the table does not exist."""
+        if table not in self.tables:
+            return []
+        return self.db.execute(f"SELECT {columns} FROM {table} {clauses}", values).fetchall()
 
     def stamps(self) -> dict[str, str]:
-        """For each session that has a transcript, something that changes with it."""
+        """Return a text for each session that has a transcript. The text changes whenever the transcript does."""
         stamps = {}
-        for table in (ARCHIVES, COLD):
-            for row in self.rows(table, "session_id, archive_name", "ORDER BY archive_name"):
+        for table in (ARCHIVES, COLD_ARCHIVES):
+            for row in self.select(table, "session_id, archive_name", "ORDER BY archive_name"):
                 stamps[row["session_id"]] = row["archive_name"]
-        generations = {row["session_id"]: row["generation"] for row in self.rows(WATERMARKS)}
-        # Without watermarks, only the rows themselves show that one was rewritten.
+        generations = {row["session_id"]: row["generation"] for row in self.select(WATERMARKS)}
+        # Without watermarks, only the total size can show that an event was rewritten.
         size = "0" if WATERMARKS in self.tables else "total(length(event_json))"
-        for row in self.rows(EVENTS, f"session_id, count(*), max(seq), {size}", "GROUP BY session_id"):
-            stamps[row["session_id"]] = f"{[*row.values()][1:]}{generations.get(row['session_id'])}"
+        for row in self.select(EVENTS, f"session_id, count(*), max(seq), {size}", "GROUP BY session_id"):
+            session_id, *figures = row.values()
+            stamps[session_id] = f"{figures}{generations.get(session_id)}"
         return stamps
 
-    def entries(self) -> Iterator[Entry]:
-        nodes = {row["session_key"]: row for row in self.rows(NODES)}
-        for window in self.rows(WINDOWS):
+    def entries(self) -> Iterator[IndexEntry]:
+        """Yield an entry for each session, in the form that sessions.json has."""
+        nodes = {row["session_key"]: row for row in self.select(NODES)}
+        for window in self.select(WINDOWS):
             node = nodes.get(window["session_key"], {})
             entry = {"spawnedBy": node.get("spawned_by"), "previousSessionId": node.get("fork_source_session_id")}
             if node.get("current_session_id") == window["session_id"]:
                 entry |= as_object(parse_or_none(node["entry_json"]))
                 entry["label"] = node.get("label") or entry.get("label") or node.get("display_name")
-            entry |= {field: window[column] for column, field in ENTRY_FIELDS.items() if window.get(column)}
-            yield read_entry(window["session_key"], entry)
+            entry |= {field: window[column] for column, field in ENTRY_FIELD_BY_COLUMN.items() if window.get(column)}
+            yield parse_index_entry(window["session_key"], entry)
 
-    def parent_of(self, child: Entry) -> str:
-        """Of the ids that the parent's key has had, the one that names the child, or else the one of its time."""
-        windows = self.rows(WINDOWS, "*", "WHERE session_key = ? ORDER BY created_at DESC", child.spawned_by)
-        earlier = [window for window in windows if window["created_at"] <= (child.started_at or 0)] or windows
-        for window in earlier:
-            if len(earlier) == 1 or child.session_key.encode() in self._spawned_in(window):
+    def find_parent_id(self, child: IndexEntry) -> str:
+        """Return the id of the session that started a subagent, or an empty string.
+
+        The parent's key may have had several ids. Prefer the one whose transcript names the subagent, and then the
+        last one that began before the subagent.
+        """
+        windows = self.select(WINDOWS, "*", "WHERE session_key = ? ORDER BY created_at DESC", child.spawned_by)
+        candidates = [window for window in windows if window["created_at"] <= (child.started_at or 0)] or windows
+        for window in candidates:
+            if len(candidates) == 1 or child.session_key.encode() in self._child_keys_of(window):
                 return as_text(window["session_id"])
-        return as_text(earlier[0]["session_id"]) if earlier else ""
+        return as_text(candidates[0]["session_id"]) if candidates else ""
 
-    def _spawned_in(self, window: Json) -> set[bytes]:
-        key, changed = (self.path, window["session_id"]), window.get("transcript_updated_at") or window["updated_at"]
-        if key not in _spawns or _spawns[key][0] != changed:
-            _spawns[key] = changed, set(SPAWNED.findall(self._events(window["session_id"])))
-        return _spawns[key][1]
+    def _child_keys_of(self, window: Json) -> set[bytes]:
+        """Return the keys of the subagents that a session started."""
+        cache_key = self.path, window["session_id"]
+        changed_at = window.get("transcript_updated_at") or window["updated_at"]
+        cached = _child_keys_cache.get(cache_key)
+        if cached and cached[0] == changed_at:
+            return cached[1]
+        child_keys = set(CHILD_SESSION_KEY.findall(self._read_events(window["session_id"])))
+        _child_keys_cache[cache_key] = changed_at, child_keys
+        return child_keys
 
-    def _events(self, key: str) -> bytes:
-        return b"".join(map(_line, self.rows(EVENTS, "*", "WHERE session_id = ? ORDER BY seq", key)))
+    def _read_events(self, key: str) -> bytes:
+        return b"".join(map(_event_as_line, self.select(EVENTS, "*", "WHERE session_id = ? ORDER BY seq", key)))
 
-    def transcript(self, key: str) -> bytes:
-        if events := self._events(key):
+    def read_transcript(self, key: str) -> bytes:
+        """Return a session's lines from the events table, or else from an archive, which may be compressed."""
+        if events := self._read_events(key):
             return events
-        if cold := self.rows(COLD, "*", "WHERE session_id = ?", key):
-            return b"".join(map(_line, self._thawed(cold[0])))
-        archived = self.rows(ARCHIVES, "archive_blob", "WHERE session_id = ? ORDER BY created_at DESC LIMIT 1", key)
+        if cold := self.select(COLD_ARCHIVES, "*", "WHERE session_id = ?", key):
+            return b"".join(map(_event_as_line, self._read_cold_archive(cold[0])))
+        archived = self.select(ARCHIVES, "archive_blob", "WHERE session_id = ? ORDER BY created_at DESC LIMIT 1", key)
         return archived[0]["archive_blob"] if archived else b""
 
-    def _thawed(self, archive: Json) -> Iterator[Json]:
-        """A cold archive has a line for each row that it took out of the database, from several tables."""
+    def _read_cold_archive(self, archive: Json) -> Iterator[Json]:
+        """Yield the event rows of a cold archive. It has one line for each archived row, from several tables."""
         name = f"cold/{archive['archive_name']}"
-        packed = archive["archive_blob"] or read_inside(self.path.parent.parent / "sessions", name)
-        if packed is None:
+        compressed = archive["archive_blob"] or read_inside(self.path.parent.parent / "sessions", name)
+        if compressed is None:
             raise UnreadableError(f"the archived transcript sessions/{name} is missing")
-        for piece in read_lines(io.BytesIO(packed)):
+        for piece in read_lines(io.BytesIO(compressed)):
             for line in piece.text.splitlines():
                 record = parse_or_none(line)
                 if dig(record, "kind") is None:
@@ -120,11 +138,11 @@ class Database:
                     yield as_object(record.get("row"))
 
 
-def _line(event: Json) -> bytes:
+def _event_as_line(event: Json) -> bytes:
     text = as_text(event.get("event_json")).encode()
-    if packed := event.get("event_zstd"):
+    if compressed := event.get("event_zstd"):
         try:
-            text = decompress_whole(packed)
+            text = decompress_whole(compressed)
         except (pyzstd.ZstdError, OverLimitError):
-            text = b"damaged zstd data"  # no JSON, so it becomes a notice at its place
+            text = b"damaged zstd data"  # this is not JSON, so the import reports a bad line here
     return text.replace(b"\n", b" ") + b"\n"

@@ -1,4 +1,4 @@
-"""What OpenClaw's index says of a session. An entry has the same form in sessions.json and in SQLite."""
+"""Parse the entries of OpenClaw's session index. An entry has the same form in sessions.json and in SQLite."""
 
 import re
 from dataclasses import dataclass
@@ -8,16 +8,16 @@ from sessions_app.agents.base import Log, json_lines
 from sessions_app.lib.json_values import as_int, as_text, as_time
 from sessions_app.transcript import Json, Status
 
-# Generations: a session that has moved into SQLite leaves its file behind.
-LISTED, IN_FILE, IN_DATABASE = range(3)
-ENDINGS = {"done": Status.COMPLETED, "failed": Status.FAILED, "timeout": Status.FAILED, "killed": Status.ABORTED}
-# How a transcript names the subagents that it started.
-SPAWNED = re.compile(rb'"childSessionKey": ?"([^"]+)"')
+# The highest generation is used, because a session that has moved into SQLite leaves its old file behind.
+INDEX_GENERATION, FILE_GENERATION, DATABASE_GENERATION = range(3)
+STATUS_BY_NAME = {"done": Status.COMPLETED, "failed": Status.FAILED, "timeout": Status.FAILED, "killed": Status.ABORTED}
+# A transcript names each subagent that it started in this field.
+CHILD_SESSION_KEY = re.compile(rb'"childSessionKey": ?"([^"]+)"')
 
 
 @dataclass(frozen=True)
-class Entry:
-    session_key: str  # names a conversation slot, which has many ids over time
+class IndexEntry:
+    session_key: str  # such as "agent:main:main"; it gets a new session id at each reset
     id: str
     file: str
     started_at: int | None
@@ -26,8 +26,8 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class ListedLog(Log):
-    """A session that has no transcript, as a header alone."""
+class IndexOnlyLog(Log):
+    """A session that is in the index but has no transcript. Its only line is a header."""
 
     resumable: ClassVar[bool] = False
     started_at: int | None = None
@@ -36,10 +36,10 @@ class ListedLog(Log):
         return json_lines([{"type": "session", "id": self.key, "timestamp": self.started_at}])
 
 
-def read_entry(session_key: str, entry: Json) -> Entry:
+def parse_index_entry(session_key: str, entry: Json) -> IndexEntry:
     get = entry.get
     aborted = get("abortedLastRun") is True and get("status") in (None, "done")
-    status = Status.ABORTED if aborted else ENDINGS.get(as_text(get("status")))
+    status = Status.ABORTED if aborted else STATUS_BY_NAME.get(as_text(get("status")))
     updated_at = as_time(get("updatedAt"))
     facts = {
         "session_key": session_key,
@@ -49,11 +49,14 @@ def read_entry(session_key: str, entry: Json) -> Entry:
         "model": as_text(get("model")) if get("contextTokens") else "",
         "context_window": as_int(get("contextTokens")),
     }
-    # What an entry lacks is left out, so that it stays as it was known before.
+    # Empty facts are left out, so that they do not replace values from an earlier import.
     facts = {name: value for name, value in facts.items() if value}
-    latest = {"status": status.value, "at": as_time(get("endedAt")) or updated_at or 0} if status else {}
-    started_at = as_time(get("sessionStartedAt")) or updated_at
-    return Entry(
-        session_key, as_text(get("sessionId")), as_text(get("sessionFile")), started_at, as_text(get("spawnedBy")),
-        {**facts, "latest": latest},
-    )  # fmt: skip
+    latest_run = {"status": status.value, "at": as_time(get("endedAt")) or updated_at or 0} if status else {}
+    return IndexEntry(
+        session_key=session_key,
+        id=as_text(get("sessionId")),
+        file=as_text(get("sessionFile")),
+        started_at=as_time(get("sessionStartedAt")) or updated_at,
+        spawned_by=as_text(get("spawnedBy")),
+        facts={**facts, "latest": latest_run},
+    )

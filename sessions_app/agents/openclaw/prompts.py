@@ -1,13 +1,13 @@
-"""What of a user message the person typed. The gateway wraps prompts, and sends messages of its own."""
+"""Separate what the user typed from what OpenClaw's gateway adds to a message or sends by itself."""
 
 import re
 
-from sessions_app.agents.pi.entries import Injected, as_typed
+from sessions_app.agents.pi.entries import AddedTexts, split_prompt
 from sessions_app.lib.json_values import as_text, dig
 from sessions_app.transcript import Json
 
-TIME = re.compile(r"\A\s*\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\] ?")
-WRAPPINGS = {
+TIME_PREFIX = re.compile(r"\A\s*\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*\] ?")
+WRAPPERS_BY_LABEL = {
     "internal-context": re.compile(
         r"<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*?(?:<<<END_OPENCLAW_INTERNAL_CONTEXT>>>|\Z)", re.DOTALL
     ),
@@ -20,7 +20,7 @@ WRAPPINGS = {
 TASK = re.compile(r"^\[Subagent Task\]:?(.*?)(?:\nBegin\.[^\n]*)?\Z", re.DOTALL | re.MULTILINE)
 SENDER = re.compile(r"^session_id: (?!unknown$)(\S+)$", re.MULTILINE)
 INTER_SESSION = "inter_session"
-OWN_OPENINGS = {
+ORIGINS_BY_PREFIX = {
     "[Inter-session message]": INTER_SESSION,
     "[OpenClaw heartbeat poll]": "heartbeat",
     "A new session was started via": "new-session",
@@ -28,31 +28,35 @@ OWN_OPENINGS = {
 }
 
 
-def unwrap(text: str) -> tuple[str, Injected]:
-    injected: Injected = []
-    for label, wrapping in WRAPPINGS.items():
-        if found := wrapping.findall(text):
-            injected += [(label, part.strip()) for part in found]
-            text = wrapping.sub("", text)
-    text, expanded = as_typed(TIME.sub("", text).strip())
-    return text, injected + expanded
+def split_user_text(text: str) -> tuple[str, AddedTexts]:
+    """Return the text that the user typed, and the labelled texts that were added to it."""
+    added: AddedTexts = []
+    for label, wrapper in WRAPPERS_BY_LABEL.items():
+        if found := wrapper.findall(text):
+            added += [(label, part.strip()) for part in found]
+            text = wrapper.sub("", text)
+    text, expanded = split_prompt(TIME_PREFIX.sub("", text).strip())
+    return text, added + expanded
 
 
-def subagent_task(text: str) -> tuple[str, Injected] | None:
+def subagent_task(text: str) -> tuple[str, AddedTexts] | None:
+    """Split a subagent's first message into its task and its instructions. Return None for any other message."""
     task = TASK.search(text) if text.startswith("[Subagent Context]") else None
     return (task[1], [("subagent-context", text[: task.start()].strip())]) if task else None
 
 
-def origin(message: Json, text: str) -> str:
-    """Empty for the person."""
+def find_origin(message: Json, text: str) -> str:
+    """Return a label for what sent the message, such as "heartbeat". Return an empty string for the user."""
     kind = as_text(dig(message, "provenance", "kind"))
     if kind == INTER_SESSION:
         return kind
-    named = next((name for opening, name in OWN_OPENINGS.items() if text.startswith(opening)), "")
-    return named or (kind if kind == "internal_system" else "")
+    for prefix, origin in ORIGINS_BY_PREFIX.items():
+        if text.startswith(prefix):
+            return origin
+    return kind if kind == "internal_system" else ""
 
 
-def sender(text: str) -> str:
-    """The session id that a subagent's report gives for itself."""
-    named = SENDER.search(text)
-    return named[1] if named else ""
+def find_sender(text: str) -> str:
+    """Return the subagent's session id from its report, or an empty string."""
+    found = SENDER.search(text)
+    return found[1] if found else ""

@@ -1,4 +1,4 @@
-"""Where OpenClaw keeps sessions: in transcripts beside an index, in SQLite, or for a while in both."""
+"""Find OpenClaw's sessions. They are in transcript files beside an index, in SQLite, or for a while in both."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,9 +10,21 @@ from xxhash import xxh3_64_hexdigest
 from sessions_app.agents.base import Label, Log, Probe, Source, UnreadableError, folder_from
 from sessions_app.agents.databases import SQLITE_MAGIC, database_stamp, read_database
 from sessions_app.agents.openclaw import database
-from sessions_app.agents.openclaw.database import Database, DatabaseLog
-from sessions_app.agents.openclaw.folder import NOT_A_SESSION, TRANSCRIPTS, Folder, file_names, read_index
-from sessions_app.agents.openclaw.index import IN_DATABASE, IN_FILE, LISTED, Entry, ListedLog
+from sessions_app.agents.openclaw.database import AgentDatabase, DatabaseLog
+from sessions_app.agents.openclaw.folder import (
+    NOT_A_SESSION,
+    TRANSCRIPT_PATTERNS,
+    SessionsFolder,
+    read_index,
+    transcript_names,
+)
+from sessions_app.agents.openclaw.index import (
+    DATABASE_GENERATION,
+    FILE_GENERATION,
+    INDEX_GENERATION,
+    IndexEntry,
+    IndexOnlyLog,
+)
 from sessions_app.agents.openclaw.reader import OpenClawReader
 from sessions_app.agents.pi import files
 from sessions_app.agents.pi.entries import label_of
@@ -25,13 +37,13 @@ AGENT_OF_KEY = re.compile(r"agent:([\w-]+):")
 class OpenClaw(Source):
     name = files.OPENCLAW
     title = "OpenClaw"
-    version = 3
-    patterns = (*TRANSCRIPTS, files.OPENCLAW_INDEX, "*openclaw*.sqlite")
+    version = 4
+    patterns = (*TRANSCRIPT_PATTERNS, files.OPENCLAW_INDEX, "*openclaw*.sqlite")
     reader = OpenClawReader
     unrecorded = frozenset({"approvals", "first_token"})
 
     def __init__(self) -> None:
-        self._folder = cache(Folder)
+        self._load_folder = cache(SessionsFolder)  # all files in a folder share its index during one scan
 
     def folders(self) -> list[Path]:
         home = folder_from("OPENCLAW_HOME", Path.home())
@@ -41,12 +53,12 @@ class OpenClaw(Source):
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
         if probe.start.startswith(SQLITE_MAGIC):
-            return self._in_database(probe.path)
-        if files.writer_of(probe) == self.name:
-            return None if NOT_A_SESSION.search(probe.path.name) else [self._in_file(probe)]
-        if probe.path.name == database.NAME:
+            return self._logs_in_database(probe.path)
+        if files.identify_agent(probe) == self.name:
+            return None if NOT_A_SESSION.search(probe.path.name) else [self._log_in_file(probe)]
+        if probe.path.name == database.FILE_NAME:
             raise UnreadableError("it is not a SQLite database")
-        return self._only_listed(probe.path) if probe.path.suffix == ".json" else None
+        return self._logs_only_in_index(probe.path) if probe.path.suffix == ".json" else None
 
     def label(self, record: Json) -> Label:
         return label_of(record)
@@ -54,21 +66,24 @@ class OpenClaw(Source):
     def stamp(self, path: Path) -> str:
         if ".json" not in path.name:
             return database_stamp(path)
-        folder = self._folder(path.parent)
-        if not (entry := folder.by_file.get(path.name)):
+        folder = self._load_folder(path.parent)
+        entry = folder.by_file.get(path.name)
+        if not entry:
             return ""
         parent = folder.by_key.get(entry.spawned_by)
-        return _digest(entry.facts, entry.spawned_by, parent and parent.id)
+        return _hash(entry.facts, entry.spawned_by, parent and parent.id)
 
-    def _in_file(self, probe: Probe) -> Log:
-        path, key = probe.path, files.session_id(probe)
-        folder = self._folder(path.parent)
-        facts = self._facts(folder.by_id.get(key), folder, path) | files.fork_facts(probe)
-        # A rollover writes a new id into the header, and goes on with the same conversation in the same file.
-        began = None if key in path.name else files.start_of(probe)
-        return Log(path, key, IN_FILE, facts, renamed_start=began)
+    def _log_in_file(self, probe: Probe) -> Log:
+        path = probe.path
+        key = files.session_id(probe)
+        folder = self._load_folder(path.parent)
+        facts = self._find_facts(folder.by_id.get(key), folder, path) | files.fork_facts(probe)
+        # A rollover writes a new id into the header and continues in the same file, which keeps its old name.
+        renamed_start = None if key in path.name else files.start_time(probe)
+        return Log(path, key, FILE_GENERATION, facts, renamed_start=renamed_start)
 
-    def _only_listed(self, path: Path) -> list[Log] | None:
+    def _logs_only_in_index(self, path: Path) -> list[Log] | None:
+        """Return the sessions of an index that have no transcript file. Return None if the file is not an index."""
         try:
             entries = read_index(path)
         except ValueError as error:
@@ -78,47 +93,54 @@ class OpenClaw(Source):
         if not entries:
             return None
         present = {file.name for file in path.parent.iterdir()}
-        absent = {entry.id: entry for entry in entries if present.isdisjoint(file_names(entry))}
-        return [_listed(path, entry, self._facts(entry, self._folder(path.parent), path)) for entry in absent.values()]
+        without_file = {entry.id: entry for entry in entries if present.isdisjoint(transcript_names(entry))}
+        return [
+            _index_only_log(path, entry, self._find_facts(entry, self._load_folder(path.parent), path))
+            for entry in without_file.values()
+        ]
 
-    def _in_database(self, path: Path) -> list[Log] | None:
+    def _logs_in_database(self, path: Path) -> list[Log] | None:
         with read_database(path) as db:
-            store = Database(path, db)
-            # The database is older than its session tables, which may arrive in the WAL alone.
-            ours = database.EVENTS in store.tables or path.name == database.NAME
-            return list(self._sessions(store)) if ours else None
+            store = AgentDatabase(path, db)
+            # OpenClaw creates the session tables later than the database, so the file's name is also accepted.
+            is_openclaw = database.EVENTS in store.tables or path.name == database.FILE_NAME
+            return list(self._database_logs(store)) if is_openclaw else None
 
-    def _sessions(self, store: Database) -> Iterator[Log]:
-        stamps, entries = store.stamps(), {entry.id: entry for entry in store.entries()}
+    def _database_logs(self, store: AgentDatabase) -> Iterator[Log]:
+        stamps = store.stamps()
+        entries = {entry.id: entry for entry in store.entries()}
         for key in stamps | entries:
-            facts = self._facts(entries.get(key), store, store.path)
+            facts = self._find_facts(entries.get(key), store, store.path)
             if key in stamps:
-                yield DatabaseLog(store.path, key, IN_DATABASE, facts, _digest(stamps[key], facts))
+                yield DatabaseLog(store.path, key, DATABASE_GENERATION, facts, _hash(stamps[key], facts))
             else:
-                yield _listed(store.path, entries[key], facts)
+                yield _index_only_log(store.path, entries[key], facts)
 
-    def _facts(self, entry: Entry | None, store: Folder | Database, path: Path) -> Json:
+    def _find_facts(self, entry: IndexEntry | None, store: SessionsFolder | AgentDatabase, path: Path) -> Json:
+        """Return the facts of an index entry. For a subagent, add the id of its parent."""
         if not entry:
             return {}
         agent = AGENT_OF_KEY.match(entry.spawned_by)
         if agent and not entry.session_key.startswith(agent[0]):
-            parent = self._parent_in(path.parent.parent.parent / agent[1], entry)
+            agents_folder = path.parent.parent.parent
+            parent = self._find_parent_in_agent(agents_folder / agent[1], entry)
         else:
-            parent = entry.spawned_by and store.parent_of(entry)
+            parent = entry.spawned_by and store.find_parent_id(entry)
         return {**entry.facts, "spawned_by": parent} if parent else entry.facts
 
-    def _parent_in(self, home: Path, child: Entry) -> str:
-        """In the folder of another agent."""
-        if (file := home / "agent" / database.NAME).is_file():
+    def _find_parent_in_agent(self, agent_folder: Path, child: IndexEntry) -> str:
+        """Return the id of a subagent's parent that belongs to another configured agent."""
+        file = agent_folder / "agent" / database.FILE_NAME
+        if file.is_file():
             with read_database(file) as db:
-                if parent := Database(file, db).parent_of(child):
+                if parent := AgentDatabase(file, db).find_parent_id(child):
                     return parent
-        return self._folder(home / "sessions").parent_of(child)
+        return self._load_folder(agent_folder / "sessions").find_parent_id(child)
 
 
-def _listed(path: Path, entry: Entry, facts: Json) -> Log:
-    return ListedLog(path, entry.id, LISTED, facts, _digest(facts), started_at=entry.started_at)
+def _index_only_log(path: Path, entry: IndexEntry, facts: Json) -> Log:
+    return IndexOnlyLog(path, entry.id, INDEX_GENERATION, facts, _hash(facts), started_at=entry.started_at)
 
 
-def _digest(*values: object) -> str:
+def _hash(*values: object) -> str:
     return xxh3_64_hexdigest(dump(values).encode())

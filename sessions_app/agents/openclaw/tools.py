@@ -1,4 +1,4 @@
-"""OpenClaw's tools in shared terms."""
+"""Convert OpenClaw's tool calls and results to the agent-neutral form."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from sessions_app.lib.json_values import as_int, as_object, as_text, dig, text_o
 from sessions_app.recorder.actions import Action, paths_of
 from sessions_app.transcript import Json, ToolKind
 
-TOOLS: pi.Tools = {
+TOOLS: pi.ToolTable = {
     **pi.TOOLS,
     "exec": (ToolKind.SHELL, "command"),
     "memory_search": (ToolKind.SEARCH, "query"),
@@ -21,51 +21,65 @@ TOOLS: pi.Tools = {
     "progress_card": (ToolKind.TODO, ""),
 }
 # Some models use another agent's names for the arguments, and OpenClaw accepts them.
-ALIASES = {"file_path": "path", "old_string": "oldText", "new_string": "newText"}
-FAILED = ("error", "failed", "timeout")
-REFUSED = ("forbidden", "blocked", "denied", "approval-unavailable")
+ARGUMENT_ALIASES = {"file_path": "path", "old_string": "oldText", "new_string": "newText"}
+FAILED_STATUSES = ("error", "failed", "timeout")
+REFUSED_STATUSES = ("forbidden", "blocked", "denied", "approval-unavailable")
 DEFAULT_TIMEOUT_SECONDS = 1800
-UNFINISHED = ("running", "approval-pending")
+UNFINISHED_STATUSES = ("running", "approval-pending")
 
 
-def real_call(name: str, arguments: Any) -> tuple[str, Any]:
-    """Rarer tools are reached through `tool_call`, by name or as source:plugin:name."""
-    real = as_text(dig(arguments, "id")).rpartition(":")[2] if name == "tool_call" else ""
-    return (real, arguments.get("args", {})) if real else (name, arguments)
+def unwrap_call(name: str, arguments: Any) -> tuple[str, Any]:
+    """Return the real name and arguments. Rare tools are called through `tool_call`, as name or source:plugin:name."""
+    inner_name = as_text(dig(arguments, "id")).rpartition(":")[2] if name == "tool_call" else ""
+    return (inner_name, arguments.get("args", {})) if inner_name else (name, arguments)
 
 
-def real_result(result: Json) -> Json:
+def unwrap_result(result: Json) -> Json:
+    """Return the result of the real tool if it was called through `tool_call`."""
     inner = dig(result, "details", "result") if result.get("toolName") == "tool_call" else None
     return {**result, "details": None, **inner} if isinstance(inner, dict) else result
 
 
 def describe(name: str, arguments: Any) -> Action:
-    given = {ALIASES.get(key, key): value for key, value in as_object(arguments).items()}
+    """Return the kind and the subject of a call, and the file changes that it asks for."""
+    fields = {ARGUMENT_ALIASES.get(key, key): value for key, value in as_object(arguments).items()}
     if name == "apply_patch":
-        changes = changes_asked(as_text(given.get("input")))
+        changes = changes_asked(as_text(fields.get("input")))
         return Action(ToolKind.EDIT, paths_of(changes), changes)
     if name == "process":
-        return Action(ToolKind.OTHER, f"{as_text(given.get('action'))} {as_text(given.get('sessionId'))}".strip())
-    if name == "exec" and "code" in given:  # in code mode the same name runs JavaScript
-        return Action(ToolKind.OTHER, as_text(given["code"]))
-    action = pi.describe(name, given, TOOLS)
+        return Action(ToolKind.OTHER, f"{as_text(fields.get('action'))} {as_text(fields.get('sessionId'))}".strip())
+    if name == "exec" and "code" in fields:  # in code mode the same name runs JavaScript
+        return Action(ToolKind.OTHER, as_text(fields["code"]))
+    action = pi.describe(name, fields, TOOLS)
     if name == "exec":
-        seconds = given.get("timeoutSeconds", given.get("timeout", DEFAULT_TIMEOUT_SECONDS))  # 0 means no limit
+        seconds = fields.get("timeoutSeconds", fields.get("timeout", DEFAULT_TIMEOUT_SECONDS))  # 0 means no limit
         return action._replace(timeout_ms=limit_ms(seconds))
     return action
 
 
-def ending(result: Json, *, shell: bool) -> pi.Ending:
-    """`isError` stays false for a command that exits non-zero, and for tools that answer with a failed status."""
-    details, output = as_object(result.get("details")), text_of(result.get("content"))
-    status, code = details.get("status"), None
-    error = bool(result.get("isError")) or status in FAILED or status in REFUSED
-    if error and output[:1] in ("", "{"):
+def parse_result(result: Json, *, is_shell: bool) -> pi.ToolResult:
+    """Return a call's output and how it ended."""
+    details = as_object(result.get("details"))
+    output = text_of(result.get("content"))
+    status = details.get("status")
+    # `isError` stays false for a non-zero exit code and for a failed status, so it is not enough.
+    error = bool(result.get("isError")) or status in FAILED_STATUSES or status in REFUSED_STATUSES
+    if error and (not output or output.startswith("{")):
         output = as_text(details.get("error")) or output
-    if shell and status not in UNFINISHED:
-        code = as_int(details.get("exitCode")) if "exitCode" in details else pi.stated_exit_code(output)
-        if "exitCode" not in details and code is None and not error:
-            code = 0
-    rejected = status in REFUSED or (error and not code and output[:20].lower().startswith("exec denied"))
-    running = shell and status == "running"
-    return pi.Ending(output or as_text(details.get("aggregated")), error, rejected, code, running)
+    exit_code = _exit_code(details, output, error) if is_shell and status not in UNFINISHED_STATUSES else None
+    is_denied_command = error and not exit_code and output[:20].lower().startswith("exec denied")
+    return pi.ToolResult(
+        output or as_text(details.get("aggregated")),
+        error=error,
+        rejected=status in REFUSED_STATUSES or is_denied_command,
+        exit_code=exit_code,
+        running=is_shell and status == "running",
+    )
+
+
+def _exit_code(details: Json, output: str, error: bool) -> int | None:
+    """Return the exit code of a finished command. If the result states none and has no error, it is 0."""
+    if "exitCode" in details:
+        return as_int(details["exitCode"])
+    exit_code = pi.exit_code_in_output(output)
+    return 0 if exit_code is None and not error else exit_code

@@ -1,4 +1,4 @@
-"""What can be told from one entry alone."""
+"""Read the type, usage and prompt of a single entry."""
 
 import re
 from typing import Any
@@ -24,11 +24,13 @@ GROUPS = {
 }
 SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n(.*?)\n</skill>(?:\n\n|\Z)', re.DOTALL)
 FILE = re.compile(r'<file name="([^"\n]+)">(.*?)</file>(?:\n|\Z)', re.DOTALL)
-REQUEST_START, REQUEST_END = "<user_request>", "</user_request>"
-Injected = list[tuple[str, str]]  # a label and a text for each thing that the agent added to a prompt
+REQUEST_START = "<user_request>"
+REQUEST_END = "</user_request>"
+AddedTexts = list[tuple[str, str]]  # a label and a text for each thing that the agent added to a prompt
 
 
 def type_of(entry: Json) -> str:
+    """Return the entry's type. A message also gets its role, as in "message/user"."""
     type = as_text(entry.get("type"))
     return f"message/{as_text(dig(entry, 'message', 'role'))}" if type == "message" else type
 
@@ -38,37 +40,40 @@ def label_of(entry: Json) -> Label:
     return Label(type, GROUPS.get(type, Group.SESSION), as_time(entry.get("timestamp")))
 
 
-def tokens_of(usage: Any) -> Tokens:
-    """A call that reported nothing is logged as all zeros."""
+def parse_tokens(usage: Any) -> Tokens:
+    """Return the token counts. All zeros mean that the call reported nothing, so the counts are then unknown."""
     get = as_object(usage).get
     reasoning = get("reasoning", get("reasoningTokens"))
     tokens = Tokens(get("input"), get("cacheRead"), get("cacheWrite"), get("output"), reasoning)
     return tokens if any(tokens) else Tokens()
 
 
-def billing_of(record: Json, selected_provider: str) -> Billing:
-    """Pi logs a cost of 0 for a model whose price it does not know."""
+def parse_billing(record: Json, selected_provider: str) -> Billing:
+    """Return what decides a call's price. A cost of 0 is dropped, because Pi logs it for an unknown price."""
     usage = as_object(record.get("usage"))
-    provider, cost = record.get("provider") or selected_provider, dig(usage, "cost", "total")
+    provider = record.get("provider") or selected_provider
+    cost = dig(usage, "cost", "total")
     return Billing(provider, cache_write_1h=usage.get("cacheWrite1h"), recorded_usd=cost or None)
 
 
-def as_typed(text: str) -> tuple[str, Injected]:
-    """Skills and attached files are stored expanded, before the rest of the prompt."""
-    words, injected, at = [], [], 0
-    while found := SKILL.match(text, at) or FILE.match(text, at):
-        sign, label = ("/skill:", "skill") if found.re is SKILL else ("@", "file")
-        words.append(sign + found[1])
-        injected.append((label, found[2].strip()))
-        at = found.end()
-    rest = text[at:]
+def split_prompt(text: str) -> tuple[str, AddedTexts]:
+    """Return the prompt as the user typed it, and the skills, files and template that Pi expanded into it."""
+    words = []
+    added = []
+    position = 0
+    while found := SKILL.match(text, position) or FILE.match(text, position):
+        prefix, label = ("/skill:", "skill") if found.re is SKILL else ("@", "file")
+        words.append(prefix + found[1])
+        added.append((label, found[2].strip()))
+        position = found.end()
+    rest = text[position:]
     if request := _request_in_template(rest):
-        injected.append(("prompt-template", rest.strip()))
-    return " ".join([*words, request or rest]).strip(), injected
+        added.append(("prompt-template", rest.strip()))
+    return " ".join([*words, request or rest]).strip(), added
 
 
 def _request_in_template(text: str) -> str:
-    """A template's instructions may mention the tag, so only one that begins a line counts."""
+    """Return the user's request inside a template. The tag must start a line, since instructions may mention it."""
     _, opened, rest = f"\n{text}".rpartition(f"\n{REQUEST_START}")
     request, closed, _ = rest.partition(REQUEST_END)
     return request.strip() if opened and closed else ""

@@ -1,4 +1,4 @@
-"""The calls that a code mode script made. Pi lists them on the script's result, without their output."""
+"""Read the calls that a code mode script made. Pi lists them on the script's result, without their output."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -15,19 +15,19 @@ class NestedCall(NamedTuple):
     result: Json | None  # shaped like a `toolResult` message; None if the call never finished
 
 
-def calls_in(outer_result: Json) -> Iterator[NestedCall]:
+def nested_calls(outer_result: Json) -> Iterator[NestedCall]:
     outer_key = as_text(outer_result.get("toolCallId"))
     calls = as_objects(dig(outer_result, "nestedCalls", "calls"))
-    # What a script prints can be credited to a call only if it made no other.
+    # The script's output is given to a nested call only if that is its only call.
     printed = text_of(outer_result.get("content")) if len(calls) == 1 else ""
     for number, call in enumerate(calls, 1):
         key = as_text(call.get("id")) or f"{outer_key}/{number}"
         parent_key = key.rpartition("/")[0] or outer_key
-        result = _result(key, call, printed) if call.get("status") in ("ok", "error") else None
+        result = _make_result(key, call, printed) if call.get("status") in ("ok", "error") else None
         yield NestedCall(key, parent_key, as_text(call.get("name")), call.get("arguments", {}), result)
 
 
-def _result(key: str, call: Json, printed: str) -> Json:
+def _make_result(key: str, call: Json, printed: str) -> Json:
     failed = call.get("status") == "error"
     output = as_text(call.get("error")) if failed else printed
     return {"toolCallId": key, "content": output, "isError": failed, "durationMs": call.get("durationMs")}

@@ -1,4 +1,4 @@
-"""Where Pi keeps logs."""
+"""Find Pi's logs."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,19 +14,19 @@ from sessions_app.transcript import Json
 class Pi(Source):
     name = files.PI
     title = "Pi"
-    version = 3
+    version = 4
     patterns = ("*.jsonl",)
     reader = PiReader
     unrecorded = frozenset({"approvals", "first_token"})
 
     def folders(self) -> list[Path]:
         usual = folder_from("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent") / "sessions"
-        return list({usual: None, folder_from("PI_CODING_AGENT_SESSION_DIR", usual): None})
+        return list(dict.fromkeys([usual, folder_from("PI_CODING_AGENT_SESSION_DIR", usual)]))
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
-        if files.writer_of(probe) != self.name:
+        if files.identify_agent(probe) != self.name:
             return None
-        version = as_int(dig(files.header_of(probe.records), "version")) or 1
+        version = as_int(dig(files.find_header(probe.records), "version")) or 1
         return [Log(probe.path, files.session_id(probe), version, files.fork_facts(probe))]
 
     def label(self, record: Json) -> Label:

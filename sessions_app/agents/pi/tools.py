@@ -1,4 +1,4 @@
-"""Pi's tools in shared terms."""
+"""Convert Pi's tool calls and results to the agent-neutral form."""
 
 import re
 from typing import Any, NamedTuple
@@ -9,9 +9,9 @@ from sessions_app.recorder.actions import Action, action_of
 from sessions_app.recorder.diffs import Change, replacement, unified
 from sessions_app.transcript import Json, ToolKind
 
-# The kind of each tool, and the argument that says what it works on.
-Tools = dict[str, tuple[ToolKind, str]]
-TOOLS: Tools = {
+# The kind of each tool, and the argument that holds its subject.
+ToolTable = dict[str, tuple[ToolKind, str]]
+TOOLS: ToolTable = {
     "bash": (ToolKind.SHELL, "command"),
     "powershell": (ToolKind.SHELL, "command"),
     "read": (ToolKind.READ, "path"),
@@ -24,15 +24,15 @@ TOOLS: Tools = {
     "todo": (ToolKind.TODO, "text"),
     "codemode": (ToolKind.OTHER, "code"),
 }
-# Pi has none built in. These are its example extensions, and the names that others commonly use.
+# Pi has no built-in question tool. These are its example extensions, and the names that others commonly use.
 QUESTION_TOOLS = ("question", "questionnaire", "ask_user", "ask_user_question")
-EXIT = re.compile(r"(?:^|\n)\(?Command exited with code (-?\d{1,10})\)?\s*\Z")
-# What Pi says when an extension stops a call, and what its example permission gate says.
+EXIT_CODE_LINE = re.compile(r"(?:^|\n)\(?Command exited with code (-?\d{1,10})\)?\s*\Z")
+# Pi writes the first when an extension blocks a call, and its example permission extension writes the second.
 REFUSALS = ("Tool execution was blocked", "Blocked by user")
-NUMBERED = re.compile(r"([-+ ]) *\d+(?: (.*))?")
+NUMBERED_DIFF_LINE = re.compile(r"(?P<sign>[-+ ]) *\d+(?: (?P<text>.*))?")
 
 
-class Ending(NamedTuple):
+class ToolResult(NamedTuple):
     output: str
     error: bool = False
     rejected: bool = False
@@ -40,34 +40,36 @@ class Ending(NamedTuple):
     running: bool = False
 
 
-def describe(name: str, arguments: Any, tools: Tools = TOOLS) -> Action:
+def describe(name: str, arguments: Any, tools: ToolTable = TOOLS) -> Action:
+    """Return the kind and the subject of a call, and the file changes that it asks for."""
     kind, field = tools.get(name, (ToolKind.OTHER, "description"))
-    given = as_object(arguments)
+    fields = as_object(arguments)
     if name in QUESTION_TOOLS:
-        questions = as_objects(given.get("questions")) or [given]
+        questions = as_objects(fields.get("questions")) or [fields]
         subject = "\n".join(as_text(item.get("question") or item.get("prompt")) for item in questions)
         return Action(kind, subject, asks_user=True)
     if kind is ToolKind.SHELL:
-        return Action(kind, as_text(given.get(field)), timeout_ms=limit_ms(given.get("timeout")))
-    return action_of(kind, as_text(given.get(field)), given, _edits)
+        return Action(kind, as_text(fields.get(field)), timeout_ms=limit_ms(fields.get("timeout")))
+    return action_of(kind, as_text(fields.get(field)), fields, _requested_edits)
 
 
-def _edits(path: str, given: Json) -> list[Change]:
-    edits = as_objects(given.get("edits")) or [given]
+def _requested_edits(path: str, fields: Json) -> list[Change]:
+    edits = as_objects(fields.get("edits")) or [fields]
     hunks = (replacement(path, as_text(edit.get("oldText")), as_text(edit.get("newText"))) for edit in edits)
     return [Change(path, "\n".join(hunk.diff for hunk in hunks))]
 
 
-def ending(result: Json, *, shell: bool) -> Ending:
+def parse_result(result: Json, *, is_shell: bool) -> ToolResult:
     output = text_of(result.get("content"))
     if not result.get("isError"):
-        return Ending(output, exit_code=0 if shell else None)
-    code = stated_exit_code(output) if shell else None
-    return Ending(output, True, code is None and output.startswith(REFUSALS), code)
+        return ToolResult(output, exit_code=0 if is_shell else None)
+    code = exit_code_in_output(output) if is_shell else None
+    rejected = code is None and output.startswith(REFUSALS)
+    return ToolResult(output, error=True, rejected=rejected, exit_code=code)
 
 
-def stated_exit_code(output: str) -> int | None:
-    exited = EXIT.search(output[-100:])
+def exit_code_in_output(output: str) -> int | None:
+    exited = EXIT_CODE_LINE.search(output[-100:])
     return int(exited[1]) if exited else None
 
 
@@ -75,7 +77,17 @@ def changes_made(path: str, result: Json) -> list[Change]:
     if patch := as_text(dig(result, "details", "patch")):
         return [unified(path, patch)]
     if diff := as_text(dig(result, "details", "diff")):
-        # Each line has its number after the sign, and a line of dots stands for what is left out.
-        lines = [line[1] + (line[2] or "") if line else "@@" for line in map(NUMBERED.fullmatch, diff.split("\n"))]
-        return [Change(path, "@@\n" + "\n".join(lines).removeprefix("@@\n").removesuffix("\n@@"))]
+        return [Change(path, _without_line_numbers(diff))]
     return []
+
+
+def _without_line_numbers(diff: str) -> str:
+    """Convert Pi's own diff to hunks. It has a number after each sign, and a line of dots where lines are skipped."""
+    lines = []
+    for line in diff.split("\n"):
+        numbered = NUMBERED_DIFF_LINE.fullmatch(line)
+        if numbered:
+            lines.append(numbered["sign"] + (numbered["text"] or ""))
+        else:
+            lines.append("@@")
+    return "@@\n" + "\n".join(lines).removeprefix("@@\n").removesuffix("\n@@")

@@ -1,4 +1,4 @@
-"""Entries form a tree, and the live conversation is the path from the last of them to its root."""
+"""Track the tree of entries. The active conversation is the path from the root to the last entry."""
 
 import struct
 
@@ -7,8 +7,12 @@ from xxhash import xxh3_64_digest
 NUMBER = struct.Struct("<I")
 
 
-class Marks:
-    """Numbers by name. Packed, since there is one for every line, all are pickled, and few are ever asked for."""
+class PackedIndex:
+    """A compact map from names to numbers.
+
+    It is smaller and slower than a dict. That suits us, because every line adds an item, all items are saved between
+    imports, and few are ever looked up.
+    """
 
     def __init__(self) -> None:
         self.packed = bytearray()
@@ -18,38 +22,41 @@ class Marks:
 
     def get(self, name: str) -> int | None:
         digest = xxh3_64_digest(name.encode())
-        at = self.packed.rfind(digest)
-        return None if at < 0 else int(NUMBER.unpack_from(self.packed, at + len(digest))[0])
+        offset = self.packed.rfind(digest)
+        return None if offset < 0 else int(NUMBER.unpack_from(self.packed, offset + len(digest))[0])
 
 
 class Tree:
-    """A place in the tree is the number of the last event on the path that leads there."""
+    """Tracks the active branch. An entry's position is the number of the last event on the path to that entry."""
 
     def __init__(self) -> None:
-        self.tip = ""
-        self.place = self.root = 0
-        self.places = Marks()
-        self.moves: list[tuple[int, int]] = []  # the last event before each move, and the place moved to
+        self.last_entry_id = ""
+        self.position = 0
+        self.root_position = 0
+        self.position_by_id = PackedIndex()
+        self.moves: list[tuple[int, int]] = []  # the last event before each move, and the position moved to
 
     def add(self, entry_id: str) -> None:
-        self.tip = entry_id
-        self.places.add(entry_id, self.place)
+        self.last_entry_id = entry_id
+        self.position_by_id.add(entry_id, self.position)
 
-    def move_for(self, parent_id: str) -> int | None:
-        """Where a child of this entry belongs, unless that is here. A parent lost to damage moves nothing."""
-        if parent_id == self.tip:
+    def find_branch_point(self, parent_id: str) -> int | None:
+        """Return the position of a new entry's parent. Return None if that is the current position or is unknown."""
+        if parent_id == self.last_entry_id:
             return None
-        place = self.places.get(parent_id) if parent_id else self.root
-        return None if place == self.place else place
+        position = self.position_by_id.get(parent_id) if parent_id else self.root_position
+        return None if position == self.position else position
 
-    def move(self, place: int, last_event: int) -> list[list[int]]:
-        """Returns the stretches of events that are off the path now, which may have brought others back."""
-        self.place = place
-        self.moves.append((last_event, place))
-        abandoned, place = [], last_event + 1
-        for last, target in reversed(self.moves):
-            if last < place:
-                place = target
-                if target < last:
-                    abandoned.append([target + 1, last])
+    def move(self, position: int, last_event: int) -> list[list[int]]:
+        """Continue from another position, and return all ranges of events that are now off the active branch."""
+        self.position = position
+        self.moves.append((last_event, position))
+        abandoned = []
+        # Walk back along the active branch. Moves that were made on other branches are skipped.
+        reached = last_event + 1
+        for moved_from, moved_to in reversed(self.moves):
+            if moved_from < reached:
+                reached = moved_to
+                if moved_to < moved_from:
+                    abandoned.append([moved_to + 1, moved_from])
         return abandoned[::-1]
