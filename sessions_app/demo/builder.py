@@ -9,8 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-import pyzstd
-
+from sessions_app.lib.compression import compress_with_checksum
 from sessions_app.transcript import Json
 
 STREAM_TOKEN = re.compile(r"[^\x00-\x7f]{1,2}| ?[A-Za-z]{1,7}|\s+|.", re.DOTALL)
@@ -275,8 +274,7 @@ class DshLog:
                 groups.append([])
                 next_frame_at = time + FRAME_MS
             groups[-1].append(line)
-        compressor = pyzstd.ZstdCompressor({pyzstd.CParameter.checksumFlag: 1})
-        return [compressor.compress(b"".join(group)) + compressor.flush() for group in groups]
+        return [compress_with_checksum(b"".join(group)) for group in groups]
 
     def path(self, home: Path, *, compressed: bool = True) -> Path:
         version = f".v{self.version}" if self.version else ""

@@ -11,9 +11,8 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.lib.compression import unpack
 from sessions_app.models import Event, Session
 from sessions_app.web.session.pages import VIEWS
-from tests.agents import gemini_logs, openclaw_logs, pi_logs, test_claude, test_codex
+from tests.agents import claude_logs, dsh_logs, gemini_logs, openclaw_logs, pi_logs, rollouts
 from tests.agents import hermes_home as hermes
-from tests.ingest.test_ingest import eventful
 
 
 def _save_hermes(app):
@@ -30,11 +29,11 @@ def _save_openclaw(app):
 
 
 SAMPLES = {
-    "dsh-0": lambda app: eventful(0).save(app.home, compressed=False),
-    "dsh-4": lambda app: eventful(4).save(app.home, compressed=False),
-    "claude": lambda app: test_claude.everything(app).save(app.home),
-    "codex-legacy": lambda app: test_codex.eventful("legacy").save(app),
-    "codex-paginated": lambda app: test_codex.eventful("paginated").save(app),
+    "dsh-0": lambda app: dsh_logs.eventful(0).save(app.home, compressed=False),
+    "dsh-4": lambda app: dsh_logs.eventful(4).save(app.home, compressed=False),
+    "claude": lambda app: claude_logs.everything(app).save(app.home),
+    "codex-legacy": lambda app: rollouts.eventful("legacy").save(app),
+    "codex-paginated": lambda app: rollouts.eventful("paginated").save(app),
     "gemini": lambda app: gemini_logs.busy_chat().save(app),
     "pi": lambda app: pi_logs.save(app, pi_logs.everything()),
     "openclaw": _save_openclaw,

@@ -6,12 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, ClassVar
 
-import pyzstd
-
-from sessions_app.agents.base import Label, Log, Probe, Source, UnreadableError, folder_from, json_lines, read_inside
+from sessions_app.agents.base import (
+    Label,
+    Log,
+    Match,
+    Probe,
+    Source,
+    UnreadableError,
+    folder_from,
+    json_lines,
+    read_inside,
+)
 from sessions_app.agents.gemini.lines import group_of, time_of, type_of
 from sessions_app.agents.gemini.projects import project_folder, read_cwd
 from sessions_app.agents.gemini.reader import GeminiReader
+from sessions_app.lib.compression import ZstdError, open_compressed
 from sessions_app.lib.json_values import as_objects, as_text, parse_or_none
 from sessions_app.lib.limits import MAX_DOCUMENT, read_whole
 from sessions_app.lib.zstd_frames import MAGIC
@@ -59,6 +68,9 @@ class Gemini(Source):
     def folders(self) -> list[Path]:
         home = folder_from("GEMINI_CLI_HOME", Path.home())
         return [home / ".gemini" / "tmp", home / ".cache" / ".gemini" / "tmp"]  # the macOS sandbox uses the second
+
+    def match(self, probe: Probe) -> Match:
+        return Match.HEADER if probe.records and _session_key(probe.records[0]) else Match.UNCHECKED
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
         path = probe.path
@@ -114,9 +126,9 @@ def _starts_like_a_document(probe: Probe) -> bool:
 def _decompress(path: Path, max_size: int) -> bytes:
     """Read the start of a zstd file. Gemini CLI does not compress logs, but users do when they archive them."""
     try:
-        with pyzstd.ZstdFile(path) as file:
+        with open_compressed(path) as file:
             return file.read(max_size)
-    except (pyzstd.ZstdError, EOFError):
+    except (ZstdError, EOFError):
         return b""
 
 

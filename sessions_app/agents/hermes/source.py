@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from sessions_app.agents.base import Label, Log, Probe, Source, UnreadableError, folder_from
+from sessions_app.agents.base import Label, Log, Match, Probe, Source, UnreadableError, folder_from
 from sessions_app.agents.databases import SQLITE_MAGIC, database_stamp
 from sessions_app.agents.hermes import database, snapshots
 from sessions_app.agents.hermes.messages import cwd_in_system_prompt, parse_time
@@ -39,6 +39,10 @@ class Hermes(Source):
         homes = dict.fromkeys(folder_from("HERMES_HOME", home) for home in usual)
         roots = [root for home in homes for root in (home, *sorted(home.glob("profiles/*/")))]
         return [root / name for root in roots for name in (DATABASE, "sessions")]
+
+    def match(self, probe: Probe) -> Match:
+        header = probe.records[0] if b'"session_meta"' in probe.start and probe.records else {}
+        return Match.HEADER if header.get("role") == "session_meta" else Match.UNCHECKED
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
         path = probe.path

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, ClassVar
 
-import pyzstd
-
 from sessions_app.agents.base import Log, UnreadableError, read_inside
 from sessions_app.agents.databases import read_database, table_names
 from sessions_app.agents.lines import read_lines
 from sessions_app.agents.openclaw.index import CHILD_SESSION_KEY, IndexEntry, parse_index_entry
+from sessions_app.lib.compression import ZstdError
 from sessions_app.lib.json_values import as_object, as_text, dig, parse_or_none
 from sessions_app.lib.limits import OverLimitError
 from sessions_app.lib.zstd_frames import decompress_whole
@@ -143,6 +142,6 @@ def _event_as_line(event: Json) -> bytes:
     if compressed := event.get("event_zstd"):
         try:
             text = decompress_whole(compressed)
-        except (pyzstd.ZstdError, OverLimitError):
+        except (ZstdError, OverLimitError):
             text = b"damaged zstd data"  # this is not JSON, so the import reports a bad line here
     return text.replace(b"\n", b" ") + b"\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from sessions_app.agents.base import Label, Log, Probe, Source, UnreadableError, folder_from
+from sessions_app.agents.base import Label, Log, Match, Probe, Source, UnreadableError, folder_from
 from sessions_app.agents.databases import SQLITE_MAGIC, database_stamp, read_database
 from sessions_app.agents.openclaw import database
 from sessions_app.agents.openclaw.database import AgentDatabase, DatabaseLog
@@ -50,6 +50,10 @@ class OpenClaw(Source):
         usual = folder_from("OPENCLAW_STATE_DIR", home / ".openclaw")
         others = [path for pattern in (".openclaw-*/agents", ".clawdbot/agents") for path in sorted(home.glob(pattern))]
         return [usual / "agents", *others]
+
+    def match(self, probe: Probe) -> Match:
+        # A file that is not a transcript may still be a database or an index.
+        return max(files.match_format(probe), Match.UNCHECKED)
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
         if probe.start.startswith(SQLITE_MAGIC):

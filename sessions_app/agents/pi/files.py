@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from sessions_app.agents.base import Probe, read_inside
+from sessions_app.agents.base import Match, Probe, read_inside
 from sessions_app.lib.json_values import as_text, as_time, dig
 from sessions_app.transcript import Json
 
@@ -29,6 +29,14 @@ def find_header(records: list[Json]) -> Json | None:
         if type == "message" and "parentId" in record and dig(record, "message", "role"):
             return {}
     return None
+
+
+def match_format(probe: Probe) -> Match:
+    """Return how well a file fits the format that Pi and OpenClaw share."""
+    header = find_header(probe.records)
+    if header is None:
+        return Match.NONE
+    return Match.HEADER if header else Match.RECORDS
 
 
 def session_id(probe: Probe) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from sessions_app.agents.base import Label, Log, Probe, Source, folder_from
+from sessions_app.agents.base import Label, Log, Match, Probe, Source, folder_from
 from sessions_app.agents.pi import files
 from sessions_app.agents.pi.entries import label_of
 from sessions_app.agents.pi.reader import PiReader
@@ -22,6 +22,9 @@ class Pi(Source):
     def folders(self) -> list[Path]:
         usual = folder_from("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent") / "sessions"
         return list(dict.fromkeys([usual, folder_from("PI_CODING_AGENT_SESSION_DIR", usual)]))
+
+    def match(self, probe: Probe) -> Match:
+        return files.match_format(probe)
 
     def logs(self, probe: Probe) -> Iterable[Log] | None:
         if files.identify_agent(probe) != self.name:
