@@ -15,9 +15,9 @@ import pytest
 from django.db import connection
 
 from sessions_app.agents.base import Log
-from sessions_app.db.batches import Job
 from sessions_app.demo.builder import DshLog, bash
-from sessions_app.ingest.worker.importing import work
+from sessions_app.ingest.jobs import Job
+from sessions_app.ingest.worker.importing import run_job
 from sessions_app.lib.words import Indexer
 from sessions_app.models import Session
 from tests.conftest import app, empty_store  # noqa: F401
@@ -114,7 +114,7 @@ def test_no_reader_raises_for_a_strange_value_in_any_field(app, sample):
     for number, field_path in cases:
         for value in rng.sample(STRANGE, 3):
             app.write(path, [*records[:number], with_field(records[number], field_path, value), *records[number + 1 :]])
-            *batches, done = work(job, Indexer())
+            *batches, done = run_job(job, Indexer())
             assert done.result == "new", (number, field_path, value, done)
             for notice in batches[-1].head.notices:
                 if notice["code"] == "bad_record":
