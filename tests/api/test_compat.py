@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from sessions_app.agents import SOURCES
-from sessions_app.demo.builder import DshLog, bash
+from sessions_app.demo.builder import Call, DshLog, bash
 from sessions_app.models import Session, now_ms
 
 AT = "2026-09-14T07:41:48.000Z"
@@ -89,66 +89,106 @@ def agents(app):
     return app
 
 
-def test_every_agent_gives_a_record_its_messages_and_a_final_answer(agents):
+def test_all_sessions_are_listed_with_the_last_active_first(agents):
     listed = agents.json("/sessions")
     assert listed["total"] == 8 and listed["sessions"][0]["source"] == "dsh"
-    for source in SOURCES:
-        assert agents.json(f"/sessions/{source}-1") in listed["sessions"]
-        messages = agents.json(f"/sessions/{source}-1/messages")["messages"]
-        assert [(message["role"], message["content"]) for message in messages] == [
-            ("user", [{"type": "text", "content": "Hello"}]),
-            ("assistant", [{"type": "text", "content": "Hi."}]),
-        ], source
-        final = agents.json(f"/sessions/{source}-1/final")
-        assert (final["source"], final["text"], final["isFinal"], final["messageCount"]) == (source, "Hi.", True, 2)
 
 
-def test_each_agent_is_spelled_as_clients_expect(agents):
-    for url, expected in {
-        "pi-1": {"shortKey": "2026_pi-1", "updatedAt": "2026-09-14T07:41:48", "status": "done", "hasFile": True},
-        "codex-1": {"cliVersion": "0.130.0", "cwd": "/shop"},
-        "gemini-1": {"project": "shop"},
-        "openclaw-1": {"shortKey": "hook:alert:42", "updatedAt": "2026-09-14 07:41:48", "status": "done"},
-        "hermes-1": {"key": "agent:main:ci", "file": None, "platform": "webhook", "estimatedCostUsd": 0},
-        "starting": {"file": None, "hasFile": False, "status": "unknown"},
-        "starting/messages": {"messages": [], "total": 0},
-        "pi-1/final": {"stopReason": "stop", "timestamp": AT_MS},
-        "claude-1/final": {"stopReason": "end_turn", "timestamp": AT, "model": "quill"},
-    }.items():
-        answer = agents.json(f"/sessions/{url}")
-        assert {name: answer[name] for name in expected} == expected, url
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_sessions_record_is_the_one_in_the_list(agents, source):
+    assert agents.json(f"/sessions/{source}-1") in agents.json("/sessions")["sessions"]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_every_agent_gives_its_messages(agents, source):
+    messages = agents.json(f"/sessions/{source}-1/messages")["messages"]
+    assert [(message["role"], message["content"]) for message in messages] == [
+        ("user", [{"type": "text", "content": "Hello"}]),
+        ("assistant", [{"type": "text", "content": "Hi."}]),
+    ]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_every_agent_gives_its_final_answer(agents, source):
+    final = agents.json(f"/sessions/{source}-1/final")
+    assert (final["source"], final["text"], final["isFinal"], final["messageCount"]) == (source, "Hi.", True, 2)
+
+
+EXPECTED_FIELDS = {
+    "pi-1": {"shortKey": "2026_pi-1", "updatedAt": "2026-09-14T07:41:48", "status": "done", "hasFile": True},
+    "codex-1": {"cliVersion": "0.130.0", "cwd": "/shop"},
+    "gemini-1": {"project": "shop"},
+    "openclaw-1": {"shortKey": "hook:alert:42", "updatedAt": "2026-09-14 07:41:48", "status": "done"},
+    "hermes-1": {"key": "agent:main:ci", "file": None, "platform": "webhook", "estimatedCostUsd": 0},
+    "starting": {"file": None, "hasFile": False, "status": "unknown"},
+    "starting/messages": {"messages": [], "total": 0},
+    "pi-1/final": {"stopReason": "stop", "timestamp": AT_MS},
+    "claude-1/final": {"stopReason": "end_turn", "timestamp": AT, "model": "quill"},
+}
+
+
+@pytest.mark.parametrize(("url", "expected"), EXPECTED_FIELDS.items(), ids=EXPECTED_FIELDS)
+def test_each_agent_has_the_fields_that_clients_expect(agents, url, expected):
+    answer = agents.json(f"/sessions/{url}")
+    assert {name: answer[name] for name in expected} == expected
+
+
+def test_a_session_without_a_transcript_has_no_final_answer(agents):
     assert "not available yet" in agents.json("/sessions/starting/final")["error"]
-    for source, name in (("pi", "input"), ("claude", "input_tokens"), ("hermes", "inputTokens")):
-        assert agents.json(f"/sessions/{source}-1/final")["usage"][name] == 10
 
 
-def test_patterns_match_by_rank(agents):
+@pytest.mark.parametrize(("source", "name"), [("pi", "input"), ("claude", "input_tokens"), ("hermes", "inputTokens")])
+def test_usage_has_the_agents_own_token_names(agents, source, name):
+    assert agents.json(f"/sessions/{source}-1/final")["usage"][name] == 10
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        (" Run: Session: PI-1 ", "pi-1"),
+        ("42", "openclaw-1"),
+        ("agent:main:ci", "hermes-1"),
+        ("-shop/claude-1.jsonl", "claude-1"),
+        ("rollout-codex", "codex-1"),
+        ("x42", "x42x"),
+    ],
+)
+def test_a_pattern_finds_its_best_match(agents, pattern, expected):
     Session.objects.filter(key="dsh-1").update(key="x42x")
-    for pattern, expected in {
-        " Run: Session: PI-1 ": "pi-1",
-        "42": "openclaw-1",
-        "agent:main:ci": "hermes-1",
-        "-shop/claude-1.jsonl": "claude-1",
-        "rollout-codex": "codex-1",
-        "x42": "x42x",
-    }.items():
-        assert agents.json(f"/sessions/{quote(pattern, safe='')}")["sessionId"] == expected, pattern
+    assert agents.json(f"/sessions/{quote(pattern, safe='')}")["sessionId"] == expected
 
 
-def test_messages_are_the_earliest_and_long_blocks_are_cut(app):
+@pytest.fixture
+def long_session(app):
     log = DshLog().turn("Go").step(bash("ls", "é" * 501), think="t" * 1001, say="s" * 2000).end()
     for number in range(30):
         log.exchange(f"Prompt {number}")
     app.ingest(log)
-    _, asked, result = app.json("/sessions/s1/messages", limit=3)["messages"]
+    return app
+
+
+def test_the_earliest_messages_come_with_long_thinking_and_results_cut(long_session):
+    _, asked, result = long_session.json("/sessions/s1/messages", limit=3)["messages"]
     assert asked["content"] == [
         {"type": "thinking", "content": "t" * 1000 + "...[truncated]"},
         {"type": "text", "content": "s" * 2000},
         {"type": "toolCall", "name": "bash", "arguments": {"command": "ls"}},
     ]
     assert result["content"] == [{"type": "toolResult", "toolName": "bash", "content": "é" * 500 + "...[truncated]"}]
-    for query, total in {"": 50, "x": 50, "1&limit=2": 50, "0": 0, "-4": 0, "9" * 19: 63}.items():
-        assert app.json(f"/sessions/s1/messages?limit={query}")["total"] == total, query
+
+
+@pytest.mark.parametrize(
+    ("limit", "total"), [("", 50), ("x", 50), ("1&limit=2", 50), ("0", 0), ("-4", 0), ("9" * 19, 63)]
+)
+def test_a_strange_limit_is_read_as_the_original_reads_it(long_session, limit, total):
+    assert long_session.json(f"/sessions/s1/messages?limit={limit}")["total"] == total
+
+
+def test_nested_calls_are_not_messages(app):
+    inner = {"rootCallId": "call_4_0", "subCallId": "n1", "name": "bash", "arguments": {"command": "ls"}}
+    app.ingest(DshLog().exchange("Go", Call("run_code", {"code": "list()"}, during=[("tool/ptc-dispatch", inner)])))
+    blocks = [block for message in app.json("/sessions/s1/messages")["messages"] for block in message["content"]]
+    assert [block["type"] for block in blocks] == ["text", "toolCall", "toolResult", "text"]
 
 
 def test_final_is_the_last_answer_and_waits_for_the_turn_to_end(app):
@@ -166,19 +206,37 @@ def test_final_is_the_last_answer_and_waits_for_the_turn_to_end(app):
     assert final() == ("Second.", True, False)
 
 
-def test_the_transport_is_that_of_agent_session_query(app):
+def test_json_is_compact_sorted_and_unescaped(app):
     app.ingest(DshLog().exchange("<折扣>"))
     response = app.client.get("/sessions/s1/messages?limit=1")
     assert response.content.decode().startswith('{"messages":[{"content":[{"content":"<折扣>","type":"text"}],"id"')
     assert response["Content-Type"] == "application/json; charset=utf-8"
-    assert "Access-Control-Allow-Origin" not in response
+
+
+def test_other_origins_are_not_allowed(app):
+    app.ingest(DshLog().exchange("Hello"))
+    assert "Access-Control-Allow-Origin" not in app.client.get("/sessions/s1/messages?limit=1")
+
+
+def test_head_and_options_are_answered(app):
     assert app.client.head("/sessions").status_code == app.client.options("/sessions").status_code == 200
+
+
+def test_post_is_refused_with_501(app):
     refused = app.client.post("/sessions")
     assert (refused.status_code, refused.content) == (501, b"Unsupported method ('POST')")
-    for path in ("/sessions/", "/sessions/s1/", "/sessions/s1/final/", "/health/"):
-        assert app.json(path, 404) == {"error": "Not found"}
-    for path in ("/sessions/nobody", "/sessions/%20/final"):
-        assert app.json(path, 404) == {"error": "Session not found"}
+
+
+@pytest.mark.parametrize("path", ["/sessions/", "/sessions/s1/", "/sessions/s1/final/", "/health/"])
+def test_a_path_that_ends_with_a_slash_is_not_found(app, path):
+    app.ingest(DshLog().exchange("Hello"))
+    assert app.json(path, 404) == {"error": "Not found"}
+
+
+@pytest.mark.parametrize("path", ["/sessions/nobody", "/sessions/%20/final"])
+def test_a_pattern_without_a_match_is_not_found(app, path):
+    app.ingest(DshLog().exchange("Hello"))
+    assert app.json(path, 404) == {"error": "Session not found"}
 
 
 def test_health_and_stats_count_requests(app):

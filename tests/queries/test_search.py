@@ -9,15 +9,15 @@ PROMPT = "请修复login页面的错误 in build-cache; TODO: x can't load a.py 
 PROMPT += " calculateDiscountTotal Straße 한국어 my_id"
 
 
-@pytest.fixture(params=["reading on", "index"])
+@pytest.fixture(params=["scan", "index"])
 def app(app, request, monkeypatch):
-    """Search has two ways to its candidates, and they must agree."""
+    """Run each test twice, because a search finds its candidates by a scan or through the index."""
     monkeypatch.setattr(search, "SCAN_BUDGET", 0 if request.param == "index" else 10_000)
     monkeypatch.setattr(search, "FEW_CANDIDATES", 0)
     return app
 
 
-def test_what_matches_and_what_does_not(app):
+def test_a_query_matches_literal_text_in_any_case_and_script(app):
     app.ingest(DshLog().turn().message(PROMPT).title("t"))
     found = ["错误", "页面的", "错", "login", "LOGIN页", "build-cache", "TODO: x", "can't", "a.py", "AND", "C++", "=>"]
     found += ["discount", "ulateDiscountTo", "STRASSE", "국", "id", "in", '"load a.py"', "Total 请", "ld-ca"]
@@ -44,17 +44,22 @@ def test_hits_come_newest_session_first_in_pages_without_gaps(app):
     assert [key for key, _ in app.search("finch", limit=2)] == [f"s{n}" for n in (3, 2, 1, 0) for _ in range(3)]
 
 
-def test_filters(app):
+@pytest.mark.parametrize(
+    ("params", "expected"),
+    [
+        ({"kind": "reply"}, [("old", "reply")]),
+        ({"kind": "assistant"}, [("old", "reply")]),
+        ({"session": "ne"}, [("new", "call")]),
+        ({"from": "2026-01-01T00:00:00Z"}, [("new", "call")]),
+        ({"project": "C:/my-app/"}, [("old", "prompt"), ("old", "reply")]),
+        ({"to": "2024-01-01T00:00:00Z"}, [("old", "prompt"), ("old", "reply")]),
+        ({"source": "codex"}, []),
+    ],
+)
+def test_hits_are_filtered(app, params, expected):
     old = DshLog("old", cwd="c:\\my-app", at=1_700_000_000_000).exchange("finch", answer="finch")
     app.ingest(old, DshLog("new").exchange("go", bash("finch")))
-    assert app.search("finch", kind="reply") == app.search("finch", kind="assistant") == [("old", "reply")]
-    assert (
-        app.search("finch", session="ne")
-        == app.search("finch", **{"from": "2026-01-01T00:00:00Z"})
-        == [("new", "call")]
-    )
-    assert app.search("finch", project="C:/my-app/") == app.search("finch", to="2024-01-01T00:00:00Z") != []
-    assert app.search("finch", source="codex") == []
+    assert app.search("finch", **params) == expected
 
 
 def test_a_search_that_runs_out_of_time_says_so_and_goes_on(app, monkeypatch):

@@ -1,4 +1,4 @@
-"""Search finds exactly what reading every text would."""
+"""Search finds exactly the events that a plain scan of every text would find."""
 
 import shutil
 
@@ -18,8 +18,8 @@ def is_letter(character):
     return character.isalnum() and character not in CJK
 
 
-def holds(text, term):
-    """The documented rules, without an index or a pattern."""
+def contains(text, term):
+    """Apply the documented rules of search, without an index or a regular expression."""
     anywhere = len(term) >= 3 or any(character in CJK for character in term)
     text, term = f" {' '.join(text.casefold().split())} ", term.casefold()
     for at in range(len(text)):
@@ -30,12 +30,12 @@ def holds(text, term):
     return False
 
 
-@pytest.mark.parametrize("credit", [0, 3], ids=["index alone", "reading on first"])
+@pytest.mark.parametrize("budget", [0, 3], ids=["index alone", "scan first"])
 @settings(max_examples=8)
 @given(outputs=st.lists(texts, min_size=4, max_size=10), random=st.randoms(use_true_random=True))
-def test_search_equals_a_plain_scan(app, monkeypatch, credit, outputs, random):
-    monkeypatch.setattr(search, "SCAN_BUDGET", credit)
-    monkeypatch.setattr(search, "FEW_CANDIDATES", credit)
+def test_search_equals_a_plain_scan(app, monkeypatch, budget, outputs, random):
+    monkeypatch.setattr(search, "SCAN_BUDGET", budget)
+    monkeypatch.setattr(search, "FEW_CANDIDATES", budget)
     app.new_store()
     shutil.rmtree(app.home / ".dsh", ignore_errors=True)
     app.ingest(*(DshLog(f"s{n}").exchange("go", bash("run", output)) for n, output in enumerate(outputs)))
@@ -45,5 +45,5 @@ def test_search_equals_a_plain_scan(app, monkeypatch, credit, outputs, random):
         terms = [term for at in starts if (term := " ".join(source[at : at + random.randint(1, 7)].upper().split()))]
         if terms:
             query = " ".join(f'"{term}"' if " " in term else term for term in terms)
-            expected = {f"s{n}" for n, output in enumerate(outputs) if all(holds(output, term) for term in terms)}
+            expected = {f"s{n}" for n, output in enumerate(outputs) if all(contains(output, term) for term in terms)}
             assert {key for key, _ in app.search(query, kind="result")} == expected, query

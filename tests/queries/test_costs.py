@@ -1,4 +1,4 @@
-"""From what a log says about billing to the cost on each page."""
+"""The billing facts in a log give the same cost on every page."""
 
 import re
 from html import unescape
@@ -24,7 +24,7 @@ def pi_call(model="gpt-5", provider="openai", recorded=0, **tokens):
 
 
 def import_pi(app, *calls):
-    """One turn with these model calls."""
+    """Import one turn with these model calls."""
     log = PiLog().user("Go")
     for number, fields in enumerate(calls):
         log.model(call("read", f"c{number}", path="cart.py"), **fields).result("x = 1", f"c{number}")
