@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
 from sessions_app.analysis.cost.totals import Cost
@@ -43,14 +43,14 @@ class Tally:
     failed_tool_calls: int = 0
     sessions: set[int] = field(default_factory=set)
 
-    def include(self, other: "Tally") -> None:
+    def include(self, other: Self) -> None:
         """Add all of the other's figures to these."""
         self.cost.include(other.cost)
         self.tokens = _add_known(self.tokens, other.tokens)
         self.add_work(other)
         self.sessions |= other.sessions
 
-    def add_work(self, work: "Work | Tally") -> None:
+    def add_work(self, work: Work | Self) -> None:
         """Add the times and the counts of tool calls."""
         self.active_ms = _add_known(self.active_ms, work.active_ms)
         self.working_ms = _add_known(self.working_ms, work.working_ms)
