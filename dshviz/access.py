@@ -1,4 +1,4 @@
-"""Who may come in: without a token only this machine, and with one whoever has it."""
+"""Access control. If no token is set, only this machine is served. If one is set, every request must have it."""
 
 from collections.abc import Callable
 from ipaddress import IPv6Address, ip_address
@@ -6,56 +6,68 @@ from ipaddress import IPv6Address, ip_address
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
 from django.utils.cache import patch_cache_control
 
 from dshviz import login
 
-POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
-# Static files are open too: they are answered before the token is asked for.
-OPEN_PATHS = {"/login/", "/health", "/stats"}
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
+)
+# The login page needs no token either, nor do static files, which an earlier middleware serves.
+PATHS_WITHOUT_TOKEN = {"/health", "/stats"}
 PROXY_HEADERS = ("HTTP_FORWARDED", "HTTP_X_FORWARDED_", "HTTP_X_REAL_IP")
 View = Callable[[HttpRequest], HttpResponse]
 
 
 def is_loopback(host: str) -> bool:
+    """Return whether a host name or an IP address means this machine."""
     try:
         address = ip_address(host.strip("[]"))
     except ValueError:
         return host == "localhost"
-    return ((isinstance(address, IPv6Address) and address.ipv4_mapped) or address).is_loopback
+    if isinstance(address, IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped.is_loopback
+    return address.is_loopback
 
 
-def settings_fault() -> str:
-    """Why no server should start with these settings."""
+def access_settings_error() -> str:
+    """Return why it is unsafe to start a server with these settings, or an empty string."""
     if settings.NAMED_HOSTS and not settings.TOKEN:
         return "DSHVIZ_ALLOWED_HOSTS opens dshviz to other machines, so DSHVIZ_TOKEN must be set too."
     return ""
 
 
-def guard(get_response: View) -> View:
-    """Comes first, so that it covers static files and errors."""
+def restrict_hosts(get_response: View) -> View:
+    """Middleware that refuses hosts and clients that are not allowed, and adds the content security policy.
+
+    It must come first, so that it also covers static files and error pages.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        response = _refusal(request) or get_response(request)
-        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response = _refuse_if_not_allowed(request) or get_response(request)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
 
     return middleware
 
 
 def require_token(get_response: View) -> View:
-    """Comes after the language and CSRF middleware, which the login form needs."""
+    """Middleware that asks for the token, if one is set.
+
+    It must come after the language and CSRF middleware, because the login form needs them.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not settings.TOKEN or request.path_info in OPEN_PATHS:
+        if not settings.TOKEN or request.path_info in PATHS_WITHOUT_TOKEN or request.path == reverse("login"):
             return get_response(request)
-        if login.has_bearer(request):
+        if login.has_valid_bearer(request):
             # No other site can make a browser send this header, so there is no forgery to prevent.
             request._dont_enforce_csrf_checks = True  # type: ignore[attr-defined]
-        elif login.has_cookie(request):
+        elif login.has_valid_cookie(request):
             request.logged_in = True  # type: ignore[attr-defined]
         else:
-            return login.challenge(request)
+            return login.ask_for_token(request)
         response = get_response(request)
         patch_cache_control(response, private=True)
         return response
@@ -63,7 +75,8 @@ def require_token(get_response: View) -> View:
     return middleware
 
 
-def _refusal(request: HttpRequest) -> HttpResponse | None:
+def _refuse_if_not_allowed(request: HttpRequest) -> HttpResponse | None:
+    """Return an error for an unknown host name, or for another machine while no token is set. Otherwise return None."""
     try:
         request.get_host()
     except DisallowedHost:
@@ -72,8 +85,8 @@ def _refusal(request: HttpRequest) -> HttpResponse | None:
         return JsonResponse({"error": error}, status=400)
     if settings.TOKEN:
         return None
-    proxied = any(name.startswith(PROXY_HEADERS) for name in request.META)
-    if proxied or not is_loopback(request.META.get("REMOTE_ADDR", "")):
+    is_proxied = any(name.startswith(PROXY_HEADERS) for name in request.META)
+    if is_proxied or not is_loopback(request.META.get("REMOTE_ADDR", "")):
         error = "dshviz answers only on its own machine, and not through a proxy, until DSHVIZ_TOKEN is set."
         return JsonResponse({"error": error}, status=403)
     return None

@@ -1,4 +1,7 @@
-"""The `dshviz` command and manage.py. Import workers load this module too, so Django is imported late."""
+"""The entry point of `dshviz` and manage.py.
+
+Django is imported inside the functions, because worker processes load this module too and do not need it.
+"""
 
 import gc
 import io
@@ -7,7 +10,8 @@ import sys
 
 from dshviz import __version__
 
-HELP, VERSION = ("-h", "--help", "help"), ("--version", "version")
+HELP_ARGUMENTS = ("-h", "--help", "help")
+VERSION_ARGUMENTS = ("--version", "version")
 
 
 def main() -> None:
@@ -18,19 +22,26 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
 
     program, *arguments = sys.argv
-    if arguments and arguments[0] in VERSION:
+    if arguments and arguments[0] in VERSION_ARGUMENTS:
         print(f"dshviz {__version__}")
-    elif len(arguments) == 1 and arguments[0] in HELP:
-        from dshviz.overview import overview
+    elif len(arguments) == 1 and arguments[0] in HELP_ARGUMENTS:
+        from dshviz.help_text import help_text
 
-        print(overview())
+        print(help_text())
     else:
-        gc.set_threshold(50_000)  # at the default, a tenth of the start-up goes into looking for cycles
-        from django.core.management import execute_from_command_line
+        _run_command(program, arguments)
 
-        if arguments and arguments[0] in HELP:
-            arguments[0] = "help"
-        elif not arguments or arguments[0].startswith("-"):
-            arguments.insert(0, "serve")
-        execute_from_command_line([program, *arguments])
-        gc.freeze()  # and the exit would look once more
+
+def _run_command(program: str, arguments: list[str]) -> None:
+    """Run the management command that the arguments name, or `serve` if they name none."""
+    # With the default threshold, garbage collection takes a tenth of the start-up time.
+    gc.set_threshold(50_000)
+    from django.core.management import execute_from_command_line
+
+    if arguments and arguments[0] in HELP_ARGUMENTS:
+        arguments[0] = "help"
+    elif not arguments or arguments[0].startswith("-"):
+        arguments.insert(0, "serve")
+    execute_from_command_line([program, *arguments])
+    # This skips the last garbage collection, which Python would run at exit.
+    gc.freeze()

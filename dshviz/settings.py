@@ -7,23 +7,26 @@ from pathlib import Path
 import platformdirs
 import tzlocal
 
-PACKAGE = Path(__file__).resolve().parent
+PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
-ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 DATA_DIR = Path(os.environ.get("DSHVIZ_DATA_DIR") or platformdirs.user_data_dir("dshviz", appauthor=False))
 DATA_DIR = DATA_DIR.expanduser().resolve()
 
 DEBUG = False
-# Nothing signed with it has to outlive the process, so the key is never stored.
+# The key is never stored, because nothing that is signed with it is needed after a restart.
 SECRET_KEY = secrets.token_urlsafe(48)
 
 TOKEN = os.environ.get("DSHVIZ_TOKEN", "").strip()
-# People paste addresses, so a scheme and a last slash are let pass.
+# People paste whole addresses here, so a scheme and a trailing slash are ignored.
 NAMED_HOSTS = re.findall(r"(?:https?://)?([^\s,/]+)", os.environ.get("DSHVIZ_ALLOWED_HOSTS", "").lower())
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if TOKEN:
     ALLOWED_HOSTS += [re.sub(r":\d+$", "", host) for host in NAMED_HOSTS]
-    CSRF_TRUSTED_ORIGINS = [f"https://{'*' * host.startswith('.')}{host}" for host in NAMED_HOSTS if host != "*"]
+    # A host such as ".example.org" means every subdomain, which an origin writes as "*.example.org".
+    CSRF_TRUSTED_ORIGINS = [
+        f"https://*{host}" if host.startswith(".") else f"https://{host}" for host in NAMED_HOSTS if host != "*"
+    ]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 CSRF_FAILURE_VIEW = "dshviz.login.csrf_failure"
 
@@ -46,27 +49,27 @@ SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E410"]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
 MIDDLEWARE = [
-    "dshviz.access.guard",
+    "dshviz.access.restrict_hosts",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "dshviz.viewer.time_zone",
-    "dshviz.api_errors.as_json",
+    "dshviz.time_zone.use_viewer_zone",
+    "dshviz.api_errors.errors_as_json",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "dshviz.access.require_token",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
 ]
-# Cookies are shared by all ports of localhost, where developers run other Django sites.
+# These have their own names, because all ports of localhost share cookies and other Django sites may run there.
 CSRF_COOKIE_NAME = "dshviz_csrf"
 LANGUAGE_COOKIE_NAME = "dshviz_language"
 
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
-        "DIRS": [ASSETS / "templates"],
-        "OPTIONS": {"environment": "sessions_app.web.jinja.build"},
+        "DIRS": [ASSETS_DIR / "templates"],
+        "OPTIONS": {"environment": "sessions_app.web.jinja.build_environment"},
     },
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -82,9 +85,9 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-# As an installed app, ninja would load pydantic for every command. The docs page needs only its files.
-NINJA = Path(getattr(find_spec("ninja"), "origin", "")).parent
-STATICFILES_DIRS = [ASSETS / "static", NINJA / "static"]
+# ninja is not in INSTALLED_APPS, because every command would then load pydantic. The docs page needs only its files.
+NINJA_DIR = Path(getattr(find_spec("ninja"), "origin", "")).parent
+STATICFILES_DIRS = [ASSETS_DIR / "static", NINJA_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
 DATABASES = {
@@ -103,7 +106,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
-# For the terminal, and for logs that write local times. Pages use the viewer's zone.
+# This zone is used in the terminal and for logs that write local times. Pages use the viewer's zone.
 TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
 USE_TZ = False
 

@@ -8,7 +8,6 @@ urlpatterns = [
     path("", include("sessions_app.web.urls")),
     path("login/", login.log_in, name="login"),
     path("logout/", login.log_out, name="logout"),
-    path("", include("sessions_app.web.sources.machines")),
     path("", include("sessions_app.api.sync")),
     path("", include("sessions_app.api.compat.urls")),
     path("api/", api.urls),

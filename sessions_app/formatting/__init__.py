@@ -1,1 +1,1 @@
-"""Stored facts as words, markup and pictures."""
+"""Turns stored facts into text and HTML for people to read."""

@@ -1,4 +1,4 @@
-"""The audit in words and shapes: names, and the compact drawing."""
+"""Labels for the Audit view, and the layout of its small chart of a turn's operations."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from sessions_app.analysis.audit.kinds import Check, Verification
-from sessions_app.analysis.audit.rules import Rulebook, Sort
+from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.formatting.calls import sentence
 from sessions_app.formatting.findings import finding_title
-from sessions_app.formatting.labels import Names, per_language
+from sessions_app.formatting.labels import Labels, cache_per_language
 from sessions_app.models import Session
 from sessions_app.queries.audit import Block, Node, NodeType
 from sessions_app.queries.events import text_of
 from sessions_app.queries.story import usage_by_step
 
 CHARACTERS_PER_TOKEN = 4
-COLUMN_HEIGHT, THINNEST = 110, 4
+COLUMN_HEIGHT = 110
+MIN_OPERATION_HEIGHT = 4
 
 
-@per_language
-def node_types() -> Names:
+@cache_per_language
+def node_types() -> Labels:
     return {
         NodeType.INTENT: _("Intent"),
         NodeType.REASONING: _("Reasoning"),
@@ -33,8 +34,9 @@ def node_types() -> Names:
     }
 
 
-@per_language
-def states() -> Names:
+@cache_per_language
+def states() -> Labels:
+    """Return labels for the verification states, such as passed or stale."""
     return {
         Verification.PASSED: _("Passed"),
         Verification.STALE: _("Stale"),
@@ -44,13 +46,15 @@ def states() -> Names:
     }
 
 
-@per_language
-def checks() -> Names:
+@cache_per_language
+def checks() -> Labels:
+    """Return labels for the kinds of check."""
     return {Check.TESTS: _("Tests"), Check.TYPES: _("Types"), Check.LINT: _("Lint"), Check.BUILD: _("Build")}
 
 
-@per_language
-def lacks() -> Names:
+@cache_per_language
+def lacks() -> Labels:
+    """Return sentences that say what is missing from a turn."""
     return {
         "prompt": _("The log holds no prompt for this turn."),
         "answer": _("The turn ended without a final answer."),
@@ -58,61 +62,69 @@ def lacks() -> Names:
     }
 
 
-@per_language
-def sorts() -> Names:
-    return {
-        Sort.SUMMARY: _("Summary"),
-        Sort.FOLD: _("Folding"),
-        Sort.COMMAND: _("Risky command"),
-        Sort.OUTPUT: _("Words in output"),
-        Sort.LARGE: _("Large output"),
-        Sort.REPEATED: _("Repeated failure"),
-        Sort.UNRESOLVED: _("Lasting failure"),
-        Sort.NO_RESULT: _("Missing result"),
-    }
-
-
 def node_text(session: Session, node: Node, rules: Rulebook) -> str:
+    """Return the text that the Audit view shows for a node."""
     if node.claim:
         return node.claim.text
     if node.finding:
         return finding_title(node.finding)
     if node.lack:
         return lacks()[node.lack]
-    return " ".join(sentence(node.row.call, session.cwd, rules)).strip() if node.row.call else node.row.text
+    if node.row.call:
+        return " ".join(sentence(node.row.call, session.cwd, rules)).strip()
+    return node.row.text
 
 
 @dataclass
-class Operation:
+class OperationBar:
+    """One message or tool call in the chart."""
+
     node: Node
-    tokens: int  # estimated from its length
-    context: int | None
+    tokens: int  # estimated from the length of its text
+    context: int | None  # the size in tokens of the prompt that its step sent
     top: int = 0
     height: int = 0
 
 
 @dataclass
-class Column:
-    operations: list[Operation]
+class OperationsChart:
+    """A turn's messages and tool calls as one column of bars. A bar's height shows its share of the tokens."""
+
+    operations: list[OperationBar]
     tokens: Counter[str]  # by colour group
     height: int
-    context: int | None
+    context: int | None  # the largest prompt, in tokens
     context_window: int | None
 
 
-def column(session: Session, block: Block) -> Column:
-    nodes = [node for node in block.nodes if not (node.claim or node.lack)]
-    nodes = list({node.row.number: node for node in nodes}.values())
+def column(session: Session, block: Block) -> OperationsChart:
+    """Lay out the chart of one turn's operations."""
+    # Several nodes can belong to the same row, and the row gets only one bar.
+    node_by_row = {node.row.number: node for node in block.nodes if not (node.claim or node.lack)}
+    nodes = node_by_row.values()
     usages = usage_by_step(session, {node.row.event.step_id for node in nodes if node.row.event.step_id})
-    operations, tokens, top = [], Counter[str](), 0
+
+    bars = []
+    tokens_by_group = Counter[str]()
     for node in nodes:
-        row, usage = node.row, usages.get(node.row.event.step_id)
-        size = len(text_of(row.event)) + row.call.output_size if row.call else len(row.text)
-        operations.append(Operation(node, size // CHARACTERS_PER_TOKEN + 1, usage.prompt_size if usage else None))
-        tokens[row.event.group] += operations[-1].tokens
-    for operation in operations:
-        operation.top, operation.height = top, THINNEST + COLUMN_HEIGHT * operation.tokens // tokens.total()
-        top += operation.height + 1
-    step = next((usage.step for usage in usages.values()), None)
-    context = max((operation.context for operation in operations if operation.context), default=None)
-    return Column(operations, tokens, top, context, step.context_window if step else None)
+        usage = usages.get(node.row.event.step_id)
+        bar = OperationBar(node, _estimate_tokens(node), usage.prompt_size if usage else None)
+        bars.append(bar)
+        tokens_by_group[node.row.event.group] += bar.tokens
+
+    top = 0
+    for bar in bars:
+        bar.top = top
+        bar.height = MIN_OPERATION_HEIGHT + COLUMN_HEIGHT * bar.tokens // tokens_by_group.total()
+        top += bar.height + 1
+
+    first_step = next((usage.step for usage in usages.values()), None)
+    largest_context = max((bar.context for bar in bars if bar.context), default=None)
+    context_window = first_step.context_window if first_step else None
+    return OperationsChart(bars, tokens_by_group, top, largest_context, context_window)
+
+
+def _estimate_tokens(node: Node) -> int:
+    row = node.row
+    characters = len(text_of(row.event)) + row.call.output_size if row.call else len(row.text)
+    return characters // CHARACTERS_PER_TOKEN + 1

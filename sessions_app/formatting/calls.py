@@ -1,4 +1,4 @@
-"""Tool calls in words."""
+"""Describes tool calls, their arguments and their output for people to read."""
 
 import json
 from typing import Any, NamedTuple
@@ -18,68 +18,100 @@ from sessions_app.models import ToolCall
 from sessions_app.queries.story import Fold
 from sessions_app.transcript import ON_FILES, CallStatus, ToolKind
 
-SEARCHERS = {"rg", "grep", "egrep", "ag", "findstr", "Select-String"}
+SEARCH_PROGRAMS = {"rg", "grep", "egrep", "ag", "findstr", "Select-String"}
+MAX_LISTED_PATHS = 8
+MAX_INDENTED_BYTES = 1 << 21
+MAX_UNPARSED_BYTES = 1 << 16
 
 
 class Sentence(NamedTuple):
+    """A short description of a tool call, such as "Ran" and "pytest -q"."""
+
     verb: str
     subject: str
 
 
 def sentence(call: ToolCall, cwd: str, rules: Rulebook) -> Sentence:
-    ran = call.status in (CallStatus.OK, CallStatus.NONZERO) or (
-        call.kind == ToolKind.SHELL and call.status == CallStatus.ERROR
-    )
-    verb = (labels.verbs() if ran else labels.attempts())[call.kind]
-    if call.status == CallStatus.OK and (described := describing_rule(rules, Sort.SUMMARY, call)):
-        rule, found = described
-        # `cat > file` is no reading.
-        verb = filled(rule_text(rule), found) if rule.custom or not call.writes_files else verb
+    """Describe a tool call in one line. Paths are shown relative to `cwd`."""
+    return Sentence(_verb_for(call, rules), _subject_for(call, cwd))
+
+
+def _verb_for(call: ToolCall, rules: Rulebook) -> str:
+    """Return the text of the summary rule that matches the call, or else the verb for its kind of tool."""
+    described = describing_rule(rules, Sort.SUMMARY, call) if call.status == CallStatus.OK else None
+    if described:
+        rule, match = described
+        # A built-in rule would describe `cat > file` as reading, although it writes.
+        if rule.custom or not call.writes_files:
+            return filled(rule_text(rule), match)
+    is_failed_command = call.kind == ToolKind.SHELL and call.status == CallStatus.ERROR
+    has_run = call.status in (CallStatus.OK, CallStatus.NONZERO) or is_failed_command
+    verbs = labels.done_verbs() if has_run else labels.attempt_verbs()
+    return verbs[call.kind]
+
+
+def _subject_for(call: ToolCall, cwd: str) -> str:
+    """Return what the call worked on, such as its paths or the first line of its command."""
     if call.kind in ON_FILES and call.subject:
-        return Sentence(verb, first_line(", ".join(relative_to(path, cwd) for path in call.subject.split("\n")[:8])))
-    subject = first_line(call.subject) + " …" * ("\n" in call.subject.strip())
+        paths = call.subject.split("\n")[:MAX_LISTED_PATHS]
+        return first_line(", ".join(relative_to(path, cwd) for path in paths))
+    subject = first_line(call.subject)
+    if "\n" in call.subject.strip():
+        subject += " …"
     if call.kind == ToolKind.OTHER:
-        return Sentence(verb, f"{call.name} {subject}".strip())
-    return Sentence(verb, subject or ("" if call.kind == ToolKind.TODO else call.name))
+        return f"{call.name} {subject}".strip()
+    if call.kind == ToolKind.TODO:
+        return subject
+    return subject or call.name
 
 
 def rule_text(rule: Rule) -> str:
+    """Return a rule's text, translated if the rule is built in."""
     return gettext(rule.text) if rule.key in ORIGINALS else rule.text
 
 
-def run_title(run: Fold) -> str:
-    assert run.rule
-    if run.rule.text == ORIGINALS["fold-reads"].text:
-        files = len({row.call.subject for row in run.rows if row.call})
-        return ngettext("Read %(num)s file", "Read %(num)s files", files) % {"num": files}
-    return rule_text(run.rule).replace("{count}", str(run.count))
+def fold_title(fold: Fold) -> str:
+    """Return the title of a group of similar calls that are folded into one row, such as "Read 3 files"."""
+    assert fold.rule
+    if fold.rule.text == ORIGINALS["fold-reads"].text:
+        file_count = len({row.call.subject for row in fold.rows if row.call})
+        return ngettext("Read %(num)s file", "Read %(num)s files", file_count) % {"num": file_count}
+    return rule_text(fold.rule).replace("{count}", str(fold.count))
 
 
 def structure(call: ToolCall, output: str) -> dict[str, Any]:
-    """What can be drawn from a call's output: a `tally` of tests, a Git `status` or search `hits`."""
-    main = main_commands(call.subject) if call.kind == ToolKind.SHELL else []
-    if any(map(could_run_check, main)):
+    """Parse a call's output if it has a known form.
+
+    The result has the key `tally` for test counts, `hits` for search results or `status` for `git status`, or is empty.
+    """
+    commands = main_commands(call.subject) if call.kind == ToolKind.SHELL else []
+    if any(map(could_run_check, commands)):
         return {"tally": outputs.tally(output)}
-    if call.kind == ToolKind.SEARCH or (main and all(command.program in SEARCHERS for command in main)):
+    only_searches = commands and all(command.program in SEARCH_PROGRAMS for command in commands)
+    if call.kind == ToolKind.SEARCH or only_searches:
         return {"hits": outputs.search_hits(output)}
-    if len(main) == 1 and main[0].program == "git" and "status" in main[0].words[:4]:
+    if len(commands) == 1 and commands[0].program == "git" and "status" in commands[0].words[:4]:
         return {"status": outputs.git_status(output)}
     return {}
 
 
 def argument_fields(arguments: Any) -> list[tuple[str, str]]:
-    """Each argument with its value, strings as they are and the rest as JSON."""
-    named = arguments.items() if isinstance(arguments, dict) else [("", arguments)] if arguments is not None else []
-    return [(name, value if isinstance(value, str) else pretty(value)) for name, value in named]
+    """Return the name and the text of each argument of a call. A value that is not a string is written as JSON."""
+    if arguments is None:
+        return []
+    by_name = arguments if isinstance(arguments, dict) else {"": arguments}
+    return [(name, value if isinstance(value, str) else _indented_json(value)) for name, value in by_name.items()]
 
 
 def readable_json(line: bytes) -> str:
-    """Indented, unless it is no JSON or too large to be worth it."""
-    record = parse_or_none(line) if len(line) < 1 << 21 else None
-    return line[: 1 << 16].decode("utf-8", "replace") if record is None else pretty(record)
+    """Return a log line as indented JSON. If it is not JSON or is very long, return its start unchanged."""
+    record = parse_or_none(line) if len(line) < MAX_INDENTED_BYTES else None
+    if record is None:
+        return line[:MAX_UNPARSED_BYTES].decode("utf-8", "replace")
+    return _indented_json(record)
 
 
-def pretty(value: Any) -> str:
+def _indented_json(value: Any) -> str:
     try:
         return json.dumps(value, indent=2, ensure_ascii=False)
     except RecursionError:

@@ -1,4 +1,4 @@
-"""Text from logs inside Markdown."""
+"""Puts text from logs into Markdown code blocks."""
 
 import re
 
@@ -6,7 +6,11 @@ from sessions_app.lib.escapes import printable
 
 
 def fenced(text: str, language: str = "text") -> str:
-    """The fence is longer than any in the text, so nothing can leave it."""
+    """Return the text as a Markdown code block.
+
+    The fence has more backticks than any fence in the text, so the text cannot end the block early.
+    """
     text = printable(text).removesuffix("\n")
-    fence = "`" * (1 + max(map(len, re.findall("```+", text)), default=2))
+    longest_inner_fence = max(map(len, re.findall("```+", text)), default=2)
+    fence = "`" * (longest_inner_fence + 1)
     return f"{fence}{language}\n{text}\n{fence}"

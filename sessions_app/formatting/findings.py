@@ -1,4 +1,4 @@
-"""Runs, claims and findings in words."""
+"""Describes the audit's runs, claims and findings for people to read."""
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -13,28 +13,30 @@ from sessions_app.queries.events import text_of
 
 
 def run_result(run: Run) -> str:
-    """Such as "2 failed, 10 passed"."""
-    counts = []
+    """Return how a test run or another check ended, such as "2 failed, 10 passed"."""
+    parts = []
     if run.failed and run.kind == Check.TESTS:
-        counts.append(_("%(count)s failed") % {"count": numbers.count(run.failed)})
+        parts.append(_("%(count)s failed") % {"count": numbers.count(run.failed)})
     elif run.failed:
-        counts.append(ngettext("%(num)s error", "%(num)s errors", run.failed) % {"num": numbers.count(run.failed)})
+        parts.append(ngettext("%(num)s error", "%(num)s errors", run.failed) % {"num": numbers.count(run.failed)})
     if run.passed and run.kind == Check.TESTS:
-        counts.append(_("%(count)s passed") % {"count": numbers.count(run.passed)})
+        parts.append(_("%(count)s passed") % {"count": numbers.count(run.passed)})
     if run.verdict == Verification.FAILED and not run.failed:
         exit_code = run.call.exit_code if run.call else None
-        counts.append(_("exit %(code)s") % {"code": exit_code} if exit_code else _("it failed"))
+        parts.append(_("exit %(code)s") % {"code": exit_code} if exit_code else _("it failed"))
     elif run.verdict == Verification.UNKNOWN:
-        counts.append(_("the log does not show how it ended") if run.checked else _("it checked nothing"))
-    return ", ".join(counts) or _("it passed")
+        parts.append(_("the log does not show how it ended") if run.checked else _("it checked nothing"))
+    return ", ".join(parts) or _("it passed")
 
 
 def run_text(run: Run) -> str:
-    return "\n".join(filter(None, (f"{run.command}: {run_result(run)}", run.summary, *run.failing)))
+    """Return a run's command and result, the runner's own summary and the failing tests, each on a line."""
+    lines = [f"{run.command}: {run_result(run)}", run.summary, *run.failing]
+    return "\n".join(line for line in lines if line)
 
 
 def objection_text(claim: Claim) -> str:
-    """Why a claim is unsupported; blank if it is not."""
+    """Return why a claim is unsupported, or an empty string if nothing speaks against it."""
     reasons: dict[str, str] = {
         Objection.FAILED: _("The check had failed."),
         Objection.STALE: _("Code was edited after the last run."),
@@ -45,6 +47,7 @@ def objection_text(claim: Claim) -> str:
 
 
 def finding_title(finding: Finding) -> str:
+    """Return a short text that says what kind of problem was found."""
     if finding.run:
         titles: dict[str, str] = {
             Check.TESTS: _("Tests failed and did not pass again"),
@@ -61,6 +64,7 @@ def finding_title(finding: Finding) -> str:
 
 
 def _rule_title(finding: Finding) -> str:
+    """Return the text of the rule that made the finding, with the finding's count if it has one."""
     rule = next((rule for rule in all_rules() if rule.key == finding.rule), None)
     if not rule:
         return _("A rule that has been deleted")
@@ -74,13 +78,10 @@ def _rule_title(finding: Finding) -> str:
 
 
 def finding_text(finding: Finding) -> str:
-    """In one line, for the terminal."""
+    """Return a finding with its most useful detail, for one line in the terminal."""
     if finding.claim:
         return f"“{finding.claim.text}” {objection_text(finding.claim)}"
     if finding.run:
-        return (
-            finding.detail
-            or (finding.call.preview if finding.call and finding.call.failed else "")
-            or run_result(finding.run)
-        )
+        failed_output = finding.call.preview if finding.call and finding.call.failed else ""
+        return finding.detail or failed_output or run_result(finding.run)
     return finding_title(finding)

@@ -1,4 +1,4 @@
-"""Names for the things in a transcript, in the viewer's language."""
+"""Labels for stored values, in the viewer's language. Each function returns a dict from value to label."""
 
 from collections.abc import Callable
 from functools import cache, wraps
@@ -9,20 +9,23 @@ from django.utils.translation import gettext as _
 from sessions_app.agents import SOURCES
 from sessions_app.transcript import CallStatus, Group, Kind, Operation, Outcome, Part, Purpose, Status, ToolKind
 
-Names = dict[str, str]
+Labels = dict[str, str]
 
 
-def per_language(names: Callable[[], Names]) -> Callable[[], Names]:
-    cached = cache(lambda language: names())
-    return wraps(names)(lambda: cached(get_language()))
+def cache_per_language(translate: Callable[[], Labels]) -> Callable[[], Labels]:
+    """Translate a table of labels once for each language, because templates ask for the table in every row."""
+    cached = cache(lambda language: translate())
+    return wraps(translate)(lambda: cached(get_language()))
 
 
-def sources() -> Names:
+def sources() -> Labels:
+    """Return the agents' product names."""
     return {name: source.title for name, source in SOURCES.items()}
 
 
-@per_language
-def groups() -> Names:
+@cache_per_language
+def groups() -> Labels:
+    """Return labels for the colour groups of events."""
     return {
         Group.SESSION: _("Session"),
         Group.CONFIG: _("Settings and permissions"),
@@ -41,8 +44,9 @@ def groups() -> Names:
     }
 
 
-@per_language
-def kinds() -> Names:
+@cache_per_language
+def kinds() -> Labels:
+    """Return labels for the kinds of event."""
     return {
         Kind.TITLE: _("Title"),
         Kind.NOTE: _("Bookkeeping"),
@@ -73,8 +77,9 @@ def kinds() -> Names:
     }
 
 
-@per_language
-def statuses() -> Names:
+@cache_per_language
+def statuses() -> Labels:
+    """Return labels for the status of a session or a turn."""
     return {
         Status.WAITING: _("Waiting for approval"),
         Status.RUNNING: _("Running"),
@@ -86,8 +91,8 @@ def statuses() -> Names:
     }
 
 
-@per_language
-def call_statuses() -> Names:
+@cache_per_language
+def call_statuses() -> Labels:
     return {
         CallStatus.OK: _("OK"),
         CallStatus.NONZERO: _("Non-zero exit"),
@@ -99,8 +104,9 @@ def call_statuses() -> Names:
     }
 
 
-@per_language
-def outcomes() -> Names:
+@cache_per_language
+def outcomes() -> Labels:
+    """Return labels for the outcome of an approval request."""
     return {
         Outcome.ALLOWED: _("Allowed"),
         Outcome.DENIED: _("Rejected"),
@@ -110,9 +116,9 @@ def outcomes() -> Names:
     }
 
 
-@per_language
-def verbs() -> Names:
-    """For a call that did its work."""
+@cache_per_language
+def done_verbs() -> Labels:
+    """Return, by kind of tool, the verb for a call that did its work."""
     return {
         ToolKind.SHELL: _("Ran"),
         ToolKind.READ: pgettext("done", "Read"),
@@ -126,9 +132,9 @@ def verbs() -> Names:
     }
 
 
-@per_language
-def attempts() -> Names:
-    """For a call that failed, was refused or has no result."""
+@cache_per_language
+def attempt_verbs() -> Labels:
+    """Return, by kind of tool, the verb for a call that failed, was refused or has no result."""
     return {
         ToolKind.SHELL: _("Asked to run"),
         ToolKind.READ: _("Tried to read"),
@@ -142,8 +148,9 @@ def attempts() -> Names:
     }
 
 
-@per_language
-def time_parts() -> Names:
+@cache_per_language
+def time_parts() -> Labels:
+    """Return labels for what a turn's time was spent on."""
     return {
         Part.MODEL: _("Model"),
         Part.TOOLS: _("Tools"),
@@ -154,19 +161,21 @@ def time_parts() -> Names:
     }
 
 
-@per_language
-def operations() -> Names:
-    """An edit needs no label."""
+@cache_per_language
+def operations() -> Labels:
+    """Return labels for what a change did to a file. A plain edit has no label."""
     return {Operation.DELETE: _("deleted"), Operation.RENAME: _("renamed")}
 
 
-@per_language
-def phases() -> Names:
+@cache_per_language
+def phases() -> Labels:
+    """Return labels for the phases of a model's streamed reply."""
     return {"wait": _("First token"), "reasoning": _("Reasoning"), "text": _("Text"), "arguments": _("Arguments")}
 
 
-@per_language
-def token_parts() -> Names:
+@cache_per_language
+def token_parts() -> Labels:
+    """Return labels for the kinds of token."""
     return {
         "input": _("Input"),
         "cache_read": _("Cache read"),
@@ -176,8 +185,9 @@ def token_parts() -> Names:
     }
 
 
-@per_language
-def purposes() -> Names:
+@cache_per_language
+def purposes() -> Labels:
+    """Return labels for what a model call was for."""
     return {
         Purpose.REPLY: _("Replies"),
         Purpose.ATTEMPT: _("Failed attempts"),
@@ -187,8 +197,8 @@ def purposes() -> Names:
     }
 
 
-@per_language
-def todo_statuses() -> Names:
+@cache_per_language
+def todo_statuses() -> Labels:
     return {
         "pending": _("To do"),
         "in_progress": _("In progress"),
@@ -197,8 +207,9 @@ def todo_statuses() -> Names:
     }
 
 
-@per_language
-def skip_reasons() -> Names:
+@cache_per_language
+def skip_reasons() -> Labels:
+    """Return sentences that say why an import skipped a file."""
     return {
         "not_a_log": _("It is not a session log."),
         "empty": _("It is empty."),

@@ -4,16 +4,26 @@ from urllib.parse import quote, urlencode
 
 from sessions_app.models import Session
 
+# The session routes in web/urls.py are built on this prefix too.
+SESSION_PATH_PREFIX = "s/"
+
 
 def with_query(path: str, /, **params: object) -> str:
-    given = {name: value for name, value in params.items() if value not in (None, "", False, [])}
-    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+    """Return the path with a query string. Parameters that are None, empty, False or 0 are left out."""
+    kept = {name: value for name, value in params.items() if value not in (None, "", False, [])}
+    return f"{path}?{urlencode(kept, doseq=True)}" if kept else path
 
 
 def session_url(session: Session, view: str = "", /, **params: object) -> str:
-    return with_query(f"/s/{quote(session.key, safe='')}/{view}{'/' if view else ''}", **params)
+    """Return the address of a view of the session. Without a view, it is the summary.
+
+    Django's `reverse` is not used here. It does not escape a slash in an id, so the id "a/raw" would open the raw
+    view of "a". It would also make terminal commands load every view.
+    """
+    path = f"/{SESSION_PATH_PREFIX}{quote(session.key, safe='')}/"
+    return with_query(f"{path}{view}/" if view else path, **params)
 
 
 def event_url(session: Session, number: int, /, **params: object) -> str:
-    """Opens the story at that event, selected."""
+    """Return the address of the story with this event selected, or of the summary if the number is 0."""
     return session_url(session, "story", e=number, **params) if number else session_url(session)

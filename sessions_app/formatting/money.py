@@ -1,36 +1,46 @@
-"""Costs in words."""
+"""Costs as text."""
 
 from django.utils.translation import gettext as _
 from markupsafe import Markup
 
 from sessions_app.analysis.cost.totals import Cost, MissingPrice, Reason
 
+MAX_MODELS_IN_TOOLTIP = 5
+MAX_NAME_LENGTH = 80
+
 
 def dollars(usd: float) -> str:
+    """Return an amount such as "$1,234.50". An amount below one cent gets four decimals."""
     if 0 < usd < 0.0001:
         return "<$0.0001"
     return f"${usd:.4f}" if 0 < usd < 0.01 else f"${usd:,.2f}"
 
 
 def cost_text(cost: Cost) -> str:
+    """Return an estimate such as "~$2.00". It also says "unpriced" if some calls have no price."""
     if cost.usd is None:
         return _("unpriced") if cost.missing else ""
-    return _("%(cost)s + unpriced") % {"cost": f"~{dollars(cost.usd)}"} if cost.missing else f"~{dollars(cost.usd)}"
+    estimate = f"~{dollars(cost.usd)}"
+    return _("%(cost)s + unpriced") % {"cost": estimate} if cost.missing else estimate
 
 
-def cost_label(cost: Cost) -> Markup:
-    """With a tip that says what the figure leaves out."""
+def cost_html(cost: Cost) -> Markup:
+    """Return the cost as HTML, with a tooltip that names the models that have no price."""
     if not cost:
         return Markup()
-    tip = _("Estimated cost in US dollars")
+    tooltip = _("Estimated cost in US dollars")
     if cost.missing:
-        reasons = [f"{missing.model[:80] or '?'}: {why_unpriced(missing)}" for missing in sorted(cost.missing)[:5]]
-        tip = "\n".join([*reasons, _("You can set a price in Settings.")])
-    style = "cost muted" if cost.usd is None else "cost"
-    return Markup('<span class="{}" title="{}">{}</span>').format(style, tip, cost_text(cost))
+        reasons = [
+            f"{missing.model[:MAX_NAME_LENGTH] or '?'}: {why_unpriced(missing)}"
+            for missing in sorted(cost.missing)[:MAX_MODELS_IN_TOOLTIP]
+        ]
+        tooltip = "\n".join([*reasons, _("You can set a price in Settings.")])
+    css_class = "cost muted" if cost.usd is None else "cost"
+    return Markup('<span class="{}" title="{}">{}</span>').format(css_class, tooltip, cost_text(cost))
 
 
 def why_unpriced(missing: MissingPrice) -> str:
+    """Return a sentence that tells the user why a call has no price."""
     if not missing.model:
         return _("The log does not name the model.")
     reasons = {
@@ -39,4 +49,5 @@ def why_unpriced(missing: MissingPrice) -> str:
         Reason.SPEED: _("The speed “%(speed)s” has its own rate, which is not listed for these calls."),
         Reason.PROMPT_SIZE: _("Long prompts have their own rate, which is not listed."),
     }
-    return reasons[missing.reason] % {"provider": missing.provider[:80], "speed": missing.speed[:80]}
+    names = {"provider": missing.provider[:MAX_NAME_LENGTH], "speed": missing.speed[:MAX_NAME_LENGTH]}
+    return reasons[missing.reason] % names

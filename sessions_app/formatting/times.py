@@ -1,4 +1,4 @@
-"""Times in the viewer's zone, and lengths of time."""
+"""Times in the viewer's zone, and lengths of time. A time is given in Unix milliseconds."""
 
 from contextvars import ContextVar
 from datetime import UTC, date, datetime, time, timedelta
@@ -8,52 +8,69 @@ from django.utils.translation import gettext as _
 
 from sessions_app.lib.json_values import LATEST_TIME
 
+# None means the zone of this machine.
 viewer_zone: ContextVar[ZoneInfo | None] = ContextVar("viewer_zone", default=None)
 
 
-def local(ms: int) -> datetime:
+def local_datetime(ms: int) -> datetime:
     return datetime.fromtimestamp(ms / 1000, UTC).astimezone(viewer_zone.get())
 
 
-def utc_offset() -> int:
-    """In minutes."""
-    return int((datetime.now(UTC).astimezone(viewer_zone.get()).utcoffset() or timedelta()).total_seconds() // 60)
+def _local_now() -> datetime:
+    return datetime.now(UTC).astimezone(viewer_zone.get())
+
+
+def utc_offset_minutes() -> int:
+    offset = _local_now().utcoffset() or timedelta()
+    return offset // timedelta(minutes=1)
 
 
 def today() -> date:
-    return datetime.now(UTC).astimezone(viewer_zone.get()).date()
+    return _local_now().date()
 
 
-def moment(text: str, *, end: bool = False) -> int | None:
-    """A date or time as the viewer typed it. With `end`, a bare date means its last moment."""
+def parse_time(text: str, *, end_of_day: bool = False) -> int | None:
+    """Return an ISO 8601 date or time in Unix milliseconds, or None if the text is neither.
+
+    A date without a time means the start of that day, or its end if `end_of_day` is set.
+    """
     try:
-        when = datetime.fromisoformat(text)
-        if end and len(text) <= len("2000-01-01"):
-            when = datetime.combine(when, time.max)
-        ms = int((when if when.tzinfo else when.replace(tzinfo=viewer_zone.get())).timestamp() * 1000)
+        parsed = datetime.fromisoformat(text)
+        is_date_only = len(text) <= len("2000-01-01")
+        if end_of_day and is_date_only:
+            parsed = datetime.combine(parsed, time.max)
+        if not parsed.tzinfo:
+            parsed = parsed.replace(tzinfo=viewer_zone.get())
+        ms = int(parsed.timestamp() * 1000)
     except (ValueError, OverflowError, OSError):
         return None
     return min(max(ms, 1), LATEST_TIME)
 
 
 def stamp(ms: int | None, pattern: str = "%Y-%m-%d %H:%M") -> str:
-    return local(ms).strftime(pattern) if ms else ""
+    """Return a date and time such as "2026-03-09 14:05", or an empty string if the time is unknown."""
+    return local_datetime(ms).strftime(pattern) if ms else ""
 
 
 def clock(ms: int | None) -> str:
+    """Return the time of day, such as "14:05:30"."""
     return stamp(ms, "%H:%M:%S")
 
 
 def day(ms: int | None) -> str:
+    """Return "Today", "Yesterday" or the date."""
     if not ms:
         return _("No date")
-    when = local(ms).date()
-    return {timedelta(0): _("Today"), timedelta(1): _("Yesterday")}.get(today() - when) or when.isoformat()
+    local_date = local_datetime(ms).date()
+    days_ago = (today() - local_date).days
+    return {0: _("Today"), 1: _("Yesterday")}.get(days_ago) or local_date.isoformat()
 
 
 def duration(ms: float | None) -> str:
+    """Return a length of time in at most two units, such as "850 ms", "4.2 s" or "1h 5m"."""
     if ms is None:
         return ""
+    # The limits are a little low so that rounding never gives "1000 ms" or "60.0 s".
     if ms < 999.5:
         return f"{ms:.0f} ms"
     if ms < 59_950:
@@ -63,4 +80,6 @@ def duration(ms: float | None) -> str:
     days, hours = divmod(hours, 24)
     if days:
         return f"{days}d {hours}h".removesuffix(" 0h")
-    return f"{hours}h {minutes}m".removesuffix(" 0m") if hours else f"{minutes}m {seconds}s".removesuffix(" 0s")
+    if hours:
+        return f"{hours}h {minutes}m".removesuffix(" 0m")
+    return f"{minutes}m {seconds}s".removesuffix(" 0s")

@@ -1,4 +1,4 @@
-"""What dshviz's commands share."""
+"""The base class of dshviz's commands, and their progress bar."""
 
 import os
 import sqlite3
@@ -19,9 +19,9 @@ from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, 
 
 
 class StoreCommand(BaseCommand):
-    """Creates or migrates the store first, and turns its failures into plain messages."""
+    """A command that first creates or migrates the store, and prints known errors without a traceback."""
 
-    # The checks load every view, which takes longer than most commands.
+    # Django's system checks load every view, which takes longer than most commands do.
     requires_system_checks = []
     suppressed_base_arguments = {
         "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
@@ -35,8 +35,8 @@ class StoreCommand(BaseCommand):
             if options.get("json"):
                 self.stdout.write(dump({"error": str(error)}))
             advice = ". Give more of the id, or --source." if isinstance(error, AmbiguousSessionError) else ""
-            status = 2 if isinstance(error, BadRequestError) else 1
-            raise CommandError(printable(f"{error}{advice}"), returncode=status) from error
+            exit_code = 2 if isinstance(error, BadRequestError) else 1
+            raise CommandError(printable(f"{error}{advice}"), returncode=exit_code) from error
         except WorkerDiedError as error:
             raise CommandError(str(error)) from error
         except (DatabaseError, sqlite3.DatabaseError) as error:
@@ -44,7 +44,8 @@ class StoreCommand(BaseCommand):
         except KeyboardInterrupt:
             sys.exit(130)
         except BrokenPipeError:
-            # A reader such as `head` has all it wants. Python would complain again when it flushes at exit.
+            # A program such as `head` has closed the pipe. The rest of the output is thrown away,
+            # because Python would report the same error again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return None
         except OSError as error:
@@ -53,13 +54,14 @@ class StoreCommand(BaseCommand):
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress | None]:
+    """Show a progress bar, and yield the function that moves it. Yield None if stderr is not a terminal."""
     if not sys.stderr.isatty():
         yield None
         return
-    from rich import console, progress  # slow to load, so only for a terminal
+    from rich import console, progress  # imported here because it is slow to load
 
     columns = (progress.TextColumn(title), progress.BarColumn(), progress.MofNCompleteColumn())
-    # Refreshing by itself takes a thread, which would keep the import's workers from being forked.
+    # Automatic refresh needs a thread, and a process with threads cannot safely fork the import's workers.
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

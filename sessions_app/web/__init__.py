@@ -1,1 +1,1 @@
-"""The pages."""
+"""The pages. Each has a folder with its view and its presentation code."""

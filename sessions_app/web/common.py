@@ -1,4 +1,4 @@
-"""What all pages share."""
+"""What all pages share: reading parameters, rendering, and error pages."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,57 +6,73 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from sessions_app.formatting import times
 from sessions_app.formatting.links import session_url, with_query
 from sessions_app.ingest.progress import current_import
 from sessions_app.lib.json_values import LATEST_TIME
-from sessions_app.models import now_ms
+from sessions_app.models import Session, now_ms
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
-from sessions_app.queries.library import trouble_count, values_of
-from sessions_app.queries.sessions import projects, sessions_version
+from sessions_app.queries.library import trouble_count
+from sessions_app.queries.sessions import sessions_version
 
 View = Callable[..., HttpResponse]
+MAX_DIGITS = 18
 
 
-def integer(request: HttpRequest, name: str, most: int = 1 << 31) -> int | None:
+def integer(request: HttpRequest, name: str, maximum: int = 1 << 31) -> int | None:
+    """Return a query parameter as a whole number of at most `maximum`, or None if it is not a whole number."""
     value = request.GET.get(name, "")
-    return min(int(value), most) if value.isascii() and value.isdigit() and len(value) < 19 else None
+    is_number = value.isascii() and value.isdigit() and len(value) <= MAX_DIGITS
+    return min(int(value), maximum) if is_number else None
 
 
 def time_range(request: HttpRequest) -> tuple[int | None, int | None]:
-    """`from` and `to`, as Unix milliseconds or as a date or time in the viewer's zone."""
-    start, end = (integer(request, name, LATEST_TIME) for name in ("from", "to"))
-    return start or times.moment(request.GET.get("from", "")), end or times.moment(request.GET.get("to", ""), end=True)
+    """Return the `from` and `to` parameters in Unix milliseconds.
 
-
-def scope_choices() -> dict[str, object]:
-    return {"projects": projects(), "sources": values_of("source")}
+    Each may be given in milliseconds, or as a date or time in the viewer's zone.
+    """
+    start = integer(request, "from", LATEST_TIME) or times.parse_time(request.GET.get("from", ""))
+    end = integer(request, "to", LATEST_TIME) or times.parse_time(request.GET.get("to", ""), end_of_day=True)
+    return start, end
 
 
 def is_fragment(request: HttpRequest) -> bool:
+    """Return whether a script asks for the page's content alone, without the top bar around it."""
     return bool(getattr(request, "htmx", False))
 
 
+def is_api_request(request: HttpRequest) -> bool:
+    return request.path.startswith(reverse("api:api-root"))
+
+
 def pulse_token() -> str:
-    """Changes when lists have something new to show. The minute is in it because silence ends a running session."""
+    """Return a text that changes whenever open pages may have something new to show.
+
+    It includes the current minute, because a running session counts as interrupted after a time with no events.
+    """
     return f"{sessions_version()}-{current_import.progress}-{now_ms() // 60_000}"
 
 
 def page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
-    """The whole page, or for htmx only its content."""
+    """Render a whole page, or only its content if htmx asks."""
+    if not is_fragment(request):
+        context = {"pulse_token": pulse_token(), "source_problem_count": trouble_count(), **context}
+    return _render_without_queries(request, template, context, status)
 
-    def here(**changes: object) -> str:
+
+def _render_without_queries(request: HttpRequest, template: str, context: dict[str, Any], status: int) -> HttpResponse:
+    def current_url(**changes: object) -> str:
+        """Return this page's address with some parameters changed. None removes a parameter."""
         return with_query(request.path, **{**dict(request.GET.lists()), **changes})
 
     shared = {
         "fragment": is_fragment(request),
-        "here": here,
+        "current_url": current_url,
         "importing": current_import.progress,
-        "pulse_token": pulse_token,
-        "trouble_count": trouble_count,
-        "utc_offset": times.utc_offset,
+        "utc_offset": times.utc_offset_minutes,
     }
     response = render(request, template, shared | context, status=status)
     response["Vary"] = "HX-Request, Cookie"
@@ -65,36 +81,43 @@ def page(request: HttpRequest, template: str, context: dict[str, Any], status: i
 
 
 def explained(view: View) -> View:
-    """Turn what a visitor can get wrong into a page that says so."""
+    """Wrap a view so that an unknown id, an ambiguous id or a bad parameter gives an error page."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, **arguments: str) -> HttpResponse:
         try:
             return view(request, **arguments)
         except AmbiguousSessionError as error:
-            view_name, given = arguments.get("view", ""), dict(request.GET.lists())
-            links = {
-                match: session_url(match, view_name, **given | {"source": match.source}) for match in error.matches
-            }
-            return _error(request, 409, _("More than one session has an id like that"), matches=links)
+            links = _links_to_matches(request, error.matches, arguments.get("view", ""))
+            return _error_response(request, 409, _("More than one session has an id like that"), matches=links)
         except NoSuchSessionError:
-            return _error(request, 404, _("No session has that id"))
+            return _error_response(request, 404, _("No session has that id"))
         except BadRequestError as error:
-            return _error(request, 400, _("That request cannot be answered"), detail=str(error))
+            return _error_response(request, 400, _("That request cannot be answered"), detail=str(error))
 
     return wrapper
 
 
+def _links_to_matches(request: HttpRequest, matches: list[Session], view_name: str) -> dict[Session, str]:
+    """Return a link to the requested view for each session that an ambiguous id matches."""
+    params = dict(request.GET.lists())
+    return {match: session_url(match, view_name, **params | {"source": match.source}) for match in matches}
+
+
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _error(request, 404, _("There is no such page"))
+    return _error_response(request, 404, _("There is no such page"))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    """Answer with status 500. This reads nothing from the store, which may be the cause of the error."""
+    title = _("Something went wrong")
+    if is_api_request(request):
+        return JsonResponse({"error": title}, status=500)
     detail = _("The terminal that runs dshviz shows the cause. Your logs and the store are unharmed.")
-    return _error(request, 500, _("Something went wrong"), detail=detail, trouble_count=int)
+    return _render_without_queries(request, "error.html", {"title": title, "detail": detail}, 500)
 
 
-def _error(request: HttpRequest, status: int, title: str, **more: object) -> HttpResponse:
-    if request.path.startswith("/api/"):
+def _error_response(request: HttpRequest, status: int, title: str, **context: object) -> HttpResponse:
+    if is_api_request(request):
         return JsonResponse({"error": title}, status=status)
-    return page(request, "error.html", {"title": title, **more}, status)
+    return page(request, "error.html", {"title": title, **context}, status)

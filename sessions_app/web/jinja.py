@@ -1,4 +1,4 @@
-"""The Jinja environment: what templates may call."""
+"""The Jinja environment, with the filters and functions that templates can use."""
 
 from functools import cache
 from typing import Any
@@ -9,8 +9,8 @@ from django.utils import translation
 from jinja2 import Environment, FileSystemBytecodeCache
 from markupsafe import Markup
 
-from sessions_app.formatting import ansi, audit, calls, findings, labels, links, markup, numbers, times
-from sessions_app.formatting.money import cost_label, cost_text
+from sessions_app.formatting import ansi, audit, calls, findings, labels, links, markdown, markup, numbers, times
+from sessions_app.formatting.money import cost_html, cost_text, why_unpriced
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.paths import base_name, relative_to
 from sessions_app.models import now_ms, number_of
@@ -33,38 +33,39 @@ STYLESHEETS = (
 
 @cache
 def icon(name: str) -> Markup:
+    """Return the HTML for one of the icons that templates/icons.html defines."""
     return Markup('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>').format(name)
 
 
-def build(**options: Any) -> Environment:
-    # Compiling the templates would otherwise take half a second of each new server's first page.
+def build_environment(**options: Any) -> Environment:
+    # Without this cache, each new server spends half a second on compiling templates for its first page.
     options["bytecode_cache"] = FileSystemBytecodeCache(pattern="dshviz-%s.cache")
     environment = Environment(**options, extensions=["jinja2.ext.i18n"], trim_blocks=True, lstrip_blocks=True)
     environment.install_gettext_translations(translation, newstyle=True)  # type: ignore[attr-defined]
     environment.filters.update(
         base_name=base_name,
         clock=times.clock,
-        code=markup.code,
-        cost=cost_label,
+        code=markdown.code_html,
+        cost=cost_html,
         cost_text=cost_text,
         count=numbers.count,
         day=times.day,
-        diff=markup.diff,
+        diff=markup.diff_html,
         duration=times.duration,
         first_line=markup.first_line,
-        markdown=markup.markdown,
-        marked=markup.marked,
+        markdown=markdown.markdown_html,
+        marked=markup.mark_search_terms,
         number=number_of,
         percent=numbers.percent,
         plain=printable,
         readable_json=calls.readable_json,
         relative_to=relative_to,
         short=numbers.short,
-        size=numbers.size,
+        size=numbers.file_size,
         stamp=times.stamp,
-        terminal=ansi.terminal,
+        terminal=ansi.terminal_html,
         text=events.text_of,
-        turning=markup.turning,
+        turning=markup.reasoning_html,
     )
     environment.globals.update(
         argument_fields=calls.argument_fields,
@@ -82,7 +83,7 @@ def build(**options: Any) -> Environment:
         now_ms=now_ms,
         rest_of=excerpts.rest_of,
         rule_text=calls.rule_text,
-        run_title=calls.run_title,
+        run_title=calls.fold_title,
         structure=calls.structure,
         session_url=links.session_url,
         static=cache(static),
@@ -90,7 +91,8 @@ def build(**options: Any) -> Environment:
         total_cost=costs.total_cost,
         turn_cost=costs.turn_cost,
         url=reverse,
-        width=numbers.width,
+        width=numbers.svg_width,
+        why_unpriced=why_unpriced,
         stylesheets=STYLESHEETS,
         with_query=links.with_query,
     )

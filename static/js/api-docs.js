@@ -1,3 +1,4 @@
+// Starts Swagger UI on the API's documentation page.
 const docs = document.getElementById("docs");
 const theme = document.documentElement.dataset.theme;
 const dark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -9,5 +10,5 @@ SwaggerUIBundle({
   deepLinking: true,
   tryItOutEnabled: true,
   defaultModelsExpandDepth: 0,
-  validatorUrl: null, // it would send the schema's address to swagger.io
+  validatorUrl: null, // the validator would send the schema's address to swagger.io
 });

@@ -1,39 +1,46 @@
-// Filters that apply as they change, menus and tips.
-import { $, $$, address, changed, fragment, on } from "./dom.js";
+// Filter forms that apply at once, menus, clickable rows and tooltips.
+import { $, $$, announceNewContent, currentUrl, fetchFragment, on } from "./dom.js";
 
-let typing;
-let latest = 0;
+const TYPING_DELAY_MS = 150;
+const PAGING_PARAMS = ["page", "cursor", "at", "until"];
+let typingTimer;
+let latestRequest = 0;
 
+/** Load the results for the form's values, and put them in the element that its data-filters attribute names. */
 async function applyFilters(form, { replace = false } = {}) {
   const params = new URLSearchParams(location.search);
   for (const name of [...form.elements].map((field) => field.name)) params.delete(name);
-  for (const name of ["page", "cursor", "at", "until"]) params.delete(name);
+  for (const name of PAGING_PARAMS) params.delete(name);
   for (const [name, value] of new FormData(form)) if (value) params.append(name, value);
   const url = params.size ? `${location.pathname}?${params}` : location.pathname;
-  const request = ++latest;
-  const fresh = $(form.dataset.filters, await fragment(url));
-  if (request !== latest) return;
+  const request = ++latestRequest;
+  const fresh = $(form.dataset.filters, await fetchFragment(url));
+  if (request !== latestRequest) return; // the filters have changed again
   history[replace ? "replaceState" : "pushState"](null, "", url);
   $(form.dataset.filters).replaceWith(fresh);
-  changed(fresh);
+  announceNewContent(fresh);
 }
 
-on("change", "[data-filters]", (form, event) => event.target.type === "search" || applyFilters(form));
+on("change", "[data-filters]", (form, event) => {
+  if (event.target.type !== "search") applyFilters(form);
+});
 on("submit", "[data-filters]", (form, event) => {
   event.preventDefault();
-  clearTimeout(typing);
+  clearTimeout(typingTimer);
   applyFilters(form);
 });
 for (const type of ["input", "compositionend"]) {
   on(type, "[data-filters] [type=search]", (field, event) => {
-    clearTimeout(typing);
-    if (!event.isComposing) typing = setTimeout(() => applyFilters(field.form, { replace: true }), 150);
+    clearTimeout(typingTimer);
+    if (event.isComposing) return; // an input method, such as pinyin, has not finished the word yet
+    typingTimer = setTimeout(() => applyFilters(field.form, { replace: true }), TYPING_DELAY_MS);
   });
 }
 
-// Every state is in the address, so going back to one is loading it.
-addEventListener("popstate", () => location.replace(address()));
+// The URL holds the page's whole state, so Back and Forward only need to load it.
+addEventListener("popstate", () => location.replace(currentUrl()));
 
+// A click outside a menu, or on one of its buttons, closes the menu.
 on("click", "body", (body, event) => {
   for (const menu of $$(".menu[open]")) {
     if (!menu.contains(event.target) || event.target.closest(".dropdown > button")) menu.open = false;

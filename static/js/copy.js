@@ -1,9 +1,10 @@
-import { $, $$, on, onContent } from "./dom.js";
+// Copy buttons and the clipboard.
+import { $, $$, on, onNewContent } from "./dom.js";
 
-let hiding;
+let toastTimer;
 
-// A page served over plain HTTP from another machine has no navigator.clipboard.
-function copyByCommand(text) {
+/** Copy without navigator.clipboard, which a page does not have when it comes from another machine over plain HTTP. */
+function copyWithExecCommand(text) {
   const fill = (event) => {
     event.preventDefault();
     event.clipboardData.setData("text/plain", text);
@@ -14,31 +15,34 @@ function copyByCommand(text) {
   return copied;
 }
 
-export async function copy(text) {
+/** Put the text on the clipboard, and show "Copied" for a moment. */
+export async function copyText(text) {
   if (navigator.clipboard) await navigator.clipboard.writeText(text);
-  else if (!copyByCommand(text)) return;
+  else if (!copyWithExecCommand(text)) return;
   $("#toast").textContent = document.body.dataset.copied;
-  clearTimeout(hiding);
-  hiding = setTimeout(() => ($("#toast").textContent = ""), 1500);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => ($("#toast").textContent = ""), 1500);
 }
 
-on("click", "[data-copy]", (button) => copy(button.dataset.copy));
-on("click", "[data-copy-link]", (button) => copy(new URL(button.dataset.copyLink, location).href));
+on("click", "[data-copy]", (button) => copyText(button.dataset.copy));
+on("click", "[data-copy-link]", (button) => copyText(new URL(button.dataset.copyLink, location).href));
 on("click", "[data-copy-from]", async (button) => {
   const response = await fetch(button.dataset.copyFrom);
-  if (response.ok) copy(await response.text());
+  if (response.ok) copyText(await response.text());
 });
-on("click", "[data-action=link]", () => copy(location.href));
+on("click", "[data-action=link]", () => copyText(location.href));
 on("click", "pre > .copy", (button) => {
   const block = button.parentElement.cloneNode(true);
   $(".copy", block).remove();
-  copy(block.textContent);
+  copyText(block.textContent);
 });
 
-// A block with a gap in it is not all there to copy; it has a download link.
-onContent(() => {
+// Each code block gets a copy button, unless part of its text is left out. Such a block has a download link instead.
+onNewContent(() => {
   for (const block of $$("pre:not(:has(> .copy, > .gap))")) {
-    const button = Object.assign(document.createElement("button"), { className: "copy", textContent: document.body.dataset.copyLabel });
+    const button = document.createElement("button");
+    button.className = "copy";
+    button.textContent = document.body.dataset.copyLabel;
     block.append(button);
   }
 });

@@ -3,7 +3,9 @@
 export const $ = (selector, root = document) => root.querySelector(selector);
 export const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 
-/** Listen on the document, so that replaced content needs no new listeners. */
+export const clamp = (value, min, max) => Math.min(Math.max(value, min), max);
+
+/** Handle an event on every element that matches the selector, including elements that are added later. */
 export function on(type, selector, handle, options) {
   document.addEventListener(type, (event) => {
     const element = event.target.closest?.(selector);
@@ -11,8 +13,8 @@ export function on(type, selector, handle, options) {
   }, options);
 }
 
-/** This page's address with some parameters changed; null removes one. */
-export function address(changes = {}, path = location.pathname) {
+/** Return this page's URL with some parameters changed. A value of null removes a parameter. */
+export function currentUrl(changes = {}, path = location.pathname) {
   const params = new URLSearchParams(location.search);
   for (const [name, value] of Object.entries(changes)) {
     if (value === null) params.delete(name);
@@ -21,18 +23,24 @@ export function address(changes = {}, path = location.pathname) {
   return params.size ? `${path}?${params}` : path;
 }
 
-export const param = (name) => new URLSearchParams(location.search).get(name);
+export const urlParam = (name) => new URLSearchParams(location.search).get(name);
 
-export async function fragment(url, options = {}) {
-  const token = document.cookie.match(/(?:^|; )dshviz_csrf=(\w+)/)?.[1] ?? "";
-  const response = await fetch(url, { ...options, headers: { "HX-Request": "true", "X-CSRFToken": token } });
+/** Fetch a page's content without the top bar around it, and return it as DOM nodes. */
+export async function fetchFragment(url, options = {}) {
+  const csrfToken = document.cookie.match(/(?:^|; )dshviz_csrf=(\w+)/)?.[1] ?? "";
+  const response = await fetch(url, { ...options, headers: { "HX-Request": "true", "X-CSRFToken": csrfToken } });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   const template = document.createElement("template");
   template.innerHTML = await response.text();
   return template.content;
 }
 
-/** Make an element like a fresh copy of it, keeping what the reader has opened, loaded, typed or selected. */
+export async function fetchJson(url) {
+  const response = await fetch(url);
+  return response.json();
+}
+
+/** Update an element to match a newer copy of it, and keep what the user has opened, loaded, typed or selected. */
 export function morph(element, fresh) {
   if (!element || !fresh) return;
   Idiomorph.morph(element, fresh, {
@@ -42,20 +50,17 @@ export function morph(element, fresh) {
       beforeNodeMorphed: (node) => !node.matches?.(".body[data-loaded]"),
     },
   });
-  changed(element.isConnected ? element : document.body);
+  announceNewContent(element.isConnected ? element : document.body);
 }
 
-export function changed(element) {
+/** Tell htmx and the handlers of onNewContent that the element has new content. */
+export function announceNewContent(element) {
   htmx.process(element);
   document.dispatchEvent(new Event("dshviz:changed"));
 }
 
-/** Run now and whenever content has been added. */
-export function onContent(handle) {
+/** Call the handler now, and again whenever content is added to the page. */
+export function onNewContent(handle) {
   handle();
   for (const type of ["dshviz:changed", "htmx:afterSettle"]) document.addEventListener(type, handle);
-}
-
-export function remember(name, value) {
-  document.cookie = `dshviz_${name}=${encodeURIComponent(value)}; path=/; max-age=31536000; samesite=lax`;
 }

@@ -1,82 +1,110 @@
-import { copy } from "./copy.js";
-import { $, $$, address, param } from "./dom.js";
-import { goTo, panes, part, select, viewUrl } from "./session.js";
-import { timelineKey } from "./timeline.js";
+// Keyboard shortcuts.
+import { copyText } from "./copy.js";
+import { $, $$, currentUrl, fetchJson, urlParam } from "./dom.js";
+import { goToEvent, panes, partUrl, selectEvent, showInspector, viewUrl } from "./session.js";
+import { moveTimelineByKey } from "./timeline.js";
 
-let stepped = null; // one event can have several rows, so the selection alone does not say where we are
+const IME_KEY_CODE = 229; // the code of every key that an input method, such as pinyin, is handling
+// One event can have several rows, so the selected event does not tell which row the keys reached last.
+let lastRow = null;
 
-function step(direction) {
+/** Move to the next row (1) or the previous one (-1). If there is no current row, go to the first one in view. */
+function moveToRow(direction) {
   const rows = $$("main [data-row]").filter((row) => row.checkVisibility());
-  const from = [stepped, ...rows].find((row) => rows.includes(row) && row.matches(".cursor, .selected, .chosen > *"));
-  const top = ($("#view") ?? $("main")).getBoundingClientRect().top;
-  const row = from ? rows[rows.indexOf(from) + direction] : rows.find((row) => row.getBoundingClientRect().top >= top);
+  const isCurrent = (row) => rows.includes(row) && row.matches(".cursor, .selected, .chosen > *");
+  const current = [lastRow, ...rows].find(isCurrent);
+  const viewTop = ($("#view") ?? $("main")).getBoundingClientRect().top;
+  const isInView = (row) => row.getBoundingClientRect().top >= viewTop;
+  const row = current ? rows[rows.indexOf(current) + direction] : rows.find(isInView);
   if (!row) return;
   $(".cursor")?.classList.remove("cursor");
-  stepped = row;
+  lastRow = row;
   document.activeElement.blur();
   row.scrollIntoView({ block: "nearest" });
-  if (row.dataset.e) select(row.dataset.e, { replace: true });
+  if (row.dataset.e) selectEvent(row.dataset.e, { replace: true });
   else row.classList.add("cursor");
 }
 
-function open() {
+/** Unfold the current row, follow its link, or show it in the inspector. */
+function openCurrentRow() {
   const row = $(".cursor") ?? $("main [data-row].selected");
-  if (row?.matches("summary")) row.click();
-  else if (row?.matches("a, tr")) location.assign((row.closest("a") ?? $("a", row)).href);
-  else if (row) panes.classList.replace("no-inspector", "drawer-open") || panes.classList.add("drawer-open");
+  if (!row) return;
+  if (row.matches("summary")) row.click();
+  else if (row.matches("a, tr")) location.assign((row.closest("a") ?? $("a", row)).href);
+  else showInspector();
 }
 
-function back() {
+/** Undo the first of these that is there: an open menu, the drawer, the selection, a time range. Or else go home. */
+function goBack() {
+  const { homeUrl } = document.body.dataset;
+  const drawerCoversView = $(".drawer-open") && getComputedStyle($(".inspector")).position === "absolute";
   if ($(".menu[open]")) $(".menu[open]").open = false;
-  else if ($(".drawer-open") && getComputedStyle($(".inspector")).position === "absolute") panes.classList.remove("drawer-open");
-  else if (param("e")) location.assign(address({ e: null, line: null, seq: null }));
+  else if (drawerCoversView) panes.classList.remove("drawer-open");
+  else if (urlParam("e")) location.assign(currentUrl({ e: null, line: null, seq: null }));
   else if ($("[data-clear-range]")) $("[data-clear-range]").click();
-  else if (location.pathname !== "/") location.assign("/");
+  else if (location.pathname !== homeUrl) location.assign(homeUrl);
 }
 
-async function jump(target, backwards) {
-  const { event } = await (await fetch(part("jump", { target, back: backwards ? 1 : null }))).json();
-  if (event) goTo(event);
+/** Go to the next "turn" or "problem". The server finds it, because it may not be on the page yet. */
+async function jumpTo(target, { backwards = false } = {}) {
+  const { event } = await fetchJson(partUrl("jump", { target, back: backwards ? 1 : null }));
+  if (event) goToEvent(event);
 }
 
-function otherSession(direction) {
+/** Open the next session (1) or the previous one (-1) in the sidebar. */
+function openNearbySession(direction) {
   const links = $$("#sidebar a:not(.all)");
   links[links.findIndex((link) => link.ariaCurrent) + direction]?.click();
 }
 
-const search = () => ($("#content [name=q].grow") ?? $(".searchbox input")).select();
-const EVERYWHERE = {
-  "/": search,
+function focusSearch() {
+  ($("#content [name=q].grow") ?? $(".searchbox input")).select();
+}
+
+/** Focus the field of the Raw view that goes to a sequence number. */
+function focusSeqField() {
+  if ($("#go-seq")) $("#go-seq").select();
+  else location.assign(`${viewUrl("raw")}#go-seq`);
+}
+
+const GLOBAL_KEYS = {
+  "/": focusSearch,
   "?": () => $("#keys").togglePopover(),
-  j: () => step(1),
-  k: () => step(-1),
-  y: () => copy(location.href),
-  Enter: open,
-  Escape: back,
+  j: () => moveToRow(1),
+  k: () => moveToRow(-1),
+  y: () => copyText(location.href),
+  Enter: openCurrentRow,
+  Escape: goBack,
 };
-const IN_SESSION = {
-  J: () => jump("turn", false),
-  K: () => jump("turn", true),
-  e: () => jump("problem", false),
-  E: () => jump("problem", true),
-  "[": () => otherSession(-1),
-  "]": () => otherSession(1),
+const SESSION_KEYS = {
+  J: () => jumpTo("turn"),
+  K: () => jumpTo("turn", { backwards: true }),
+  e: () => jumpTo("problem"),
+  E: () => jumpTo("problem", { backwards: true }),
+  "[": () => openNearbySession(-1),
+  "]": () => openNearbySession(1),
   r: () => location.assign(viewUrl("raw")),
-  g: () => ($("#go-seq") ? $("#go-seq").select() : location.assign(`${viewUrl("raw")}#go-seq`)),
-  ...Object.fromEntries([..."wasdf"].map((key) => [key, () => timelineKey(key)])),
-  ...Object.fromEntries([..."1234567890"].map((key, at) => [key, () => $$("[data-tab]")[at]?.click()])),
+  g: focusSeqField,
 };
+for (const key of "wasdf") SESSION_KEYS[key] = () => moveTimelineByKey(key);
+for (const [index, key] of [..."1234567890"].entries()) SESSION_KEYS[key] = () => $$("[data-tab]")[index]?.click();
+
+/** Return the function for a key press, or nothing if the browser should handle the key. */
+function actionFor({ key, target, ctrlKey, metaKey, altKey }) {
+  if (altKey) return null;
+  if (ctrlKey || metaKey) return key === "k" ? focusSearch : null;
+  if (key === "Enter" && target.matches("a, button, summary")) return null;
+  if (key === "Escape" && $("#keys:popover-open")) return null;
+  const isTyping = target.matches("input:not([type=checkbox]), select, textarea");
+  if (isTyping) return key === "Escape" ? () => target.blur() : null;
+  return GLOBAL_KEYS[key] ?? (panes && SESSION_KEYS[key]);
+}
 
 document.addEventListener("click", () => $(".cursor:not(summary)")?.classList.remove("cursor"));
 document.addEventListener("keydown", (event) => {
-  if (event.isComposing || event.keyCode === 229) return;
-  const modified = event.ctrlKey || event.metaKey || event.altKey;
-  let action = modified ? !event.altKey && event.key === "k" && search : EVERYWHERE[event.key] ?? (panes && IN_SESSION[event.key]);
-  if (!modified && event.target.matches("input:not([type=checkbox]), select, textarea")) {
-    action = event.key === "Escape" && (() => event.target.blur());
-  }
-  const browserHandlesIt = event.key === "Enter" ? event.target.matches("a, button, summary") : event.key === "Escape" && $("#keys:popover-open");
-  if (!action || browserHandlesIt) return;
+  if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+  const action = actionFor(event);
+  if (!action) return;
   event.preventDefault();
   action();
 });

@@ -1,17 +1,24 @@
-// Keep an open page up to date. A cheap poll says when the store has changed; only then is anything fetched.
-import { $, $$, address, changed, fragment, morph, param } from "./dom.js";
-import { inspect, panes, part, reloadOpenCalls } from "./session.js";
+// Keeps an open page up to date. It polls for a short text, the pulse, and loads content only when that text changes.
+import { $, $$, announceNewContent, currentUrl, fetchFragment, morph, urlParam } from "./dom.js";
+import { loadInspector, panes, partUrl, reloadUnfinishedCalls } from "./session.js";
+
+const POLL_MS = 400;
+const HIDDEN_TAB_POLL_MS = 2000;
+const RETRY_MS = 5000;
 
 const view = $("#view");
-const news = $("#news");
-let pulse = document.body.dataset.pulse;
-let shown = $("#head")?.dataset.version;
-let unseen = 0;
-let catchingUp = false; // the reader was at the end, and the news did not fit in the last window
+const newRowsButton = $("#news");
+let lastPulse = document.body.dataset.pulse;
+let shownVersion = $("#head")?.dataset.version;
+let unseenRowCount = 0;
+// This is true while the user is at the end and more new rows are still loading below.
+let keepsScrollingToEnd = false;
 
-const atEnd = () => view.scrollHeight - view.scrollTop - view.clientHeight < 60;
+const isScrolledToEnd = () => view.scrollHeight - view.scrollTop - view.clientHeight < 60;
+const scrollToEnd = () => (view.scrollTop = view.scrollHeight);
 const rowCount = () => $$(".window [data-row]").length;
 
+/** Update every element that has data-live from a newer copy of the page. */
 function morphLiveParts(fresh) {
   for (const element of $$("[data-live]")) morph(element, fresh.getElementById(element.id));
 }
@@ -20,91 +27,106 @@ function showTitle(element) {
   if (element) document.title = `${element.dataset.title.trim()} · dshviz`;
 }
 
+/** Refresh a page that is not a session's, such as the list of sessions. */
 async function refreshPage() {
-  const fresh = await fragment(address());
-  // The first sessions turn the welcome page into the list, with its filters.
+  const fresh = await fetchFragment(currentUrl());
+  // When the first sessions arrive, the welcome page must become the list, which also needs its filters.
   if ($("[data-live=all]") && !$("[data-live=all]", fresh)) location.reload();
   morphLiveParts(fresh);
   showTitle($("#listing"));
 }
 
+/** Reload the earlier windows that show an unfinished call, because its result may have arrived. */
+async function refreshEarlierWindows(windows) {
+  for (const [index, earlier] of windows.slice(0, -1).entries()) {
+    if (!$(".row [data-open]", earlier)) continue;
+    const url = currentUrl({ at: earlier.dataset.first, until: windows[index + 1].dataset.first, rows: 1 });
+    morph(earlier, $(".window", await fetchFragment(url)));
+  }
+}
+
+/** Refresh the middle pane of a session. A long view is loaded in windows, each of which holds a range of rows. */
 async function refreshView() {
   const windows = $$(".window");
-  const last = windows.at(-1);
-  const fresh = await fragment(last ? address({ at: last.dataset.first, until: null, tail: null }) : address());
-  const [following, before] = [atEnd(), rowCount()];
-  if (last && $(".window", fresh)) {
-    const more = $(".load.later", fresh);
-    morph(last, $(".window", fresh));
-    if (more && !$(".load.later")) last.after(more);
+  const lastWindow = windows.at(-1);
+  const url = lastWindow ? currentUrl({ at: lastWindow.dataset.first, until: null, tail: null }) : currentUrl();
+  const fresh = await fetchFragment(url);
+  const wasAtEnd = isScrolledToEnd();
+  const rowCountBefore = rowCount();
+  if (lastWindow && $(".window", fresh)) {
+    const loadMoreLink = $(".load.later", fresh);
+    morph(lastWindow, $(".window", fresh));
+    if (loadMoreLink && !$(".load.later")) lastWindow.after(loadMoreLink);
     morphLiveParts(fresh);
-  } else if (last || $(".window", fresh) || !$("[data-live]", view)) {
+  } else if (lastWindow || $(".window", fresh) || !$("[data-live]", view)) {
     view.replaceChildren(fresh);
   } else {
     morphLiveParts(fresh);
   }
-  changed(view);
-  for (const [at, earlier] of windows.slice(0, -1).entries()) {
-    if (!$(".row [data-open]", earlier)) continue;
-    const url = address({ at: earlier.dataset.first, until: windows[at + 1].dataset.first, rows: 1 });
-    morph(earlier, $(".window", await fragment(url)));
-  }
-  reloadOpenCalls();
-  if (!last) return;
-  catchingUp = following && Boolean($(".load.later"));
-  if (following) view.scrollTop = view.scrollHeight;
-  else unseen += Math.max(rowCount() - before, 0);
-  news.textContent = news.dataset.text.replace("#", unseen);
-  news.hidden = !unseen;
+  announceNewContent(view);
+  await refreshEarlierWindows(windows);
+  reloadUnfinishedCalls();
+  if (!lastWindow) return;
+  keepsScrollingToEnd = wasAtEnd && Boolean($(".load.later"));
+  if (wasAtEnd) scrollToEnd();
+  else unseenRowCount += Math.max(rowCount() - rowCountBefore, 0);
+  newRowsButton.textContent = newRowsButton.dataset.text.replace("#", unseenRowCount);
+  newRowsButton.hidden = !unseenRowCount;
 }
 
+/** Refresh a session's sidebar. If the session itself has changed, refresh its header, view and inspector too. */
 async function refreshSession() {
-  const [head, sidebar] = await Promise.all([fragment(part("head")), fragment(part("sidebar"))]);
+  const [head, sidebar] = await Promise.all([fetchFragment(partUrl("head")), fetchFragment(partUrl("sidebar"))]);
   morph($("#sidebar"), $("#sidebar", sidebar));
   const { version } = $("#head", head).dataset;
   showTitle($("#head", head));
-  if (version === shown) return;
-  if ($(".rename").hidden) morph($("#head"), $("#head", head));
+  if (version === shownVersion) return;
+  if ($(".rename").hidden) morph($("#head"), $("#head", head)); // not while the user types a new name
   await refreshView();
-  if (!param("e") || $("#inspector [data-open]")) await inspect();
-  shown = version;
+  if (!urlParam("e") || $("#inspector [data-open]")) await loadInspector();
+  shownVersion = version;
 }
 
 async function poll() {
   try {
-    const latest = await (await fetch("/pulse")).text();
-    if (latest !== pulse) await (panes ? refreshSession() : refreshPage());
-    pulse = latest;
-    setTimeout(poll, document.hidden ? 2000 : 400);
+    const response = await fetch(document.body.dataset.pulseUrl);
+    const latest = await response.text();
+    if (latest !== lastPulse) await (panes ? refreshSession() : refreshPage());
+    lastPulse = latest;
+    setTimeout(poll, document.hidden ? HIDDEN_TAB_POLL_MS : POLL_MS);
   } catch {
-    setTimeout(poll, 5000); // the server has stopped, and may come back
+    setTimeout(poll, RETRY_MS); // the server has stopped, and may come back
   }
 }
 
-function tick() {
+/** Show how long each running call or waiting approval has taken so far. */
+function updateTimers() {
   for (const timer of $$("[data-since]")) {
     const seconds = Math.max(Math.round((Date.now() - timer.dataset.since) / 1000), 0);
-    const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+    const hours = Math.floor(seconds / 3600);
+    const minutes = Math.floor(seconds / 60) % 60;
     timer.textContent = hours ? `· ${hours}h ${minutes}m` : `· ${minutes}m ${seconds % 60}s`;
   }
 }
 
 if (panes) {
-  news.addEventListener("click", () => {
-    if ($(".load.later")) location.assign(address({ tail: 1, e: null, at: null, until: null }));
-    else view.scrollTop = view.scrollHeight;
+  newRowsButton.addEventListener("click", () => {
+    if ($(".load.later")) location.assign(currentUrl({ tail: 1, e: null, at: null, until: null }));
+    else scrollToEnd();
   });
   view.addEventListener("scroll", () => {
-    if (!atEnd()) return;
-    unseen = 0;
-    news.hidden = true;
+    if (!isScrolledToEnd()) return;
+    unseenRowCount = 0;
+    newRowsButton.hidden = true;
   });
-  const opensAtEnd = param("tail") || ($("#head .status:is(.running, .waiting)") && !param("e") && !param("at"));
-  if (opensAtEnd && $(".window") && ["story", "flow", "reasoning"].includes(panes.dataset.view)) view.scrollTop = view.scrollHeight;
+  const isLive = $("#head .status:is(.running, .waiting)");
+  const opensAtEnd = urlParam("tail") || (isLive && !urlParam("e") && !urlParam("at"));
+  const growsAtEnd = $(".window") && ["story", "flow", "reasoning"].includes(panes.dataset.view);
+  if (opensAtEnd && growsAtEnd) scrollToEnd();
   document.addEventListener("htmx:afterSettle", () => {
-    if (catchingUp) view.scrollTop = view.scrollHeight;
-    catchingUp &&= Boolean($(".load.later"));
+    if (keepsScrollingToEnd) scrollToEnd();
+    keepsScrollingToEnd &&= Boolean($(".load.later"));
   });
-  setInterval(tick, 1000);
+  setInterval(updateTimers, 1000);
 }
-if (panes || $("[data-live]")) setTimeout(poll, 400);
+if (panes || $("[data-live]")) setTimeout(poll, POLL_MS);

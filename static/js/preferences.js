@@ -1,27 +1,35 @@
-// Language, theme, time zone and panes. Cookies carry them, so that the server draws pages right the first time.
-import { $, on, remember } from "./dom.js";
+// The user's language, theme, time zone and panes.
+import { $, clamp, on } from "./dom.js";
 
 const root = document.documentElement;
+
+/** Save a preference in a cookie, so that the server can use it when it renders the next page. */
+function savePreference(name, value) {
+  document.cookie = `dshviz_${name}=${encodeURIComponent(value)}; path=/; max-age=31536000; samesite=lax`;
+}
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const zoneCookie = `dshviz_zone=${encodeURIComponent(zone)}`;
 if (!document.cookie.includes(zoneCookie)) {
-  remember("zone", zone);
-  const drawnWrong = Number(root.dataset.utcOffset) !== -new Date().getTimezoneOffset();
-  if (drawnWrong && document.cookie.includes(zoneCookie)) location.reload();
+  savePreference("zone", zone);
+  const showsWrongZone = Number(root.dataset.utcOffset) !== -new Date().getTimezoneOffset();
+  // The cookie is checked again, because the page would reload forever if cookies are blocked.
+  if (showsWrongZone && document.cookie.includes(zoneCookie)) location.reload();
 }
 
 on("click", "[data-language]", (button) => {
-  remember("language", button.dataset.language);
+  savePreference("language", button.dataset.language);
   location.reload();
 });
 
 on("click", "[data-action=theme]", () => {
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  remember("theme", (root.dataset.theme = dark ? "light" : "dark"));
+  root.dataset.theme = dark ? "light" : "dark";
+  savePreference("theme", root.dataset.theme);
 });
 
 const panes = $("#panes");
+/** In a narrow window, the inspector opens on top of the view and not beside it. */
 export const inspectorIsDrawer = () => matchMedia("(max-width: 1100px)").matches;
 
 on("click", "[data-pane]", ({ dataset: { pane } }) => {
@@ -30,11 +38,12 @@ on("click", "[data-pane]", ({ dataset: { pane } }) => {
     return;
   }
   panes.classList.toggle(`no-${pane}`);
-  remember("closed", ["sidebar", "inspector"].filter((name) => panes.classList.contains(`no-${name}`)).join("-"));
+  const closedPanes = ["sidebar", "inspector"].filter((name) => panes.classList.contains(`no-${name}`));
+  savePreference("closed", closedPanes.join("-"));
 });
 
 function resizeInspector(pixels) {
-  const width = Math.round(Math.min(Math.max(pixels, 280), 1200));
+  const width = Math.round(clamp(pixels, 280, 1200));
   panes.style.setProperty("--inspector", `${width}px`);
   $(".resizer").setAttribute("aria-valuenow", width);
   localStorage.setItem("inspector", width);

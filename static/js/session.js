@@ -1,57 +1,67 @@
-// A session's page: the selection, the inspector, folds, and the user's marks.
-import { $, $$, address, changed, fragment, morph, on, onContent, param } from "./dom.js";
+// A session's page: the selected event, the inspector, rows that unfold, and the star and name.
+import { $, $$, announceNewContent, currentUrl, fetchFragment, morph, on, onNewContent, urlParam } from "./dom.js";
 import { inspectorIsDrawer } from "./preferences.js";
 
 export const panes = $("#panes");
-// The same list as on the server: what holds across views.
-const SHARED = ["e", "from", "to", "q", "group", "source"];
+// These parameters are kept when the user switches to another view. The server has the same list.
+const SHARED_PARAMS = ["e", "from", "to", "q", "group", "source"];
 let selectedRow = panes?.dataset.selectedRow;
-let latest = 0;
+let latestRequest = 0;
 
-export function part(name, changes = {}) {
-  return address({ view: panes.dataset.view, line: null, seq: null, ...changes }, panes.dataset.session + name);
+/** Return the URL of one part of this session's page, such as "inspector", with the current parameters. */
+export function partUrl(name, changes = {}) {
+  return currentUrl({ view: panes.dataset.view, line: null, seq: null, ...changes }, panes.dataset.session + name);
 }
 
 export const viewUrl = (view) => $(`[data-tab="${view}"]`).href;
 
+export function showInspector() {
+  panes.classList.add("drawer-open");
+  panes.classList.remove("no-inspector");
+}
+
+/** Highlight the selected row, and put the selection into the links to the other views. */
 function showSelection() {
   for (const element of $$(".selected")) element.classList.remove("selected");
   for (const element of $$(`#view [data-e="${selectedRow}"]:not(.prose)`)) element.classList.add("selected");
-  const shared = [...new URLSearchParams(location.search)].filter(([name]) => SHARED.includes(name));
+  const shared = [...new URLSearchParams(location.search)].filter(([name]) => SHARED_PARAMS.includes(name));
   for (const tab of $$("[data-tab]")) tab.search = new URLSearchParams(shared);
 }
 
-export async function inspect(changes = {}) {
-  const request = ++latest;
-  const fresh = await fragment(part("inspector", changes));
-  if (request !== latest) return;
+export async function loadInspector(changes = {}) {
+  const request = ++latestRequest;
+  const fresh = await fetchFragment(partUrl("inspector", changes));
+  if (request !== latestRequest) return; // another event has been selected since
   $("#inspector").replaceChildren(fresh);
-  changed($("#inspector"));
+  announceNewContent($("#inspector"));
 }
 
-export async function select(number, { replace = false } = {}) {
-  const same = param("e") === String(number);
-  history[replace || same ? "replaceState" : "pushState"](null, "", address({ e: number, line: null, seq: null }));
+/** Select an event: put it in the URL, highlight its row and show it in the inspector. */
+export async function selectEvent(number, { replace = false } = {}) {
+  const isAlreadySelected = urlParam("e") === String(number);
+  const historyMethod = replace || isAlreadySelected ? "replaceState" : "pushState";
+  history[historyMethod](null, "", currentUrl({ e: number, line: null, seq: null }));
   selectedRow = number;
   showSelection();
-  await inspect();
+  await loadInspector();
   $("#inspector").scrollTop = 0;
-  if (param("e") === String(number)) selectedRow = $("#inspector [data-row-number]")?.dataset.rowNumber ?? number;
+  // An event such as a result is shown in its call's row, and the inspector says which row that is.
+  if (urlParam("e") === String(number)) selectedRow = $("#inspector [data-row-number]")?.dataset.rowNumber ?? number;
   showSelection();
 }
 
-function reveal(element) {
+function unfoldAndScrollTo(element) {
   for (let fold = element.closest(".run"); fold; fold = fold.parentElement.closest(".run")) fold.open = true;
   element.scrollIntoView({ block: "nearest" });
 }
 
-/** Select an event where it is on the page, or else load the part of a view that has it. */
-export function goTo(number) {
+/** Select an event. If it is not on this page, open the Story or Raw view at that event. */
+export function goToEvent(number) {
   const element = $(`#view [data-e="${number}"]`);
   if (element) {
-    reveal(element);
+    unfoldAndScrollTo(element);
     if (element.closest("svg")) panes.classList.add("drawer-open");
-    select(number);
+    selectEvent(number);
   } else {
     const url = new URL(viewUrl(panes.dataset.view === "raw" ? "raw" : "story"));
     for (const name of ["from", "to", "group"]) url.searchParams.delete(name);
@@ -60,57 +70,78 @@ export function goTo(number) {
   }
 }
 
+/** Fetch the body of a row the first time that it is unfolded. */
 async function loadFold(fold) {
   const body = $(":scope > .body", fold);
   if (!body || !fold.open || "loaded" in body.dataset) return;
   body.dataset.loaded = "";
   const { line } = fold.dataset;
-  body.replaceChildren(await fragment(line ? part("line", { line }) : part("body", { e: $("summary", fold).dataset.e })));
-  changed(body);
+  const url = line ? partUrl("line", { line }) : partUrl("body", { e: $("summary", fold).dataset.e });
+  body.replaceChildren(await fetchFragment(url));
+  announceNewContent(body);
 }
 
-/** After a live update, folds that showed a call without its result load again. */
-export function reloadOpenCalls() {
+/** Reload the unfolded calls that had no result yet. */
+export function reloadUnfinishedCalls() {
   for (const body of $$(".body[data-loaded]:has([data-open])")) {
     delete body.dataset.loaded;
     loadFold(body.parentElement);
   }
 }
 
-async function chooseLine(fold) {
+/** Select a line in the Raw view, and the event that it belongs to. */
+async function selectRawLine(fold) {
   for (const other of $$(".chosen")) other.classList.remove("chosen");
   fold.classList.add("chosen");
-  await inspect({ line: fold.dataset.line });
+  await loadInspector({ line: fold.dataset.line });
   const number = $("#inspector [data-number]")?.dataset.number ?? null;
-  history.replaceState(null, "", address({ e: number, line: fold.dataset.line, seq: null }));
+  history.replaceState(null, "", currentUrl({ e: number, line: fold.dataset.line, seq: null }));
   showSelection();
 }
 
-async function mark(changes) {
-  morph($("#head"), $("#head", await fragment(part("mark"), { method: "POST", body: new URLSearchParams(changes) })));
+async function saveStarOrName(changes) {
+  const fresh = await fetchFragment(partUrl("mark"), { method: "POST", body: new URLSearchParams(changes) });
+  morph($("#head"), $("#head", fresh));
+}
+
+/** Handle a click on an element whose data-e attribute holds the number of an event. */
+function selectClickedEvent(element, click) {
+  const control = click.target.closest("a[href], button");
+  const isOnInnerControl = control && control !== element && element.contains(control);
+  const hasModifierKey = click.ctrlKey || click.metaKey || click.shiftKey;
+  const isSelectingText = !getSelection().isCollapsed;
+  if (isOnInnerControl || hasModifierKey || isSelectingText || element.dataset.e === "0") return;
+
+  const canUnfold = element.matches("summary");
+  if (!canUnfold || !unfoldsInPlace(element, click)) click.preventDefault();
+  if (!canUnfold && !element.matches(".message")) showInspector();
+  selectEvent(element.dataset.e);
+}
+
+/** A click on a call only shows it in the inspector, so that the list does not move. Its arrow or Enter unfolds it. */
+function unfoldsInPlace(summary, click) {
+  const isInspectorVisible = !inspectorIsDrawer() && !panes.classList.contains("no-inspector");
+  const isCall = summary.matches(".call > *, .node > *");
+  const isFromKeyboard = click.detail === 0;
+  return !isInspectorVisible || !isCall || isFromKeyboard || click.target.closest(".chev");
+}
+
+/** Scroll to the selected row, or to the search hit in it. If the event has no row here, use the next row. */
+function scrollToSelection() {
+  const isAfterSelection = (row) => selectedRow && Number(row.dataset.e) > selectedRow;
+  const row = $("#view .chosen") ?? $("#view .selected") ?? $$("#view [data-e]").find(isAfterSelection);
+  if (!row || row.closest("svg, .cards")) return;
+  const container = row.closest(".fold, .card") ?? row;
+  const searchHit = $(".body mark, .prose mark", container);
+  (searchHit ?? row).scrollIntoView({ block: "center" });
 }
 
 if (panes) {
-  on("click", "[data-e]", (element, event) => {
-    const control = event.target.closest("a[href], button");
-    const modified = event.ctrlKey || event.metaKey || event.shiftKey;
-    if (modified || (control && control !== element && element.contains(control)) || !getSelection().isCollapsed) return;
-    if (element.dataset.e === "0") return;
-    const inspectorShown = !inspectorIsDrawer() && !panes.classList.contains("no-inspector");
-    const folds = element.matches("summary");
-    // A call opens in the inspector and leaves the list still. Its chevron, or Enter, opens it in place.
-    const inPlace = !inspectorShown || event.detail === 0 || event.target.closest(".chev") || !element.matches(".call > *, .node > *");
-    if (!folds || !inPlace) event.preventDefault();
-    if (!folds && !element.matches(".message")) {
-      panes.classList.add("drawer-open");
-      panes.classList.remove("no-inspector");
-    }
-    select(element.dataset.e);
-  });
-  on("click", ".fold.raw > summary", (summary) => chooseLine(summary.parentElement));
+  on("click", "[data-e]", selectClickedEvent);
+  on("click", ".fold.raw > summary", (summary) => selectRawLine(summary.parentElement));
   on("toggle", ".fold", (fold, event) => event.target === fold && loadFold(fold), { capture: true });
 
-  on("click", "[data-action=star]", (button) => mark({ starred: button.ariaPressed === "true" ? 0 : 1 }));
+  on("click", "[data-action=star]", (button) => saveStarOrName({ starred: button.ariaPressed === "true" ? 0 : 1 }));
   on("click", "[data-action=rename]", () => {
     $("#head h1").hidden = true;
     $(".rename").hidden = false;
@@ -118,15 +149,11 @@ if (panes) {
   });
   on("submit", ".rename", (form, event) => {
     event.preventDefault();
-    mark({ name: form.elements.name.value });
+    saveStarOrName({ name: form.elements.name.value });
   });
 
-  onContent(showSelection);
+  onNewContent(showSelection);
   $(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest" });
   $(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-  const target = $("#view .chosen") ?? $("#view .selected") ?? $$("#view [data-e]").find((row) => selectedRow && Number(row.dataset.e) > selectedRow);
-  if (target && !target.closest("svg, .cards")) {
-    const whole = target.closest(".fold, .card") ?? target;
-    (whole.querySelector(".body mark, .prose mark") ?? target).scrollIntoView({ block: "center" });
-  }
+  scrollToSelection();
 }

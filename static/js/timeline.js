@@ -1,72 +1,86 @@
-// Zooming, panning and picking a range. The server draws; the address says what.
-import { $, address, fragment, morph, on, param } from "./dom.js";
-import { part } from "./session.js";
+// Zooms and pans the timeline, and picks a time range on it. This script changes the URL, and the server draws.
+import { $, clamp, currentUrl, fetchFragment, fetchJson, morph, on, urlParam } from "./dom.js";
+import { partUrl } from "./session.js";
 
-const KEYS = { w: [0.5, 0], s: [2, 0], a: [1, -0.3], d: [1, 0.3], f: [Infinity, 0] };
-let wanted = null; // the view that was asked for and is not yet drawn
-let drawing = false;
+const MOVE_BY_KEY = {
+  w: { scale: 0.5 },
+  s: { scale: 2 },
+  a: { shift: -0.3 },
+  d: { shift: 0.3 },
+  f: { scale: Infinity },
+};
+const MIN_VISIBLE_MS = 20;
+const MIN_DRAG_PIXELS = 5;
+let pendingRange = null; // the range that the user has asked for and that is not drawn yet
+let isRedrawing = false;
 let drag = null;
 
+/** Fetch the timeline for the current URL, and fetch it again if the URL changes in the meantime. */
 async function redraw() {
-  if (drawing) return;
-  drawing = true;
+  if (isRedrawing) return;
+  isRedrawing = true;
   try {
-    for (let drawn = null; drawn !== address(); ) {
-      drawn = address();
-      morph($("#timeline"), $("#timeline", await fragment(drawn)));
+    let drawnUrl = null;
+    while (drawnUrl !== currentUrl()) {
+      drawnUrl = currentUrl();
+      morph($("#timeline"), $("#timeline", await fetchFragment(drawnUrl)));
     }
   } finally {
-    drawing = false;
-    wanted = null;
+    isRedrawing = false;
+    pendingRange = null;
   }
 }
 
-/** Scale the view about a point and then shift it; both are given as fractions of its width. */
-function move(scale, shift, about = 0.5) {
+/** Scale the visible range around `centre`, then move it by `shift`. Both of these are fractions of its width. */
+function zoomAndPan({ scale = 1, shift = 0, centre = 0.5 }) {
   const { left, right, length } = $("#drawing").dataset;
-  const [from, to] = wanted ?? [Number(left), Number(right)];
-  const span = Math.min(Math.max((to - from) * scale, 20), length);
-  const start = Math.min(Math.max(from + (to - from) * (about + shift) - span * about, 0), length - span);
-  wanted = [start, start + span];
-  const [z0, z1] = span >= length ? [null, null] : wanted.map(Math.round);
-  history.replaceState(null, "", address({ z0, z1 }));
+  const [from, to] = pendingRange ?? [Number(left), Number(right)];
+  const span = clamp((to - from) * scale, MIN_VISIBLE_MS, length);
+  const start = clamp(from + (to - from) * (centre + shift) - span * centre, 0, length - span);
+  pendingRange = [start, start + span];
+  const [z0, z1] = span >= length ? [null, null] : pendingRange.map(Math.round);
+  history.replaceState(null, "", currentUrl({ z0, z1 }));
   redraw();
 }
 
-export function timelineKey(key) {
-  if (!$("#drawing") || !KEYS[key]) return;
-  // Zoom towards the selection, if it is in view.
+export function moveTimelineByKey(key) {
+  if (!$("#drawing") || !MOVE_BY_KEY[key]) return;
+  // The zoom is centred on the selected bar, if that is in view.
   const bar = $("#drawing .selected")?.getBoundingClientRect();
-  move(...KEYS[key], bar ? fraction($("#drawing"), bar.left + bar.width / 2) : 0.5);
+  const centre = bar ? fractionOfWidth($("#drawing"), bar.left + bar.width / 2) : 0.5;
+  zoomAndPan({ ...MOVE_BY_KEY[key], centre });
 }
 
-function fraction(svg, clientX) {
+/** Return where a screen position lies in the drawing, from 0 at its left edge to 1 at its right edge. */
+function fractionOfWidth(svg, clientX) {
   const box = svg.getBoundingClientRect();
-  return Math.min(Math.max((clientX - box.left) / box.width, 0), 1);
+  return clamp((clientX - box.left) / box.width, 0, 1);
 }
 
-on("click", "[data-zoom]", (button) => timelineKey(button.dataset.zoom));
+on("click", "[data-zoom]", (button) => moveTimelineByKey(button.dataset.zoom));
 $("#view")?.addEventListener("wheel", (event) => {
   const svg = event.target.closest("#drawing");
   const zooms = event.ctrlKey || event.metaKey;
   if (!svg || !(zooms || Math.abs(event.deltaX) > Math.abs(event.deltaY))) return;
   event.preventDefault();
-  if (zooms) move(1.004 ** event.deltaY, 0, fraction(svg, event.clientX));
-  else move(1, event.deltaX / svg.clientWidth);
+  if (zooms) zoomAndPan({ scale: 1.004 ** event.deltaY, centre: fractionOfWidth(svg, event.clientX) });
+  else zoomAndPan({ shift: event.deltaX / svg.clientWidth });
 }, { passive: false });
 
+// Dragging picks a time range. With Shift, it pans the main timeline instead.
 on("pointerdown", ".drawing", (svg, event) => {
-  if (event.button === 0) drag = { svg, from: fraction(svg, event.clientX), pans: event.shiftKey && svg.id === "drawing" };
+  if (event.button !== 0) return;
+  drag = { svg, from: fractionOfWidth(svg, event.clientX), pans: event.shiftKey && svg.id === "drawing" };
 });
 
 document.addEventListener("pointermove", (event) => {
   if (!drag) return;
   const { svg, from } = drag;
-  const to = fraction(svg, event.clientX);
-  if (drag.to === undefined && Math.abs(to - from) * svg.clientWidth < 5) return;
+  const to = fractionOfWidth(svg, event.clientX);
+  if (drag.to === undefined && Math.abs(to - from) * svg.clientWidth < MIN_DRAG_PIXELS) return;
   svg.setPointerCapture(event.pointerId);
   if (drag.pans) {
-    move(1, from - to);
+    zoomAndPan({ shift: from - to });
     drag.from = to;
   } else {
     $(".brush", svg).setAttribute("x", `${100 * Math.min(from, to)}%`);
@@ -81,18 +95,19 @@ document.addEventListener("pointerup", async () => {
   drag = null;
   if (to === undefined || pans) return;
   const [left, right] = [from, to].map((edge) => Math.round(edge * svg.dataset.width)).sort((a, b) => a - b);
-  const whole = svg.id === "drawing" ? {} : { z0: null, z1: null, real: null };
-  const range = await (await fetch(part("range", { left, right, w: svg.dataset.width, ...whole }))).json();
-  location.assign(address({ ...range, e: null, at: null, until: null }));
+  // The minimap always shows the whole session, so the zoom of the main timeline does not apply to it.
+  const zoomParams = svg.id === "drawing" ? {} : { z0: null, z1: null, real: null };
+  const range = await fetchJson(partUrl("range", { left, right, w: svg.dataset.width, ...zoomParams }));
+  location.assign(currentUrl({ ...range, e: null, at: null, until: null }));
 });
 
-// The server draws for a guessed width. Where that is far off, labels and columns need the real one.
+// The server guesses the width. If the guess is far off, it draws again so that labels and columns fit.
 if ($("#drawing")) {
   new ResizeObserver(() => {
     const svg = $("#drawing");
-    const width = Math.min(Math.max(svg.clientWidth, 240), 1600);
-    if (Math.abs(width / svg.dataset.width - 1) < 0.15 || param("w") === String(width)) return;
-    history.replaceState(null, "", address({ w: width }));
+    const width = clamp(svg.clientWidth, 240, 1600);
+    if (Math.abs(width / svg.dataset.width - 1) < 0.15 || urlParam("w") === String(width)) return;
+    history.replaceState(null, "", currentUrl({ w: width }));
     redraw();
   }).observe($("#view"));
 }

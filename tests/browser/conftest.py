@@ -13,7 +13,7 @@ expect.set_options(timeout=15_000)
 
 
 def _launch(chromium):
-    """Chromium on the PATH, or Playwright's own, or an installed Chrome or Edge."""
+    """Start the first browser that works: Chromium on the PATH or Playwright's own, then Chrome, then Edge."""
     on_path = shutil.which("chromium") or shutil.which("chromium-browser")
     for where in ({"executable_path": on_path}, {"channel": "chrome"}, {"channel": "msedge"}):
         try:
@@ -26,7 +26,7 @@ def _launch(chromium):
 
 @pytest.fixture(scope="package")
 def browser():
-    # Playwright keeps an event loop running in this thread, which Django would take for async code.
+    # Playwright keeps an event loop running in this thread, so Django would refuse queries as async code.
     with patch.dict(os.environ, DJANGO_ALLOW_ASYNC_UNSAFE="1"), ExitStack() as stack:
         with patch.dict(os.environ, REAL_ENVIRONMENT):
             playwright = stack.enter_context(sync_playwright())

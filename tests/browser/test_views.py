@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from sessions_app.web.session.pages import VIEWS
 
-RUN = "/s/demo-double-receipts/"
+SESSION = "/s/demo-double-receipts/"
 PATHS = [
     "/",
     "/search/?q=receipt",
@@ -14,7 +14,7 @@ PATHS = [
     "/prompts/",
     "/usage/",
     "/settings/",
-    *(f"{RUN}{view}{'/' * bool(view)}" for view in VIEWS),
+    *(f"{SESSION}{view}/" if view else SESSION for view in VIEWS),
 ]
 
 
@@ -26,12 +26,12 @@ def clipboard(page):
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_no_page_has_a_serious_accessibility_fault(visit, demo, theme):
     page, faults = visit(demo, "/", color_scheme=theme), []
-    for path in [*PATHS, f"{RUN}story/?e=21&q=receipt"]:
+    for path in [*PATHS, f"{SESSION}story/?e=21&q=receipt"]:
         page.goto(path)
         violations = Axe().run(page).response["violations"]
-        grave = [violation for violation in violations if violation["impact"] in ("serious", "critical")]
+        serious = [violation for violation in violations if violation["impact"] in ("serious", "critical")]
         faults += [
-            (path, violation["id"], node["html"][:120]) for violation in grave for node in violation["nodes"][:2]
+            (path, violation["id"], node["html"][:120]) for violation in serious for node in violation["nodes"][:2]
         ]
     assert faults == []
 
@@ -63,7 +63,10 @@ def test_filters_apply_as_they_change(visit, demo):
     page = visit(demo, "/")
     page.get_by_label("Filter by title, id or path").fill("ledger")
     expect(page.locator("tr[data-row]")).to_have_count(1)
-    page.goto("/search/?q=receipt")
+
+
+def test_search_hits_are_filtered_by_type_at_once(visit, demo):
+    page = visit(demo, "/search/?q=receipt")
     page.get_by_text("Types").click()
     page.get_by_label("Reasoning").check()
     expect(page.locator(".hit .chip:not(.g-reasoning)")).to_have_count(0)
@@ -71,7 +74,7 @@ def test_filters_apply_as_they_change(visit, demo):
 
 
 def test_summary_statements_open_in_the_inspector_and_the_selection_lives_in_the_address(visit, demo):
-    page = visit(demo, RUN)
+    page = visit(demo, SESSION)
     page.locator("#minor-failures > summary").click()
     page.locator("#view .row", has_text="Rate limit").click()
     expect(page.locator("#inspector")).to_contain_text("HTTP 429")
@@ -85,18 +88,26 @@ def test_summary_statements_open_in_the_inspector_and_the_selection_lives_in_the
     expect(page.locator("#inspector")).to_contain_text("llm/retry")
 
 
-def test_story_folds_code_and_the_conversation_switch(visit, demo):
-    page = visit(demo, f"{RUN}story/")
+def test_folded_reads_unfold(visit, demo):
+    page = visit(demo, f"{SESSION}story/")
     page.get_by_text("Read 3 files").click()
     expect(page.locator("#view").get_by_text("orders/models.py")).to_be_visible()
+
+
+def test_code_in_a_reply_can_be_copied(visit, demo):
+    page = visit(demo, f"{SESSION}story/")
     page.locator("#view .prose pre .copy").click()
     assert clipboard(page).strip() == "transaction.on_commit(lambda: send_receipt(order))"
+
+
+def test_the_conversation_switch_hides_calls(visit, demo):
+    page = visit(demo, f"{SESSION}story/")
     page.get_by_label("Conversation only").check()
     expect(page.locator("#view .fold")).to_have_count(0)
 
 
 def test_the_timeline_hovers_selects_zooms_and_picks_a_range(visit, demo):
-    page = visit(demo, f"{RUN}timeline/")
+    page = visit(demo, f"{SESSION}timeline/")
     bar = page.locator('#drawing [data-tip*="pytest -q"]')
     bar.hover()
     expect(page.locator("#tip")).to_contain_text("16.5 s")
@@ -119,7 +130,7 @@ def test_the_timeline_hovers_selects_zooms_and_picks_a_range(visit, demo):
 
 
 def test_flow_forks_and_expands_with_terminal_colours(visit, demo):
-    page = visit(demo, f"{RUN}flow/")
+    page = visit(demo, f"{SESSION}flow/")
     expect(page.locator(".forked").first.locator(".node")).to_have_count(3)
     failed = page.locator(".node.failed").first
     expect(failed).to_have_css("border-top-color", "rgb(211, 47, 47)")
@@ -127,22 +138,34 @@ def test_flow_forks_and_expands_with_terminal_colours(visit, demo):
     expect(failed.locator(".output .fg1.bold").first).to_contain_text("AssertionError")
 
 
-def test_reasoning_todos_approvals_tokens_and_raw(visit, demo):
-    page = visit(demo, f"{RUN}reasoning/")
+def test_reasoning_is_highlighted_and_folds(visit, demo):
+    page = visit(demo, f"{SESSION}reasoning/")
     expect(page.locator(".thought mark", has_text="Actually")).to_be_visible()
     page.get_by_role("button", name="Fold all").click()
     expect(page.locator("#view .thought").first).to_be_hidden()
-    page.goto(f"{RUN}todos/")
+
+
+def test_a_todo_cell_opens_its_list(visit, demo):
+    page = visit(demo, f"{SESSION}todos/")
     page.locator(".matrix tbody a").first.click()
     expect(page.locator("#inspector .todos li")).to_have_count(4)
-    page.goto(f"{RUN}approvals/")
+
+
+def test_approvals_are_coloured_by_outcome(visit, demo):
+    page = visit(demo, f"{SESSION}approvals/")
     expect(page.locator(".request.allowed")).to_have_css("border-left-color", "rgb(233, 30, 99)")
     expect(page.locator(".request.denied")).to_have_css("border-left-color", "rgb(198, 40, 40)")
-    page.goto("/s/demo-type-hints/tokens/")
+
+
+def test_a_token_column_opens_its_step(visit, demo):
+    page = visit(demo, "/s/demo-type-hints/tokens/")
     expect(page.locator(".compacted").first).to_be_attached()
     page.locator(".column").first.click()
     expect(page.locator("#inspector")).to_contain_text("7,200 in")
-    page.goto(f"{RUN}raw/")
+
+
+def test_a_raw_line_opens_its_event(visit, demo):
+    page = visit(demo, f"{SESSION}raw/")
     page.locator(".fold.raw.g-user > summary").first.click()
     expect(page.locator(".chosen")).to_have_css("background-color", "rgb(232, 245, 233)")
     expect(page.locator("#inspector")).to_contain_text("Some customers")
@@ -155,18 +178,21 @@ def test_a_compaction_leads_to_what_it_replaced(visit, demo):
     expect(page.locator("#view .selected")).to_contain_text("Add type hints to the accounts package")
 
 
-def test_subagents_and_forks_link_both_ways(visit, demo):
-    page = visit(demo, f"{RUN}story/")
+def test_a_subagent_and_its_parent_link_to_each_other(visit, demo):
+    page = visit(demo, f"{SESSION}story/")
     page.locator("#view .subagent").click()
     page.locator("#head").get_by_role("link", name="Stop sending receipts twice").click()
     expect(page.locator("#view .selected")).to_contain_text("Delegated")
-    page.goto(RUN)
+
+
+def test_a_fork_and_its_parent_link_to_each_other(visit, demo):
+    page = visit(demo, SESSION)
     page.locator("#view .subagent", has_text="Redis").click()
     expect(page.locator("#head")).to_contain_text("Fork of")
 
 
-def test_keys(visit, demo):
-    page = visit(demo, RUN)
+def test_a_session_can_be_read_with_the_keyboard_alone(visit, demo):
+    page = visit(demo, SESSION)
     selected, press = page.locator("#view .selected"), page.keyboard.press
 
     def go(key, url):
@@ -207,24 +233,36 @@ def test_keys(visit, demo):
     go("Escape", r"\d/$")
 
 
-def test_star_rename_copy_theme_and_inspector_width_last(visit, demo):
+def test_a_starred_session_is_found_by_the_filter(visit, demo):
     page = visit(demo, "/s/demo-redis-instead/")
     page.get_by_role("button", name="Star").click()
     expect(page.get_by_role("button", name="Star")).to_have_attribute("aria-pressed", "true")
+    page.goto("/?starred=1")
+    expect(page.locator("tr[data-row]")).to_have_count(1)
+
+
+def test_a_session_can_be_renamed(visit, demo):
+    page = visit(demo, "/s/demo-redis-instead/")
     page.get_by_label("More actions").click()
     page.get_by_role("button", name="Rename").click()
     page.keyboard.type("Redis <b>idea</b>\n")
     expect(page.locator("#head h1")).to_have_text("Redis <b>idea</b>")
+
+
+def test_the_id_can_be_copied(visit, demo):
+    page = visit(demo, "/s/demo-redis-instead/")
     page.get_by_label("More actions").click()
     page.get_by_role("button", name="Copy the id").click()
     assert clipboard(page) == "demo-redis-instead"
+
+
+def test_the_theme_and_the_inspector_width_survive_a_reload(visit, demo):
+    page = visit(demo, "/s/demo-redis-instead/")
     page.get_by_role("button", name="Light or dark").click()
     page.locator(".resizer").drag_to(page.locator("#view"), target_position={"x": 580, "y": 5})
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 28)")
     expect(page.locator(".inspector")).to_have_css("width", "600px")
-    page.goto("/?starred=1")
-    expect(page.locator("tr[data-row]")).to_have_count(1)
 
 
 def test_times_are_in_the_browsers_zone(visit, demo):
@@ -232,6 +270,6 @@ def test_times_are_in_the_browsers_zone(visit, demo):
     for zone in ("UTC", "Asia/Shanghai"):
         page = visit(demo, "/sources/", timezone_id=zone)
         expect(page.locator("html")).to_have_attribute("data-utc-offset", "0" if zone == "UTC" else "480")
-        page.goto(f"{RUN}story/")
+        page.goto(f"{SESSION}story/")
         clocks.append(int(page.locator(".message time").first.inner_text()[:2]))
     assert (clocks[1] - clocks[0]) % 24 == 8

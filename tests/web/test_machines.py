@@ -15,18 +15,18 @@ from tests.support.peers import TOKEN, add_peer
 SECURE, PLAIN = "https://desk.example", "http://desk.example:8765"
 
 
-def faults(peer=None, **given):
-    return list(PeerForm({"name": "desk", "address": SECURE, "token": TOKEN, **given}, peer).errors)
+def invalid_fields(peer=None, **fields):
+    return list(PeerForm({"name": "desk", "address": SECURE, "token": TOKEN, **fields}, peer).errors)
 
 
 @pytest.mark.parametrize("address", [SECURE, "HTTP://LocalHost:8766/", "http://127.0.0.1:1", "http://[::1]:8766"])
 def test_https_and_loopback_need_no_consent(app, address):
-    assert faults(address=address) == []
+    assert invalid_fields(address=address) == []
 
 
 @pytest.mark.parametrize("address", [PLAIN, "http://192.0.2.7", "http://[2001:db8::1]", "http://localhost.example"])
 def test_plain_http_beyond_loopback_needs_consent(app, address):
-    assert (faults(address=address), faults(address=address, plain_http="on")) == (["plain_http"], [])
+    assert (invalid_fields(address=address), invalid_fields(address=address, plain_http="on")) == (["plain_http"], [])
 
 
 @pytest.mark.parametrize(
@@ -37,20 +37,32 @@ def test_plain_http_beyond_loopback_needs_consent(app, address):
     ],
 )
 def test_an_address_is_a_scheme_a_host_and_a_port(app, address):
-    assert faults(address=address) == ["address"]
+    assert invalid_fields(address=address) == ["address"]
 
 
-def test_names_are_plain_and_distinct_and_tokens_are_one_line(app):
+def test_a_name_must_be_plain_and_unused(app):
     add_peer(app, SECURE, "Taken")
-    assert [faults(name=name) for name in ("", ".", "a/b", "a#", "<b>", "taken")] == [["name"]] * 6
-    assert (faults(name="书房-2"), faults(token=""), faults(token="a\nb")) == ([], ["token"], ["token"])
+    assert [invalid_fields(name=name) for name in ("", ".", "a/b", "a#", "<b>", "taken")] == [["name"]] * 6
+
+
+def test_a_name_may_be_chinese(app):
+    assert invalid_fields(name="书房-2") == []
+
+
+@pytest.mark.parametrize("token", ["", "a\nb"])
+def test_a_token_must_be_one_line_of_text(app, token):
+    assert invalid_fields(token=token) == ["token"]
 
 
 def test_neither_token_nor_consent_passes_to_a_changed_address(app):
     peer = add_peer(app, PLAIN, plain_http="on")
-    assert faults(peer, address=PLAIN, token="") == []
-    assert faults(peer, address="http://desk.example:9000", token="") == ["token", "plain_http"]
+    assert invalid_fields(peer, address=PLAIN, token="") == []
+    assert invalid_fields(peer, address="http://desk.example:9000", token="") == ["token", "plain_http"]
     assert "checked" not in app.page(f"/sources/machines/{peer.pk}/")
+
+
+def test_the_client_refuses_a_changed_address_or_missing_consent(app):
+    peer = add_peer(app, PLAIN, plain_http="on")
     with pytest.raises(registry.PeerError, match="No token is saved for this address"):
         Client(Peer(pk=peer.pk, address=SECURE), 1)
     with pytest.raises(registry.PeerError, match="has not been allowed"):

@@ -14,20 +14,44 @@ def save_rule(app, status=302, **fields):
     return response.content.decode()
 
 
-def test_rules_apply_without_a_new_import(app):
+@pytest.fixture
+def imported(app):
+    """A session that is imported before any rule changes, so the tests show that no new import is needed."""
     app.ingest(run(bash("deploy prod"), bash("deploy <i>"), bash("rm -rf src")))
-    save_rule(app, sort="command", text="Deploys", pattern="^deploy prod")
-    save_rule(app, sort="summary", text="Shipped to {1}", pattern=r"^deploy (\S+)")
-    save_rule(app, sort="fold", text="{count} deployments", pattern="^deploy", threshold=2)
-    save_rule(app, rule="delete-tree", action="disable")
-    assert [node["text"] for node in nodes(app, "risk")] == ["Deploys"]
-    story = app.page("/s/s1/story/")
-    assert "Shipped to prod" in story and "2 deployments" in story
-    save_rule(app, rule="delete-tree", action="enable")
-    save_rule(app, rule="delete-tree", text="Gone", pattern="^rm")
-    assert nodes(app, "risk")[-1]["text"] == "Gone" and "Overridden" in app.page("/settings/")
-    save_rule(app, rule="delete-tree", action="remove")
-    assert nodes(app, "risk")[-1]["text"] == "Deletes a folder or many files"
+    return app
+
+
+def risk_texts(app):
+    return [node["text"] for node in nodes(app, "risk")]
+
+
+def test_a_new_risk_rule_applies_at_once(imported):
+    save_rule(imported, sort="command", text="Deploys", pattern="^deploy prod")
+    assert risk_texts(imported) == ["Deploys", "Deletes a folder or many files"]
+
+
+def test_a_new_summary_rule_applies_at_once(imported):
+    save_rule(imported, sort="summary", text="Shipped to {1}", pattern=r"^deploy (\S+)")
+    assert "Shipped to prod" in imported.page("/s/s1/story/")
+
+
+def test_a_new_folding_rule_applies_at_once(imported):
+    save_rule(imported, sort="fold", text="{count} deployments", pattern="^deploy", threshold=2)
+    assert "2 deployments" in imported.page("/s/s1/story/")
+
+
+def test_a_built_in_rule_can_be_disabled_and_enabled(imported):
+    save_rule(imported, rule="delete-tree", action="disable")
+    assert risk_texts(imported) == []
+    save_rule(imported, rule="delete-tree", action="enable")
+    assert risk_texts(imported) == ["Deletes a folder or many files"]
+
+
+def test_a_built_in_rule_can_be_overridden_and_reset(imported):
+    save_rule(imported, rule="delete-tree", text="Gone", pattern="^rm")
+    assert risk_texts(imported) == ["Gone"] and "Overridden" in imported.page("/settings/")
+    save_rule(imported, rule="delete-tree", action="remove")
+    assert risk_texts(imported) == ["Deletes a folder or many files"]
 
 
 @pytest.mark.parametrize(
@@ -46,7 +70,7 @@ def test_every_built_in_rule_can_be_saved_from_its_form(app):
     assert "Overridden" not in app.page("/settings/")
 
 
-def test_a_command_that_changes_things_is_not_told_as_a_look(app):
+def test_a_command_that_changes_things_is_not_described_as_reading(app):
     app.ingest(run(bash("cat a.py | head"), bash("cat > a.py <<E\nx\nE"), bash("ls | xargs rm")))
     assert [node["text"].split()[0] for node in nodes(app, "action")] == ["Read", "Ran", "Ran"]
 

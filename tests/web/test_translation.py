@@ -10,12 +10,12 @@ CATALOGUE = ROOT / "sessions_app/locale/zh_Hans/LC_MESSAGES/django.po"
 METHODS = [("**.py", "python"), ("**.html", "jinja2")]
 
 
-def catalogue():
+def load_catalogue():
     with CATALOGUE.open("rb") as file:
         return pofile.read_po(file)
 
 
-def first(text):
+def singular(text):
     return text if isinstance(text, str) else text[0]
 
 
@@ -32,21 +32,27 @@ def test_every_string_is_translated_and_none_is_left_over():
     }
     options = {"**.html": {"silent": "false"}}
     used = {
-        (context, first(text))
+        (context, singular(text))
         for folder in folders
         for _, _, text, _, context in extract_from_dir(folder, METHODS, options, keywords)
     }
     translated = {
-        (message.context, first(message.id)) for message in catalogue() if message.id and first(message.string)
+        (message.context, singular(message.id))
+        for message in load_catalogue()
+        if message.id and singular(message.string)
     }
     assert (used - translated, translated - used) == (set(), set())
 
 
 def test_translations_keep_their_placeholders():
-    def names(text):
+    def placeholders(text):
         return set(re.findall(r"%\(\w+\)\w", text if isinstance(text, str) else text[-1]))
 
-    assert [message.id for message in catalogue() if message.id and names(message.id) != names(message.string)] == []
+    assert [
+        message.id
+        for message in load_catalogue()
+        if message.id and placeholders(message.id) != placeholders(message.string)
+    ] == []
 
 
 def test_the_compiled_catalogue_is_current():
@@ -58,5 +64,5 @@ def test_the_compiled_catalogue_is_current():
         }
 
     compiled = io.BytesIO()
-    mofile.write_mo(compiled, catalogue())
+    mofile.write_mo(compiled, load_catalogue())
     assert strings(io.BytesIO(CATALOGUE.with_suffix(".mo").read_bytes())) == strings(io.BytesIO(compiled.getvalue()))

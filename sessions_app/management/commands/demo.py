@@ -20,7 +20,7 @@ class Command(serve.Command):
     help = "Serve a few made-up sessions from a temporary store. Your own logs and store are left alone."
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the folder is removed
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # a normal exit removes the temporary folder
         with TemporaryDirectory(prefix="dshviz-demo-", ignore_cleanup_errors=True) as folder:
             settings.DATA_DIR = Path(folder)
             connection.settings_dict["NAME"] = settings.DATA_DIR / store_path().name
@@ -30,7 +30,7 @@ class Command(serve.Command):
                 connection.close()
 
     def handle(self, *args: Any, **options: Any) -> None:
-        # Dropped, so that not even a rescan brings real logs into the demo.
+        # The agents' usual folders are marked as dropped, so that a rescan cannot bring real logs into the demo.
         Folder.objects.bulk_create(Folder(path=path, dropped=True) for path in usual_folders())
         home = settings.DATA_DIR / "home"
         for log in demo_logs(now_ms()):

@@ -29,18 +29,20 @@ class Command(StoreCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         session = find_session(options["id"], options["source"])
         output = options["output"] or "-"
-        made = export(session, options["format"] or _format_of(output), redact=not options["no_redact"])
-        with made.file:
+        format_name = options["format"] or _format_for_file(output)
+        exported = export(session, format_name, redact=not options["no_redact"])
+        with exported.file:
             if output == "-":
-                text = io.TextIOWrapper(made.file, encoding="utf-8", newline="")
-                while piece := text.read(1 << 16):
-                    self.stdout.write(piece, ending="")
+                text = io.TextIOWrapper(exported.file, encoding="utf-8", newline="")
+                while chunk := text.read(1 << 16):
+                    self.stdout.write(chunk, ending="")
                 return
             with Path(output).expanduser().open("wb") as file:
-                shutil.copyfileobj(made.file, file)
-        self.stderr.write(f"Wrote {output}. {masking_note(made.masked)}", style_func=str)
+                shutil.copyfileobj(exported.file, file)
+        self.stderr.write(f"Wrote {output}. {masking_note(exported.masked)}", style_func=str)
 
 
-def _format_of(name: str) -> str:
-    fitting = [format for format in FORMATS if name.lower().endswith(FORMATS[format].suffix)]
-    return max(fitting, key=lambda format: len(FORMATS[format].suffix), default="html")
+def _format_for_file(file_name: str) -> str:
+    """Return the format that a file name's ending stands for, or "html". The longest matching ending wins."""
+    matching = [name for name in FORMATS if file_name.lower().endswith(FORMATS[name].suffix)]
+    return max(matching, key=lambda name: len(FORMATS[name].suffix), default="html")

@@ -8,8 +8,10 @@ from sessions_app.agents import SOURCES
 from sessions_app.ingest.forget import forget, scrub
 from sessions_app.lib.escapes import printable
 from sessions_app.management.base import StoreCommand
-from sessions_app.models import Forgotten, Peer, Session
+from sessions_app.models import Session
+from sessions_app.queries.machines import all_peers
 from sessions_app.queries.sessions import find_session
+from sessions_app.queries.stored_sessions import child_keys, is_forgotten
 from sessions_app.sync.registry import folder_of
 from sessions_app.sync.spool import Spool, spool_of
 
@@ -23,29 +25,29 @@ class Command(StoreCommand):
         parser.add_argument("--yes", action="store_true", help="do not ask")
 
     def handle(self, *args: Any, key: str, source: str | None, yes: bool, **_: Any) -> None:
-        identity = {"key": key, "source": source} if source else {"key": key}
-        # Before prefixes are tried, or repeating the command could remove a session with a longer id.
-        if Forgotten.objects.filter(**identity).exists() and not Session.objects.filter(**identity).exists():
+        # This comes before the search by prefix. Otherwise a second run could remove a session with a longer id.
+        if is_forgotten(key, source):
             scrub()  # the first run may have been interrupted
-            self.tell(f"{key} is already forgotten.")
+            self.print_line(f"{key} is already forgotten.")
             return
         session = find_session(key, source)
         if not yes:
             self.confirm(session)
-        children = list(session.children.values_list("key", flat=True))
-        for peer in Peer.objects.all():  # an interrupted pull leaves its download behind
+        children = child_keys(session)
+        for peer in all_peers():  # an interrupted pull may have left a partial download of this log
             Spool(spool_of(folder_of(peer), session.source, session.key)).discard()
         forget(session)
-        self.tell(f"Forgot {session.key}. Later imports leave it out.")
+        self.print_line(f"Forgot {session.key}. Later imports leave it out.")
         if not session.missing:
-            self.tell(f"The agent's own log is untouched: {session.path}")
+            self.print_line(f"The agent's own log is untouched: {session.path}")
         if children:
-            self.tell(f"Its forks and subagents stay, and may hold copies of its text: {', '.join(children)}")
+            self.print_line(f"Its forks and subagents stay, and may hold copies of its text: {', '.join(children)}")
 
     def confirm(self, session: Session) -> None:
-        self.tell(f"{session.key} ({session.source}): {session}")
+        """Ask the user, and raise CommandError unless the answer is yes."""
+        self.print_line(f"{session.key} ({session.source}): {session}")
         if session.missing:
-            self.tell("Its log is gone, so the store has the only copy.")
+            self.print_line("Its log is gone, so the store has the only copy.")
         if not sys.stdin.isatty():
             raise CommandError("Forgetting cannot be undone, and there is no terminal to ask on. Add --yes.")
         self.stdout.write("Forget it for good? [y/N] ", ending="")
@@ -53,5 +55,5 @@ class Command(StoreCommand):
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise CommandError("Nothing was removed.")
 
-    def tell(self, line: str) -> None:
+    def print_line(self, line: str) -> None:
         self.stdout.write(printable(line))

@@ -8,7 +8,7 @@ from django.core.management.base import CommandError
 from sessions_app.agents import SOURCES
 from sessions_app.ingest.folders import followed_folders, given_folders
 from sessions_app.ingest.run import Report, ingest
-from sessions_app.management import reports
+from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand, progress_bar
 from sessions_app.models import Folder
 
@@ -32,22 +32,28 @@ class Command(StoreCommand):
         def folders() -> list[Folder]:
             return given if paths else followed_folders(source)
 
-        if (given or not paths) and (introduction := reports.introduction(folders())):
-            self.stdout.write(introduction)
+        all_paths_absent = bool(paths) and not given
+        message = "" if all_paths_absent else import_messages.first_import_message(folders())
+        if message:
+            self.stdout.write(message)
         with progress_bar("Importing") as progress:
             report = ingest(folders(), source=source, progress=progress)
         report.failed += [(str(path), "no such file or folder") for path in absent]
-        self.tell(report)
+        self.print_report(report)
         if watch:
             from sessions_app.ingest.watch import follow
 
             self.stdout.write("Watching for changes. Press Ctrl-C to stop.")
-            follow(folders, lambda report: self.tell(report) if report.written else None, source=source)
+            follow(folders, self.print_report_if_changed, source=source)
         if report.failed:
             sys.exit(1)
 
-    def tell(self, report: Report) -> None:
-        self.stdout.write(reports.totals(report))
+    def print_report_if_changed(self, report: Report) -> None:
+        if report.written:
+            self.print_report(report)
+
+    def print_report(self, report: Report) -> None:
+        self.stdout.write(import_messages.counts_line(report))
         self.stdout.flush()
-        for line in reports.troubles(report):
+        for line in import_messages.problem_lines(report):
             self.stderr.write(line)

@@ -4,13 +4,15 @@ from typing import Any
 
 from sessions_app.formatting import times
 from sessions_app.lib.paths import base_name
-from sessions_app.management.reading import ReadingCommand, add_scope, local_time, typed
+from sessions_app.management.arguments import add_filter_arguments, valid_text
+from sessions_app.management.reading import ReadingCommand, local_time, source_at_machine
 from sessions_app.queries.filters import short_ids
-from sessions_app.queries.sessions import SORTS, SessionFilter, watermark
+from sessions_app.queries.sessions import SORTS, SessionFilter
+from sessions_app.queries.stored_sessions import has_sessions
 from sessions_app.serializers.sessions import SessionList, session_list
 from sessions_app.transcript import Status
 
-MOST_PROJECT = 20  # characters
+MAX_PROJECT_LENGTH = 20
 
 
 class Command(ReadingCommand):
@@ -18,43 +20,48 @@ class Command(ReadingCommand):
     examples = ("list --project shop --status failed", "list --sort tokens -n 5", "list --since 2026-09-01 --json")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("words", nargs="*", type=typed, metavar="WORD", help="of the title, id or directory")
-        add_scope(parser, limit=100)
+        parser.add_argument("words", nargs="*", type=valid_text, metavar="WORD", help="of the title, id or directory")
+        add_filter_arguments(parser)
         parser.add_argument("--status", choices=[status.value for status in Status])
-        parser.add_argument("--model", type=typed)
+        parser.add_argument("--model", type=valid_text)
         parser.add_argument("--starred", action="store_true", help="only starred sessions")
         parser.add_argument("--children", action="store_true", help="add subagents")
         parser.add_argument("--sort", choices=list(SORTS), default="started_at", help="highest first")
         parser.add_argument("--reverse", action="store_true", help="lowest first")
 
-    def answer(self, **options: Any) -> SessionList:
-        names = ("source", "machine", "project", "model", "status", "starred", "children")
-        chosen = SessionFilter(
-            **{name: options[name] for name in names},
+    def load_data(self, **options: Any) -> SessionList:
+        filter_options = ("source", "machine", "project", "model", "status", "starred", "children")
+        session_filter = SessionFilter(
+            **{name: options[name] for name in filter_options},
             q=" ".join(options["words"]),
             started_after=options["since"],
             started_before=options["until"],
         )
         sort = options["sort"] if options["reverse"] else f"-{options['sort']}"
-        return session_list(chosen, sort, options["cursor"], options["limit"])
+        return session_list(session_filter, sort, options["cursor"], options["limit"])
 
-    def tell(self, answer: SessionList, **options: Any) -> Iterator[str]:
-        if not (sessions := answer["items"]):
-            self.note("No session matches." if watermark() else "No sessions yet. Import them with: dshviz ingest")
+    def format_lines(self, data: SessionList, **options: Any) -> Iterator[str]:
+        sessions = data["items"]
+        if not sessions:
+            self.print_note(
+                "No session matches." if has_sessions() else "No sessions yet. Import them with: dshviz ingest"
+            )
             return
-        ids = short_ids(session["id"] for session in sessions)
+        short_id_by_key = short_ids(session["id"] for session in sessions)
         rows = [
             (
-                ids[session["id"]],
-                "@".join(filter(None, (session["source"], session["machine"]))),
+                short_id_by_key[session["id"]],
+                source_at_machine(session["source"], session["machine"]),
                 local_time(session["started_at"]),
                 session["status"],
                 times.duration(session["time_ms"]["active"]),
-                base_name(session["cwd"] or "")[:MOST_PROJECT],
+                base_name(session["cwd"] or "")[:MAX_PROJECT_LENGTH],
                 session["title"] or "",
             )
             for session in sessions
         ]
-        yield from self.table(("ID", "SOURCE", "STARTED", "STATUS", "ACTIVE", "PROJECT", "TITLE"), rows, right=[4])
-        if answer["next_cursor"]:
-            self.note(f"{len(sessions)} of {answer['total']}. For more, add: --cursor {answer['next_cursor']}")
+        yield from self.format_table(
+            ("ID", "SOURCE", "STARTED", "STATUS", "ACTIVE", "PROJECT", "TITLE"), rows, right_aligned=[4]
+        )
+        if data["next_cursor"]:
+            self.print_note(f"{len(sessions)} of {data['total']}. For more, add: --cursor {data['next_cursor']}")

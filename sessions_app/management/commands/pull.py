@@ -4,10 +4,11 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from sessions_app.formatting.numbers import size
-from sessions_app.management import reports
+from sessions_app.formatting.numbers import file_size
+from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand, progress_bar
 from sessions_app.models import Peer
+from sessions_app.queries.machines import all_peers
 from sessions_app.sync.pull import pull
 
 
@@ -18,7 +19,7 @@ class Command(StoreCommand):
         parser.add_argument("name", nargs="?", metavar="NAME", help="only this machine")
 
     def handle(self, *args: Any, name: str | None, **_: Any) -> None:
-        known = list(Peer.objects.order_by("name"))
+        known = all_peers()
         peers = [peer for peer in known if name is None or peer.name.lower() == name.lower()]
         if not known:
             raise CommandError("There is no machine to pull from. Add one on the Sources page.")
@@ -29,12 +30,14 @@ class Command(StoreCommand):
             sys.exit(1)
 
     def pull_from(self, peer: Peer) -> bool:
+        """Pull from one machine, print the result, and return whether it succeeded."""
         with progress_bar(f"Pulling {peer}") as progress:
             pulled = pull(peer, progress=progress)
         if pulled.transferred:
-            self.stdout.write(f"{peer}: {reports.totals(pulled.report)} ({size(pulled.transferred)} transferred)")
+            counts = import_messages.counts_line(pulled.report)
+            self.stdout.write(f"{peer}: {counts} ({file_size(pulled.transferred)} transferred)")
             self.stdout.flush()
-        for line in reports.troubles(pulled.report):
+        for line in import_messages.problem_lines(pulled.report):
             self.stderr.write(line)
         if pulled.error:
             self.stderr.write(f"{peer} ({peer.address}): {pulled.error}")

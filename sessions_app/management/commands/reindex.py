@@ -2,7 +2,7 @@ import sys
 from typing import Any
 
 from sessions_app.ingest.run import reindex
-from sessions_app.management import reports
+from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand, progress_bar
 
 
@@ -13,7 +13,7 @@ class Command(StoreCommand):
         with progress_bar("Reindexing") as progress:
             report = reindex(progress)
         self.stdout.write(f"{report.counts['updated']} sessions rebuilt, {len(report.failed)} failed")
-        for line in reports.troubles(report):
+        for line in import_messages.problem_lines(report):
             self.stderr.write(line)
         if report.failed:
             sys.exit(1)

@@ -4,16 +4,16 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.management.commands import runserver
 
-from dshviz.access import is_loopback, settings_fault
+from dshviz.access import access_settings_error, is_loopback
 from sessions_app.db.sqlite.database import prepare_store
 
 
 class Command(runserver.Command):
-    """Django's own server, with the store made ready first."""
+    """Django's development server. It first checks the access settings and creates or migrates the store."""
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if fault := settings_fault():
-            raise CommandError(fault)
+        if error := access_settings_error():
+            raise CommandError(error)
         prepare_store()
         super().handle(*args, **options)
 

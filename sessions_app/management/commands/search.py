@@ -3,13 +3,14 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from sessions_app.management.reading import ReadingCommand, add_scope, local_time, one_line, typed
+from sessions_app.formatting import times
+from sessions_app.management.arguments import add_filter_arguments, valid_text
+from sessions_app.management.reading import ReadingCommand, one_line
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.filters import sessions_within, short_ids
 from sessions_app.queries.search import EventFilter
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.terms import Query
-from sessions_app.serializers.common import iso
 from sessions_app.serializers.hits import HitList, hit_list
 from sessions_app.transcript import Group, Kind
 
@@ -21,33 +22,43 @@ class Command(ReadingCommand):
     examples = ("search rounding error", "search '\"all tests pass\"' --kind reply", "search -- --force")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("query", nargs="+", type=typed, metavar="QUERY", help="words that one event must hold")
-        parser.add_argument("--session", type=typed, metavar="ID", help="only this session")
-        kinds = "such as prompt, reply, reasoning, call, result or error; may be repeated"
-        parser.add_argument("--kind", action="append", choices=KINDS, metavar="KIND", help=kinds)
-        add_scope(parser, limit=100)
+        parser.add_argument("query", nargs="+", type=valid_text, metavar="QUERY", help="words that one event must hold")
+        parser.add_argument("--session", type=valid_text, metavar="ID", help="only this session")
+        kind_help = "such as prompt, reply, reasoning, call, result or error; may be repeated"
+        parser.add_argument("--kind", action="append", choices=KINDS, metavar="KIND", help=kind_help)
+        add_filter_arguments(parser)
 
-    def answer(self, **options: Any) -> HitList:
-        if not (text := " ".join(options["query"])).strip():
+    def load_data(self, **options: Any) -> HitList:
+        query = " ".join(options["query"])
+        if not query.strip():
             raise BadRequestError("The query is empty.")
         key = options["session"]
-        among = sessions_within(key, options["source"], options["project"], options["machine"])
-        only = EventFilter(options["kind"] or (), options["since"], options["until"])
-        return hit_list(text, among, only, options["cursor"], options["limit"], inherited=bool(key))
+        sessions = sessions_within(key, options["source"], options["project"], options["machine"])
+        event_filter = EventFilter(options["kind"] or (), options["since"], options["until"])
+        return hit_list(query, sessions, event_filter, options["cursor"], options["limit"], inherited=bool(key))
 
-    def tell(self, answer: HitList, **options: Any) -> Iterator[str]:
-        hits, words = answer["items"], Query(" ".join(options["query"])).highlighter
-        ids, width = short_ids({hit["session_id"] for hit in hits}), max((len(hit["kind"]) for hit in hits), default=0)
-        for number, ((key, source), found) in enumerate(groupby(hits, lambda hit: (hit["session_id"], hit["source"]))):
-            session = find_session(key, source)
-            about = f"  {source}  {local_time(iso(session.started_at))}  "
-            title = self.fit(one_line(session.shown_title), len(ids[key] + about))
-            yield "\n" * bool(number) + self.paint(one_line(ids[key]), "cyan") + about + self.paint(title)
-            for hit in found:
-                snippet = words.sub(lambda word: self.paint(word[0], "red"), one_line(hit["snippet"]))
-                yield f"  {hit['kind']:<{width}}  {snippet}"
-        if answer["next_cursor"]:
-            why = "The time for one search ran out" if answer["stopped_early"] else "There are more hits"
-            self.note(f"{why}. To go on, add: --cursor {answer['next_cursor']}")
+    def format_lines(self, data: HitList, **options: Any) -> Iterator[str]:
+        hits = data["items"]
+        terms = Query(" ".join(options["query"])).highlighter
+        short_id_by_key = short_ids({hit["session_id"] for hit in hits})
+        kind_width = max((len(hit["kind"]) for hit in hits), default=0)
+        by_session = groupby(hits, lambda hit: (hit["session_id"], hit["source"]))
+        for index, ((key, source), session_hits) in enumerate(by_session):
+            if index > 0:
+                yield ""
+            yield self.session_heading(key, source, short_id_by_key[key])
+            for hit in session_hits:
+                snippet = terms.sub(lambda term: self.coloured(term[0], "red"), one_line(hit["snippet"]))
+                yield f"  {hit['kind']:<{kind_width}}  {snippet}"
+        if data["next_cursor"]:
+            reason = "The time for one search ran out" if data["stopped_early"] else "There are more hits"
+            self.print_note(f"{reason}. To go on, add: --cursor {data['next_cursor']}")
         elif not hits:
-            self.note("Nothing matches.")
+            self.print_note("Nothing matches.")
+
+    def session_heading(self, key: str, source: str, short_id: str) -> str:
+        """Return the line above a session's hits, with its id, agent, start time and title."""
+        session = find_session(key, source)
+        details = f"  {source}  {times.stamp(session.started_at)}  "
+        title = self.cut_to_fit(one_line(session.shown_title), len(short_id + details))
+        return self.coloured(one_line(short_id), "cyan") + details + self.bold(title)

@@ -9,16 +9,17 @@ from django.core.management.base import CommandError
 from django.core.servers.basehttp import get_internal_wsgi_application
 from waitress.server import create_server
 
-from dshviz.access import is_loopback, settings_fault
+from dshviz.access import access_settings_error, is_loopback
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import Report
 from sessions_app.ingest.watch import BackgroundImport
-from sessions_app.management import reports
+from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand
 
-USUAL_PORT = 8765
-EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # each with the address to open on this machine
-SHORT_TOKEN = 16
+DEFAULT_PORT = 8765
+# A server on one of these hosts listens on every address. The browser opens the loopback address for it.
+LOOPBACK_BY_WILDCARD_HOST = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+MIN_TOKEN_LENGTH = 16
 
 
 class Command(StoreCommand):
@@ -26,7 +27,7 @@ class Command(StoreCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s; beyond it, set DSHVIZ_TOKEN")
-        parser.add_argument("--port", type=int, help=f"default: {USUAL_PORT}, or a free one if that is taken")
+        parser.add_argument("--port", type=int, help=f"default: {DEFAULT_PORT}, or a free one if that is taken")
         parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
         parser.add_argument("--no-watch", action="store_true", help="import nothing")
 
@@ -34,17 +35,15 @@ class Command(StoreCommand):
         host = host.strip("[]")
         self.check_access(host)
         server = self.listen("127.0.0.1" if host == "localhost" else host, port)
-        name = EVERY_ADDRESS.get(host, host)
-        name = f"[{name}]" if ":" in name else name
-        settings.ALLOWED_HOSTS.append(name)  # the address that the user chose needs no second mention
-        # A name with several addresses gets a server of several sockets.
-        port = server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port
-        url = f"http://{name}:{port}/"
-        self.told_once = False
-        importer = BackgroundImport(self.tell)
+        url_host = _host_for_url(host)
+        # The user does not have to repeat the value of --host in DSHVIZ_ALLOWED_HOSTS.
+        settings.ALLOWED_HOSTS.append(url_host)
+        url = f"http://{url_host}:{_port_of(server)}/"
+        self.has_printed_report = False
+        importer = BackgroundImport(self.print_first_report)
         if not no_watch:
-            if introduction := reports.introduction(followed_folders()):
-                self.stdout.write(introduction)
+            if message := import_messages.first_import_message(followed_folders()):
+                self.stdout.write(message)
             importer.start()
         self.stdout.write(f"dshviz is at {url}  (Ctrl-C stops it)")
         self.stdout.flush()
@@ -58,34 +57,50 @@ class Command(StoreCommand):
                 importer.join(2)
 
     def check_access(self, host: str) -> None:
-        if fault := settings_fault():
-            raise CommandError(fault)
+        """Raise CommandError if it is unsafe to serve on this host, and warn about weak settings."""
+        if error := access_settings_error():
+            raise CommandError(error)
         if not settings.TOKEN and not is_loopback(host):
             raise CommandError(f"{host} is open to other machines. Set DSHVIZ_TOKEN to a long random secret first.")
-        if 0 < len(settings.TOKEN) < SHORT_TOKEN:
-            self.stderr.write(f"DSHVIZ_TOKEN is short enough to guess. Use {SHORT_TOKEN} or more random characters.")
-        if host in EVERY_ADDRESS and not settings.NAMED_HOSTS:
+        if 0 < len(settings.TOKEN) < MIN_TOKEN_LENGTH:
+            self.stderr.write(
+                f"DSHVIZ_TOKEN is short enough to guess. Use {MIN_TOKEN_LENGTH} or more random characters."
+            )
+        if host in LOOPBACK_BY_WILDCARD_HOST and not settings.NAMED_HOSTS:
             self.stderr.write("Put the name or address that other machines will use in DSHVIZ_ALLOWED_HOSTS.")
 
     def listen(self, host: str, port: int | None) -> Any:
+        """Return a server that listens on the port. If no port is given and the default is taken, use a free one."""
         try:
-            # The access rule must see forwarding headers, which waitress would drop.
             return create_server(
                 get_internal_wsgi_application(),
                 host=host,
-                port=USUAL_PORT if port is None else port,
+                port=DEFAULT_PORT if port is None else port,
                 threads=8,
-                max_request_body_size=4 << 20,  # a body is taken in before the token is looked at
+                max_request_body_size=4 << 20,  # waitress reads the body before the token is checked
+                # The access middleware must see a proxy's headers, which waitress would remove.
                 clear_untrusted_proxy_headers=False,
             )
         except (OSError, ValueError, OverflowError) as error:
             if port is None and getattr(error, "errno", None) in (errno.EADDRINUSE, errno.EACCES):
                 return self.listen(host, 0)
-            raise CommandError(f"Cannot listen on {host} port {port or USUAL_PORT}: {error}") from error
+            raise CommandError(f"Cannot listen on {host} port {port or DEFAULT_PORT}: {error}") from error
 
-    def tell(self, report: Report) -> None:
-        if not self.told_once:
-            self.told_once = True
-            for line in (reports.totals(report), *reports.troubles(report)):
+    def print_first_report(self, report: Report) -> None:
+        """Print the result of the first import. Later imports are silent."""
+        if not self.has_printed_report:
+            self.has_printed_report = True
+            for line in (import_messages.counts_line(report), *import_messages.problem_lines(report)):
                 self.stdout.write(line)
             self.stdout.flush()
+
+
+def _host_for_url(host: str) -> str:
+    """Return the host as a browser on this machine writes it. An IPv6 address needs brackets."""
+    host = LOOPBACK_BY_WILDCARD_HOST.get(host, host)
+    return f"[{host}]" if ":" in host else host
+
+
+def _port_of(server: Any) -> Any:
+    # For a host name with several addresses, waitress makes another kind of server, which has several sockets.
+    return server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port

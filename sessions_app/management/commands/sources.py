@@ -6,11 +6,12 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from sessions_app.ingest.folders import drop_folder
-from sessions_app.management.reading import ReadingCommand, one_line, typed
+from sessions_app.management.arguments import valid_text
+from sessions_app.management.reading import ReadingCommand, one_line, source_at_machine
 from sessions_app.queries.paging import MOST_ITEMS
 from sessions_app.serializers.sources import SourceList, source_list
 
-COUNTS = ("seen", "read", "skipped", "failed")
+COUNT_COLUMNS = ("seen", "read", "skipped", "failed")
 
 
 class Command(ReadingCommand):
@@ -18,41 +19,46 @@ class Command(ReadingCommand):
     examples = ("sources --skipped", "sources --remove ~/old-logs")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--remove", type=typed, metavar="PATH", help="stop importing a folder; its sessions stay")
+        parser.add_argument(
+            "--remove", type=valid_text, metavar="PATH", help="stop importing a folder; its sessions stay"
+        )
         parser.add_argument("--skipped", action="store_true", help="also name the skipped files, and why")
 
-    def answer(self, **options: Any) -> SourceList:
+    def load_data(self, **options: Any) -> SourceList:
         if options["remove"] is not None and not drop_folder(Path(options["remove"]).expanduser()):
             raise CommandError(f"{one_line(options['remove'])} is not one of the folders that dshviz sources lists.")
         return source_list(None, MOST_ITEMS)
 
-    def tell(self, answer: SourceList, **options: Any) -> Iterator[str]:
+    def format_lines(self, data: SourceList, **options: Any) -> Iterator[str]:
         if path := one_line(options["remove"]):
             yield f"{path} is no longer imported. Its sessions stay, and dshviz ingest {path} brings it back."
             return
-        folders: list[Any] = answer["items"]
-        rows = [
-            (
-                "@".join(filter(None, (folder["source"] or "any", folder["machine"]))),
-                *(f"{folder[name]:,}" for name in COUNTS),
-                folder["path"] + " (no longer there)" * (not folder["present"]),
-            )
-            for folder in folders
-        ]
-        if rows:
-            yield from self.table(("SOURCE", *map(str.upper, COUNTS), "FOLDER"), rows, right=range(1, 5))
+        folders: list[Any] = data["items"]
+        if folders:
+            headings = ("SOURCE", *map(str.upper, COUNT_COLUMNS), "FOLDER")
+            yield from self.format_table(headings, list(map(_folder_row, folders)), right_aligned=range(1, 5))
         else:
             yield "No folder is imported. Add one with: dshviz ingest PATH"
         files = [file for folder in folders for file in folder["files"]]
-        for state in ("failed", "skipped") if options["skipped"] else ("failed",):
-            yield from self.section(state, [f"{f['path']}: {f['reason']}" for f in files if f["state"] == state])
-        yield from self.section("damaged", [f"{log['path']}: {log['notices'][-1]}" for log in answer["damaged"]])
-        yield from self.section("looked for and not found", [folder["path"] for folder in answer["absent"]])
+        listed_states = ("failed", "skipped") if options["skipped"] else ("failed",)
+        for state in listed_states:
+            reasons = [f"{file['path']}: {file['reason']}" for file in files if file["state"] == state]
+            yield from self.section(state, reasons)
+        yield from self.section("damaged", [f"{log['path']}: {log['notices'][-1]}" for log in data["damaged"]])
+        yield from self.section("looked for and not found", [folder["path"] for folder in data["absent"]])
 
     def section(self, heading: str, lines: list[str]) -> Iterator[str]:
+        """Yield a heading with the lines indented below it, or nothing if there are no lines."""
         if lines:
-            yield f"\n{self.paint(heading.capitalize())}"
+            yield f"\n{self.bold(heading.capitalize())}"
             yield from (f"  {one_line(line)}" for line in lines)
 
-    def fit(self, text: str, used: int) -> str:
-        return text  # a path that is cut could not be given to --remove
+    def cut_to_fit(self, text: str, used_width: int) -> str:
+        """Never shorten a path, because the user may need to copy it into --remove."""
+        return text
+
+
+def _folder_row(folder: dict[str, Any]) -> list[str]:
+    counts = [f"{folder[name]:,}" for name in COUNT_COLUMNS]
+    path = folder["path"] if folder["present"] else f"{folder['path']} (no longer there)"
+    return [source_at_machine(folder["source"] or "any", folder["machine"]), *counts, path]

@@ -1,4 +1,4 @@
-"""The example on the rule form. Its lines are made by the code that applies rules, so they stay true."""
+"""The example on the rule form. The code that applies rules also makes its lines, so it cannot get out of date."""
 
 from typing import NamedTuple
 
@@ -10,12 +10,15 @@ RISKY_SCRIPT = 'cd shop && sudo rm -r "old logs"\ngit -C web push\npsql shop <<S
 PLAIN_SCRIPT = 'cd shop && uv run ./deploy.py "eu west" | tail -5'
 
 
-class Example(NamedTuple):
+class RuleExample(NamedTuple):
+    """A shell script, and the lines made from it that a rule's pattern is tried on."""
+
     script: str
     lines: list[str]
 
 
-def example_for(sort: str) -> Example:
-    if sort == Sort.COMMAND:
-        return Example(RISKY_SCRIPT, [line for command in commands(RISKY_SCRIPT) for line in command_lines(command)])
-    return Example(PLAIN_SCRIPT, [command.line for command in main_commands(PLAIN_SCRIPT)])
+def example_for(rule_type: str) -> RuleExample:
+    if rule_type == Sort.COMMAND:
+        lines = [line for command in commands(RISKY_SCRIPT) for line in command_lines(command)]
+        return RuleExample(RISKY_SCRIPT, lines)
+    return RuleExample(PLAIN_SCRIPT, [command.line for command in main_commands(PLAIN_SCRIPT)])

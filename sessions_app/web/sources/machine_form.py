@@ -1,4 +1,4 @@
-"""What a user may enter for a machine."""
+"""The form that adds or changes another machine."""
 
 import re
 from typing import Any
@@ -8,12 +8,13 @@ from django import forms
 from django.utils.translation import gettext as _
 
 from sessions_app.models import Peer
+from sessions_app.queries.machines import is_name_used_by_another_peer
 from sessions_app.sync import registry
 
 NAME = re.compile(r"\w[\w.-]*")
-ADDRESS = re.compile(
-    r"https?://(?:(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?"
-)
+HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?"  # it also matches an IPv4 address
+IPV6_ADDRESS = r"\[[0-9a-f:.]+\]"
+ADDRESS = re.compile(rf"https?://(?:{HOST_NAME}|{IPV6_ADDRESS})(?::(?P<port>[0-9]{{1,5}}))?")
 
 
 class PeerForm(forms.Form):
@@ -22,7 +23,7 @@ class PeerForm(forms.Form):
     token = forms.CharField(
         max_length=1000, required=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
     )
-    # Never ticked beforehand, or consent for one address would pass to the next.
+    # The box always starts empty, so that the consent given for one address does not apply to a new one.
     plain_http = forms.BooleanField(required=False)
 
     def __init__(self, data: Any = None, peer: Peer | None = None) -> None:
@@ -33,18 +34,13 @@ class PeerForm(forms.Form):
         name: str = self.cleaned_data["name"]
         if not NAME.fullmatch(name):
             raise forms.ValidationError(_("Use letters, digits, dots and hyphens, and begin with a letter or digit."))
-        if Peer.objects.filter(name__iexact=name).exclude(pk=self.peer.pk).exists():
+        if is_name_used_by_another_peer(name, self.peer):
             raise forms.ValidationError(_("Another machine has this name."))
         return name
 
     def clean_address(self) -> str:
         address: str = self.cleaned_data["address"].lower().rstrip("/")
-        try:
-            urlsplit(address)
-            match = ADDRESS.fullmatch(address)
-        except ValueError:  # brackets around what is no IPv6 address
-            match = None
-        if not match or not 0 < int(match["port"] or 1) < 65536:
+        if not _is_valid_address(address):
             raise forms.ValidationError(_("Give http:// or https://, a host and perhaps a port, and nothing else."))
         return address
 
@@ -55,15 +51,17 @@ class PeerForm(forms.Form):
         return token
 
     def clean(self) -> None:
-        given = self.cleaned_data
-        if "address" not in given:
+        """Require a token for a new address, and the user's consent for an address that is not encrypted."""
+        values = self.cleaned_data
+        if "address" not in values:
             return
-        unmoved = given["address"] == self.peer.address
-        if not unmoved and given.get("token") == "":
+        is_same_address = values["address"] == self.peer.address
+        if not is_same_address and values.get("token") == "":
             self.add_error("token", _("Enter the token for this address."))
-        consent = given["plain_http"] or (unmoved and self.peer.plain_http)
-        given["plain_http"] = registry.is_exposed(given["address"])
-        if given["plain_http"] and not consent:
+        has_consent = values["plain_http"] or (is_same_address and self.peer.plain_http)
+        needs_consent = registry.is_exposed(values["address"])
+        values["plain_http"] = needs_consent  # consent is saved only for an address that needs it
+        if needs_consent and not has_consent:
             self.add_error("plain_http", _("This address is not encrypted. Use https://, or tick this box."))
 
     def save(self) -> Peer:
@@ -71,3 +69,13 @@ class PeerForm(forms.Form):
             setattr(self.peer, name, self.cleaned_data[name])
         registry.save(self.peer, self.cleaned_data["token"])
         return self.peer
+
+
+def _is_valid_address(address: str) -> bool:
+    """Return whether the text is http:// or https://, a host and an optional port, with nothing after them."""
+    try:
+        urlsplit(address)
+    except ValueError:  # the text in brackets is not an IPv6 address
+        return False
+    match = ADDRESS.fullmatch(address)
+    return match is not None and 0 < int(match["port"] or 1) < 65536

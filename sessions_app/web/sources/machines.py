@@ -1,53 +1,68 @@
-"""Adding, testing, pulling, editing and removing other machines."""
+"""The views that add, edit, test, pull from and remove other machines."""
 
 from copy import copy
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404
-from django.urls import path, re_path
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from sessions_app.models import Peer
+from sessions_app.queries.machines import find_peer
 from sessions_app.sync import registry
 from sessions_app.sync.pull import check, pull
 from sessions_app.web.common import page
 from sessions_app.web.sources.machine_form import PeerForm
 
-# Leaves time for the import within the minute that proxies wait for a page.
-BUTTON_SECONDS = 30
-SECTION = "/sources/#machines"
+# Proxies wait about a minute for a page, and the import after the download needs part of that time.
+MAX_PULL_SECONDS = 30
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def edit(request: HttpRequest, number: int | None = None) -> HttpResponse:
-    peer = None if number is None else get_object_or_404(Peer, pk=number)
+def machine_page(request: HttpRequest, peer_id: int | None = None) -> HttpResponse:
+    """Show or save the form for a machine. Without an id, the form adds a new one."""
+    peer = None if peer_id is None else _peer_or_404(peer_id)
+    # The form changes a copy, so that the page shows the saved values if saving fails.
     form = PeerForm(request.POST if request.method == "POST" else None, copy(peer))
     if form.is_valid():
         try:
             form.save()
-            return HttpResponseRedirect(SECTION)
+            return _redirect_to_machines()
         except registry.PeerError as error:
             form.add_error("name", str(error))
     return page(request, "machine.html", {"form": form, "peer": peer}, 400 if form.errors else 200)
 
 
 @require_POST
-def act(request: HttpRequest, number: str, action: str) -> HttpResponse:
-    peer = get_object_or_404(Peer, pk=int(number))
-    if action == "test":
-        check(peer)
-    elif action == "pull":
-        pull(peer, BUTTON_SECONDS)
-    else:
-        try:
-            registry.remove(peer)
-        except registry.PeerError as error:
-            registry.note_outcome(peer, str(error), failed=True)
-    return HttpResponseRedirect(SECTION)
+def check_machine(request: HttpRequest, peer_id: int) -> HttpResponse:
+    """Test the connection to a machine. The Sources page then shows the result."""
+    check(_peer_or_404(peer_id))
+    return _redirect_to_machines()
 
 
-urlpatterns = [
-    path("sources/machines/new/", edit),
-    path("sources/machines/<int:number>/", edit),
-    re_path(r"^sources/machines/(?P<number>[0-9]{1,18})/(?P<action>test|pull|remove)$", act),
-]
+@require_POST
+def pull_machine(request: HttpRequest, peer_id: int) -> HttpResponse:
+    """Fetch and import a machine's changed logs, for a limited time."""
+    pull(_peer_or_404(peer_id), MAX_PULL_SECONDS)
+    return _redirect_to_machines()
+
+
+@require_POST
+def remove_machine(request: HttpRequest, peer_id: int) -> HttpResponse:
+    """Delete a machine's address and token. The sessions that came from it stay."""
+    peer = _peer_or_404(peer_id)
+    try:
+        registry.remove(peer)
+    except registry.PeerError as error:
+        registry.note_outcome(peer, str(error), failed=True)
+    return _redirect_to_machines()
+
+
+def _peer_or_404(peer_id: int) -> Peer:
+    peer = find_peer(peer_id)
+    if peer is None:
+        raise Http404
+    return peer
+
+
+def _redirect_to_machines() -> HttpResponse:
+    return HttpResponseRedirect(f"{reverse('sources')}#machines")

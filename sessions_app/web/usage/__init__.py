@@ -1,1 +1,1 @@
-"""The Usage and Prompts pages."""
+"""The Usage page: cost, tokens, time and failures across sessions."""

@@ -1,77 +1,68 @@
-"""The measures and the chart of the Usage page."""
+"""The layout of the Usage page's chart by day."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from django.utils.translation import gettext as _
-
-from sessions_app.formatting import numbers, times
-from sessions_app.formatting.money import dollars
 from sessions_app.queries.usage import Tally
 from sessions_app.web.session.charts import HEIGHT, MOST_COLUMNS, WIDTH, ceiling, column_width
 
-
-def measure_names(chosen: str) -> dict[str, str]:
-    """Active time takes the place of working time only when it is asked for."""
-    time = {"active": _("Active time")} if chosen == "active" else {"working": _("Working time")}
-    return {
-        "cost": _("Estimated cost"),
-        "tokens": _("Tokens"),
-        **time,
-        "failures": _("Tool failure rate"),
-    }
-
-
-def figure(measure: str, value: float | None) -> str:
-    if value is None:
-        return ""
-    formats: dict[str, Callable[[float], str]] = {
-        "cost": dollars,
-        "tokens": numbers.short,
-        "working": times.duration,
-        "active": times.duration,
-        "failures": "{:.1%}".format,
-    }
-    return formats[measure](value)
+# A very small value still gets a column that can be seen.
+MIN_COLUMN_HEIGHT = 0.8
+HOUR_MS = 3_600_000
+MINUTE_MS = 60_000
 
 
 @dataclass
 class DayColumn:
-    first: date
-    last: date
-    tally: Tally
+    first_day: date
+    last_day: date
+    totals: Tally
     x: float
     height: float
 
 
 class DayChart:
-    """A long range has several days to a column."""
+    """A column chart of one measure by day. In a long range of dates, each column covers several days."""
 
-    def __init__(self, days: dict[date, Tally], first: date | None, last: date | None, measure: str) -> None:
-        self.first, self.last = first or min(days), last or max(days)
-        length = (self.last - self.first).days + 1
-        self.per_column = math.ceil(length / MOST_COLUMNS)
-        slot = WIDTH / math.ceil(length / self.per_column)
-        self.width = round(column_width(slot), 1)
+    def __init__(self, days: dict[date, Tally], first_day: date | None, last_day: date | None, measure: str) -> None:
+        self.first_day = first_day or min(days)
+        self.last_day = last_day or max(days)
+        day_count = (self.last_day - self.first_day).days + 1
+        self.days_per_column = math.ceil(day_count / MOST_COLUMNS)
+        spacing = WIDTH / math.ceil(day_count / self.days_per_column)
+        self.bar_width = round(column_width(spacing), 1)
 
-        tallies: dict[int, Tally] = {}
-        for day, tally in sorted(days.items()):
-            tallies.setdefault((day - self.first).days // self.per_column, Tally()).include(tally)
-        self.top = _top(measure, max(tally.value(measure) or 0 for tally in tallies.values()))
+        totals_by_column = self._totals_by_column(days)
+        largest = max(totals.value(measure) or 0 for totals in totals_by_column.values())
+        self.axis_max = _axis_max(measure, largest)
         self.columns = [
             DayColumn(
-                self.first + timedelta(at * self.per_column),
-                self.first + timedelta(min((at + 1) * self.per_column, length) - 1),
-                tally,
-                round((at + 0.5) * slot - self.width / 2, 1),
-                round(max(HEIGHT * value / self.top, 0.8), 2) if (value := tally.value(measure)) else 0,
+                first_day=self.first_day + timedelta(index * self.days_per_column),
+                last_day=self.first_day + timedelta(min((index + 1) * self.days_per_column, day_count) - 1),
+                totals=totals,
+                x=round((index + 0.5) * spacing - self.bar_width / 2, 1),
+                height=self._height_of(totals.value(measure)),
             )
-            for at, tally in tallies.items()
+            for index, totals in totals_by_column.items()
         ]
 
+    def _totals_by_column(self, days: dict[date, Tally]) -> dict[int, Tally]:
+        """Add up the days that share a column. The keys are the columns' positions, from left to right."""
+        totals: dict[int, Tally] = defaultdict(Tally)
+        for day, day_totals in sorted(days.items()):
+            totals[(day - self.first_day).days // self.days_per_column].include(day_totals)
+        return totals
 
-def _top(measure: str, most: float) -> float:
-    unit = next((unit for unit in (3_600_000, 60_000) if measure in ("working", "active") and most > unit), 1)
-    return ceiling(most / unit) * unit
+    def _height_of(self, value: float | None) -> float:
+        return round(max(HEIGHT * value / self.axis_max, MIN_COLUMN_HEIGHT), 2) if value else 0
+
+
+def _axis_max(measure: str, largest: float) -> float:
+    """Return a round value for the top of the axis. A time is made round in hours or in minutes."""
+    if measure in ("working", "active"):
+        for unit in (HOUR_MS, MINUTE_MS):
+            if largest > unit:
+                return ceiling(largest / unit) * unit
+    return ceiling(largest)

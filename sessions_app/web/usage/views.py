@@ -1,76 +1,55 @@
-"""The Usage and Prompts pages."""
-
-from datetime import date, timedelta
+from datetime import date
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from sessions_app.formatting import times
-from sessions_app.formatting.money import why_unpriced
-from sessions_app.models import Session
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.paging import page_count
-from sessions_app.queries.prompts import first_prompts
-from sessions_app.queries.sessions import SessionFilter
-from sessions_app.queries.terms import Query
+from sessions_app.queries.stored_sessions import sessions_by_id
 from sessions_app.queries.usage import MEASURES, UsageFilter, usage_report
-from sessions_app.web.common import explained, integer, page, scope_choices, time_range
-from sessions_app.web.usage.chart import DayChart, figure, measure_names
+from sessions_app.web.common import explained, integer, page
+from sessions_app.web.filters import checked_time_range, filter_choices, period_starts
+from sessions_app.web.usage.chart import DayChart
+from sessions_app.web.usage.measures import format_measure, measure_labels
 
 SESSIONS_PER_PAGE = 20
 
 
-def _range(request: HttpRequest) -> tuple[int | None, int | None]:
-    start, end = time_range(request)
-    for name, moment in (("from", start), ("to", end)):
-        if request.GET.get(name) and moment is None:
-            raise BadRequestError(_("%(name)s must be a date such as 2026-03-09.") % {"name": name})
-    return start, end
-
-
-def _choices() -> dict[str, object]:
-    recent = {days: (times.today() - timedelta(days - 1)).isoformat() for days in (1, 7, 30)}
-    return {**scope_choices(), "recent": recent}
-
-
-def _day(ms: int | None) -> date | None:
-    return times.local(ms).date() if ms else None
-
-
 @require_safe
 @explained
-def usage(request: HttpRequest) -> HttpResponse:
-    given, (start, end) = request.GET, _range(request)
-    chosen = UsageFilter(_day(start), _day(end), given.get("source"), given.get("project"), given.get("model"))
-    report = usage_report(chosen, times.viewer_zone.get())
-    measure = given.get("measure") or ("tokens" if report.total.cost.usd is None else "cost")
+def usage_page(request: HttpRequest) -> HttpResponse:
+    """Show one measure, such as cost, by day, model, agent, project and session."""
+    params = request.GET
+    start, end = checked_time_range(request)
+    first_day, last_day = _local_date(start), _local_date(end)
+    usage_filter = UsageFilter(first_day, last_day, params.get("source"), params.get("project"), params.get("model"))
+    report = usage_report(usage_filter, times.viewer_zone.get())
+    default_measure = "tokens" if report.total.cost.usd is None else "cost"
+    measure = params.get("measure") or default_measure
     if measure not in MEASURES:
         raise BadRequestError(_("measure must be one of %(names)s.") % {"names": ", ".join(MEASURES)})
 
     ranked = report.ranked("sessions", measure)
-    pages = page_count(len(ranked), SESSIONS_PER_PAGE)
-    number = min(integer(request, "page") or 1, pages)
-    shown = ranked[(number - 1) * SESSIONS_PER_PAGE : number * SESSIONS_PER_PAGE]
-    sessions = Session.objects.in_bulk([pk for pk, _tally in shown])
+    total_pages = page_count(len(ranked), SESSIONS_PER_PAGE)
+    page_number = min(integer(request, "page") or 1, total_pages)
+    on_this_page = ranked[(page_number - 1) * SESSIONS_PER_PAGE : page_number * SESSIONS_PER_PAGE]
+    sessions = sessions_by_id(int(pk) for pk, _totals in on_this_page)
     context = {
         "report": report,
         "measure": measure,
-        "measures": measure_names(measure),
-        "why_unpriced": why_unpriced,
-        "figure": figure,
-        "chart": DayChart(report.days, chosen.first, chosen.last, measure) if report.days else None,
-        "sessions": [(sessions[pk], tally) for pk, tally in shown if pk in sessions],
-        "page": number,
-        "pages": pages,
+        "measures": measure_labels(measure),
+        "format_measure": format_measure,
+        "chart": DayChart(report.days, first_day, last_day, measure) if report.days else None,
+        "sessions": [(sessions[int(pk)], totals) for pk, totals in on_this_page if pk in sessions],
+        "page_number": page_number,
+        "total_pages": total_pages,
+        "period_starts": period_starts(),
+        **filter_choices(),
     }
-    return page(request, "usage.html", context | _choices())
+    return page(request, "usage.html", context)
 
 
-@require_safe
-@explained
-def prompts(request: HttpRequest) -> HttpResponse:
-    given, (start, end), query = request.GET, _range(request), Query(request.GET.get("q", ""))
-    chosen = SessionFilter(given.get("source"), project=given.get("project"), started_after=start, started_before=end)
-    archive = first_prompts(chosen, query, integer(request, "page") or 1, unfiled="unfiled" in given)
-    return page(request, "prompts.html", {"archive": archive, "query": query, **_choices()})
+def _local_date(ms: int | None) -> date | None:
+    return times.local_datetime(ms).date() if ms else None

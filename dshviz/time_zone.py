@@ -1,4 +1,4 @@
-"""Show times in the zone of whoever is looking."""
+"""Makes pages show times in the browser's time zone."""
 
 from contextlib import suppress
 from urllib.parse import unquote
@@ -10,9 +10,11 @@ from dshviz.access import View
 from sessions_app.formatting.times import viewer_zone
 
 
-def time_zone(get_response: View) -> View:
+def use_viewer_zone(get_response: View) -> View:
+    """Middleware that sets the time zone of the request from a cookie."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
-        zone = None  # the machine's own, until the browser has named one
+        zone = None  # this machine's zone is used until the browser has set the cookie
         with suppress(KeyError, ValueError, OSError):
             zone = ZoneInfo(unquote(request.COOKIES["dshviz_zone"]))
         viewer_zone.set(zone)

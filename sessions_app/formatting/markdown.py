@@ -1,0 +1,75 @@
+"""Renders Markdown and source code from logs as HTML. Every function here escapes its input."""
+
+from functools import lru_cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+MAX_HIGHLIGHTED_LENGTH = 12_000
+_formatter = HtmlFormatter[str](nowrap=True)
+
+
+def code_html(text: str, language: str = "") -> Markup:
+    """Return code with syntax colours. Long code, and code in an unknown language, is only escaped."""
+    lexer = _find_lexer(language.lower()) if language and len(text) <= MAX_HIGHLIGHTED_LENGTH else None
+    if lexer is None:
+        return escape(text)
+    return Markup(highlight(text, lexer, _formatter).removesuffix("\n"))
+
+
+@lru_cache(maxsize=64)
+def _find_lexer(language: str) -> Any:
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+def _render_table_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    """Open a table cell with its alignment as a class, because the content security policy forbids `style`."""
+    if style := tokens[index].attrs.pop("style", ""):
+        tokens[index].attrSet("class", style.removeprefix("text-align:"))
+    return str(renderer.renderToken(tokens, index, options, env))
+
+
+def _render_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    """Open a link. Only a web address can be clicked, because a relative one names a file on the agent's machine."""
+    attributes = tokens[index].attrs
+    target = attributes.pop("href")
+    if target.startswith(("http://", "https://")):
+        attributes.update(href=target, rel="noreferrer", target="_blank")
+    else:
+        attributes["title"] = target
+    return str(renderer.renderToken(tokens, index, options, env))
+
+
+def _build_parser() -> MarkdownIt:
+    options = {"breaks": True, "highlight": lambda text, language, _attributes: str(code_html(text, language))}
+    parser = MarkdownIt("js-default", options)  # this preset escapes raw HTML
+    parser.add_render_rule("th_open", _render_table_cell)
+    parser.add_render_rule("td_open", _render_table_cell)
+    parser.add_render_rule("link_open", _render_link)
+    # An image would make the browser fetch an address that a log names.
+    return parser.disable("image")
+
+
+_parser = _build_parser()
+
+
+@lru_cache(maxsize=1024)
+def markdown_html(text: str) -> Markup:
+    """Render Markdown, or return it as preformatted text if the HTML would be much longer than the text."""
+    # A table of empty cells, or deep nesting, can turn a few characters into a page of any size.
+    max_html_length = 8 * len(text) + 1000
+    lines = text.split("\n")
+    possible_table_cells = max(line.count("|") for line in lines) * len(lines)
+    if possible_table_cells <= max_html_length:
+        rendered = _parser.render(text)
+        if len(rendered) < max_html_length:
+            return Markup(rendered)
+    return Markup("<pre>{}</pre>").format(text)

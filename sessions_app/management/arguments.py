@@ -1,0 +1,45 @@
+"""Command-line options that several commands share, and the functions that parse their values."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+
+from sessions_app.agents import SOURCES
+from sessions_app.formatting import times
+from sessions_app.lib.json_values import REPLACEMENT, SURROGATE
+from sessions_app.queries.paging import MOST_ITEMS
+
+DEFAULT_LIMIT = 100
+
+
+def add_filter_arguments(parser: ArgumentParser) -> None:
+    """Add the options that filter by agent, machine, project and time, and those for paging."""
+    parser.add_argument("--source", choices=list(SOURCES), help="only this agent's sessions")
+    parser.add_argument("--machine", type=valid_text, metavar="NAME", help='only this machine\'s; "" is this one')
+    parser.add_argument("--project", type=valid_text, metavar="DIR", help="a working directory, or just its last name")
+    parser.add_argument("--since", type=_parse_time, metavar="TIME", help="a date, or an ISO 8601 time")
+    parser.add_argument("--until", type=_parse_end_time, metavar="TIME", help="likewise; a date counts to its end")
+    parser.add_argument(
+        "-n", "--limit", type=_parse_limit, default=DEFAULT_LIMIT, metavar="N", help="default: %(default)s"
+    )
+    parser.add_argument("--cursor", help="go on where an earlier answer ended")
+
+
+def valid_text(argument: str) -> str:
+    """Replace the bytes of an argument that are not UTF-8. Python keeps them as surrogates, which SQLite refuses."""
+    return SURROGATE.sub(REPLACEMENT, argument)
+
+
+def _parse_limit(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MOST_ITEMS):
+        raise ArgumentTypeError(f"give a number from 1 to {MOST_ITEMS}")
+    return int(text)
+
+
+def _parse_time(text: str, *, end_of_day: bool = False) -> int:
+    ms = times.parse_time(text, end_of_day=end_of_day)
+    if ms is None:
+        raise ArgumentTypeError(f"{text!r} is not a date or time such as 2026-09-14 or 2026-09-14T08:30")
+    return ms
+
+
+def _parse_end_time(text: str) -> int:
+    return _parse_time(text, end_of_day=True)

@@ -1,0 +1,1 @@
+"""The Prompts page: the first prompt of each session, by project."""

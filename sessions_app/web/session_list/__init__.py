@@ -1,0 +1,1 @@
+"""The list of sessions, which is the home page."""
