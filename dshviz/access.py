@@ -14,8 +14,8 @@ from dshviz import login
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
 )
-# The login page needs no token either, nor do static files, which an earlier middleware serves.
-PATHS_WITHOUT_TOKEN = {"/health", "/stats"}
+# Static files need no token either, because an earlier middleware serves them.
+ROUTES_WITHOUT_TOKEN = ("login", "compat-health", "compat-stats")
 PROXY_HEADERS = ("HTTP_FORWARDED", "HTTP_X_FORWARDED_", "HTTP_X_REAL_IP")
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -59,7 +59,7 @@ def require_token(get_response: View) -> View:
     """
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not settings.TOKEN or request.path_info in PATHS_WITHOUT_TOKEN or request.path == reverse("login"):
+        if not settings.TOKEN or request.path in map(reverse, ROUTES_WITHOUT_TOKEN):
             return get_response(request)
         if login.has_valid_bearer(request):
             # No other site can make a browser send this header, so there is no forgery to prevent.

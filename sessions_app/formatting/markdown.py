@@ -1,6 +1,5 @@
 """Renders Markdown and source code from logs as HTML. Every function here escapes its input."""
 
-from functools import lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -22,7 +21,6 @@ def code_html(text: str, language: str = "") -> Markup:
     return Markup(highlight(text, lexer, _formatter).removesuffix("\n"))
 
 
-@lru_cache(maxsize=64)
 def _find_lexer(language: str) -> Any:
     try:
         return get_lexer_by_name(language, stripnl=False)
@@ -61,7 +59,6 @@ def _build_parser() -> MarkdownIt:
 _parser = _build_parser()
 
 
-@lru_cache(maxsize=1024)
 def markdown_html(text: str) -> Markup:
     """Render Markdown, or return it as preformatted text if the HTML would be much longer than the text."""
     # A table of empty cells, or deep nesting, can turn a few characters into a page of any size.

@@ -14,7 +14,6 @@ from sessions_app.web.common import page
 @require_safe
 def sources_page(request: HttpRequest) -> HttpResponse:
     """Show the imported folders, the files that could not be read, and the other machines."""
-    followed_folders()  # so that an agent's folder shows before its first import
     context = {
         "folders": library.folder_reports(),
         "peers": peer_reports(),
