@@ -1,4 +1,4 @@
-"""One session as a file to share. Each format is a module whose `write` yields the file's text."""
+"""One session as a file to share. Each format has a module whose `write` function yields the file's text."""
 
 import re
 from dataclasses import dataclass
@@ -9,43 +9,51 @@ from typing import IO, NamedTuple
 from sessions_app.db.sqlite.masked import mask_reads, snapshot
 from sessions_app.models import Session
 from sessions_app.queries.exports import learn_secrets
+from sessions_app.queries.session_frame import reload_session
 
-MOST_IN_MEMORY = 16 << 20
+MAX_BYTES_IN_MEMORY = 16 << 20  # a larger export moves to a temporary file
+MAX_NAME_LENGTH = 80
+UNSAFE_IN_FILE_NAME = re.compile(r"[^A-Za-z0-9_-]+")
 
 
-class Format(NamedTuple):
-    module: str  # by name, so that a command loads only the one it needs
+class ExportFormat(NamedTuple):
+    module: str  # given by name, so that a command imports only the module that it needs
     suffix: str
     media_type: str
 
 
 FORMATS = {
-    "html": Format("report", ".html", "text/html"),
-    "md": Format("markdown", ".md", "text/markdown"),
-    "json": Format("document", ".json", "application/json"),
-    "trace": Format("trace", ".trace.json", "application/json"),
+    "html": ExportFormat("report", ".html", "text/html"),
+    "md": ExportFormat("markdown", ".md", "text/markdown"),
+    "json": ExportFormat("document", ".json", "application/json"),
+    "trace": ExportFormat("trace", ".trace.json", "application/json"),
 }
 
 
 @dataclass
 class Export:
-    file: IO[bytes]  # UTF-8, at its start; the caller closes it
+    file: IO[bytes]  # UTF-8 and ready to read; the caller closes it
     name: str
-    masked: int | None  # None: masking was off
+    masked: int | None  # how many secrets were masked, or None if masking was off
 
 
 def export(session: Session, format: str, *, redact: bool = True) -> Export:
-    """The file is whole before any of it is sent, so a failure sends nothing and a slow reader holds up nothing."""
-    write = import_module(f"{__name__}.{FORMATS[format].module}").write
-    file = SpooledTemporaryFile(MOST_IN_MEMORY)  # noqa: SIM115
+    """Write a session to a temporary file.
+
+    The file is complete before it is sent. So a failure sends nothing, and a slow download keeps no transaction open.
+    """
+    export_format = FORMATS[format]
+    write = import_module(f"{__name__}.{export_format.module}").write
+    file = SpooledTemporaryFile(MAX_BYTES_IN_MEMORY)  # noqa: SIM115
     with snapshot():
-        masker = learn_secrets(Session.objects.get(pk=session.pk)) if redact else None
+        masker = learn_secrets(reload_session(session)) if redact else None
         if masker:
             mask_reads(masker)
-        session = Session.objects.get(pk=session.pk)
-        masked = masker.count if masker else None
-        for text in write(session, masked):
+        # Reading the session masks its own fields, which can add to the count.
+        session = reload_session(session)
+        masked_count = masker.count if masker else None
+        for text in write(session, masked_count):
             file.write(text.encode())
     file.seek(0)
-    stem = re.sub(r"[^A-Za-z0-9_-]+", "-", f"{session.source}-{session.key}")[:80]
-    return Export(file, stem + FORMATS[format].suffix, masked)
+    name = UNSAFE_IN_FILE_NAME.sub("-", f"{session.source}-{session.key}")[:MAX_NAME_LENGTH]
+    return Export(file, name + export_format.suffix, masked_count)

@@ -1,90 +1,72 @@
-"""What a report shows of a session too long to show whole."""
+"""Choose the messages, calls, diffs and reasoning that the HTML report shows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from heapq import nlargest
-from typing import Generic, NamedTuple, TypeVar
-
-from django.db.models import QuerySet
+from typing import NamedTuple
 
 from sessions_app.formatting.markup import TURNING_PHRASES
-from sessions_app.lib.compression import unpack
 from sessions_app.lib.json_values import parse_or_none
-from sessions_app.models import DerivedRow, Event, FileChange, Session, ToolCall
-from sessions_app.queries import steps, story
+from sessions_app.models import Event, FileChange, Session, ToolCall
+from sessions_app.queries import samples, steps, story
 from sessions_app.queries.events import text_of
-from sessions_app.queries.scope import Scope
-from sessions_app.transcript import FAILURES, Kind
-from sessions_app.web.session.excerpts import EDGE_SIZE
+from sessions_app.queries.samples import Sample
+from sessions_app.web.session.excerpts import EDGE
 
-T = TypeVar("T")
-
-MOST_MESSAGES, MOST_CALLS, MOST_CHANGES, MOST_THOUGHTS = 200, 500, 200, 12
-# Characters of input and output that the table of calls carries in all.
-MOST_EVIDENCE = 600_000
-
-
-@dataclass
-class Chosen(Generic[T]):
-    items: list[T]
-    total: int
-    gap_after: int | None = None  # how many items come before those left out, where they lie together
-
-    @property
-    def left_out(self) -> int:
-        return self.total - len(self.items)
+MAX_MESSAGES = 200
+MAX_CALLS = 500
+MAX_CHANGES = 200
+MAX_THOUGHTS = 12
+MAX_CALL_CHARACTERS = 600_000  # of the input and output of all calls together
+# Long texts are shown as excerpts, so one call counts as this many characters at most.
+MAX_COUNTED_INPUT = 4 * EDGE.characters
+MAX_COUNTED_OUTPUT = 2 * EDGE.characters
 
 
-class ShownCall(NamedTuple):
+class ReportCall(NamedTuple):
+    """A row of the report's table of calls."""
+
     call: ToolCall
-    place: str
-    request: Event | None  # None: there was no room for its input and output
-    arguments: object
-    result: Event | None
+    step_name: str
+    has_texts: bool = False  # False if there was no room for its input and output
+    arguments: object = None
+    result: Event | None = None
 
 
-def both_ends(rows: QuerySet[DerivedRow], most: int) -> Chosen[DerivedRow]:
-    if (total := rows.count()) <= most:
-        return Chosen(list(rows), total)
-    return Chosen([*rows[: most // 2], *list(rows.reverse()[: most // 2])[::-1]], total, most // 2)
+def choose_messages(session: Session) -> Sample[story.Row]:
+    events = samples.sample_messages(session, MAX_MESSAGES)
+    return Sample(story.rows_of(session, events.items), events.total, events.gap_after)
 
 
-def conversation(session: Session) -> Chosen[story.Row]:
-    chosen = both_ends(Event.own(session).filter(kind__in=(*story.SPOKEN, Kind.ERROR)), MOST_MESSAGES)
-    return Chosen(story.rows_of(session, chosen.items), chosen.total, chosen.gap_after)
+def choose_calls(session: Session) -> Sample[ReportCall]:
+    """The calls in the order of the log. Failed calls are the first to get room for their input and output."""
+    calls = samples.sample_calls(session, MAX_CALLS)
+    step_names = steps.step_names(call.step_id for call in calls.items)
+    characters_left = MAX_CALL_CHARACTERS
+    rows = []
+    for call in calls.items:
+        step_name = step_names.get(call.step_id, "")
+        if characters_left <= 0:
+            rows.append(ReportCall(call, step_name))
+            continue
+        events = samples.events_by_id([call.pk, call.result_id])
+        arguments = text_of(events[call.pk])
+        characters_left -= min(len(arguments), MAX_COUNTED_INPUT) + min(call.output_size, MAX_COUNTED_OUTPUT)
+        rows.append(ReportCall(call, step_name, True, parse_or_none(arguments), events.get(call.result_id)))
+    return Sample(sorted(rows, key=lambda row: row.call.pk), calls.total)
 
 
-def calls(session: Session) -> Chosen[ShownCall]:
-    """Failures come first, both for a row and for room to show their output."""
-    everything = ToolCall.own(session)
-    most_failed = MOST_CALLS // 2 if everything.count() > MOST_CALLS else MOST_CALLS
-    failed = both_ends(everything.filter(status__in=FAILURES), most_failed)
-    others = both_ends(everything.exclude(status__in=FAILURES), MOST_CALLS - len(failed.items))
-    chosen = failed.items + others.items
-    places, room, shown = steps.step_names(call.step_id for call in chosen), MOST_EVIDENCE, []
-    for call in chosen:
-        events = Event.objects.in_bulk([call.pk, call.result_id or call.pk]) if room > 0 else {}
-        text = text_of(events[call.pk]) if events else ""
-        room -= min(len(text), 4 * EDGE_SIZE) + min(call.output_size, 2 * EDGE_SIZE)
-        request, result = events.get(call.pk), events.get(call.result_id)
-        shown.append(ShownCall(call, places.get(call.step_id, ""), request, parse_or_none(text), result))
-    return Chosen(sorted(shown, key=lambda item: item.call.pk), failed.total + others.total)
+def choose_changes(session: Session) -> Sample[tuple[FileChange, Event]]:
+    """The file changes, each with the event that holds its diff."""
+    changes = samples.sample_changes(session, MAX_CHANGES)
+    events = samples.events_by_id(change.pk for change in changes.items)
+    return Sample([(change, events[change.pk]) for change in changes.items], changes.total, changes.gap_after)
 
 
-def changes(session: Session) -> Chosen[tuple[FileChange, Event]]:
-    chosen = both_ends(FileChange.own(session).select_related("call"), MOST_CHANGES)
-    events = Event.objects.in_bulk([change.pk for change in chosen.items])
-    return Chosen([(change, events[change.pk]) for change in chosen.items], chosen.total, chosen.gap_after)
+def choose_thoughts(session: Session) -> Sample[steps.Thought]:
+    """The reasoning in which the model changed its mind most often. Of equal passages, the longer one wins."""
+    events = samples.sample_reasoning(session, MAX_THOUGHTS, _reasoning_score)
+    # They are loaded one at a time, because `thoughts` reads every row between its first and its last event.
+    thoughts = [thought for event in events.items for thought in steps.thoughts(session, [event])]
+    return Sample(thoughts, events.total)
 
 
-def key_reasoning(session: Session) -> Chosen[Event]:
-    """The passages in which the model changed course most often, then the longest."""
-    events = steps.reasoning_events(Scope(session))
-    texts = ((pk, unpack(body)) for pk, body in events.values_list("pk", "body").iterator())
-    best = nlargest(MOST_THOUGHTS, ((len(TURNING_PHRASES.findall(text)), len(text), pk) for pk, text in texts))
-    return Chosen(list(events.filter(pk__in=[pk for *_, pk in best])), events.count())
-
-
-def with_actions(session: Session, events: Iterable[Event]) -> list[steps.Thought]:
-    # One at a time, since the query reads all that lies between the first and the last.
-    return [thought for event in events for thought in steps.thoughts(session, [event])]
+def _reasoning_score(text: str) -> tuple[int, int]:
+    return len(TURNING_PHRASES.findall(text)), len(text)

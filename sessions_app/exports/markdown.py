@@ -1,50 +1,54 @@
-"""The whole conversation as Markdown, with nothing cut. Text from the log cannot leave its quote or its fence."""
+"""The Markdown export: the whole conversation, with no text cut. A block is a heading, a paragraph or a list."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from django.utils.translation import gettext as _
-from markdown_it import MarkdownIt
 
+from sessions_app.exports.markdown_escaping import escape_inline, quote_message
 from sessions_app.exports.wording import masking_note, origin_note
 from sessions_app.formatting import labels, numbers, times
 from sessions_app.formatting.calls import argument_fields
 from sessions_app.formatting.fences import fenced
-from sessions_app.lib.escapes import printable
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.lib.paths import relative_to
 from sessions_app.models import Session, ToolCall
 from sessions_app.queries.events import texts
-from sessions_app.queries.exports import all_events, batches
+from sessions_app.queries.export_rows import iter_event_batches, result_ids_of_calls
 from sessions_app.queries.notices import notice_text, notices_of
 from sessions_app.queries.sessions import call_status, status_of
 from sessions_app.queries.story import UNTOLD, Row, rows_of
 from sessions_app.transcript import CallStatus, Kind, ToolKind
 
-PROSE = (Kind.PROMPT, Kind.REPLY, Kind.REASONING, Kind.REPORT, Kind.DRAFT, Kind.COMPACTION)
-SILENT = set(UNTOLD) - {Kind.RESULT, Kind.CHANGE}
-SPECIAL = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])")
-PICTURE_OR_SCRIPT = re.compile(r"!\[|\][(:]\s{0,9}<?(?:javascript|vbscript|data):", re.IGNORECASE)
-MOST_PARSED = 50_000
-_parser = MarkdownIt("commonmark").enable("table")
+MESSAGE_KINDS = (Kind.PROMPT, Kind.REPLY, Kind.REASONING, Kind.REPORT, Kind.DRAFT, Kind.COMPACTION)
+# Unlike the Story view, the export shows diffs, and results that belong to no call.
+SKIPPED_KINDS = set(UNTOLD) - {Kind.RESULT, Kind.CHANGE}
+MAX_LISTED_ARGUMENT_LENGTH = 120  # a longer argument gets a code block
 
 
-def write(session: Session, masked: int | None) -> Iterator[str]:
-    yield from (f"{block}\n\n" for block in _head(session, masked))
-    # Results follow their calls, and a change has to know whether its call failed.
-    told, failed = set[int | None](), set[int | None]()
-    for events in batches(all_events(session).exclude(kind__in=SILENT)):
-        told.update(ToolCall.objects.filter(pk__range=(events[0].pk, events[-1].pk)).values_list("result", flat=True))
-        rows = rows_of(session, [event for event in events if event.pk not in told])
-        failed.update(row.call.pk for row in rows if row.call and row.call.failed)
-        bodies = texts(pk for row in rows if row.call for pk in (row.call.pk, row.call.result_id))
+def write(session: Session, masked_count: int | None) -> Iterator[str]:
+    yield _join_blocks(_header_blocks(session, masked_count))
+    # These sets last across batches, because a result or a change may be in a later batch than its call.
+    shown_result_ids: set[int | None] = set()
+    failed_call_ids: set[int | None] = set()
+    for events in iter_event_batches(session, SKIPPED_KINDS):
+        shown_result_ids.update(result_ids_of_calls(events))
+        rows = rows_of(session, [event for event in events if event.pk not in shown_result_ids])
+        calls = [row.call for row in rows if row.call]
+        failed_call_ids.update(call.pk for call in calls if call.failed)
+        texts_by_id = texts(event_id for call in calls for event_id in (call.pk, call.result_id))
         for row in rows:
-            blocks = _call(session, row, row.call, bodies) if row.call else _event(session, row, failed)
-            yield "".join(f"{block}\n\n" for block in blocks)
+            if row.call:
+                yield _join_blocks(_call_blocks(session, row, row.call, texts_by_id))
+            else:
+                yield _join_blocks(_event_blocks(session, row, call_failed=row.event.call_id in failed_call_ids))
 
 
-def _head(session: Session, masked: int | None) -> Iterator[str]:
-    yield f"# {_inline(session.shown_title or _('Untitled session'))}"
+def _join_blocks(blocks: Iterable[str]) -> str:
+    return "".join(f"{block}\n\n" for block in blocks)
+
+
+def _header_blocks(session: Session, masked_count: int | None) -> Iterator[str]:
+    yield f"# {escape_inline(session.shown_title or _('Untitled session'))}"
     facts = {
         _("Session"): session.key,
         _("Agent"): labels.sources()[session.source],
@@ -55,86 +59,98 @@ def _head(session: Session, masked: int | None) -> Iterator[str]:
         _("Active time"): times.duration(session.active_ms),
         _("Tokens"): numbers.count(session.tokens),
     }
-    yield "\n".join(f"- **{name}:** {_inline(value or _('not recorded'))}" for name, value in facts.items())
-    yield f"{masking_note(masked)} {origin_note()}"
-    yield from (f"**{_('Damage')}:** {_inline(notice['message'])}" for notice in notices_of(session))
+    yield "\n".join(f"- **{name}:** {escape_inline(value or _('not recorded'))}" for name, value in facts.items())
+    yield f"{masking_note(masked_count)} {origin_note()}"
+    for notice in notices_of(session):
+        yield f"**{_('Damage')}:** {escape_inline(notice['message'])}"
 
 
-def _call(session: Session, row: Row, call: ToolCall, bodies: dict[int | None, str]) -> Iterator[str]:
-    status = labels.call_statuses()[call_status(session, call)]
+def _call_blocks(session: Session, row: Row, call: ToolCall, texts_by_id: dict[int | None, str]) -> Iterator[str]:
     if call.status == CallStatus.NONZERO:
         status = _("exit %(code)s") % {"code": call.exit_code}
-    yield _heading("####" if call.parent_id else "###", row, call.name, status, times.duration(call.duration_ms))
-    listed = []
-    for name, value in argument_fields(parse_or_none(bodies[call.pk])):
-        command = call.kind == ToolKind.SHELL and value == call.subject
-        if name and not command and len(value) <= 120 and "\n" not in value:
-            listed.append(f"- {_inline(name)}: {_inline(value)}")
-        else:
-            yield f"{_inline(name or _('Input'))}:\n\n{fenced(value, 'sh' if command else 'text')}"
-    if listed:
-        yield "\n".join(listed)
-    if output := bodies.get(call.result_id):
+    else:
+        status = labels.call_statuses()[call_status(session, call)]
+    yield _heading(4 if call.parent_id else 3, row, call.name, status, times.duration(call.duration_ms))
+    yield from _argument_blocks(call, texts_by_id[call.pk])
+    if output := texts_by_id.get(call.result_id):
         yield f"{_('Output')}:\n\n{fenced(output)}"
     for child in row.subagents:
-        yield f"{_('Subagent')}: {_inline(str(child))} ({_inline(child.key)})"
+        yield f"{_('Subagent')}: {escape_inline(str(child))} ({escape_inline(child.key)})"
 
 
-def _event(session: Session, row: Row, failed: set[int | None]) -> Iterator[str]:
-    event, name, detail = row.event, labels.kinds()[row.event.kind], row.event.detail or {}
+def _argument_blocks(call: ToolCall, arguments_json: str) -> Iterator[str]:
+    """A code block for the command and for each long argument, then one list of the short arguments."""
+    list_items = []
+    for name, value in argument_fields(parse_or_none(arguments_json)):
+        is_command = call.kind == ToolKind.SHELL and value == call.subject
+        is_short = len(value) <= MAX_LISTED_ARGUMENT_LENGTH and "\n" not in value
+        if name and is_short and not is_command:
+            list_items.append(f"- {escape_inline(name)}: {escape_inline(value)}")
+        else:
+            language = "sh" if is_command else "text"
+            yield f"{escape_inline(name or _('Input'))}:\n\n{fenced(value, language)}"
+    if list_items:
+        yield "\n".join(list_items)
+
+
+def _event_blocks(session: Session, row: Row, *, call_failed: bool) -> Iterator[str]:
+    """The blocks of any event that is not a call. `call_failed` is about the call that the event belongs to."""
+    event = row.event
+    kind_name = labels.kinds()[event.kind]
     if event.kind == Kind.TURN and row.turn:
         title = _("Turn %(number)s") % {"number": row.turn.number}
-        yield _heading("##", row, title, times.stamp(row.turn.started_at), times.duration(row.turn.active_ms))
+        yield _heading(2, row, title, times.stamp(row.turn.started_at), times.duration(row.turn.active_ms))
     elif event.kind == Kind.TURN_END:
-        yield _heading("###", row, name, labels.statuses().get(event.label, event.label))
+        yield _heading(3, row, kind_name, labels.statuses().get(event.label, event.label))
     elif event.kind == Kind.CHANGE:
-        applied = _("not applied") if event.call_id in failed else ""
-        paths = " → ".join(relative_to(path, session.cwd) for path in (detail.get("from"), event.label) if path)
-        yield _heading("####", row, name, paths, labels.operations().get(detail.get("operation", ""), ""), applied)
-        if row.text:
-            yield fenced(row.text, "diff")
+        yield from _change_blocks(session, row, call_failed=call_failed)
     elif event.kind == Kind.NOTICE:
-        yield f"**{name}:** {_inline(notice_text({'code': event.label, 'line': event.line, 'detail': row.text}))}"
+        message = notice_text({"code": event.label, "line": event.line, "detail": row.text})
+        yield f"**{kind_name}:** {escape_inline(message)}"
     elif row.todos:
-        yield _heading("###", row, name)
-        yield "\n".join(map(_todo, row.todos.items))
+        yield _heading(3, row, kind_name)
+        yield "\n".join(map(_todo_line, row.todos.items))
     elif row.approval:
         outcome = labels.outcomes()[row.approval.outcome]
-        yield _heading("####", row, name, event.label, outcome, times.duration(row.approval.wait_ms))
-        yield _quoted(row.text or _("not recorded"))
+        yield _heading(4, row, kind_name, event.label, outcome, times.duration(row.approval.wait_ms))
+        yield quote_message(row.text or _("not recorded"))
     else:
-        yield _heading("###", row, name, event.label, times.clock(event.time), _("Cut short") * ("cut_short" in detail))
-        if text := _("Encrypted reasoning") if detail.get("encrypted") else row.text:
-            yield _quoted(text) if event.kind in PROSE else fenced(text)
-    if detail.get("images"):
+        yield from _text_blocks(row)
+    if event.detail and event.detail.get("images"):
         yield f"*{_('Pictures are left out.')}*"
 
 
-def _todo(item: dict[str, str]) -> str:
+def _change_blocks(session: Session, row: Row, *, call_failed: bool) -> Iterator[str]:
+    detail = row.event.detail or {}
+    old_and_new_path = (detail.get("from"), row.event.label)
+    paths = " → ".join(relative_to(path, session.cwd) for path in old_and_new_path if path)
+    operation = labels.operations().get(detail.get("operation", ""), "")
+    yield _heading(4, row, labels.kinds()[Kind.CHANGE], paths, operation, _("not applied") if call_failed else "")
+    if row.text:
+        yield fenced(row.text, "diff")
+
+
+def _text_blocks(row: Row) -> Iterator[str]:
+    event = row.event
+    detail = event.detail or {}
+    cut_note = _("Cut short") if "cut_short" in detail else ""
+    yield _heading(3, row, labels.kinds()[event.kind], event.label, times.clock(event.time), cut_note)
+    text = _("Encrypted reasoning") if detail.get("encrypted") else row.text
+    if text:
+        yield quote_message(text) if event.kind in MESSAGE_KINDS else fenced(text)
+
+
+def _todo_line(item: dict[str, str]) -> str:
     status = item["status"]
-    note = "" if status in ("pending", "completed") else f" ({_inline(labels.todo_statuses().get(status, status))})"
-    return f"- [{'x' if status == 'completed' else ' '}] {_inline(item['content'])}{note}"
+    checkbox = "[x]" if status == "completed" else "[ ]"
+    line = f"- {checkbox} {escape_inline(item['content'])}"
+    if status in ("pending", "completed"):
+        return line
+    return f"{line} ({escape_inline(labels.todo_statuses().get(status, status))})"
 
 
-def _heading(level: str, row: Row, *parts: str) -> str:
+def _heading(level: int, row: Row, *parts: str) -> str:
+    """A heading made of the parts that are not empty. It also says if the row was taken back or inherited."""
     marks = [_("Taken back") if row.undone else "", _("Inherited") if row.inherited else ""]
-    return f"{level} {' · '.join(_inline(part) for part in (*parts, *marks) if part)}"
-
-
-def _inline(text: str) -> str:
-    return SPECIAL.sub(r"\\\g<0>", " ".join(printable(text).split()))
-
-
-def _quoted(text: str) -> str:
-    """Messages are Markdown already. One that a viewer would run, or fetch something for, is shown as its source."""
-    quote = "\n".join(f"> {line}" if line else ">" for line in printable(text).strip("\n").split("\n"))
-    return fenced(text) if PICTURE_OR_SCRIPT.search(quote) or _holds_html(quote) else quote
-
-
-def _holds_html(source: str) -> bool:
-    if "<" not in source:
-        return False
-    if len(source) > MOST_PARSED:
-        return True
-    tokens = (token for block in _parser.parse(source) for token in (block, *(block.children or ())))
-    return any(token.type in ("html_block", "html_inline") for token in tokens)
+    text = " · ".join(escape_inline(part) for part in (*parts, *marks) if part)
+    return f"{'#' * level} {text}"

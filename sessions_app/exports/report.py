@@ -1,84 +1,106 @@
-"""The HTML report: the pages' own views, one after another, in a file that needs nothing else."""
+"""The HTML report: the session's views one after another, in a file that needs no server and no scripts."""
 
 import base64
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest
 from django.template.loader import render_to_string
 from markupsafe import Markup
 
 from sessions_app.exports import highlights
-from sessions_app.exports.standalone import standalone
 from sessions_app.exports.wording import masking_note, origin_note
-from sessions_app.models import Approval, Session, Turn
-from sessions_app.queries import steps
+from sessions_app.lib.escapes import CONTROL
+from sessions_app.models import DerivedRow, Session
+from sessions_app.queries import samples
 from sessions_app.queries.exports import tool_totals
 from sessions_app.queries.scope import Window
+from sessions_app.queries.session_summary import count_children
 from sessions_app.web.jinja import STYLESHEETS
-from sessions_app.web.session.frame import Frame
-from sessions_app.web.session.pages import VIEWS
-from sessions_app.web.session.timeline import timeline
+from sessions_app.web.session import approvals, summary, tokens
+from sessions_app.web.session.frame import Context, Frame
+from sessions_app.web.session.timeline_layout import build_timeline
 
 TIMELINE_WIDTH = 860
-MOST_ROWS = 200
+MAX_ROWS = 200  # of problems, of approvals and of turns
+SECTIONS = ("summary", "timeline", "story", "flow", "files", "reasoning", "approvals", "tokens")
 
 
 class ReportFrame(Frame):
-    """A frame whose links stay inside the file."""
+    """A frame whose links lead to places in the report. The URL of anything that the report lacks is empty."""
+
+    for_file = True
 
     def __init__(self, session: Session) -> None:
-        super().__init__(HttpRequest(), session)
+        super().__init__(session)
+        self.included_events: set[int] = set()
 
-    def url(self, view: str | None = None, /, **changes: object) -> str:
-        return f"#{view}-section"
+    def view_url(self, view: str, /, **changes: object) -> str:
+        return f"#{view}-section" if view in SECTIONS else ""
 
-    def link(self, number: int, view: str = "story") -> str:
-        return f"#e{number}"
-
-    def content(self, view: str, **context: Any) -> Markup:
-        shared = {"frame": self, "session": self.session, "query": self.query, "request": self.request}
-        return Markup(render_to_string(f"session/{view}.html", {**shared, "fragment": True, **context}))
+    def event_url(self, number: int, view: str = "story") -> str:
+        return f"#e{number}" if number in self.included_events else ""
 
 
-def write(session: Session, masked: int | None) -> Iterator[str]:
-    frame, style = ReportFrame(session), _style()
-    approvals = highlights.both_ends(Approval.own(session).select_related("call"), MOST_ROWS)
-    turns = highlights.both_ends(Turn.own(session), MOST_ROWS)
-    thoughts = highlights.key_reasoning(session)
-
-    def view(name: str, rows: list[Any], **changes: object) -> Markup:
-        return frame.content(name, **VIEWS[name](frame) | {"window": Window(rows, False, None), **changes})
-
-    context = {
-        "frame": frame,
-        "session": session,
-        "style": Markup(style),
-        "style_hash": base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
-        "masked": masked,
-        "masking_note": masking_note(masked),
-        "origin_note": origin_note(),
-        "views": {
-            "summary": frame.content("summary", **VIEWS[""](frame) | {"problems_shown": MOST_ROWS}),
-            "timeline": view("timeline", [], timeline=timeline(session, TIMELINE_WIDTH)),
-            "reasoning": view("reasoning", thoughts.items, thoughts=highlights.with_actions(session, thoughts.items)),
-            "approvals": view("approvals", approvals.items, followed=steps.what_followed(session, approvals.items)),
-            "tokens": view("tokens", turns.items),
-        },
-        "messages": highlights.conversation(session),
-        "tools": tool_totals(session),
-        "made": highlights.calls(session),
-        "changes": highlights.changes(session),
-        "thoughts": thoughts,
-        "approvals": approvals,
-        "turns": turns,
+def write(session: Session, masked_count: int | None) -> Iterator[str]:
+    frame = ReportFrame(session)
+    messages = highlights.choose_messages(session)
+    calls = highlights.choose_calls(session)
+    changes = highlights.choose_changes(session)
+    thoughts = highlights.choose_thoughts(session)
+    approval_sample = samples.sample_approvals(session, MAX_ROWS)
+    turn_sample = samples.sample_turns(session, MAX_ROWS)
+    thought_events = [thought.event for thought in thoughts.items]
+    view_contexts = {
+        "summary": summary.context(frame) | {"max_unfolded_problems": MAX_ROWS},
+        "timeline": {"timeline": build_timeline(session, TIMELINE_WIDTH)},
+        "reasoning": {"window": _single_window(thought_events), "thoughts": thoughts.items},
+        "approvals": approvals.context_for_window(frame, _single_window(approval_sample.items)),
+        "tokens": tokens.context_for_window(frame, _single_window(turn_sample.items)),
     }
-    yield standalone(render_to_string("report/report.html", context))
+    # The Tokens view lists the turns only when it has charts.
+    listed_turns = turn_sample.items if view_contexts["tokens"]["charts"] else []
+    frame.included_events = {
+        *(row.number for row in messages.items),
+        *(row.call.event_number for row in calls.items),
+        *(change.event_number for change, _diff in changes.items),
+        *(row.event_number for row in [*thought_events, *approval_sample.items, *listed_turns]),
+    }
+    context = {
+        **frame.context(),
+        **_style_context(),
+        "is_masked": masked_count is not None,
+        "masking_note": masking_note(masked_count),
+        "origin_note": origin_note(),
+        "views": {name: _render_view(frame, name, context) for name, context in view_contexts.items()},
+        "child_count": count_children(session),
+        "max_children": summary.MAX_CHILDREN,
+        "tool_totals": tool_totals(session),
+        "messages": messages,
+        "calls": calls,
+        "changes": changes,
+        "thoughts": thoughts,
+        "approvals": approval_sample,
+        "turns": turn_sample,
+    }
+    # The report may be printed to a terminal, which would act on control characters from the log.
+    yield CONTROL.sub("", render_to_string("report/report.html", context))
 
 
-def _style() -> str:
+def _single_window(rows: list[DerivedRow]) -> Window[DerivedRow]:
+    """A window that offers no earlier and no later rows."""
+    return Window(rows, False, None)
+
+
+def _render_view(frame: Frame, name: str, context: Context) -> Markup:
+    """The content of a view, without the header and the side panes."""
+    return Markup(render_to_string(f"session/{name}.html", frame.context() | context | {"fragment": True}))
+
+
+def _style_context() -> Context:
+    """All style sheets as one text, and the hash by which the report's content security policy allows it."""
     folder = Path(settings.STATICFILES_DIRS[0], "css")
-    return "".join((folder / name).read_text(encoding="utf-8") for name in (*STYLESHEETS, "report.css"))
+    style = "".join((folder / name).read_text(encoding="utf-8") for name in (*STYLESHEETS, "report.css"))
+    digest = hashlib.sha256(style.encode()).digest()
+    return {"style": Markup(style), "style_hash": base64.b64encode(digest).decode()}

@@ -1,119 +1,170 @@
-"""Chrome trace events, for Perfetto. Times are microseconds from the session's start."""
+"""The trace export, in Chrome's trace event format, which Perfetto opens."""
 
 from collections.abc import Iterable, Iterator
+from enum import StrEnum
 from heapq import heappop, heappush
-from itertools import count
 from typing import NamedTuple
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from sessions_app.exports.document import json_object
+from sessions_app.exports.json_stream import stream_json_object
 from sessions_app.formatting import labels
 from sessions_app.formatting.markup import first_line
 from sessions_app.models import Session, number_of
 from sessions_app.queries import spans
+from sessions_app.queries.export_rows import all_call_spans, all_step_spans, all_wait_spans
 from sessions_app.queries.scope import Scope
 from sessions_app.queries.tokens import series
 from sessions_app.serializers.common import iso
 from sessions_app.transcript import Json, Part
 
-PROCESS = 1
+PROCESS_ID = 1
+NO_THREAD = 0  # for events that belong to the whole process
+
+
+class TraceEventType(StrEnum):
+    METADATA = "M"
+    SLICE = "X"
+    INSTANT = "i"
+    COUNTER = "C"
 
 
 class Slice(NamedTuple):
+    """One bar in a trace viewer. Its times are Unix milliseconds."""
+
     name: str
     start: int
     end: int
     args: Json
 
 
-def write(session: Session, masked: int | None) -> Iterator[str]:
+def write(session: Session, masked_count: int | None) -> Iterator[str]:
     scope = Scope(session)
-    tracks = _tracks(scope)
-    origin = min([session.started_at, *(piece.start for slices in tracks.values() for piece in slices)])
-    about = {"id": session.key, "source": session.source, "started_at": iso(origin), "masked_secrets": masked}
-    return json_object({"displayTimeUnit": "ms", "otherData": about}, traceEvents=_events(scope, tracks, origin))
+    tracks = _slices_by_track(scope)
+    slice_starts = (item.start for slices in tracks.values() for item in slices)
+    start_time = min([session.started_at, *slice_starts])
+    about = {"id": session.key, "source": session.source, "started_at": iso(start_time), "masked_secrets": masked_count}
+    events = TraceEvents(scope, start_time).all_events(tracks)
+    return stream_json_object({"displayTimeUnit": "ms", "otherData": about}, traceEvents=events)
 
 
-def _tracks(scope: Scope) -> dict[str, list[Slice]]:
-    steps, parts = spans.step_spans(scope, Q()), labels.time_parts()
-    turn_name, step_name = _("Turn %(number)s"), _("Step %(number)s")
+def _slices_by_track(scope: Scope) -> dict[str, list[Slice]]:
+    steps = all_step_spans(scope)
     return {
-        _("Turns"): [
-            Slice(turn_name % {"number": t.number}, t.start, t.end, _about(t.id, status=t.status, prompt=t.prompt))
-            for t in spans.turn_spans(scope)
-        ],
-        _("Steps"): [Slice(step_name % {"number": s.number}, s.start, s.end, _about(s.id)) for s in steps],
-        _("Model"): [phase for step in steps for phase in _phases(step)],
-        _("Tools"): [
-            Slice(call.name, call.start, call.end, _about(call.event, subject=call.subject, status=call.status))
-            for call in spans.call_spans(scope, Q())
-        ],
-        _("Waiting"): [
-            Slice(parts[wait.part], wait.start, wait.end, _about(wait.event, about=wait.name, outcome=wait.status))
-            for wait in spans.wait_spans(scope, Q())
-        ],
-        _("Subagents"): [
-            Slice(first_line(str(child)), child.started_at, child.updated_at, {"id": child.key})
-            for child in spans.subagent_spans(scope)
-            if child.started_at
-        ],
+        _("Turns"): [_turn_slice(turn) for turn in spans.turn_spans(scope)],
+        _("Steps"): [_step_slice(step) for step in steps],
+        _("Model"): [item for step in steps for item in _model_slices(step)],
+        _("Tools"): [_call_slice(call) for call in all_call_spans(scope)],
+        _("Waiting"): [_wait_slice(wait) for wait in all_wait_spans(scope)],
+        _("Subagents"): [_subagent_slice(child) for child in spans.subagent_spans(scope) if child.started_at],
     }
 
 
-def _about(event: int, **facts: str) -> Json:
-    return {"event": number_of(event), **{name: fact for name, fact in facts.items() if fact}}
+def _turn_slice(turn: spans.TurnSpan) -> Slice:
+    name = _("Turn %(number)s") % {"number": turn.number}
+    return Slice(name, turn.start, turn.end, _args(turn.id, status=turn.status, prompt=turn.prompt))
 
 
-def _phases(step: spans.StepSpan) -> Iterator[Slice]:
+def _step_slice(step: spans.StepSpan) -> Slice:
+    return Slice(_("Step %(number)s") % {"number": step.number}, step.start, step.end, _args(step.id))
+
+
+def _model_slices(step: spans.StepSpan) -> list[Slice]:
+    """The phases of the model's time, or one slice for all of it if the log does not time the first token."""
     if not step.first_token:
-        yield Slice(labels.time_parts()[Part.MODEL], step.start, step.model.end, _about(step.id))
-    for name, start, end in step.phases:
-        yield Slice(labels.phases()[name], start, end, _about(step.id))
+        return [Slice(labels.time_parts()[Part.MODEL], step.start, step.model.end, _args(step.id))]
+    return [Slice(labels.phases()[phase], start, end, _args(step.id)) for phase, start, end in step.phases]
 
 
-def _events(scope: Scope, tracks: dict[str, list[Slice]], origin: int) -> Iterator[Json]:
-    def event(phase: str, name: str, thread: int, time: int, args: Json, **more: object) -> Json:
-        at = max(time - origin, 0) * 1000
-        return {"ph": phase, "name": name, "pid": PROCESS, "tid": thread, "ts": at, "args": args, **more}
-
-    def named(thread: int, name: str) -> Iterator[Json]:
-        yield event("M", "thread_name", thread, origin, {"name": name})
-        yield event("M", "thread_sort_index", thread, origin, {"sort_index": thread})
-
-    yield event("M", "process_name", 0, origin, {"name": first_line(str(scope.session))})
-    threads = count(1)
-    for track, slices in tracks.items():
-        for row, thread in zip(_rows(slices), threads, strict=False):
-            yield from named(thread, track)
-            for piece in row:
-                yield event(
-                    "X", piece.name, thread, piece.start, piece.args, dur=max(piece.end - piece.start, 0) * 1000
-                )
-    thread, names = next(threads), labels.kinds() | labels.call_statuses()
-    yield from named(thread, _("Markers"))
-    for marker in spans.markers(scope):
-        yield event("i", names[marker.kind], thread, marker.time, _about(marker.event, about=marker.label), s="t")
-    context, output, written = _("Context size"), _("Output"), 0
-    for point in series(scope)[0]:
-        written += point.output
-        if point.time and point.context:
-            yield event("C", context, 0, point.time, {"tokens": point.context})
-            yield event("C", output, 0, point.time, {"tokens": written})
+def _call_slice(call: spans.Stretch) -> Slice:
+    return Slice(call.name, call.start, call.end, _args(call.event, subject=call.subject, status=call.status))
 
 
-def _rows(slices: Iterable[Slice]) -> list[list[Slice]]:
-    """Viewers drop slices that overlap on one thread, so those that ran side by side get a thread each."""
-    rows: list[list[Slice]] = []
-    busy: list[tuple[int, int]] = []
-    free: list[int] = []
-    for piece in sorted(slices, key=lambda piece: (piece.start, piece.end)):
-        while busy and busy[0][0] <= piece.start:
-            heappush(free, heappop(busy)[1])
-        row = heappop(free) if free else len(rows)
-        if row == len(rows):
-            rows.append([])
-        rows[row].append(piece)
-        heappush(busy, (piece.end, row))
-    return rows
+def _wait_slice(wait: spans.Stretch) -> Slice:
+    name = labels.time_parts()[wait.part]
+    return Slice(name, wait.start, wait.end, _args(wait.event, about=wait.name, outcome=wait.status))
+
+
+def _subagent_slice(child: Session) -> Slice:
+    return Slice(first_line(str(child)), child.started_at, child.updated_at, {"id": child.key})
+
+
+def _args(event_id: int, **facts: str) -> Json:
+    """What a viewer shows for a selected slice: the event's number, and the facts that are not empty."""
+    return {"event": number_of(event_id), **{name: fact for name, fact in facts.items() if fact}}
+
+
+class TraceEvents:
+    """Makes the trace's events. Their times are microseconds since `start_time`."""
+
+    def __init__(self, scope: Scope, start_time: int) -> None:
+        self.scope = scope
+        self.start_time = start_time
+
+    def all_events(self, tracks: dict[str, list[Slice]]) -> Iterator[Json]:
+        yield self._metadata("process_name", NO_THREAD, {"name": first_line(str(self.scope.session))})
+        thread = 1
+        for track_name, slices in tracks.items():
+            for thread_slices in _split_into_threads(slices):
+                yield from self._thread_header(thread, track_name)
+                yield from self._slice_events(thread, thread_slices)
+                thread += 1
+        yield from self._thread_header(thread, _("Markers"))
+        yield from self._marker_events(thread)
+        yield from self._counter_events()
+
+    def _thread_header(self, thread: int, name: str) -> Iterator[Json]:
+        yield self._metadata("thread_name", thread, {"name": name})
+        yield self._metadata("thread_sort_index", thread, {"sort_index": thread})
+
+    def _slice_events(self, thread: int, slices: list[Slice]) -> Iterator[Json]:
+        for item in slices:
+            event = self._event(TraceEventType.SLICE, item.name, thread, item.start, item.args)
+            yield event | {"dur": _microseconds(item.end - item.start)}
+
+    def _marker_events(self, thread: int) -> Iterator[Json]:
+        names = labels.kinds() | labels.call_statuses()
+        for marker in spans.markers(self.scope):
+            args = _args(marker.event, about=marker.label)
+            event = self._event(TraceEventType.INSTANT, names[marker.kind], thread, marker.time, args)
+            yield event | {"s": "t"}  # the marker is drawn on its own thread only
+
+    def _counter_events(self) -> Iterator[Json]:
+        """The context size, and the running total of output tokens."""
+        points, _points_are_turns = series(self.scope)
+        output_tokens = 0
+        for point in points:
+            output_tokens += point.output
+            if point.time and point.context:
+                for name, tokens in ((_("Context size"), point.context), (_("Output"), output_tokens)):
+                    yield self._event(TraceEventType.COUNTER, name, NO_THREAD, point.time, {"tokens": tokens})
+
+    def _metadata(self, name: str, thread: int, args: Json) -> Json:
+        return self._event(TraceEventType.METADATA, name, thread, self.start_time, args)
+
+    def _event(self, event_type: TraceEventType, name: str, thread: int, time: int, args: Json) -> Json:
+        timestamp = _microseconds(time - self.start_time)
+        return {"ph": event_type, "name": name, "pid": PROCESS_ID, "tid": thread, "ts": timestamp, "args": args}
+
+
+def _microseconds(ms: int) -> int:
+    return max(ms, 0) * 1000
+
+
+def _split_into_threads(slices: Iterable[Slice]) -> list[list[Slice]]:
+    """Lists of slices that do not overlap, because viewers drop slices that overlap on one thread."""
+    threads: list[list[Slice]] = []
+    busy_threads: list[tuple[int, int]] = []  # a heap of (end of its last slice, index)
+    free_threads: list[int] = []  # a heap of indexes
+    for item in sorted(slices, key=lambda item: (item.start, item.end)):
+        while busy_threads and busy_threads[0][0] <= item.start:
+            _end, index = heappop(busy_threads)
+            heappush(free_threads, index)
+        if free_threads:
+            index = heappop(free_threads)
+        else:
+            index = len(threads)
+            threads.append([])
+        threads[index].append(item)
+        heappush(busy_threads, (item.end, index))
+    return threads

@@ -1,4 +1,4 @@
-"""What exports say about themselves."""
+"""The notes in an export that say when it was made and whether secrets were masked."""
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -7,12 +7,17 @@ from sessions_app.formatting import times
 from sessions_app.models import now_ms
 
 
-def masking_note(masked: int | None) -> str:
-    if masked is None:
+def masking_note(masked_count: int | None) -> str:
+    """`masked_count` is None if masking was off."""
+    if masked_count is None:
         return _("Secrets are not masked in this file.")
-    found = ngettext("%(num)s secret was masked.", "%(num)s secrets were masked.", masked) % {"num": masked}
-    caveat = _("Masking is best effort: read before you share.")
-    return " ".join([found if masked else _("No secrets were found."), caveat])
+    if masked_count:
+        result = ngettext("%(num)s secret was masked.", "%(num)s secrets were masked.", masked_count)
+        result %= {"num": masked_count}
+    else:
+        result = _("No secrets were found.")
+    warning = _("Masking is best effort: read before you share.")
+    return f"{result} {warning}"
 
 
 def origin_note() -> str:

@@ -89,8 +89,8 @@ def test_the_report_says_when_it_is_not_masked(app):
 
 
 def test_the_report_marks_its_cuts_and_the_other_formats_make_none(app, monkeypatch):
-    monkeypatch.setattr(highlights, "MOST_CALLS", 6)
-    monkeypatch.setattr(highlights, "MOST_MESSAGES", 4)
+    monkeypatch.setattr(highlights, "MAX_CALLS", 6)
+    monkeypatch.setattr(highlights, "MAX_MESSAGES", 4)
     log, output = DshLog(), "\n".join(f"line {number} of the output" for number in range(2000))
     for turn in range(20):
         log.turn(f"ask {turn}").step(bash(f"job {turn}", output, int(turn == 10)), think=f"thought {turn}").end()

@@ -1,1 +1,5 @@
-"""One session: its frame, the views inside it, and the parts that those fetch later."""
+"""The pages of one session.
+
+Each view has a module with a `context` function, which loads everything that its template shows. `pages.py` lists the
+views. `frame.py` holds what they share, and `parts.py` answers the requests that a page makes after it has loaded.
+"""

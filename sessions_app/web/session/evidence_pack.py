@@ -1,6 +1,7 @@
-"""Evidence packs."""
+"""An evidence pack: one event as Markdown, with enough detail for someone else to check it."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -10,63 +11,99 @@ from sessions_app.formatting.fences import fenced
 from sessions_app.formatting.findings import finding_title, objection_text, run_text
 from sessions_app.formatting.labels import kinds
 from sessions_app.formatting.markup import first_line
-from sessions_app.models import AuditRow, Claim
+from sessions_app.models import Claim, Event, ToolCall
+from sessions_app.queries.event_details import inspect_audit_row
 from sessions_app.queries.events import text_of
 from sessions_app.queries.evidence import claims_by_reply, runs_by_call
 from sessions_app.queries.findings import risks_by_event
 from sessions_app.queries.inspection import Inspection
 
-MOST_PACKED = 20_000
+MAX_SECTION_CHARACTERS = 20_000
 
 
-def evidence_pack(seen: Inspection, url: str) -> str:
-    """Markdown that lets someone else check one node. Whatever comes from the log is fenced."""
-    session, event, call = seen.session, seen.event, seen.call
-    lines = sorted({part.line for part in (seen.call_event, event, seen.result) if part})
+class PackSection(NamedTuple):
+    title: str
+    text: str
+
+
+def evidence_pack(inspection: Inspection, url: str) -> str:
+    """Each section is a code block, so that text from the log cannot act as Markdown."""
+    sections = [_facts_section(inspection, url)]
+    if inspection.call and inspection.call_event:
+        sections += _call_sections(inspection, inspection.call, inspection.call_event)
+    else:
+        sections += _message_sections(inspection)
+    return "\n".join(f"## {title}\n\n{fenced(_shorten(text))}\n" for title, text in sections)
+
+
+def _facts_section(inspection: Inspection, url: str) -> PackSection:
+    session = inspection.session
+    call = inspection.call
+    events = (inspection.call_event, inspection.event, inspection.result)
+    line_numbers = sorted({event.line for event in events if event})
     facts = {
         _("Session"): f"{first_line(str(session))} ({session.source} {session.key})",
-        _("Turn"): seen.turn.number if seen.turn else None,
-        _("In the log"): f"{session.path}:{','.join(map(str, lines))}",
+        _("Turn"): inspection.turn.number if inspection.turn else None,
+        _("In the log"): f"{session.path}:{','.join(map(str, line_numbers))}",
         _("Link"): url,
     }
-    sections = []
-    if call and seen.call_event:
+    if call:
         facts |= {_("Tool"): call.name, _("Status"): call.status, _("Exit code"): call.exit_code}
-        span = (call.pk, call.pk)
-        sections += [(_("Verification"), run_text(run)) for run in runs_by_call(span).get(call.pk, ())]
-        risks = risks_by_event(span).get(call.pk, ())
-        sections += [(_("Risks"), f"{finding_title(risk)}\n{risk.detail}") for risk in risks]
-        sections += [(_("Approval"), f"{approval.outcome}: {approval.reason}") for approval in seen.approvals]
-        sections.append((_("Input"), text_of(seen.call_event)))
-        sections += [(_("File change"), f"{change.path}\n{text_of(diff)}") for change, diff in seen.changes]
-        sections.append((_("Output"), text_of(seen.result) if seen.result else _("not recorded")))
-    else:
-        sections.append((kinds()[event.kind], seen.text or (seen.turn.prompt if seen.turn else "")))
-        sections += _claim_sections(claims_by_reply((event.pk, event.pk)).get(event.pk, []))
-    head = "\n".join(f"{name}: {value}" for name, value in facts.items() if value is not None)
-    return "\n".join(f"## {title}\n\n{fenced(_abridged(text))}\n" for title, text in [(_("Evidence"), head), *sections])
+    lines = [f"{name}: {value}" for name, value in facts.items() if value is not None]
+    return PackSection(_("Evidence"), "\n".join(lines))
 
 
-def _claim_sections(claims: list[Claim]) -> Iterator[tuple[str, str]]:
-    """Each claim, then the runs that they were judged by and the edits that came after those."""
+def _call_sections(inspection: Inspection, call: ToolCall, call_event: Event) -> Iterator[PackSection]:
+    id_range = (call.pk, call.pk)
+    for run in runs_by_call(id_range).get(call.pk, ()):
+        yield PackSection(_("Verification"), run_text(run))
+    for risk in risks_by_event(id_range).get(call.pk, ()):
+        yield PackSection(_("Risks"), f"{finding_title(risk)}\n{risk.detail}")
+    for approval in inspection.approvals:
+        yield PackSection(_("Approval"), f"{approval.outcome}: {approval.reason}")
+    yield PackSection(_("Input"), text_of(call_event))
+    for diff in _diffs(inspection):
+        yield PackSection(_("File change"), diff)
+    yield PackSection(_("Output"), text_of(inspection.result) if inspection.result else _("not recorded"))
+
+
+def _message_sections(inspection: Inspection) -> Iterator[PackSection]:
+    event = inspection.event
+    turn_prompt = inspection.turn.prompt if inspection.turn else ""
+    yield PackSection(kinds()[event.kind], inspection.text or turn_prompt)
+    yield from _claim_sections(claims_by_reply((event.pk, event.pk)).get(event.pk, []))
+
+
+def _claim_sections(claims: list[Claim]) -> Iterator[PackSection]:
+    """Each claim, then the runs that the claims were judged by, then the edits that came after those runs."""
     for claim in claims:
         title = _("Unsupported claim") if claim.objection else _("Claim")
-        yield title, f"{claim.text}\n{states()[claim.state]}. {objection_text(claim)}"
+        yield PackSection(title, f"{claim.text}\n{states()[claim.state]}. {objection_text(claim)}")
     for run in dict.fromkeys(claim.run for claim in claims if claim.run):
-        yield _("Run"), f"{_line_of(run)}\n{run_text(run)}"
-        yield _("Output"), text_of(run.event)
+        inspection = inspect_audit_row(run)
+        yield PackSection(_("Run"), f"{_log_position(inspection)}\n{run_text(run)}")
+        yield PackSection(_("Output"), inspection.text)
     for edit in dict.fromkeys(claim.edit for claim in claims if claim.edit):
-        seen = Inspection(edit.session, edit.event)
-        diffs = [f"{change.path}\n{text_of(diff)}" for change, diff in seen.changes]
-        yield _("Edit after the run"), "\n".join([_line_of(edit), *(diffs or [seen.call.subject if seen.call else ""])])
+        inspection = inspect_audit_row(edit)
+        # An edit by a shell command has no diff, so the command is shown.
+        command = inspection.call.subject if inspection.call else ""
+        details = "\n".join(_diffs(inspection)) or command
+        yield PackSection(_("Edit after the run"), f"{_log_position(inspection)}\n{details}")
 
 
-def _line_of(row: AuditRow) -> str:
-    return f"{row.session.path}:{row.event.line}"
+def _diffs(inspection: Inspection) -> list[str]:
+    return [f"{change.path}\n{text_of(diff_event)}" for change, diff_event in inspection.changes]
 
 
-def _abridged(text: str) -> str:
-    if len(text) > MOST_PACKED:
-        gap = _("%(count)s more characters") % {"count": numbers.count(len(text) - MOST_PACKED)}
-        text = f"{text[: MOST_PACKED // 2]}\n[… {gap} …]\n{text[-MOST_PACKED // 2 :]}"
+def _log_position(inspection: Inspection) -> str:
+    return f"{inspection.session.path}:{inspection.event.line}"
+
+
+def _shorten(text: str) -> str:
+    """Cut the middle out of a text that is too long for a section."""
+    extra = len(text) - MAX_SECTION_CHARACTERS
+    if extra > 0:
+        half = MAX_SECTION_CHARACTERS // 2
+        note = _("%(count)s more characters") % {"count": numbers.count(extra)}
+        text = f"{text[:half]}\n[… {note} …]\n{text[-half:]}"
     return text.rstrip()

@@ -1,78 +1,96 @@
-"""The Files view."""
+"""The Files view: the changed files and their diffs."""
 
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-from django.http import HttpRequest
-
 from sessions_app.models import FileChange
-from sessions_app.queries import files
+from sessions_app.queries import file_diffs, files
 from sessions_app.queries.events import texts
-from sessions_app.queries.scope import Scope, window
+from sessions_app.queries.files import ChangedFile
+from sessions_app.queries.scope import Scope
 from sessions_app.web.session.frame import Context, Frame
 
-MAX_LISTED, MAX_DIFFS, DIFF_CHARACTERS = 200, 20, 60_000
+FILES_PER_PAGE = 200
+MAX_LISTED_CALLS = 50
+MAX_DIFFS = 20
+MAX_DIFF_CHARACTERS = 60_000  # of all diffs in one window
+# A long diff is shown as an excerpt, so it counts as this many characters at most.
+MAX_COUNTED_CHARACTERS = MAX_DIFF_CHARACTERS // 3
 
 
-class SubagentChanges(NamedTuple):
+class Diff(NamedTuple):
+    change: FileChange
+    text: str
+
+
+class SubagentDiffs(NamedTuple):
     frame: Frame  # of the subagent, so that links lead into its session
-    shown: list[FileChange]
+    shown: list[Diff]
     total: int
 
 
-def files_view(frame: Frame) -> Context:
-    scope, path = frame.scope, frame.request.GET.get("path")
-    changed = files.changed_files(scope)
-    chosen = files.find_file(frame.session, changed, path) if path else None
-    found = window(frame.session, _changes(scope, chosen), frame.place(), MAX_DIFFS)
-    diffs = texts(change.pk for change in found.rows)
-    if frame.place().until is None:
-        found.keep(0, _count_fitting(found.rows, diffs))
-    # They follow the last of the session's own changes.
-    delegated = [] if found.following or frame.place().until else _subagent_changes(scope, chosen, diffs)
-    listed_from = frame.integer("skip") or 0
+def context(frame: Frame) -> Context:
+    scope = frame.scope
+    changed_files = files.changed_files(scope)
+    path = frame.params.get("path")
+    selected_file = files.find_file(frame.session, changed_files, path) if path else None
+    window = file_diffs.change_window(scope, selected_file, frame.window_position(), MAX_DIFFS)
+    diffs = _load_diffs(window.rows)
+    # A window that was loaded backwards keeps all its diffs, because it must join the window after it.
+    if frame.params.until is None:
+        window.keep(0, _count_fitting(diffs))
+    is_last_window = not window.following and not frame.params.until
     return {
-        "window": found,
-        "diffs": diffs,
-        "delegated": delegated,
+        "window": window,
+        "diffs": diffs[: len(window.rows)],
+        "subagent_diffs": _subagent_diffs(scope, selected_file) if is_last_window else [],
+        "files": changed_files,
+        "file_page": range(frame.params.skip, frame.params.skip + FILES_PER_PAGE),
+        "selected_file": selected_file,
         "shown_path": files.shown_path,
-        "files": changed,
-        "listed": range(listed_from, listed_from + MAX_LISTED),
-        "chosen": chosen,
-        "others": files.others_that_changed(frame.session, chosen) if chosen else [],
-        "attempts": files.attempts(scope),
-        "shell_writes": files.shell_writes(scope),
+        "max_listed_calls": MAX_LISTED_CALLS,
+        **_side_lists(frame, selected_file),
     }
 
 
-def _changes(scope: Scope, chosen: files.ChangedFile | None) -> QuerySet[FileChange]:
-    changes = files.changes(scope).select_related("call__turn")
-    return changes.filter(path__in=chosen.spellings) if chosen else changes
+def _side_lists(frame: Frame, selected_file: ChangedFile | None) -> Context:
+    """The lists that stand between the files and the diffs."""
+    if frame.rows_only:
+        return {}
+    if selected_file:
+        return {"other_sessions": files.others_that_changed(frame.session, selected_file)}
+    return {
+        "failed_edits": file_diffs.first_failed_edits(frame.scope, MAX_LISTED_CALLS),
+        "shell_writes": file_diffs.first_shell_writes(frame.scope, MAX_LISTED_CALLS),
+    }
 
 
-def _count_fitting(changes: list[FileChange], diffs: dict[int | None, str]) -> int:
-    """How many of these diffs one page has room for."""
+def _load_diffs(changes: list[FileChange]) -> list[Diff]:
+    texts_by_id = texts(change.pk for change in changes)
+    return [Diff(change, texts_by_id[change.pk]) for change in changes]
+
+
+def _count_fitting(diffs: list[Diff]) -> int:
+    """How many of these diffs fit into one window."""
     size = 0
-    for count, change in enumerate(changes):
-        size += min(len(diffs[change.pk]), DIFF_CHARACTERS // 3)
-        if size > DIFF_CHARACTERS:
-            return count
-    return len(changes)
+    for index, diff in enumerate(diffs):
+        size += min(len(diff.text), MAX_COUNTED_CHARACTERS)
+        if size > MAX_DIFF_CHARACTERS:
+            return index
+    return len(diffs)
 
 
-def _subagent_changes(
-    scope: Scope, chosen: files.ChangedFile | None, diffs: dict[int | None, str]
-) -> list[SubagentChanges]:
-    """Adds their texts to `diffs`. The subagents share one page's room, and link to the rest."""
-    found: list[SubagentChanges] = []
-    loaded: list[FileChange] = []
-    for child in files.subagent_scopes(scope):
-        changes = _changes(child, chosen)
-        total = changes.count() if not chosen or child.session in chosen.subagents else 0
-        if total:
-            rows = list(changes[: MAX_DIFFS - len(loaded)])
-            diffs.update(texts(change.pk for change in rows))
-            room = max(_count_fitting(loaded + rows, diffs) - len(loaded), 0)
-            loaded += rows
-            found.append(SubagentChanges(Frame(HttpRequest(), child.session), rows[:room], total))
-    return found
+def _subagent_diffs(scope: Scope, selected_file: ChangedFile | None) -> list[SubagentDiffs]:
+    """The first diffs of each subagent. Together they fill one window at most."""
+    subagents = []
+    earlier_diffs: list[Diff] = []
+    for child_scope in files.subagent_scopes(scope):
+        if selected_file and child_scope.session not in selected_file.subagents:
+            continue
+        total = file_diffs.count_changes(child_scope, selected_file)
+        if not total:
+            continue
+        diffs = _load_diffs(file_diffs.first_changes(child_scope, selected_file, MAX_DIFFS - len(earlier_diffs)))
+        shown_count = max(_count_fitting(earlier_diffs + diffs) - len(earlier_diffs), 0)
+        earlier_diffs += diffs
+        subagents.append(SubagentDiffs(Frame(child_scope.session), diffs[:shown_count], total))
+    return subagents

@@ -1,144 +1,180 @@
-"""Pieces that a session's page asks for after it has loaded, and the changes that a user can make."""
+"""The requests that a session's page makes after it has loaded: pieces of HTML, downloads, jumps and changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from sessions_app.db.changes import change_sessions
 from sessions_app.db.sqlite.masked import mask_reads, snapshot
 from sessions_app.lib.json_values import as_text
-from sessions_app.models import Event, Session
+from sessions_app.models import Event
+from sessions_app.queries.event_details import load_body
 from sessions_app.queries.events import text_of
 from sessions_app.queries.exports import learn_secrets
-from sessions_app.queries.inspection import first_compacted
+from sessions_app.queries.inspection import Inspection, first_compacted
 from sessions_app.queries.problems import neighbour
 from sessions_app.queries.raw import RawLine, RawLog, side_file
-from sessions_app.web.common import explained
-from sessions_app.web.session import excerpts
+from sessions_app.queries.session_frame import reload_session, session_queryset
+from sessions_app.web.common import explained, integer, page
+from sessions_app.web.session import excerpts, header, inspector, sidebar
 from sessions_app.web.session.evidence_pack import evidence_pack
-from sessions_app.web.session.frame import Frame
-from sessions_app.web.session.timeline import axis_of
+from sessions_app.web.session.frame import Context, Frame
+from sessions_app.web.session.timeline_layout import build_axis, load_turn_spans
 
-# Told by content, since a type named in a log could make a browser run it.
-PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
-
-
-def _selected(frame: Frame) -> Event:
-    if not frame.selected:
-        raise Http404
-    return frame.selected
+PLAIN_TEXT = "text/plain; charset=utf-8"
+MAX_NAME_LENGTH = 200
+# A picture's type comes from its first bytes, because a type that a log names could make the browser run the file.
+PICTURE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GIF8": "image/gif", b"RIFF": "image/webp"}
 
 
-def _download(content: Any, name: str) -> Any:
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return StreamingHttpResponse(content, content_type="text/plain; charset=utf-8", headers=headers)
+def show_header(request: HttpRequest, frame: Frame) -> HttpResponse:
+    return _render_part(request, frame, "head", header.context(frame))
 
 
-def more_text(frame: Frame) -> HttpResponse:
-    event = _selected(frame)
-    parts = excerpts.opened(text_of(event), frame.integer("start") or 0, frame.integer("end") or 0)
-    return frame.render("session/parts/more.html", event=event, parts=parts)
+def show_sidebar(request: HttpRequest, frame: Frame) -> HttpResponse:
+    return _render_part(request, frame, "sidebar", sidebar.context(frame))
 
 
-def _line(frame: Frame) -> RawLine:
-    if not (line := RawLog(frame.session).line(frame.line or 0)):
-        raise Http404
-    return line
+def show_inspector(request: HttpRequest, frame: Frame) -> HttpResponse:
+    return _render_part(request, frame, "inspector", inspector.context(frame))
 
 
-def raw_line(frame: Frame) -> HttpResponse:
-    return frame.render("session/parts/line.html", line=_line(frame))
+def show_event_body(request: HttpRequest, frame: Frame) -> HttpResponse:
+    """The content of a row that the user unfolds."""
+    inspection = inspector.find_inspection(frame)
+    return _render_part(request, frame, "body", {"body": load_body(inspection) if inspection else None})
 
 
-def picture(frame: Frame) -> HttpResponse:
-    data = side_file(frame.session, frame.request.GET.get("name", "")) or b""
-    for start, media_type in PICTURES.items():
-        if data.startswith(start):
+def show_more_text(request: HttpRequest, frame: Frame) -> HttpResponse:
+    """The next page of a gap in a long text."""
+    event = _event_or_404(frame)
+    pieces = excerpts.open_gap(text_of(event), integer(request, "start") or 0, integer(request, "end") or 0)
+    return _render_part(request, frame, "more", {"event": event, "pieces": pieces})
+
+
+def show_raw_line(request: HttpRequest, frame: Frame) -> HttpResponse:
+    return _render_part(request, frame, "line", {"line": _line_or_404(frame)})
+
+
+def show_picture(request: HttpRequest, frame: Frame) -> HttpResponse:
+    data = side_file(frame.session, request.GET.get("name", "")) or b""
+    for signature, media_type in PICTURE_TYPES.items():
+        if data.startswith(signature):
             return HttpResponse(data, content_type=media_type, headers={"Cache-Control": "private, max-age=86400"})
     raise Http404
 
 
-def log_file(frame: Frame) -> Any:
-    dropped = "dropped" in frame.request.GET
-    return _download(RawLog(frame.session).text(dropped=dropped), "dropped-lines.jsonl" if dropped else "session.jsonl")
+def show_evidence_pack(request: HttpRequest, frame: Frame) -> HttpResponse:
+    """The selected event as Markdown. Secrets are masked, because a pack is made to be shared."""
+    url = request.build_absolute_uri(frame.event_url(_event_or_404(frame).event_number, "audit"))
+    with snapshot():
+        mask_reads(learn_secrets(frame.session))
+        masked_frame = Frame(reload_session(frame.session), params=frame.params)
+        inspection = Inspection(masked_frame.session, _event_or_404(masked_frame))
+        return HttpResponse(evidence_pack(inspection, url), content_type=PLAIN_TEXT)
 
 
-def jump(frame: Frame) -> HttpResponse:
-    given = frame.request.GET
-    number = neighbour(frame.session, given.get("target", ""), frame.selected_row or 0, forwards="back" not in given)
+def download_text(request: HttpRequest, frame: Frame) -> StreamingHttpResponse:
+    """The whole of the selected line of the log, or the whole text of the selected event."""
+    if frame.selected_line:
+        return _download([_line_or_404(frame).data], f"line-{frame.selected_line}.json")
+    event = _event_or_404(frame)
+    return _download([text_of(event)], f"event-{event.event_number}.txt")
+
+
+def download_log(request: HttpRequest, frame: Frame) -> StreamingHttpResponse:
+    """The log, or with `dropped` the lines that the agent removed when it rewrote the log."""
+    dropped = "dropped" in request.GET
+    file_name = "dropped-lines.jsonl" if dropped else "session.jsonl"
+    return _download(RawLog(frame.session).text(dropped=dropped), file_name)
+
+
+def find_jump_target(request: HttpRequest, frame: Frame) -> JsonResponse:
+    """The number of the next or previous problem or turn, counted from the selected row."""
+    target = request.GET.get("target", "")
+    number = neighbour(frame.session, target, frame.selected_row or 0, forwards="back" not in request.GET)
     return JsonResponse({"event": number})
 
 
-def open_replaced(frame: Frame) -> HttpResponse:
-    """Go to a message that a compaction replaced."""
-    compaction = frame.integer("before")
-    event = first_compacted(frame.session, compaction) if compaction else frame.selected
-    return HttpResponseRedirect(frame.link(event.event_number if event else 1))
+def go_to_compacted_message(request: HttpRequest, frame: Frame) -> HttpResponse:
+    """Redirect to a message that a compaction replaced. It is named by its seq, or by the compaction's number."""
+    compaction_number = integer(request, "before")
+    event = first_compacted(frame.session, compaction_number) if compaction_number else frame.selected_event
+    return HttpResponseRedirect(frame.event_url(event.event_number if event else 1))
 
 
-def whole_text(frame: Frame) -> Any:
-    if frame.line:
-        return _download([_line(frame).data], f"line-{frame.line}.json")
-    return _download([text_of(_selected(frame))], f"event-{_selected(frame).event_number}.txt")
-
-
-def pack(frame: Frame) -> HttpResponse:
-    url = frame.request.build_absolute_uri(frame.link(_selected(frame).event_number, "audit"))
-    with snapshot():  # a pack is made to be passed on, so it is masked like an export
-        mask_reads(learn_secrets(frame.session))
-        seen = Frame(frame.request, Session.objects.get(pk=frame.session.pk)).inspection
-        assert seen
-        return HttpResponse(evidence_pack(seen, url), content_type="text/plain; charset=utf-8")
-
-
-def pick_range(frame: Frame) -> HttpResponse:
-    """The times under two pixels of a drawing."""
-    found = axis_of(frame.session, frame.timeline_width, frame.zoom, real="real" in frame.request.GET)
-    if not found:
+def find_time_range(request: HttpRequest, frame: Frame) -> JsonResponse:
+    """The times at two pixel positions of the timeline, between which the user has dragged."""
+    turns = load_turn_spans(frame.session)
+    if not turns:
         raise Http404
-    return JsonResponse(
-        {name: found[0].time_at(frame.integer(edge) or 0) for name, edge in (("from", "left"), ("to", "right"))}
-    )
+    params = frame.params
+    axis = build_axis(frame.session, turns, params.timeline_width, params.zoom, real_time="real" in params)
+    left = integer(request, "left") or 0
+    right = integer(request, "right") or 0
+    return JsonResponse({"from": axis.time_at(left), "to": axis.time_at(right)})
 
 
-def _template(name: str) -> Callable[[Frame], HttpResponse]:
-    return lambda frame: frame.render(f"session/parts/{name}.html")
-
-
-PARTS: dict[str, Callable[[Frame], Any]] = {
-    "head": _template("head"),
-    "sidebar": _template("sidebar"),
-    "inspector": _template("inspector"),
-    "body": _template("body"),
-    "more": more_text,
-    "line": raw_line,
-    "picture": picture,
-    "text": whole_text,
-    "pack": pack,
-    "log": log_file,
-    "jump": jump,
-    "open": open_replaced,
-    "range": pick_range,
+# The key is the part's name in URLs.
+PARTS: dict[str, Callable[[HttpRequest, Frame], HttpResponseBase]] = {
+    "head": show_header,
+    "sidebar": show_sidebar,
+    "inspector": show_inspector,
+    "body": show_event_body,
+    "more": show_more_text,
+    "line": show_raw_line,
+    "picture": show_picture,
+    "pack": show_evidence_pack,
+    "text": download_text,
+    "log": download_log,
+    "jump": find_jump_target,
+    "open": go_to_compacted_message,
+    "range": find_time_range,
 }
 
 
 @require_safe
 @explained
-def session_part(request: HttpRequest, key: str, part: str) -> HttpResponse:
-    response: HttpResponse = PARTS[part](Frame(request, key, request.GET.get("view", "")))
-    return response
+def session_part(request: HttpRequest, key: str, part: str) -> Any:
+    return PARTS[part](request, Frame.from_request(request, key, request.GET.get("view", "")))
 
 
 @require_POST
 @explained
 def mark_session(request: HttpRequest, key: str) -> HttpResponse:
-    """Star or rename. An empty name brings the agent's title back."""
-    frame, given = Frame(request, key, request.GET.get("view", "")), request.POST
-    changes: dict[str, object] = {"starred": given["starred"] == "1"} if "starred" in given else {}
-    if "name" in given:
-        changes["name"] = " ".join(as_text(given["name"]).split())[:200]
-    change_sessions(Session.objects.filter(pk=frame.session.pk), **changes)
-    return Frame(request, key, frame.view).render("session/parts/head.html")
+    """Star or rename a session, and return its new header. An empty name brings the agent's title back."""
+    frame = Frame.from_request(request, key, request.GET.get("view", ""))
+    changes: dict[str, object] = {}
+    if "starred" in request.POST:
+        changes["starred"] = request.POST["starred"] == "1"
+    if "name" in request.POST:
+        words = as_text(request.POST["name"]).split()
+        changes["name"] = " ".join(words)[:MAX_NAME_LENGTH]
+    change_sessions(session_queryset(frame.session), **changes)
+    return show_header(request, Frame(reload_session(frame.session), frame.view, frame.params))
+
+
+def _render_part(request: HttpRequest, frame: Frame, template_name: str, context: Context) -> HttpResponse:
+    return page(request, f"session/parts/{template_name}.html", frame.context() | context)
+
+
+def _event_or_404(frame: Frame) -> Event:
+    if not frame.selected_event:
+        raise Http404
+    return frame.selected_event
+
+
+def _line_or_404(frame: Frame) -> RawLine:
+    line = RawLog(frame.session).line(frame.selected_line or 0)
+    if not line:
+        raise Http404
+    return line
+
+
+def _download(content: Iterable[str | bytes], file_name: str) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=file_name) or ""}
+    return StreamingHttpResponse(content, content_type=PLAIN_TEXT, headers=headers)

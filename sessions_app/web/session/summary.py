@@ -1,56 +1,49 @@
-"""The Summary view, which takes a little from each of the others."""
+"""The Summary view: the request, the answer, the problems and the main figures of the other views."""
 
-from django.db.models import Q
+from typing import NamedTuple
 
-from sessions_app.models import Event
-from sessions_app.queries import costs, evidence, files, spans, tokens
-from sessions_app.queries.events import event_at
+from sessions_app.formatting.findings import finding_title
+from sessions_app.models import Claim, Finding
+from sessions_app.queries import evidence, files, session_summary, spans
 from sessions_app.queries.problems import minor_failures
-from sessions_app.queries.scope import Scope
-from sessions_app.transcript import Kind
 from sessions_app.web.session.frame import Context, Frame
+from sessions_app.web.session.tokens import totals_context
 
-PROBLEMS_SHOWN = 6
-
-
-def summary_view(frame: Frame) -> Context:
-    session, scope = frame.session, frame.scope
-    prompts = scope.rows(Event).filter(kind=Kind.PROMPT)
-    replies = scope.rows(Event).filter(kind=Kind.REPLY)
-    standing = prompts.exclude(
-        Q(*(Q(pk__range=list(map(session.row_id, ids))) for ids in session.undone[:100]), _connector=Q.OR)
-    )
-    return {
-        **_evidence(frame),
-        **spending(scope),
-        "prompt": standing.first() or prompts.first(),
-        "prompt_count": prompts.count(),
-        "answer": replies.last() if scope.ranged else event_at(session, session.answer_number or 0),
-        "split": spans.time_split(scope),
-        "longest": spans.longest_spans(scope),
-    }
+MAX_UNFOLDED_PROBLEMS = 6
+MAX_CHILDREN = 50
 
 
-def spending(scope: Scope) -> Context:
-    """The Tokens view starts with the same figures."""
-    own, subagents = tokens.own_total(scope), tokens.descendants(scope.session)
-    return {
-        "tokens": own,
-        "with_subagents": tokens.total_of([own, *subagents]) if subagents else None,
-        "subagents": subagents,
-        "hit_rate": tokens.cache_hit_rate(own),
-        "cost": costs.scope_cost(scope),
-        "cost_with_subagents": costs.scope_cost(scope, subagents) if subagents else None,
-    }
+class TitledFinding(NamedTuple):
+    finding: Finding
+    title: str
 
 
-def _evidence(frame: Frame) -> Context:
+def context(frame: Frame) -> Context:
     scope = frame.scope
+    findings = session_summary.problems_with_events(scope)
     return {
-        "files": files.changed_files(scope),
-        "problems_shown": PROBLEMS_SHOWN,
+        **totals_context(scope),
+        "prompt": session_summary.first_prompt(scope),
+        "prompt_count": session_summary.count_prompts(scope),
+        "answer": session_summary.last_answer(scope),
+        "problems": [TitledFinding(finding, finding_title(finding)) for finding in findings],
+        "max_unfolded_problems": MAX_UNFOLDED_PROBLEMS,
         "minor_failures": minor_failures(scope),
         "checks": evidence.checks(scope),
-        "claims": evidence.latest_claims(scope),
         "run_count": evidence.count_runs(scope),
+        "claims": _claims_without_objection(evidence.latest_claims(scope)),
+        "files": files.changed_files(scope),
+        "split": spans.time_split(scope),
+        "longest_spans": spans.longest_spans(scope),
+        "children": session_summary.first_children(frame.session, MAX_CHILDREN),
     }
+
+
+def _claims_without_objection(claims: list[Claim]) -> list[Claim]:
+    """One claim for each sentence. Unsupported sentences are left out, because they are listed as problems."""
+    unsupported_texts = {claim.text for claim in claims if claim.objection}
+    claims_by_text: dict[str, Claim] = {}
+    for claim in claims:
+        if claim.text not in unsupported_texts:
+            claims_by_text.setdefault(claim.text.lower(), claim)
+    return list(claims_by_text.values())

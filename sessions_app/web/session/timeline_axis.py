@@ -2,86 +2,120 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
 from sessions_app.queries.spans import Stretch, TurnSpan
 from sessions_app.transcript import Part
 
-LONGEST_SHOWN_IDLE = 30_000
-BREAK_WIDTH = 24
-MOST_BREAK_SHARE = 0.25
-SHORTEST_VIEW = 20
+# An idle time is cut out if it is longer than a quarter of all turns together, within these bounds.
+MIN_IDLE_LIMIT_MS = 1000
+MAX_IDLE_LIMIT_MS = 30_000
+MIN_VISIBLE_MS = 20
+MIN_BREAK_WIDTH = 3  # pixels; narrower breaks are not drawn
+MAX_BREAK_WIDTH = 24
+MAX_BREAKS_SHARE = 0.25  # of the axis's width, for all breaks together
 
 
 class Break(NamedTuple):
+    """A period that is cut out of the axis: idle time between turns, or the middle of a long wait."""
+
     start: int
     end: int
-    ms: int  # the length of the pause; a shortened wait keeps some of it outside the break
-    idle: bool = True
-    estimated: bool = False
+    ms: int  # the length of the whole pause, including the ends of a wait that stay visible
+    is_idle: bool = True
+    is_estimated: bool = False
 
 
 def find_breaks(turns: list[TurnSpan], waits: list[Stretch]) -> list[Break]:
-    """Idle gaps between turns, and waits (longest first) that would fill over a quarter of what is left."""
-    breaks, latest = [], turns[0].end
-    # In a very short session even a few idle seconds would crowd out the work.
-    longest_shown = min(max(sum(turn.end - turn.start for turn in turns) / 4, 1000), LONGEST_SHOWN_IDLE)
+    """The periods to cut out, in order. `waits` must be sorted with the longest first."""
+    idle_breaks = _find_idle_breaks(turns)
+    return sorted(idle_breaks + _find_wait_breaks(turns, waits, idle_breaks))
+
+
+def _find_idle_breaks(turns: list[TurnSpan]) -> list[Break]:
+    # The limit depends on the session, because in a short one even a few idle seconds would hide the work.
+    active_ms = sum(turn.end - turn.start for turn in turns)
+    idle_limit_ms = min(max(active_ms / 4, MIN_IDLE_LIMIT_MS), MAX_IDLE_LIMIT_MS)
+    breaks = []
+    latest_end = turns[0].end
     for turn in turns[1:]:
-        if turn.start - latest > longest_shown:
-            breaks.append(Break(latest, turn.start, turn.start - latest))
-        latest = max(latest, turn.end)
-    left = latest - turns[0].start - sum(gap.ms for gap in breaks)
-    shortened: list[Stretch] = []
+        idle_ms = turn.start - latest_end
+        if idle_ms > idle_limit_ms:
+            breaks.append(Break(latest_end, turn.start, idle_ms))
+        latest_end = max(latest_end, turn.end)
+    return breaks
+
+
+def _find_wait_breaks(turns: list[TurnSpan], waits: list[Stretch], idle_breaks: list[Break]) -> list[Break]:
+    """A break for each wait that would fill more than a quarter of the remaining axis."""
+    session_end = max(turn.end for turn in turns)
+    remaining_ms = session_end - turns[0].start - sum(gap.ms for gap in idle_breaks)
+    long_waits: list[Stretch] = []
     for wait in waits:
-        taken: list[Break | Stretch] = [*breaks, *shortened]
-        apart = all(wait.end <= other.start or other.end <= wait.start for other in taken)
-        if apart and wait.end <= latest and 0 < left / 4 < wait.ms < left:
-            left -= wait.ms
-            shortened.append(wait)
-    for wait in shortened:
-        stub = min(left // 25, wait.ms // 4)
-        estimated = wait.part is Part.ESTIMATED_WAIT
-        breaks.append(Break(wait.start + stub, wait.end - stub, wait.ms, idle=False, estimated=estimated))
-    return sorted(breaks)
+        already_cut: list[Break | Stretch] = [*idle_breaks, *long_waits]
+        overlaps = any(wait.start < other.end and other.start < wait.end for other in already_cut)
+        is_long = 0 < remaining_ms / 4 < wait.ms < remaining_ms
+        if is_long and not overlaps and wait.end <= session_end:
+            remaining_ms -= wait.ms
+            long_waits.append(wait)
+    breaks = []
+    for wait in long_waits:
+        # Both ends of the wait stay on the axis, so that its bar is still visible.
+        kept_ms = min(remaining_ms // 25, wait.ms // 4)
+        is_estimated = wait.part is Part.ESTIMATED_WAIT
+        breaks.append(Break(wait.start + kept_ms, wait.end - kept_ms, wait.ms, False, is_estimated))
+    return breaks
 
 
-@dataclass
 class Axis:
-    """Maps a time to its offset, which leaves the breaks out, and the offsets in view to pixels."""
+    """Converts between times and pixels.
 
-    start: int
-    end: int
-    breaks: list[Break]
-    width: int
-    zoom: tuple[float, float] | None = None
+    An offset is the milliseconds since `start`, without the breaks. The offsets from `left` to `right` are visible.
+    """
 
-    def __post_init__(self) -> None:
-        self._starts = [gap.start for gap in self.breaks]
-        self._cut = [0, *accumulate(gap.end - gap.start for gap in self.breaks)]
-        self._offsets = [gap.start - self.start - cut for gap, cut in zip(self.breaks, self._cut, strict=False)]
-        self.length = max(self.end - self.start - self._cut[-1], SHORTEST_VIEW)
-        left, right = self.zoom or (0, self.length)
-        self.left = min(max(left, 0), self.length - SHORTEST_VIEW)
-        self.right = min(max(right, self.left + SHORTEST_VIEW), self.length)
-        self._first, self._last = bisect_left(self._offsets, self.left), bisect_right(self._offsets, self.right)
-        room = self.width * MOST_BREAK_SHARE / max(self._last - self._first, 1)
-        self.break_width = min(BREAK_WIDTH, room) if room >= 3 else 0
-        self._scale = (self.width - self.break_width * (self._last - self._first)) / (self.right - self.left)
+    def __init__(self, start: int, end: int, breaks: list[Break], width: int, zoom: tuple[float, float] | None) -> None:
+        self.start = start
+        self.end = end
+        self.breaks = breaks
+        self.width = width
+        self._break_starts = [gap.start for gap in breaks]
+        # Item n is the time that the first n breaks cut out.
+        self._cut_ms = [0, *accumulate(gap.end - gap.start for gap in breaks)]
+        self._break_offsets = [gap.start - start - self._cut_ms[index] for index, gap in enumerate(breaks)]
 
-    def x(self, time: float) -> float:
-        passed = bisect_right(self._starts, time)
-        whole = float(passed)
-        if passed and time < (gap := self.breaks[passed - 1]).end:
-            offset, whole = float(self._offsets[passed - 1]), passed - (gap.end - time) / (gap.end - gap.start)
+        self.length = max(end - start - self._cut_ms[-1], MIN_VISIBLE_MS)
+        left, right = zoom or (0, self.length)
+        self.left = min(max(left, 0), self.length - MIN_VISIBLE_MS)
+        self.right = min(max(right, self.left + MIN_VISIBLE_MS), self.length)
+
+        self._first_visible_break = bisect_left(self._break_offsets, self.left)
+        self._visible_breaks = breaks[self._first_visible_break : bisect_right(self._break_offsets, self.right)]
+        width_per_break = width * MAX_BREAKS_SHARE / max(len(self._visible_breaks), 1)
+        self.break_width = min(MAX_BREAK_WIDTH, width_per_break) if width_per_break >= MIN_BREAK_WIDTH else 0
+        self._pixels_per_ms = (width - self.break_width * len(self._visible_breaks)) / (self.right - self.left)
+
+    def x_at(self, time: float) -> float:
+        """The pixel position of a time. It lies outside the width if the time is not visible."""
+        started_breaks = bisect_right(self._break_starts, time)
+        last_break = self.breaks[started_breaks - 1] if started_breaks else None
+        offset: float
+        passed_breaks: float
+        if last_break and time < last_break.end:
+            offset = self._break_offsets[started_breaks - 1]
+            passed_breaks = started_breaks - (last_break.end - time) / (last_break.end - last_break.start)
         else:
-            offset = time - self.start - self._cut[passed]
-        return (offset - self.left) * self._scale + (whole - self._first) * self.break_width
+            offset = time - self.start - self._cut_ms[started_breaks]
+            passed_breaks = started_breaks
+        breaks_width = (passed_breaks - self._first_visible_break) * self.break_width
+        return (offset - self.left) * self._pixels_per_ms + breaks_width
 
     def time_at(self, x: float) -> int:
-        return self.start + bisect_left(range(self.start, self.end), x, key=self.x)
+        """The time at a pixel position, found by binary search."""
+        return self.start + bisect_left(range(self.start, self.end), x, key=self.x_at)
 
-    def breaks_in_view(self) -> Iterator[tuple[Break, float]]:
-        for gap in self.breaks[self._first : self._last] if self.break_width else ():
-            yield gap, self.x(gap.start)
+    def drawn_breaks(self) -> Iterator[tuple[Break, float]]:
+        """The breaks to draw, each with its pixel position."""
+        if self.break_width:
+            for gap in self._visible_breaks:
+                yield gap, self.x_at(gap.start)

@@ -1,0 +1,47 @@
+"""The changes and calls that the Files view lists. With `file` given, only the changes to that file."""
+
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from sessions_app.models import FileChange, ToolCall
+from sessions_app.queries import files
+from sessions_app.queries.files import ChangedFile
+from sessions_app.queries.scope import Place, Scope, Window, window
+
+
+class FirstCalls(NamedTuple):
+    """The first calls of a list, and the length of the whole list."""
+
+    calls: list[ToolCall]
+    total: int
+
+
+def change_window(scope: Scope, file: ChangedFile | None, position: Place, size: int) -> Window[FileChange]:
+    return window(scope.session, _changes(scope, file), position, size)
+
+
+def first_changes(scope: Scope, file: ChangedFile | None, limit: int) -> list[FileChange]:
+    return list(_changes(scope, file)[:limit])
+
+
+def count_changes(scope: Scope, file: ChangedFile | None) -> int:
+    return _changes(scope, file).count()
+
+
+def first_failed_edits(scope: Scope, limit: int) -> FirstCalls:
+    return _first_calls(files.attempts(scope), limit)
+
+
+def first_shell_writes(scope: Scope, limit: int) -> FirstCalls:
+    return _first_calls(files.shell_writes(scope), limit)
+
+
+def _changes(scope: Scope, file: ChangedFile | None) -> QuerySet[FileChange]:
+    changes = files.changes(scope).select_related("call__turn")
+    return changes.filter(path__in=file.spellings) if file else changes
+
+
+def _first_calls(calls: QuerySet[ToolCall], limit: int) -> FirstCalls:
+    first = list(calls[:limit])
+    return FirstCalls(first, calls.count() if len(first) == limit else len(first))

@@ -1,0 +1,67 @@
+"""The Audit view: for each turn what was asked, done, checked, risked and answered."""
+
+from typing import NamedTuple
+
+from sessions_app.formatting.audit import Column, column, node_text, node_types
+from sessions_app.formatting.findings import finding_title
+from sessions_app.queries.audit import Block, Node, NodeType, audit
+from sessions_app.queries.findings import skipped_rules
+from sessions_app.queries.session_windows import load_calls_of_runs
+from sessions_app.queries.story import Fold, Row, folded
+from sessions_app.web.session.frame import Context, Frame
+from sessions_app.web.session.inspector import load_search_hit
+
+
+class NodeGroup(NamedTuple):
+    """A turn's nodes of one type under a heading. Actions are given as story rows, so that similar calls fold."""
+
+    heading: str
+    nodes: list[Node]
+    action_rows: list[Row | Fold]
+
+
+class CompactTurn(NamedTuple):
+    """A turn as the compact mode draws it: a column of operations, and a text for each of them."""
+
+    column: Column
+    texts: list[str]
+
+
+def context(frame: Frame) -> Context:
+    types = [name for name in frame.params.get_all("type") if name in set(NodeType)]
+    window, blocks = audit(frame.scope, frame.window_position(), types)
+    nodes = [node for block in blocks for node in block.nodes]
+    load_calls_of_runs(node.run for node in nodes if node.run)
+    is_compact = "compact" in frame.params
+    build_content = _compact_turn if is_compact else _node_groups
+    return {
+        "window": window,
+        "blocks": [(block, build_content(frame, block)) for block in blocks],
+        "is_compact": is_compact,
+        "types": types,
+        "risk_titles": {node.finding.pk: finding_title(node.finding) for node in nodes if node.finding},
+        "search_hit": load_search_hit(frame),
+        "skipped_rules": skipped_rules(frame.session),
+    }
+
+
+def _compact_turn(frame: Frame, block: Block) -> CompactTurn:
+    drawn = column(frame.session, block)
+    return CompactTurn(drawn, [node_text(frame.session, operation.node, frame.rules) for operation in drawn.operations])
+
+
+def _node_groups(frame: Frame, block: Block) -> list[NodeGroup]:
+    groups = []
+    for node_type, heading in node_types().items():
+        if node_type == NodeType.ACTION:
+            groups.append(_action_group(frame, block))
+        elif node_type != NodeType.REASONING:
+            groups.append(NodeGroup(heading, block.of(node_type), []))
+    return [group for group in groups if group.nodes or group.action_rows]
+
+
+def _action_group(frame: Frame, block: Block) -> NodeGroup:
+    """Actions and reasoning share one group, so that they stay in the order in which they happened."""
+    heading_type = NodeType.ACTION if block.of(NodeType.ACTION) else NodeType.REASONING
+    rows = [node.row for node in block.of(NodeType.ACTION, NodeType.REASONING)]
+    return NodeGroup(node_types()[heading_type], [], list(folded(rows, frame.rules)))
