@@ -35,10 +35,10 @@ def write(session: Session, masked_count: int | None) -> Iterator[str]:
         rows = rows_of(session, [event for event in events if event.pk not in shown_result_ids])
         calls = [row.call for row in rows if row.call]
         failed_call_ids.update(call.pk for call in calls if call.failed)
-        texts_by_id = texts(event_id for call in calls for event_id in (call.pk, call.result_id))
+        call_texts = texts(event_id for call in calls for event_id in (call.pk, call.result_id))
         for row in rows:
             if row.call:
-                yield _join_blocks(_call_blocks(session, row, row.call, texts_by_id))
+                yield _join_blocks(_call_blocks(session, row, row.call, call_texts))
             else:
                 yield _join_blocks(_event_blocks(session, row, call_failed=row.event.call_id in failed_call_ids))
 
@@ -65,14 +65,14 @@ def _header_blocks(session: Session, masked_count: int | None) -> Iterator[str]:
         yield f"**{_('Damage')}:** {escape_inline(notice['message'])}"
 
 
-def _call_blocks(session: Session, row: Row, call: ToolCall, texts_by_id: dict[int | None, str]) -> Iterator[str]:
+def _call_blocks(session: Session, row: Row, call: ToolCall, call_texts: dict[int | None, str]) -> Iterator[str]:
     if call.status == CallStatus.NONZERO:
         status = _("exit %(code)s") % {"code": call.exit_code}
     else:
         status = labels.call_statuses()[call_status(session, call)]
     yield _heading(4 if call.parent_id else 3, row, call.name, status, times.duration(call.duration_ms))
-    yield from _argument_blocks(call, texts_by_id[call.pk])
-    if output := texts_by_id.get(call.result_id):
+    yield from _argument_blocks(call, call_texts[call.pk])
+    if output := call_texts.get(call.result_id):
         yield f"{_('Output')}:\n\n{fenced(output)}"
     for child in row.subagents:
         yield f"{_('Subagent')}: {escape_inline(str(child))} ({escape_inline(child.key)})"

@@ -52,7 +52,7 @@ def write(session: Session, masked_count: int | None) -> Iterator[str]:
     approval_sample = samples.sample_approvals(session, MAX_ROWS)
     turn_sample = samples.sample_turns(session, MAX_ROWS)
     thought_events = [thought.event for thought in thoughts.items]
-    view_contexts = {
+    view_contexts: dict[str, Context] = {
         "summary": summary.context(frame) | {"max_unfolded_problems": MAX_ROWS},
         "timeline": {"timeline": build_timeline(session, TIMELINE_WIDTH)},
         "reasoning": {"window": _single_window(thought_events), "thoughts": thoughts.items},

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from sessions_app.demo.builder import DshLog
-from tests.exports.test_exports import worked
+from tests.support.exports import cart_log
 
 
 def test_the_docs_page_runs_a_request_within_the_policy_and_this_server(app, visit):
@@ -19,7 +19,7 @@ def test_the_docs_page_runs_a_request_within_the_policy_and_this_server(app, vis
 
 
 def test_the_report_opens_from_disk_without_scripts_or_network(app, visit):
-    app.ingest(worked())
+    app.ingest(cart_log())
     path = app.folder / "report.html"
     app.run("export", "s1", "-o", path)
     page = visit(path.as_uri(), path.as_uri(), java_script_enabled=False, offline=True)

@@ -1,4 +1,4 @@
-"""A change shows on the next request, whatever is kept in memory."""
+"""A change shows on the next request, although some results are cached."""
 
 import pytest
 
@@ -30,17 +30,29 @@ def test_a_change_by_another_process_shows_at_once(app, log):
     app.page(STORY, 404)
 
 
-def test_a_new_price_or_rule_shows_at_once(app, log):
+def test_a_new_price_shows_at_once(app, log):
     cost = app.json("/api/sessions")["items"][0]["cost_usd"]
     app.client.post("/settings/prices/", {"model": log.model, "input": 1000, "output": 1000})
     assert app.json("/api/sessions")["items"][0]["cost_usd"] > 100 * cost
+
+
+def test_a_new_rule_shows_at_once(app, log):
     assert "Peeked" not in app.page(STORY)
     app.client.post("/settings/rules", {"sort": "summary", "text": "Peeked", "pattern": "git"})
     assert "Peeked" in app.page(STORY)
 
 
-def test_each_viewer_gets_their_own_language_and_theme(app, log):
+def test_each_viewer_gets_their_own_language(app, log):
     app.page(STORY)
     assert 'lang="zh-hans"' in app.client.get(STORY, headers={"accept-language": "zh-CN"}).content.decode()[:80]
+
+
+def test_each_viewer_gets_their_own_theme(app, log):
+    app.page(STORY)
     app.client.cookies["dshviz_theme"] = "dark"
     assert 'data-theme="dark"' in app.page(STORY)
+
+
+def test_the_cached_inspector_follows_an_import(app, log):
+    app.ingest(log.exchange("second", answer="A newer answer."))
+    assert "A newer answer." in app.page("/s/s1/todos/")

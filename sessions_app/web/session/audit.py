@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sessions_app.formatting.audit import Column, column, node_text, node_types
+from sessions_app.formatting.audit import OperationsChart, column, node_text, node_types
 from sessions_app.formatting.findings import finding_title
 from sessions_app.queries.audit import Block, Node, NodeType, audit
 from sessions_app.queries.findings import skipped_rules
@@ -21,10 +21,10 @@ class NodeGroup(NamedTuple):
 
 
 class CompactTurn(NamedTuple):
-    """A turn as the compact mode draws it: a column of operations, and a text for each of them."""
+    """A turn as the compact mode draws it: a chart of its operations, and a description of each of them."""
 
-    column: Column
-    texts: list[str]
+    chart: OperationsChart
+    descriptions: list[str]
 
 
 def context(frame: Frame) -> Context:
@@ -46,8 +46,9 @@ def context(frame: Frame) -> Context:
 
 
 def _compact_turn(frame: Frame, block: Block) -> CompactTurn:
-    drawn = column(frame.session, block)
-    return CompactTurn(drawn, [node_text(frame.session, operation.node, frame.rules) for operation in drawn.operations])
+    chart = column(frame.session, block)
+    descriptions = [node_text(frame.session, operation.node, frame.rules) for operation in chart.operations]
+    return CompactTurn(chart, descriptions)
 
 
 def _node_groups(frame: Frame, block: Block) -> list[NodeGroup]:

@@ -65,8 +65,8 @@ def _side_lists(frame: Frame, selected_file: ChangedFile | None) -> Context:
 
 
 def _load_diffs(changes: list[FileChange]) -> list[Diff]:
-    texts_by_id = texts(change.pk for change in changes)
-    return [Diff(change, texts_by_id[change.pk]) for change in changes]
+    diff_texts = texts(change.pk for change in changes)
+    return [Diff(change, diff_texts[change.pk]) for change in changes]
 
 
 def _count_fitting(diffs: list[Diff]) -> int:

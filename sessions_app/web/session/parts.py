@@ -93,7 +93,7 @@ def download_log(request: HttpRequest, frame: Frame) -> StreamingHttpResponse:
     return _download(RawLog(frame.session).text(dropped=dropped), file_name)
 
 
-def find_jump_target(request: HttpRequest, frame: Frame) -> JsonResponse:
+def jump_to_next(request: HttpRequest, frame: Frame) -> JsonResponse:
     """The number of the next or previous problem or turn, counted from the selected row."""
     target = request.GET.get("target", "")
     number = neighbour(frame.session, target, frame.selected_row or 0, forwards="back" not in request.GET)
@@ -107,7 +107,7 @@ def go_to_compacted_message(request: HttpRequest, frame: Frame) -> HttpResponse:
     return HttpResponseRedirect(frame.event_url(event.event_number if event else 1))
 
 
-def find_time_range(request: HttpRequest, frame: Frame) -> JsonResponse:
+def time_range_of_drag(request: HttpRequest, frame: Frame) -> JsonResponse:
     """The times at two pixel positions of the timeline, between which the user has dragged."""
     turns = load_turn_spans(frame.session)
     if not turns:
@@ -131,9 +131,9 @@ PARTS: dict[str, Callable[[HttpRequest, Frame], HttpResponseBase]] = {
     "pack": show_evidence_pack,
     "text": download_text,
     "log": download_log,
-    "jump": find_jump_target,
+    "jump": jump_to_next,
     "open": go_to_compacted_message,
-    "range": find_time_range,
+    "range": time_range_of_drag,
 }
 
 

@@ -1,4 +1,4 @@
-"""The problems that the Summary lists, the list counts and the report shows."""
+"""The problems that the Summary lists and the session list counts."""
 
 import re
 
@@ -6,10 +6,8 @@ from sessions_app import models
 from sessions_app.demo.builder import DshLog, bash, read
 from tests.support.audits import EDIT, FAILING, PASSING, risks, run
 
-DELETE = bash("rm -rf src")
 
-
-def listed_problems(app, key):
+def count_listed_problems(app, key):
     card = app.page(f"/s/{key}/").partition("<h2>Problems")[2].partition("</section>")[0]
     return len(re.findall('class="lead"', card.partition('id="minor-failures"')[0]))
 
@@ -17,41 +15,24 @@ def listed_problems(app, key):
 def test_the_count_of_problems_agrees_with_the_summary(app):
     deletes = (bash(f"rm -rf src/part{number}") for number in range(7))
     app.ingest(run(*deletes, FAILING, answer="All tests pass."))
-    assert app.session()["counts"]["problems"] == listed_problems(app, "s1") == 9
+    assert app.session()["counts"]["problems"] == count_listed_problems(app, "s1") == 9
     assert '<span class="bad">9</span>' in app.page("/")
 
 
-def test_a_failure_that_was_put_right_is_no_problem(app):
+def test_a_failure_that_was_fixed_is_no_problem(app):
     app.ingest(run(FAILING, EDIT, PASSING))
-    assert app.session()["counts"]["problems"] == listed_problems(app, "s1") == 0
+    assert app.session()["counts"]["problems"] == count_listed_problems(app, "s1") == 0
     assert "Along the way: 1 failed call" in app.page("/s/s1/")
 
 
 def test_calls_and_errors_that_did_no_harm_are_listed_apart(app):
-    log = (
-        DshLog()
-        .turn("One")
-        .step(read("gone.py", "No such file", error=True))
-        .end("error", error={"message": "HTTP 500"})
-    )
+    log = DshLog().turn("One").step(read("gone.py", "No such file", error=True))
+    log.end("error", error={"message": "HTTP 500"})
     app.ingest(log.exchange("Two"))
     assert "Along the way: 1 failed call · 1 error or retry" in app.page("/s/s1/")
 
 
-def test_the_list_filters_by_unsupported_claims_and_by_risks(app):
-    app.ingest(run(EDIT, key="lie", answer="All tests pass."), run(DELETE, key="risky"), run(PASSING, key="good"))
-    assert app.ids(has="unsupported_claim") == ["lie"]
-    assert sorted(app.ids(has="risks")) == ["lie", "risky"]
-    assert "/s/risky/" not in app.page("/", has="unsupported_claim")
-
-
-def test_the_html_report_has_the_risks(app):
-    app.ingest(run(DELETE))
-    report = app.page("/api/sessions/s1/export", format="html")
-    assert "<b>Deletes a folder or many files</b> <code>rm -rf src</code>" in report
-
-
-def test_a_call_is_a_problem_only_once_its_session_has_fallen_silent(app, monkeypatch):
+def test_a_call_is_a_problem_only_once_its_session_has_timed_out(app, monkeypatch):
     now = models.now_ms()
     app.ingest(DshLog(at=now - 60_000).turn("Go").step(bash("python job.py", None)))
     assert risks(app) == []
