@@ -15,21 +15,21 @@ import pytest
 from django.db import connection
 
 from sessions_app.agents.base import Log
+from sessions_app.analysis.search_words import Indexer
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.ingest.jobs import Job
 from sessions_app.ingest.worker.importing import run_job
-from sessions_app.lib.words import Indexer
 from sessions_app.models import Session
 from tests.conftest import app, empty_store  # noqa: F401
 from tests.support import crashes
 from tests.support.samples import (
-    STRANGE,
-    addresses,
+    STRANGE_VALUES,
     assert_consistent,
     every_agent,
-    fields_of,
+    field_paths,
     long_log,
     records_of,
+    session_urls,
     with_field,
 )
 
@@ -64,9 +64,9 @@ def corrupt(records, rng):
     """Return the records with some fields replaced, and some records dropped, repeated or moved."""
     corrupted = []
     for record in records[1:]:
-        while rng.random() < 0.3 and fields_of(record):
+        while rng.random() < 0.3 and field_paths(record):
             other_values = list(rng.choice(records).values())
-            record = with_field(record, rng.choice(fields_of(record)), rng.choice(STRANGE + other_values))
+            record = with_field(record, rng.choice(field_paths(record)), rng.choice(STRANGE_VALUES + other_values))
         corrupted += [record] * rng.choices((0, 1, 2), (1, 20, 1))[0]
     corrupted.insert(rng.randrange(len(records)), rng.choice(records))
     return [records[0], *corrupted]
@@ -90,7 +90,7 @@ def test_a_randomly_corrupted_log_imports_and_shows(app, sample):
             assert app.run("reindex").code == 0
             assert app.snapshot() == expected
             for key in Session.objects.values_list("key", flat=True):
-                for address in rng.sample(addresses(key), 3):
+                for address in rng.sample(session_urls(key), 3):
                     app.page(address)
         except Exception as error:
             error.add_note(f"SEED={seed}")
@@ -109,10 +109,10 @@ def test_no_reader_raises_for_a_strange_value_in_any_field(app, sample):
     records = records_of(path)
     faults = {}
     job = Job(path, session.source, session.key, Log(path, session.key, facts=session.log.facts))
-    cases = [(number, field_path) for number, record in enumerate(records) for field_path in fields_of(record)]
+    cases = [(number, field_path) for number, record in enumerate(records) for field_path in field_paths(record)]
     rng = random.Random(SEED)
     for number, field_path in cases:
-        for value in rng.sample(STRANGE, 3):
+        for value in rng.sample(STRANGE_VALUES, 3):
             app.write(path, [*records[:number], with_field(records[number], field_path, value), *records[number + 1 :]])
             *batches, done = run_job(job, Indexer())
             assert done.result == "new", (number, field_path, value, done)
@@ -132,7 +132,7 @@ def test_no_reader_raises_for_a_strange_value_in_any_field(app, sample):
 def expected(app):
     for number in range(20):
         long_log(f"s{number}", 1000 if number == 0 else 100).save(app.home)
-    return crashes.undisturbed(app)
+    return crashes.import_normally(app)
 
 
 def test_an_import_finishes_after_many_kills(app, expected):

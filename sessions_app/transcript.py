@@ -62,7 +62,7 @@ class Kind(StrEnum):
     NOTICE = "notice"  # damage in the log
 
 
-GROUP_OF = {
+GROUP_BY_KIND = {
     Kind.TITLE: Group.SESSION,
     Kind.NOTE: Group.SESSION,
     Kind.SETTING: Group.CONFIG,
@@ -118,7 +118,7 @@ class ToolKind(StrEnum):
     OTHER = "other"
 
 
-ON_FILES = (ToolKind.READ, ToolKind.EDIT, ToolKind.WRITE)  # their subject is paths, one on each line
+FILE_TOOL_KINDS = (ToolKind.READ, ToolKind.EDIT, ToolKind.WRITE)  # their subject is paths, one on each line
 
 
 class CallStatus(StrEnum):
@@ -132,7 +132,7 @@ class CallStatus(StrEnum):
 
 
 # Every count and filter of failed calls uses these statuses.
-FAILURES = (CallStatus.NONZERO, CallStatus.ERROR, CallStatus.REJECTED)
+FAILED_STATUSES = (CallStatus.NONZERO, CallStatus.ERROR, CallStatus.REJECTED)
 
 
 class Outcome(StrEnum):
@@ -170,7 +170,7 @@ class Relation(StrEnum):
     SUBAGENT = "subagent"
 
 
-class Part(StrEnum):
+class TimePart(StrEnum):
     """What a turn's time is spent on. Time in which spans overlap counts for the member that is listed first."""
 
     APPROVAL = "approval"
@@ -194,7 +194,7 @@ class Damage(StrEnum):
 
 
 @dataclass(slots=True)
-class Head:
+class SessionFacts:
     """What is known of the session as a whole."""
 
     title: str = ""
@@ -245,7 +245,7 @@ class Event:
 class Span:
     """A period of a turn that was spent on one thing."""
 
-    part: Part
+    part: TimePart
     start: int | None
     end: int | None = None
 
@@ -386,7 +386,7 @@ class MessageKey:
 
 
 @dataclass(slots=True)
-class Output:
+class CallOutput:
     """A call's output and status as they were at one event. The audit reads it, and it is not stored."""
 
     event: int

@@ -15,10 +15,10 @@ from typing import IO, ClassVar, NamedTuple
 from zipfile import BadZipFile
 
 from sessions_app.agents.databases import SQLITE_MAGIC
-from sessions_app.agents.lines import BLANK, read_lines
+from sessions_app.agents.lines import BLANK_BYTES, read_lines
 from sessions_app.lib.json_values import dump, parse_or_none
 from sessions_app.lib.limits import MAX_SIDE_FILE, OverLimitError
-from sessions_app.lib.zstd_frames import MAGIC
+from sessions_app.lib.zstd_frames import ZSTD_MAGIC
 from sessions_app.recorder import Recorder
 from sessions_app.transcript import Group, Json
 
@@ -114,14 +114,14 @@ class Probe:
             return "it is a ZIP that is damaged or is no DSH export; unpack it first"
         if self.start.startswith(SQLITE_MAGIC):
             return "it is no agent's database that dshviz knows"
-        if self.start.startswith(MAGIC):
+        if self.start.startswith(ZSTD_MAGIC):
             return "its zstd data is damaged or holds no JSON lines"
         if b"}\r{" in self.start:
             return "its lines end in CR alone; save it with LF or CRLF"
         return "it does not hold one JSON object on each line"
 
 
-class Label(NamedTuple):
+class LineLabel(NamedTuple):
     """The heading of one line in the raw view."""
 
     type: str
@@ -178,7 +178,7 @@ class Source(ABC):
         """Return the sessions in a file, or None if the file is not this agent's."""
 
     @abstractmethod
-    def label(self, record: Json) -> Label:
+    def label(self, record: Json) -> LineLabel:
         """Return the type, colour group, time and sequence number of one record."""
 
     def group_of(self, type: str) -> Group:
@@ -196,7 +196,7 @@ class Source(ABC):
 def first_records(file: IO[bytes], max_lines: int = 12) -> list[Json]:
     """Return the JSON objects among the first lines that are not blank."""
     pieces = islice(read_lines(file, chunk=1 << 14), 64)
-    lines = (line for piece in pieces for line in io.BytesIO(piece.text) if line.strip(BLANK))
+    lines = (line for piece in pieces for line in io.BytesIO(piece.text) if line.strip(BLANK_BYTES))
     values = map(parse_or_none, islice(lines, max_lines))
     return [value for value in values if isinstance(value, dict)]
 
@@ -206,13 +206,13 @@ def json_lines(records: Iterable[Json]) -> IO[bytes]:
     return io.BytesIO("".join(f"{dump(record)}\n" for record in records).encode())
 
 
-def folder_from(variable: str, default: Path) -> Path:
+def folder_from_env(variable: str, default: Path) -> Path:
     """Return the folder that an environment variable names, or the default if it is not set."""
     value = environ.get(variable, "").strip()
     return Path(value).expanduser() if value else default
 
 
-def read_inside(folder: Path, name: str | Path) -> bytes | None:
+def read_file_inside(folder: Path, name: str | Path) -> bytes | None:
     """Return the content of a file that a log names, or None if it is missing, too large or outside the folder."""
     try:
         path = (folder / name).resolve()
@@ -223,13 +223,13 @@ def read_inside(folder: Path, name: str | Path) -> bytes | None:
     return None
 
 
-def is_lasting(error: Exception) -> bool:
+def is_permanent_error(error: Exception) -> bool:
     """Return whether the file's content caused the error, so that trying again helps only after the file changes."""
     return isinstance(error, UnreadableError | OverLimitError | BadZipFile | zlib.error)
 
 
-def explain(error: Exception) -> str:
+def explain_error(error: Exception) -> str:
     """Return a message that says why a file could not be read. It leaves out the file's name."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
-    return str(error) if is_lasting(error) else f"{type(error).__name__}: {error}"
+    return str(error) if is_permanent_error(error) else f"{type(error).__name__}: {error}"

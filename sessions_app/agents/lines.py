@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from sessions_app.lib.limits import MAX_LINE
-from sessions_app.lib.zstd_frames import MAGIC, Decoded, Gap, read_frames
+from sessions_app.lib.zstd_frames import ZSTD_MAGIC, Decoded, Gap, read_frames
 from sessions_app.transcript import Damage
 
 CHUNK_SIZE = 1 << 18  # small enough to stay in the processor's cache
-BLANK = b" \t\r\n\xef\xbb\xbf"  # with the bytes of a BOM
+BLANK_BYTES = b" \t\r\n\xef\xbb\xbf"  # with the bytes of a BOM
 # A line with this prefix replaces data that could not be kept, so that the damage still shows after a reindex.
 MARKER = b"#dshviz "
 
 
-class Piece(NamedTuple):
+class LineChunk(NamedTuple):
     """Some complete lines of a log."""
 
     text: bytes  # only the last chunk of a log may lack its final newline
@@ -22,24 +22,24 @@ class Piece(NamedTuple):
     frames: bytes = b""  # the agent's own zstd frames, if they hold exactly this text
 
 
-def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK_SIZE) -> Iterator[Piece]:
+def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK_SIZE) -> Iterator[LineChunk]:
     """Yield the lines from `offset` on, about `chunk` bytes at a time. Damaged data becomes a marker line."""
-    start = file.read(len(MAGIC))
-    compressed = bool(start) and MAGIC.startswith(start)
+    start = file.read(len(ZSTD_MAGIC))
+    compressed = bool(start) and ZSTD_MAGIC.startswith(start)
     parts = read_frames(file, offset, chunk // 3) if compressed else _read_plain(file, offset, chunk)
     partial = _PartialLine()
     for part in parts:
         if isinstance(part, Gap):
             cut_line = partial.take()
             if part.torn:
-                yield Piece(cut_line, torn=True)
+                yield LineChunk(cut_line, torn=True)
                 return
             marker = _marker(Damage.BAD_FRAME, f"{part.start}-{part.end}") + b"\n"
-            yield Piece(cut_line + b"\n" + marker if cut_line else marker)
+            yield LineChunk(cut_line + b"\n" + marker if cut_line else marker)
             continue
         text, end, frames = part
         if not partial.size and text.endswith(b"\n"):
-            yield Piece(text, end, frames=frames)
+            yield LineChunk(text, end, frames=frames)
             continue
         first_newline = text.find(b"\n")
         if first_newline < 0:
@@ -52,9 +52,9 @@ def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK_SIZE) -> Ite
         if partial.size and end is not None:
             # Reading can resume at the start of a plain line, but not inside a frame.
             end = None if compressed else end - partial.size
-        yield Piece(lines, end)
+        yield LineChunk(lines, end)
     if partial.size:
-        yield Piece(partial.take())
+        yield LineChunk(partial.take())
 
 
 def read_marker(line: bytes) -> tuple[Damage, str] | None:

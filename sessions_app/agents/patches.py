@@ -11,7 +11,7 @@ from sessions_app.transcript import Operation
 FILE_HEADER = re.compile(r"^\*\*\* ?(Add|Update|Delete) File: *(.+)(?:\n\*\*\* Move to: (.+))?\n?", re.MULTILINE)
 
 
-def changes_asked(patch: str, folder: str = "") -> list[Change]:
+def parse_patch(patch: str, folder: str = "") -> list[Change]:
     """Return the file changes that a patch asks for. `folder` is the call's own working folder, if it has one."""
     text = patch.replace("\r\n", "\n").partition("\n*** End Patch")[0]
     _, *parts = FILE_HEADER.split(text)  # four parts for each file

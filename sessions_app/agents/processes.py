@@ -3,11 +3,11 @@
 from typing import Any, NamedTuple
 
 from sessions_app.lib.json_values import as_int
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.recorder.tools import MAX_BACKGROUND_CALLS
 
 
-class Update(NamedTuple):
+class ProcessUpdate(NamedTuple):
     """What a poll or a notification says about one background command."""
 
     process_id: str
@@ -27,13 +27,13 @@ class Processes:
     def start(self, process_id: str, call_key: str) -> None:
         """Remember which call started a process."""
         self.call_keys.pop(process_id, None)  # a reused id must count as the newest entry
-        hold(self.call_keys, process_id, call_key, MAX_BACKGROUND_CALLS)
+        put_bounded(self.call_keys, process_id, call_key, MAX_BACKGROUND_CALLS)
 
     def full_id(self, prefix: str) -> str:
         """Return the newest process id that starts with this prefix, or ""."""
         return next((process_id for process_id in reversed(self.call_keys) if process_id.startswith(prefix)), "")
 
-    def report(self, updates: list[Update]) -> None:
+    def report(self, updates: list[ProcessUpdate]) -> None:
         """Add updates to the calls that started the processes.
 
         Call it right after recording the event that has them.
@@ -45,7 +45,7 @@ class Processes:
                 )
 
 
-def limit_ms(seconds: Any, default_seconds: int | None = None) -> int | None:
+def timeout_from_seconds(seconds: Any, default_seconds: int | None = None) -> int | None:
     """Return a timeout in milliseconds from a tool's argument in seconds, or from the default if that is invalid."""
     given = as_int(seconds)
     limit = given if given and given > 0 else default_seconds

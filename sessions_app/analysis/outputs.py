@@ -31,20 +31,20 @@ def _without_colours(output: str) -> str:
     return ESCAPE.sub("", output).replace("\r", "")
 
 
-def git_status(output: str) -> list[tuple[str, str]]:
+def parse_git_status(output: str) -> list[tuple[str, str]]:
     """Return Git's status letters and the path for each file, from the long or the short format."""
     text = _without_colours(output[:MAX_PARSED_LENGTH])
     long_entries = [(STATUS_LETTERS.get(state, "U"), path) for state, path in LONG_STATUS.findall(text)]
     return long_entries or [(state.strip(), path) for state, path in SHORT_STATUS.findall(text) if state.strip()]
 
 
-def search_hits(output: str) -> list[GrepMatch]:
+def parse_grep_matches(output: str) -> list[GrepMatch]:
     """Return the lines that have the form path:line:text."""
     lines = GREP_LINE.findall(_without_colours(output[:MAX_PARSED_LENGTH]))
     return [GrepMatch(path, int(number), text.strip()) for path, number, text in lines]
 
 
-def tally(output: str) -> RunnerCounts | None:
+def parse_test_counts(output: str) -> RunnerCounts | None:
     """Add up the counts in all test summaries of the output. Return None if there is no such summary."""
     summaries = [
         summary for summary in summaries_in(output) if summary.check == Check.TESTS and summary.passed is not None

@@ -5,12 +5,12 @@ Overlapping spans count once, so the parts never add up to more than the whole.
 
 from collections.abc import Iterable
 
-from sessions_app.transcript import Part, Span
+from sessions_app.transcript import Span, TimePart
 
-PARTS_BY_PRIORITY = list(Part)
+PARTS_BY_PRIORITY = list(TimePart)
 
 
-def split_time(spans: Iterable[Span], start: int, end: int) -> dict[Part, int]:
+def split_time(spans: Iterable[Span], start: int, end: int) -> dict[TimePart, int]:
     """Return the milliseconds of each part between `start` and `end`. A span without an end runs to `end`."""
     changes = []  # (time, the part's priority, +1 when a span starts or -1 when it ends)
     for span in spans:

@@ -6,7 +6,7 @@ from ninja import Query, Router
 from sessions_app.api.common import ListIn, TimeRangeIn, json_response, to_ms
 from sessions_app.queries import steps
 from sessions_app.queries.paging import load_page
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import find_session
 from sessions_app.serializers.common import Items
 from sessions_app.serializers.reasoning import ThoughtOut, thought_out
@@ -18,9 +18,9 @@ router = Router(tags=["One session"])
 
 
 class RangeIn(ListIn, TimeRangeIn):
-    def session_range(self, key: str) -> Scope:
+    def session_range(self, key: str) -> SessionRange:
         """Find the session with this id, and limit it to the time range."""
-        return Scope(find_session(key, self.source), to_ms(self.start), to_ms(self.end))
+        return SessionRange(find_session(key, self.source), to_ms(self.start), to_ms(self.end))
 
 
 @router.get("/{path:id}/timeline", response=TimelineOut)
@@ -34,7 +34,7 @@ def reasoning(request: HttpRequest, id: str, params: Query[RangeIn]) -> HttpResp
     """The model's reasoning in each step. `then` names the tools that the step called afterwards."""
     scope = params.session_range(id)
     page = load_page(steps.reasoning_events(scope), params.cursor, params.limit)
-    items = [thought_out(thought) for thought in steps.thoughts(scope.session, page.items)]
+    items = [thought_out(thought) for thought in steps.load_thoughts(scope.session, page.items)]
     return json_response({"items": items, "next_cursor": page.next_cursor})
 
 
@@ -49,5 +49,5 @@ def todos(request: HttpRequest, id: str, params: Query[RangeIn]) -> HttpResponse
     """The todo list after each update, and what the update changed."""
     scope = params.session_range(id)
     page = load_page(steps.todo_events(scope), params.cursor, params.limit)
-    items = [snapshot_out(update) for update in steps.snapshots(scope.session, page.items)]
+    items = [snapshot_out(update) for update in steps.load_todo_updates(scope.session, page.items)]
     return json_response({"items": items, "next_cursor": page.next_cursor})

@@ -9,10 +9,10 @@ from ninja import Field, Schema
 
 from sessions_app.lib.json_values import dump
 from sessions_app.queries.errors import BadRequestError
-from sessions_app.queries.paging import MOST_ITEMS
+from sessions_app.queries.paging import MAX_PAGE_SIZE
 from sessions_app.queries.search import EventFilter
 
-Limit = Annotated[int, Field(ge=1, le=MOST_ITEMS)]
+Limit = Annotated[int, Field(ge=1, le=MAX_PAGE_SIZE)]
 
 
 class Paging(Schema):
@@ -56,8 +56,8 @@ class TimeRangeIn(Schema):
 def split_commas(values: list[str]) -> list[str]:
     """Return all values of a parameter that may be repeated, and may hold several values separated by commas."""
     parts = [part.strip() for value in values for part in value.split(",") if part.strip()]
-    if len(parts) > MOST_ITEMS:
-        raise BadRequestError(f"A parameter may have at most {MOST_ITEMS} values.")
+    if len(parts) > MAX_PAGE_SIZE:
+        raise BadRequestError(f"A parameter may have at most {MAX_PAGE_SIZE} values.")
     return parts
 
 

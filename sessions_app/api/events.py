@@ -8,7 +8,7 @@ from ninja.errors import HttpError
 from typing_extensions import TypedDict
 
 from sessions_app.api.common import ProjectedListIn, TimeRangeIn, json_response, split_commas
-from sessions_app.models import LAST_NUMBER
+from sessions_app.models import MAX_EVENT_NUMBER
 from sessions_app.queries import terms
 from sessions_app.queries.events import list_events
 from sessions_app.queries.feed import event_condition, snapshot_token
@@ -26,7 +26,7 @@ class EventsIn(ProjectedListIn, TimeRangeIn):
     group: list[Group] = []
     important: bool | None = Field(None, description="True leaves out bookkeeping, and false gives only that.")
     q: str = Field("", description="Only events that hold these words.")
-    after: int = Field(0, ge=0, le=LAST_NUMBER, description="Only events with a higher number.")
+    after: int = Field(0, ge=0, le=MAX_EVENT_NUMBER, description="Only events with a higher number.")
     raw: bool = Field(False, description="Fill `record` with each event's line of the log.")
     snapshot: str | None = Field(None, description="From an earlier response. Gives 409 if the log was rewritten.")
 
@@ -49,7 +49,7 @@ def events(request: HttpRequest, id: str, params: Query[EventsIn]) -> HttpRespon
     if params.snapshot and params.snapshot != snapshot:
         raise HttpError(409, "The session was rewritten since that snapshot. Read its events from the start.")
     condition = event_condition(session, split_commas(params.type), params.kind, params.important, params.after)
-    query = terms.Query(params.q)
+    query = terms.SearchQuery(params.q)
     page = list_events(session, condition, params.event_filter(params.group), query, params.cursor, params.limit)
     records = RawLog(session).parse_lines({event.line for event in page.items}) if params.raw else {}
     items = [RecordedEvent(**event_out(session, event), record=records.get(event.line)) for event in page.items]

@@ -11,7 +11,7 @@ from ninja import Field, Query, Router
 from sessions_app.api.common import FieldsIn, Paging, TimeRangeIn, json_response, split_commas, to_ms
 from sessions_app.models import Session
 from sessions_app.queries import terms
-from sessions_app.queries.filters import sessions_within
+from sessions_app.queries.filters import sessions_to_search
 from sessions_app.queries.prompts import list_prompts, search_prompts
 from sessions_app.queries.sessions import SORTS, SessionFilter
 from sessions_app.queries.usage import UsageFilter, usage_report
@@ -74,7 +74,7 @@ class SessionChoiceIn(OriginIn):
     session: str | None = Field(None, description="Only this session, by its id or a unique prefix.")
 
     def sessions(self) -> QuerySet[Session]:
-        return sessions_within(self.session, self.source, self.project, self.machine)
+        return sessions_to_search(self.session, self.source, self.project, self.machine)
 
 
 class PromptsIn(SessionChoiceIn):
@@ -106,7 +106,7 @@ def sessions(request: HttpRequest, params: Query[SessionsIn]) -> HttpResponse:
 @router.get("/prompts", response=Items[PromptOut], summary="List typed prompts")
 def prompts(request: HttpRequest, params: Query[PromptsIn]) -> HttpResponse:
     """Newest session first, and in order within each."""
-    query = terms.Query(params.q)
+    query = terms.SearchQuery(params.q)
     if query.terms:
         page = search_prompts(query, params.sessions(), params.cursor, params.limit)
     else:

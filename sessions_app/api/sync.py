@@ -14,8 +14,8 @@ from sessions_app.models import KeptLog
 from sessions_app.queries import peers
 from sessions_app.queries.paging import INTEGER_LIMIT
 from sessions_app.queries.raw import side_file
-from sessions_app.sync.protocol import CHUNK, PAGE_SIZE, ROOT
-from sessions_app.web.common import View, integer
+from sessions_app.sync.protocol import MAX_TEXT_PER_ANSWER, PAGE_SIZE, URL_ROOT
+from sessions_app.web.common import View, int_param
 
 
 def sync_route(build_body: Callable[..., bytes]) -> View:
@@ -33,7 +33,7 @@ def sync_route(build_body: Callable[..., bytes]) -> View:
 @sync_route
 def offers(request: HttpRequest) -> bytes:
     """List the logs that can be pulled, starting after the session id in `after`."""
-    items = peers.list_offers(integer(request, "after", INTEGER_LIMIT) or 0, PAGE_SIZE)
+    items = peers.list_offers(int_param(request, "after", INTEGER_LIMIT) or 0, PAGE_SIZE)
     return dump({"items": items, "total": peers.count_offers()}).encode()
 
 
@@ -41,7 +41,7 @@ def offers(request: HttpRequest) -> bytes:
 def manifest(request: HttpRequest, session_id: int) -> bytes:
     """Describe one log. `continues` says whether it starts with the `have` bytes that the caller already holds."""
     log = _offered_log_or_404(session_id)
-    prefix_digest, full_digest = peers.prefix_and_full_digest(log, integer(request, "have", INTEGER_LIMIT) or 0)
+    prefix_digest, full_digest = peers.prefix_and_full_digest(log, int_param(request, "have", INTEGER_LIMIT) or 0)
     description = {
         "generation": log.generation,
         "size": log.size,
@@ -58,8 +58,8 @@ def manifest(request: HttpRequest, session_id: int) -> bytes:
 @sync_route
 def text(request: HttpRequest, session_id: int) -> bytes:
     """Send one chunk of a log's text, from the byte offset in `start`."""
-    start = integer(request, "start", INTEGER_LIMIT) or 0
-    return b"".join(peers.kept_text(_offered_log_or_404(session_id), start, start + CHUNK))
+    start = int_param(request, "start", INTEGER_LIMIT) or 0
+    return b"".join(peers.kept_text(_offered_log_or_404(session_id), start, start + MAX_TEXT_PER_ANSWER))
 
 
 @sync_route
@@ -79,8 +79,8 @@ def _offered_log_or_404(session_id: int) -> KeptLog:
 
 
 urlpatterns = [
-    path(ROOT, offers, name="sync-offers"),
-    path(f"{ROOT}/<int:session_id>", manifest, name="sync-manifest"),
-    path(f"{ROOT}/<int:session_id>/text", text, name="sync-text"),
-    path(f"{ROOT}/<int:session_id>/file", file, name="sync-file"),
+    path(URL_ROOT, offers, name="sync-offers"),
+    path(f"{URL_ROOT}/<int:session_id>", manifest, name="sync-manifest"),
+    path(f"{URL_ROOT}/<int:session_id>/text", text, name="sync-text"),
+    path(f"{URL_ROOT}/<int:session_id>/file", file, name="sync-file"),
 ]

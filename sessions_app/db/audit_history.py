@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from sessions_app.analysis.audit.records import FROM_SUBAGENT, Edit, ReplyClaim, Run, UnknownProgram
 from sessions_app.db.sqlite import audit
-from sessions_app.models import IdRange, Session, number_of, session_id_of
+from sessions_app.models import IdRange, Session, event_number_of, session_id_of
 from sessions_app.transcript import Relation
 
 HistoryItem = Run | Edit | ReplyClaim | UnknownProgram
@@ -53,14 +53,16 @@ class Family:
         if not child.spawned_by_id:
             # The starting call is unknown, so the subagent counts for the end of the session.
             return last_id == self.session.all_ids[1]
-        return first_id <= child.spawned_by_id <= last_id and not self.session.is_undone(number_of(child.spawned_by_id))
+        return first_id <= child.spawned_by_id <= last_id and not self.session.is_undone(
+            event_number_of(child.spawned_by_id)
+        )
 
     def _is_relevant(self, item: HistoryItem) -> bool:
         """Return whether one of the session's own items belongs in its history."""
         # A subagent's log shows what it ran, so its report of a run is needed only when that log is missing.
         if isinstance(item, Run) and item.tool == FROM_SUBAGENT and self.subagents:
             return False
-        return isinstance(item, ReplyClaim) or not self.session.is_undone(number_of(item.event_id))
+        return isinstance(item, ReplyClaim) or not self.session.is_undone(event_number_of(item.event_id))
 
     def event_number_for(self, row_id: int) -> int | None:
         """Return the number of the event in this session at which a row is shown.
@@ -69,11 +71,11 @@ class Family:
         """
         session_id = session_id_of(row_id)
         if session_id == self.session.pk:
-            return number_of(row_id)
+            return event_number_of(row_id)
         for subagent in self.subagents:
             if any(member.pk == session_id for member in subagent.members()):
                 call_id = subagent.session.spawned_by_id
-                return number_of(call_id) if call_id else None
+                return event_number_of(call_id) if call_id else None
         return None
 
 
@@ -93,7 +95,7 @@ def _with_sort_times(items: Sequence[HistoryItem], started_at: int) -> Iterator[
         yield latest, item
 
 
-def families_of(sessions: Iterable[Session]) -> list[Family]:
+def load_families(sessions: Iterable[Session]) -> list[Family]:
     """Return each session with the subagents below it. Each level of subagents takes one query."""
     roots = [Family(session) for session in sessions]
     by_id = {root.session.pk: root for root in roots}

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from sessions_app.agents import SOURCES
 from sessions_app.db.rows import RowValues
-from sessions_app.transcript import Head, Json
+from sessions_app.transcript import Json, SessionFacts
 
 # Raise this number when the recorder, the analysis or the index changes what it derives.
-DERIVATION = 3
+DERIVATION = 4
 # The name of the only fact that dshviz adds itself. It says which messages a fork copied from its parent.
 SHARED_FACT = "shared"
 
 
-def current_version(source: str) -> str:
+def derivation_version(source: str) -> str:
     """Return the version of the code that derives this agent's sessions. Sessions with another one are rebuilt."""
     return f"{DERIVATION}.{SOURCES[source].version}"
 
@@ -56,5 +56,5 @@ class Batch:
     index_entries: list[tuple[int, bytes]]  # an event's number, and its words
     new_words: list[bytes]  # words that the search index may not have yet
     side_files: dict[str, bytes]  # compressed, by name
-    head: Head
+    head: SessionFacts
     checkpoint: Checkpoint

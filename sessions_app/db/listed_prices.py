@@ -8,11 +8,11 @@ from pathlib import Path
 import orjson
 
 from sessions_app.analysis import cost
-from sessions_app.analysis.cost.rates import Period, PriceKey
-from sessions_app.analysis.cost.totals import Reason
+from sessions_app.analysis.cost.rates import PriceKey, PricePeriod
+from sessions_app.analysis.cost.totals import MissingPriceReason
 
 
-def load_listed_periods(key: PriceKey, cache_file: Path) -> tuple[list[Period], Reason]:
+def load_listed_periods(key: PriceKey, cache_file: Path) -> tuple[list[PricePeriod], MissingPriceReason]:
     """Return a model's list prices, and the reason to show for a call that they do not cover."""
     version = _price_list_version()
     entry_name = orjson.dumps(list(key)).decode()
@@ -27,7 +27,7 @@ def load_listed_periods(key: PriceKey, cache_file: Path) -> tuple[list[Period], 
         with suppress(OSError):  # the price can be shown even when the disk is full
             cache_file.write_bytes(orjson.dumps({version: entries}))
     periods, reason = entries[entry_name]
-    return [Period(**period) for period in periods], Reason(reason)
+    return [PricePeriod(**period) for period in periods], MissingPriceReason(reason)
 
 
 def _price_list_version() -> str:

@@ -7,28 +7,28 @@ from typing import NamedTuple
 
 from sessions_app.analysis.cost.rates import (
     RATE_KINDS,
-    Calls,
-    Period,
     PriceKey,
+    PricePeriod,
+    SummedCalls,
+    day_start_ms,
+    normalize_speed,
     price_of,
-    speed_name,
-    start_of,
     with_cache_rates,
 )
-from sessions_app.analysis.cost.totals import MissingPrice, Reason
+from sessions_app.analysis.cost.totals import MissingPrice, MissingPriceReason
 from sessions_app.db.listed_prices import load_listed_periods
 from sessions_app.db.sqlite.database import store_path
 from sessions_app.db.sqlite.slots import earliest_unbilled_calls
-from sessions_app.db.sqlite.version import until_the_store_changes
+from sessions_app.db.sqlite.version import cache_until_store_changes
 from sessions_app.models import Price
 
 
 class ModelPrices(NamedTuple):
     """The prices of one model, at one provider and speed."""
 
-    own: list[Period]  # set by the user
-    listed: list[Period]
-    reason: Reason  # shown for a call that neither list covers
+    own: list[PricePeriod]  # set by the user
+    listed: list[PricePeriod]
+    reason: MissingPriceReason  # shown for a call that neither list covers
 
 
 class PriceBook:
@@ -47,7 +47,7 @@ class PriceBook:
             self._prices_by_key[key] = ModelPrices(own, *load_listed_periods(key, self.cache_file))
         return self._prices_by_key[key]
 
-    def price(self, calls: Calls) -> float | MissingPrice | None:
+    def price(self, calls: SummedCalls) -> float | MissingPrice | None:
         """Return the cost in US dollars, or why it is unknown. Calls without a price and without tokens give None."""
         own, listed, reason = self.periods(calls.key)
         usd = price_of(calls, own)
@@ -56,13 +56,13 @@ class PriceBook:
             usd = calls.recorded_usd or price_of(calls, listed)
         if usd is not None or not calls.tokens:
             return usd
-        provider = calls.provider if reason == Reason.PROVIDER else ""
-        speed = calls.speed if reason == Reason.SPEED else ""
+        provider = calls.provider if reason == MissingPriceReason.PROVIDER else ""
+        speed = calls.speed if reason == MissingPriceReason.SPEED else ""
         return MissingPrice(calls.model, reason, provider, speed)
 
 
 # A page asks for every cost that it shows. The cache makes that 0.01 ms instead of a query of 0.15 ms.
-@until_the_store_changes
+@cache_until_store_changes
 def price_book() -> PriceBook:
     """Return the current prices. It is the same object until the user changes a price, so it can be a cache key."""
     return _price_book_for(store_path(), tuple(Price.objects.values_list()))
@@ -93,7 +93,7 @@ def _applies_to(price: Price, key: PriceKey) -> bool:
     """Return whether a user's price is for this model, provider and speed."""
     if price.provider and price.provider.lower() != key.provider.lower():
         return False
-    if price.speed and speed_name(price.speed) != speed_name(key.speed):
+    if price.speed and normalize_speed(price.speed) != normalize_speed(key.speed):
         return False
     pattern = price.model.lower()
     model = key.model.lower()
@@ -101,19 +101,19 @@ def _applies_to(price: Price, key: PriceKey) -> bool:
 
 
 def _start_time(price: Price) -> int:
-    return start_of(price.since) if price.since else 0
+    return day_start_ms(price.since) if price.since else 0
 
 
-def _periods_of(price: Price, model: str) -> list[Period]:
+def _periods_of(price: Price, model: str) -> list[PricePeriod]:
     """Turn a user's price into periods: one for each range of peak hours, then one for all other times."""
     usual_rates = [getattr(price, kind) for kind in RATE_KINDS]
     peak_rates = with_cache_rates(model, [_peak_rate(price, kind) for kind in RATE_KINDS])
     since = _start_time(price)
     peak_periods = [
-        Period([(0, peak_rates)], since, hours=hours, weekdays_only=price.weekdays_only)
+        PricePeriod([(0, peak_rates)], since, hours=hours, weekdays_only=price.weekdays_only)
         for hours in _parse_hour_ranges(price.peak_hours)
     ]
-    return [*peak_periods, Period([(0, with_cache_rates(model, usual_rates))], since)]
+    return [*peak_periods, PricePeriod([(0, with_cache_rates(model, usual_rates))], since)]
 
 
 def _peak_rate(price: Price, kind: str) -> float | None:

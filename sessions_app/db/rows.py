@@ -8,17 +8,17 @@ from typing import Any
 
 from sessions_app.analysis.audit.reading import changes_files, may_hide_check
 from sessions_app.analysis.timesplit import split_time
-from sessions_app.lib.compression import pack
+from sessions_app.lib.compression import pack_text
 from sessions_app.lib.json_values import dump
 from sessions_app.transcript import (
     Approval,
     Event,
     FileChange,
     MessageKey,
-    Part,
     Record,
     Span,
     Step,
+    TimePart,
     TodoSnapshot,
     ToolCall,
     Turn,
@@ -26,7 +26,7 @@ from sessions_app.transcript import (
 )
 
 RowValues = tuple[Any, ...]
-TIME_PARTS = (Part.MODEL, Part.TOOLS, Part.APPROVAL, Part.RETRY, Part.ESTIMATED_WAIT)
+TIME_PARTS = (TimePart.MODEL, TimePart.TOOLS, TimePart.APPROVAL, TimePart.RETRY, TimePart.ESTIMATED_WAIT)
 
 
 def field_names(record: type, without: Collection[str] = ()) -> tuple[str, ...]:
@@ -55,7 +55,8 @@ def as_rows(events: list[Event], records: Iterable[Record]) -> dict[str, list[Ro
     rows: dict[str, list[RowValues]] = defaultdict(list)
     get_event_values = _get_plain_values[Event]
     rows["Event"] = [
-        (*get_event_values(event), dump(event.detail) if event.detail else None, pack(event.text)) for event in events
+        (*get_event_values(event), dump(event.detail) if event.detail else None, pack_text(event.text))
+        for event in events
     ]
     for record in records:
         if isinstance(record, Turn):
@@ -76,6 +77,6 @@ def _turn_times(turn: Turn) -> list[int | None]:
     """Return a turn's length, and then the time spent on each of TIME_PARTS, in milliseconds."""
     if turn.started_at is None or turn.ended_at is None:
         return [None] * (1 + len(TIME_PARTS))
-    waits = (Span(Part.ESTIMATED_WAIT, wait.start, wait.end) for wait in turn.waits)
+    waits = (Span(TimePart.ESTIMATED_WAIT, wait.start, wait.end) for wait in turn.waits)
     spent = split_time([*turn.spans.values(), *waits], turn.started_at, turn.ended_at)
     return [turn.ended_at - turn.started_at, *(spent[part] for part in TIME_PARTS)]

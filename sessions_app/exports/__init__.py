@@ -6,9 +6,9 @@ from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
-from sessions_app.db.sqlite.masked import mask_reads, snapshot
+from sessions_app.db.sqlite.masked import mask_reads, read_transaction
 from sessions_app.models import Session
-from sessions_app.queries.exports import learn_secrets
+from sessions_app.queries.exports import build_masker
 from sessions_app.queries.session_frame import reload_session
 
 MAX_BYTES_IN_MEMORY = 16 << 20  # a larger export moves to a temporary file
@@ -45,8 +45,8 @@ def export(session: Session, format: str, *, redact: bool = True) -> Export:
     export_format = FORMATS[format]
     write = import_module(f"{__name__}.{export_format.module}").write
     file = SpooledTemporaryFile(MAX_BYTES_IN_MEMORY)  # noqa: SIM115
-    with snapshot():
-        masker = learn_secrets(reload_session(session)) if redact else None
+    with read_transaction():
+        masker = build_masker(reload_session(session)) if redact else None
         if masker:
             mask_reads(masker)
         # Reading the session masks its own fields, which can add to the count.

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from sessions_app.exports.json_stream import stream_json_object
-from sessions_app.models import Approval, Event, FileChange, Session, TodoSnapshot, Turn, Usage, number_of
+from sessions_app.models import Approval, Event, FileChange, Session, TodoSnapshot, Turn, Usage, event_number_of
 from sessions_app.queries.events import text_of
 from sessions_app.queries.export_rows import iter_changes, iter_event_batches, iter_full_calls, iter_rows
-from sessions_app.queries.tokens import descendants
-from sessions_app.serializers.common import iso, tokens_out
+from sessions_app.queries.tokens import all_subagents
+from sessions_app.serializers.common import iso_time, tokens_out
 from sessions_app.serializers.events import approval_out, call_out, event_out, turn_out
 from sessions_app.serializers.sessions import sessions_out
 from sessions_app.transcript import Json
@@ -18,7 +18,7 @@ LAYOUT_VERSION = 1
 def write(session: Session, masked_count: int | None) -> Iterator[str]:
     return stream_json_object(
         {"dshviz_export": LAYOUT_VERSION, "masked_secrets": masked_count, "session": sessions_out([session])[0]},
-        subagents=({"id": child.key, "title": child.shown_title or None} for child in descendants(session)),
+        subagents=({"id": child.key, "title": child.shown_title or None} for child in all_subagents(session)),
         turns=(turn_out(session, turn) for turn in iter_rows(session, Turn)),
         tools=(call_out(session, call) for call in iter_full_calls(session)),
         approvals=map(approval_out, iter_rows(session, Approval)),
@@ -32,7 +32,7 @@ def write(session: Session, masked_count: int | None) -> Iterator[str]:
 def _change_json(change: FileChange) -> Json:
     return {
         "event": change.event_number,
-        "call_event": number_of(change.call_id),
+        "call_event": event_number_of(change.call_id),
         "path": change.path,
         "operation": change.operation,
         "old_path": change.old_path or None,
@@ -45,7 +45,7 @@ def _change_json(change: FileChange) -> Json:
 def _usage_json(usage: Usage) -> Json:
     return {
         "event": usage.event_number,
-        "time": iso(usage.time),
+        "time": iso_time(usage.time),
         "purpose": usage.purpose,
         "model": usage.model or None,
         **tokens_out(usage),
@@ -58,6 +58,6 @@ def _event_json(session: Session, event: Event) -> Json:
         "text": text_of(event),
         "truncated": False,
         "undone": session.is_undone(event.event_number),
-        "call_event": number_of(event.call_id) if event.call_id else None,
+        "call_event": event_number_of(event.call_id) if event.call_id else None,
         "detail": event.detail,
     }

@@ -30,9 +30,9 @@ class ReportCall(NamedTuple):
     result: Event | None = None
 
 
-def choose_messages(session: Session) -> Sample[story.Row]:
+def choose_messages(session: Session) -> Sample[story.StoryRow]:
     events = samples.sample_messages(session, MAX_MESSAGES)
-    return Sample(story.rows_of(session, events.items), events.total, events.gap_after)
+    return Sample(story.load_story_rows(session, events.items), events.total, events.gap_after)
 
 
 def choose_calls(session: Session) -> Sample[ReportCall]:
@@ -64,7 +64,7 @@ def choose_thoughts(session: Session) -> Sample[steps.Thought]:
     """The reasoning in which the model changed its mind most often. Of equal passages, the longer one wins."""
     events = samples.sample_reasoning(session, MAX_THOUGHTS, _reasoning_score)
     # They are loaded one at a time, because `thoughts` reads every row between its first and its last event.
-    thoughts = [thought for event in events.items for thought in steps.thoughts(session, [event])]
+    thoughts = [thought for event in events.items for thought in steps.load_thoughts(session, [event])]
     return Sample(thoughts, events.total)
 
 

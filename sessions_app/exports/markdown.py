@@ -8,20 +8,20 @@ from sessions_app.exports.markdown_escaping import escape_inline, quote_message
 from sessions_app.exports.wording import masking_note, origin_note
 from sessions_app.formatting import labels, numbers, times
 from sessions_app.formatting.calls import argument_fields
-from sessions_app.formatting.fences import fenced
+from sessions_app.formatting.fences import code_block
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.lib.paths import relative_to
 from sessions_app.models import Session, ToolCall
-from sessions_app.queries.events import texts
+from sessions_app.queries.events import texts_by_id
 from sessions_app.queries.export_rows import iter_event_batches, result_ids_of_calls
 from sessions_app.queries.notices import notice_text, notices_of
 from sessions_app.queries.sessions import call_status, status_of
-from sessions_app.queries.story import UNTOLD, Row, rows_of
+from sessions_app.queries.story import HIDDEN_KINDS, StoryRow, load_story_rows
 from sessions_app.transcript import CallStatus, Kind, ToolKind
 
 MESSAGE_KINDS = (Kind.PROMPT, Kind.REPLY, Kind.REASONING, Kind.REPORT, Kind.DRAFT, Kind.COMPACTION)
 # Unlike the Story view, the export shows diffs, and results that belong to no call.
-SKIPPED_KINDS = set(UNTOLD) - {Kind.RESULT, Kind.CHANGE}
+SKIPPED_KINDS = set(HIDDEN_KINDS) - {Kind.RESULT, Kind.CHANGE}
 MAX_LISTED_ARGUMENT_LENGTH = 120  # a longer argument gets a code block
 
 
@@ -32,10 +32,10 @@ def write(session: Session, masked_count: int | None) -> Iterator[str]:
     failed_call_ids: set[int | None] = set()
     for events in iter_event_batches(session, SKIPPED_KINDS):
         shown_result_ids.update(result_ids_of_calls(events))
-        rows = rows_of(session, [event for event in events if event.pk not in shown_result_ids])
+        rows = load_story_rows(session, [event for event in events if event.pk not in shown_result_ids])
         calls = [row.call for row in rows if row.call]
         failed_call_ids.update(call.pk for call in calls if call.failed)
-        call_texts = texts(event_id for call in calls for event_id in (call.pk, call.result_id))
+        call_texts = texts_by_id(event_id for call in calls for event_id in (call.pk, call.result_id))
         for row in rows:
             if row.call:
                 yield _join_blocks(_call_blocks(session, row, row.call, call_texts))
@@ -51,7 +51,7 @@ def _header_blocks(session: Session, masked_count: int | None) -> Iterator[str]:
     yield f"# {escape_inline(session.shown_title or _('Untitled session'))}"
     facts = {
         _("Session"): session.key,
-        _("Agent"): labels.sources()[session.source],
+        _("Agent"): labels.agent_names()[session.source],
         _("Model"): session.model,
         _("Project"): session.cwd,
         _("Status"): labels.statuses()[status_of(session)],
@@ -65,7 +65,7 @@ def _header_blocks(session: Session, masked_count: int | None) -> Iterator[str]:
         yield f"**{_('Damage')}:** {escape_inline(notice['message'])}"
 
 
-def _call_blocks(session: Session, row: Row, call: ToolCall, call_texts: dict[int | None, str]) -> Iterator[str]:
+def _call_blocks(session: Session, row: StoryRow, call: ToolCall, call_texts: dict[int | None, str]) -> Iterator[str]:
     if call.status == CallStatus.NONZERO:
         status = _("exit %(code)s") % {"code": call.exit_code}
     else:
@@ -73,7 +73,7 @@ def _call_blocks(session: Session, row: Row, call: ToolCall, call_texts: dict[in
     yield _heading(4 if call.parent_id else 3, row, call.name, status, times.duration(call.duration_ms))
     yield from _argument_blocks(call, call_texts[call.pk])
     if output := call_texts.get(call.result_id):
-        yield f"{_('Output')}:\n\n{fenced(output)}"
+        yield f"{_('Output')}:\n\n{code_block(output)}"
     for child in row.subagents:
         yield f"{_('Subagent')}: {escape_inline(str(child))} ({escape_inline(child.key)})"
 
@@ -88,12 +88,12 @@ def _argument_blocks(call: ToolCall, arguments_json: str) -> Iterator[str]:
             list_items.append(f"- {escape_inline(name)}: {escape_inline(value)}")
         else:
             language = "sh" if is_command else "text"
-            yield f"{escape_inline(name or _('Input'))}:\n\n{fenced(value, language)}"
+            yield f"{escape_inline(name or _('Input'))}:\n\n{code_block(value, language)}"
     if list_items:
         yield "\n".join(list_items)
 
 
-def _event_blocks(session: Session, row: Row, *, call_failed: bool) -> Iterator[str]:
+def _event_blocks(session: Session, row: StoryRow, *, call_failed: bool) -> Iterator[str]:
     """The blocks of any event that is not a call. `call_failed` is about the call that the event belongs to."""
     event = row.event
     kind_name = labels.kinds()[event.kind]
@@ -120,24 +120,24 @@ def _event_blocks(session: Session, row: Row, *, call_failed: bool) -> Iterator[
         yield f"*{_('Pictures are left out.')}*"
 
 
-def _change_blocks(session: Session, row: Row, *, call_failed: bool) -> Iterator[str]:
+def _change_blocks(session: Session, row: StoryRow, *, call_failed: bool) -> Iterator[str]:
     detail = row.event.detail or {}
     old_and_new_path = (detail.get("from"), row.event.label)
     paths = " → ".join(relative_to(path, session.cwd) for path in old_and_new_path if path)
     operation = labels.operations().get(detail.get("operation", ""), "")
     yield _heading(4, row, labels.kinds()[Kind.CHANGE], paths, operation, _("not applied") if call_failed else "")
     if row.text:
-        yield fenced(row.text, "diff")
+        yield code_block(row.text, "diff")
 
 
-def _text_blocks(row: Row) -> Iterator[str]:
+def _text_blocks(row: StoryRow) -> Iterator[str]:
     event = row.event
     detail = event.detail or {}
     cut_note = _("Cut short") if "cut_short" in detail else ""
     yield _heading(3, row, labels.kinds()[event.kind], event.label, times.clock(event.time), cut_note)
     text = _("Encrypted reasoning") if detail.get("encrypted") else row.text
     if text:
-        yield quote_message(text) if event.kind in MESSAGE_KINDS else fenced(text)
+        yield quote_message(text) if event.kind in MESSAGE_KINDS else code_block(text)
 
 
 def _todo_line(item: dict[str, str]) -> str:
@@ -149,7 +149,7 @@ def _todo_line(item: dict[str, str]) -> str:
     return f"{line} ({escape_inline(labels.todo_statuses().get(status, status))})"
 
 
-def _heading(level: int, row: Row, *parts: str) -> str:
+def _heading(level: int, row: StoryRow, *parts: str) -> str:
     """A heading made of the parts that are not empty. It also says if the row was taken back or inherited."""
     marks = [_("Taken back") if row.undone else "", _("Inherited") if row.inherited else ""]
     text = " · ".join(escape_inline(part) for part in (*parts, *marks) if part)

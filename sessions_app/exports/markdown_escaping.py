@@ -4,7 +4,7 @@ import re
 
 from markdown_it import MarkdownIt
 
-from sessions_app.formatting.fences import fenced
+from sessions_app.formatting.fences import code_block
 from sessions_app.lib.escapes import printable
 
 PUNCTUATION = r"[\\`*\[\]<>|~&#$]"
@@ -32,7 +32,7 @@ def quote_message(text: str) -> str:
     lines = printable(text).strip("\n").split("\n")
     quote = "\n".join(f"> {line}" if line else ">" for line in lines)
     is_unsafe = PICTURE_OR_SCRIPT_LINK.search(quote) or _has_html(quote)
-    return fenced(text) if is_unsafe else quote
+    return code_block(text) if is_unsafe else quote
 
 
 def _has_html(markdown: str) -> bool:

@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 from sessions_app.exports.json_stream import stream_json_object
 from sessions_app.formatting import labels
 from sessions_app.formatting.markup import first_line
-from sessions_app.models import Session, number_of
+from sessions_app.models import Session, event_number_of
 from sessions_app.queries import spans
 from sessions_app.queries.export_rows import all_call_spans, all_step_spans, all_wait_spans
-from sessions_app.queries.scope import Scope
-from sessions_app.queries.tokens import series
-from sessions_app.serializers.common import iso
-from sessions_app.transcript import Json, Part
+from sessions_app.queries.scope import SessionRange
+from sessions_app.queries.tokens import chart_points
+from sessions_app.serializers.common import iso_time
+from sessions_app.transcript import Json, TimePart
 
 PROCESS_ID = 1
 NO_THREAD = 0  # for events that belong to the whole process
@@ -39,16 +39,21 @@ class Slice(NamedTuple):
 
 
 def write(session: Session, masked_count: int | None) -> Iterator[str]:
-    scope = Scope(session)
+    scope = SessionRange(session)
     tracks = _slices_by_track(scope)
     slice_starts = (item.start for slices in tracks.values() for item in slices)
     start_time = min([session.started_at, *slice_starts])
-    about = {"id": session.key, "source": session.source, "started_at": iso(start_time), "masked_secrets": masked_count}
+    about = {
+        "id": session.key,
+        "source": session.source,
+        "started_at": iso_time(start_time),
+        "masked_secrets": masked_count,
+    }
     events = TraceEvents(scope, start_time).all_events(tracks)
     return stream_json_object({"displayTimeUnit": "ms", "otherData": about}, traceEvents=events)
 
 
-def _slices_by_track(scope: Scope) -> dict[str, list[Slice]]:
+def _slices_by_track(scope: SessionRange) -> dict[str, list[Slice]]:
     steps = all_step_spans(scope)
     return {
         _("Turns"): [_turn_slice(turn) for turn in spans.turn_spans(scope)],
@@ -56,7 +61,7 @@ def _slices_by_track(scope: Scope) -> dict[str, list[Slice]]:
         _("Model"): [item for step in steps for item in _model_slices(step)],
         _("Tools"): [_call_slice(call) for call in all_call_spans(scope)],
         _("Waiting"): [_wait_slice(wait) for wait in all_wait_spans(scope)],
-        _("Subagents"): [_subagent_slice(child) for child in spans.subagent_spans(scope) if child.started_at],
+        _("Subagents"): [_subagent_slice(child) for child in spans.subagents_in_range(scope) if child.started_at],
     }
 
 
@@ -72,15 +77,15 @@ def _step_slice(step: spans.StepSpan) -> Slice:
 def _model_slices(step: spans.StepSpan) -> list[Slice]:
     """The phases of the model's time, or one slice for all of it if the log does not time the first token."""
     if not step.first_token:
-        return [Slice(labels.time_parts()[Part.MODEL], step.start, step.model.end, _args(step.id))]
+        return [Slice(labels.time_parts()[TimePart.MODEL], step.start, step.model.end, _args(step.id))]
     return [Slice(labels.phases()[phase], start, end, _args(step.id)) for phase, start, end in step.phases]
 
 
-def _call_slice(call: spans.Stretch) -> Slice:
+def _call_slice(call: spans.ActivitySpan) -> Slice:
     return Slice(call.name, call.start, call.end, _args(call.event, subject=call.subject, status=call.status))
 
 
-def _wait_slice(wait: spans.Stretch) -> Slice:
+def _wait_slice(wait: spans.ActivitySpan) -> Slice:
     name = labels.time_parts()[wait.part]
     return Slice(name, wait.start, wait.end, _args(wait.event, about=wait.name, outcome=wait.status))
 
@@ -91,13 +96,13 @@ def _subagent_slice(child: Session) -> Slice:
 
 def _args(event_id: int, **facts: str) -> Json:
     """What a viewer shows for a selected slice: the event's number, and the facts that are not empty."""
-    return {"event": number_of(event_id), **{name: fact for name, fact in facts.items() if fact}}
+    return {"event": event_number_of(event_id), **{name: fact for name, fact in facts.items() if fact}}
 
 
 class TraceEvents:
     """Makes the trace's events. Their times are microseconds since `start_time`."""
 
-    def __init__(self, scope: Scope, start_time: int) -> None:
+    def __init__(self, scope: SessionRange, start_time: int) -> None:
         self.scope = scope
         self.start_time = start_time
 
@@ -131,7 +136,7 @@ class TraceEvents:
 
     def _counter_events(self) -> Iterator[Json]:
         """The context size, and the running total of output tokens."""
-        points, _points_are_turns = series(self.scope)
+        points, _points_are_turns = chart_points(self.scope)
         output_tokens = 0
         for point in points:
             output_tokens += point.output

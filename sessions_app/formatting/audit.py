@@ -11,7 +11,7 @@ from sessions_app.formatting.calls import sentence
 from sessions_app.formatting.findings import finding_title
 from sessions_app.formatting.labels import Labels, cache_per_language
 from sessions_app.models import Session
-from sessions_app.queries.audit import Block, Node, NodeType
+from sessions_app.queries.audit import AuditBlock, AuditNode, NodeType
 from sessions_app.queries.events import text_of
 from sessions_app.queries.story import usage_by_step
 
@@ -35,7 +35,7 @@ def node_types() -> Labels:
 
 
 @cache_per_language
-def states() -> Labels:
+def verification_labels() -> Labels:
     """Return labels for the verification states, such as passed or stale."""
     return {
         Verification.PASSED: _("Passed"),
@@ -47,13 +47,13 @@ def states() -> Labels:
 
 
 @cache_per_language
-def checks() -> Labels:
+def check_labels() -> Labels:
     """Return labels for the kinds of check."""
     return {Check.TESTS: _("Tests"), Check.TYPES: _("Types"), Check.LINT: _("Lint"), Check.BUILD: _("Build")}
 
 
 @cache_per_language
-def lacks() -> Labels:
+def gap_sentences() -> Labels:
     """Return sentences that say what is missing from a turn."""
     return {
         "prompt": _("The log holds no prompt for this turn."),
@@ -62,14 +62,14 @@ def lacks() -> Labels:
     }
 
 
-def node_text(session: Session, node: Node, rules: Rulebook) -> str:
+def node_text(session: Session, node: AuditNode, rules: Rulebook) -> str:
     """Return the text that the Audit view shows for a node."""
     if node.claim:
         return node.claim.text
     if node.finding:
         return finding_title(node.finding)
     if node.lack:
-        return lacks()[node.lack]
+        return gap_sentences()[node.lack]
     if node.row.call:
         return " ".join(sentence(node.row.call, session.cwd, rules)).strip()
     return node.row.text
@@ -79,7 +79,7 @@ def node_text(session: Session, node: Node, rules: Rulebook) -> str:
 class OperationBar:
     """One message or tool call in the chart."""
 
-    node: Node
+    node: AuditNode
     tokens: int  # estimated from the length of its text
     context: int | None  # the size in tokens of the prompt that its step sent
     top: int = 0
@@ -97,7 +97,7 @@ class OperationsChart:
     context_window: int | None
 
 
-def column(session: Session, block: Block) -> OperationsChart:
+def column(session: Session, block: AuditBlock) -> OperationsChart:
     """Lay out the chart of one turn's operations."""
     # Several nodes can belong to the same row, and the row gets only one bar.
     node_by_row = {node.row.number: node for node in block.nodes if not (node.claim or node.lack)}
@@ -124,7 +124,7 @@ def column(session: Session, block: Block) -> OperationsChart:
     return OperationsChart(bars, tokens_by_group, top, largest_context, context_window)
 
 
-def _estimate_tokens(node: Node) -> int:
+def _estimate_tokens(node: AuditNode) -> int:
     row = node.row
     characters = len(text_of(row.event)) + row.call.output_size if row.call else len(row.text)
     return characters // CHARACTERS_PER_TOKEN + 1

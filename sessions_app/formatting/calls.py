@@ -9,14 +9,14 @@ from sessions_app.analysis import outputs
 from sessions_app.analysis.audit.commands import could_run_check
 from sessions_app.analysis.audit.matching import describing_rule, filled, main_commands
 from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
-from sessions_app.db.rules import ORIGINALS
+from sessions_app.db.rules import BUILT_IN_BY_KEY
 from sessions_app.formatting import labels
 from sessions_app.formatting.markup import first_line
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.lib.paths import relative_to
 from sessions_app.models import ToolCall
 from sessions_app.queries.story import Fold
-from sessions_app.transcript import ON_FILES, CallStatus, ToolKind
+from sessions_app.transcript import FILE_TOOL_KINDS, CallStatus, ToolKind
 
 SEARCH_PROGRAMS = {"rg", "grep", "egrep", "ag", "findstr", "Select-String"}
 MAX_LISTED_PATHS = 8
@@ -24,16 +24,16 @@ MAX_INDENTED_BYTES = 1 << 21
 MAX_UNPARSED_BYTES = 1 << 16
 
 
-class Sentence(NamedTuple):
+class CallDescription(NamedTuple):
     """A short description of a tool call, such as "Ran" and "pytest -q"."""
 
     verb: str
     subject: str
 
 
-def sentence(call: ToolCall, cwd: str, rules: Rulebook) -> Sentence:
+def sentence(call: ToolCall, cwd: str, rules: Rulebook) -> CallDescription:
     """Describe a tool call in one line. Paths are shown relative to `cwd`."""
-    return Sentence(_verb_for(call, rules), _subject_for(call, cwd))
+    return CallDescription(_verb_for(call, rules), _subject_for(call, cwd))
 
 
 def _verb_for(call: ToolCall, rules: Rulebook) -> str:
@@ -52,7 +52,7 @@ def _verb_for(call: ToolCall, rules: Rulebook) -> str:
 
 def _subject_for(call: ToolCall, cwd: str) -> str:
     """Return what the call worked on, such as its paths or the first line of its command."""
-    if call.kind in ON_FILES and call.subject:
+    if call.kind in FILE_TOOL_KINDS and call.subject:
         paths = call.subject.split("\n")[:MAX_LISTED_PATHS]
         return first_line(", ".join(relative_to(path, cwd) for path in paths))
     subject = first_line(call.subject)
@@ -67,31 +67,31 @@ def _subject_for(call: ToolCall, cwd: str) -> str:
 
 def rule_text(rule: Rule) -> str:
     """Return a rule's text, translated if the rule is built in."""
-    return gettext(rule.text) if rule.key in ORIGINALS else rule.text
+    return gettext(rule.text) if rule.key in BUILT_IN_BY_KEY else rule.text
 
 
 def fold_title(fold: Fold) -> str:
     """Return the title of a group of similar calls that are folded into one row, such as "Read 3 files"."""
     assert fold.rule
-    if fold.rule.text == ORIGINALS["fold-reads"].text:
+    if fold.rule.text == BUILT_IN_BY_KEY["fold-reads"].text:
         file_count = len({row.call.subject for row in fold.rows if row.call})
         return ngettext("Read %(num)s file", "Read %(num)s files", file_count) % {"num": file_count}
     return rule_text(fold.rule).replace("{count}", str(fold.count))
 
 
-def structure(call: ToolCall, output: str) -> dict[str, Any]:
+def parse_output(call: ToolCall, output: str) -> dict[str, Any]:
     """Parse a call's output if it has a known form.
 
     The result has the key `tally` for test counts, `hits` for search results or `status` for `git status`, or is empty.
     """
     commands = main_commands(call.subject) if call.kind == ToolKind.SHELL else []
     if any(map(could_run_check, commands)):
-        return {"tally": outputs.tally(output)}
+        return {"tally": outputs.parse_test_counts(output)}
     only_searches = commands and all(command.program in SEARCH_PROGRAMS for command in commands)
     if call.kind == ToolKind.SEARCH or only_searches:
-        return {"hits": outputs.search_hits(output)}
+        return {"hits": outputs.parse_grep_matches(output)}
     if len(commands) == 1 and commands[0].program == "git" and "status" in commands[0].words[:4]:
-        return {"status": outputs.git_status(output)}
+        return {"status": outputs.parse_git_status(output)}
     return {}
 
 

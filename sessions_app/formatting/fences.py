@@ -5,7 +5,7 @@ import re
 from sessions_app.lib.escapes import printable
 
 
-def fenced(text: str, language: str = "text") -> str:
+def code_block(text: str, language: str = "text") -> str:
     """Return the text as a Markdown code block.
 
     The fence has more backticks than any fence in the text, so the text cannot end the block early.

@@ -7,7 +7,7 @@ from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
 from sessions_app.agents import SOURCES
-from sessions_app.transcript import CallStatus, Group, Kind, Operation, Outcome, Part, Purpose, Status, ToolKind
+from sessions_app.transcript import CallStatus, Group, Kind, Operation, Outcome, Purpose, Status, TimePart, ToolKind
 
 Labels = dict[str, str]
 
@@ -21,7 +21,7 @@ def cache_per_language(translate: Callable[[], Labels]) -> Callable[[], Labels]:
     return wraps(translate)(lambda: cached(get_language()))
 
 
-def sources() -> Labels:
+def agent_names() -> Labels:
     """Return the agents' product names."""
     return {name: source.title for name, source in SOURCES.items()}
 
@@ -155,11 +155,11 @@ def attempt_verbs() -> Labels:
 def time_parts() -> Labels:
     """Return labels for what a turn's time was spent on."""
     return {
-        Part.MODEL: _("Model"),
-        Part.TOOLS: _("Tools"),
-        Part.APPROVAL: _("Approval wait"),
-        Part.ESTIMATED_WAIT: _("Estimated wait"),
-        Part.RETRY: _("Retry wait"),
+        TimePart.MODEL: _("Model"),
+        TimePart.TOOLS: _("Tools"),
+        TimePart.APPROVAL: _("Approval wait"),
+        TimePart.ESTIMATED_WAIT: _("Estimated wait"),
+        TimePart.RETRY: _("Retry wait"),
         "other": _("Other"),
     }
 

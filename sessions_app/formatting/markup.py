@@ -9,7 +9,7 @@ from itertools import islice
 
 from markupsafe import Markup, escape
 
-from sessions_app.queries.terms import Query
+from sessions_app.queries.terms import SearchQuery
 
 MAX_MARKS = 60
 BOLD_HEADING = re.compile(r"^\*\*([^*\n]+)\*\*$", re.MULTILINE)
@@ -23,7 +23,7 @@ TURNING_PHRASES = re.compile(
 DIFF_LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
 
 
-def mark_search_terms(content: str, query: Query | None) -> Markup:
+def mark_search_terms(content: str, query: SearchQuery | None) -> Markup:
     """Return text or HTML with the query's terms highlighted."""
     return _mark_matches(content, query.highlighter, "<mark>") if query and query.terms else escape(content)
 

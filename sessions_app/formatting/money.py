@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 from markupsafe import Markup
 
-from sessions_app.analysis.cost.totals import Cost, MissingPrice, Reason
+from sessions_app.analysis.cost.totals import Cost, MissingPrice, MissingPriceReason
 
 MAX_MODELS_IN_TOOLTIP = 5
 MAX_NAME_LENGTH = 80
@@ -44,10 +44,10 @@ def why_unpriced(missing: MissingPrice) -> str:
     if not missing.model:
         return _("The log does not name the model.")
     reasons = {
-        Reason.MODEL: _("No price list has this model."),
-        Reason.PROVIDER: _("%(provider)s sets its own prices, and this one is not listed."),
-        Reason.SPEED: _("The speed “%(speed)s” has its own rate, which is not listed for these calls."),
-        Reason.PROMPT_SIZE: _("Long prompts have their own rate, which is not listed."),
+        MissingPriceReason.MODEL: _("No price list has this model."),
+        MissingPriceReason.PROVIDER: _("%(provider)s sets its own prices, and this one is not listed."),
+        MissingPriceReason.SPEED: _("The speed “%(speed)s” has its own rate, which is not listed for these calls."),
+        MissingPriceReason.PROMPT_SIZE: _("Long prompts have their own rate, which is not listed."),
     }
     names = {"provider": missing.provider[:MAX_NAME_LENGTH], "speed": missing.speed[:MAX_NAME_LENGTH]}
     return reasons[missing.reason] % names

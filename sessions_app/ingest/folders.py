@@ -23,7 +23,7 @@ def followed_folders(source: str = "") -> list[Folder]:
     return [folder for folder in folders if not source or folder.source in ("", source)]
 
 
-def given_folders(paths: Iterable[Path], source: str = "", machine: str | None = None) -> list[Folder]:
+def add_folders(paths: Iterable[Path], source: str = "", machine: str | None = None) -> list[Folder]:
     """Save the paths that the user named, so that later imports search them too, and return their rows."""
     usual = usual_folders()
     folders = []

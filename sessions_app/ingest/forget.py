@@ -27,10 +27,10 @@ def forget(session: Session) -> None:
                     model._default_manager.filter(**{field.name: session.pk}).delete()
         Session.objects.filter(pk=session.pk).delete()
         refresh_audits()
-    scrub()
+    erase_deleted_text()
 
 
-def scrub() -> None:
+def erase_deleted_text() -> None:
     """Erase deleted text from the store's files: from the search index, free pages and the write-ahead log."""
     with writer_lock():
         index.remove_unused_words()

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from sessions_app.db.batches import SHARED_FACT
 from sessions_app.db.sqlite.message_keys import StoredMessage, find_sessions_sharing_messages, load_messages
-from sessions_app.models import KeptLog, Session, number_of
+from sessions_app.models import KeptLog, Session, event_number_of
 from sessions_app.transcript import Json
 
 
@@ -67,7 +67,7 @@ def _assign_parents(sessions: list[RelatedSession]) -> None:
         saved = session.facts.get(SHARED_FACT)
         if copied:
             last_copy = copied[-1]
-            log_marks_all_copies = session.parent_key and number_of(last_copy.id) < session.own_from
+            log_marks_all_copies = session.parent_key and event_number_of(last_copy.id) < session.own_from
             if saved or not log_marks_all_copies:
                 parent_key = owner_keys[session.source, last_copy.digest]
                 _save_shared_fact(session, {"parent": parent_key, "until": last_copy.digest})

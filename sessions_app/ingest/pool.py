@@ -15,9 +15,9 @@ from multiprocessing.queues import Queue
 from pathlib import Path
 from typing import Any
 
+from sessions_app.analysis.search_words import Indexer
 from sessions_app.ingest.jobs import Job, JobMessage
 from sessions_app.ingest.worker.importing import run_job
-from sessions_app.lib.words import Indexer
 
 # With fewer bytes to read, starting processes costs more than it saves.
 MIN_BYTES_FOR_PROCESSES = 3 << 20

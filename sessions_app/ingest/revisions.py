@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sessions_app.lib.compression import compress, lines_of
+from sessions_app.lib.compression import compress, decompress_lines
 from sessions_app.models import Block, KeptLog
 
 
@@ -27,4 +27,4 @@ def _load_blocks(session_id: int, revision: int) -> Iterator[tuple[Block, list[b
     """Yield each block of a revision with its lines. They are loaded one by one, so that a long log fits in memory."""
     for block_id in list(Block.objects.filter(session_id=session_id, revision=revision).values_list("pk", flat=True)):
         block = Block.objects.get(pk=block_id)
-        yield block, lines_of(block.data)
+        yield block, decompress_lines(block.data)

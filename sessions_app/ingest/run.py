@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log
-from sessions_app.db.batches import current_version
+from sessions_app.db.batches import derivation_version
 from sessions_app.db.sqlite.database import store_path, writer_lock
 from sessions_app.ingest import forks, links
 from sessions_app.ingest.audit.refresh import refresh_audits
@@ -20,11 +20,11 @@ from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 
 FORGOTTEN = "forgotten"  # the reason that is stored for skipping the file of a forgotten session
 TYPICAL_COMPRESSION_RATIO = 4
-Progress = Callable[[int, int], None]  # called with the number of sessions done, and the total
+ProgressCallback = Callable[[int, int], None]  # called with the number of sessions done, and the total
 
 
 @dataclass
-class Report:
+class ImportReport:
     """What an import did."""
 
     counts: Counter[str] = field(default_factory=Counter)  # of "new", "updated", "unchanged" and "skipped"
@@ -55,14 +55,18 @@ class StoredSession(NamedTuple):
 
 
 def ingest(
-    folders: list[Folder], *, source: str = "", only: Iterable[str] | None = None, progress: Progress | None = None
-) -> Report:
+    folders: list[Folder],
+    *,
+    source: str = "",
+    only: Iterable[str] | None = None,
+    progress: ProgressCallback | None = None,
+) -> ImportReport:
     """Import what has changed in these folders. `source` limits it to one agent, and `only` to these known files."""
     with writer_lock():
         return _ImportRun(progress).import_folders(folders, source, only)
 
 
-def ingest_pulled(files: list[ChangedFile]) -> Report:
+def ingest_pulled(files: list[ChangedFile]) -> ImportReport:
     """Import logs that were pulled from another machine. Each file must have exactly one log, of its own session."""
     with writer_lock():
         run = _ImportRun(None)
@@ -72,7 +76,7 @@ def ingest_pulled(files: list[ChangedFile]) -> Report:
         return run.finish()
 
 
-def reindex(progress: Progress | None = None) -> Report:
+def reindex(progress: ProgressCallback | None = None) -> ImportReport:
     """Derive every session again from its stored lines."""
     with writer_lock():
         KeptLog.objects.update(version="", state=b"")
@@ -82,13 +86,13 @@ def reindex(progress: Progress | None = None) -> Report:
 class _ImportRun:
     """The steps of one import, with its report and its progress."""
 
-    def __init__(self, progress: Progress | None) -> None:
+    def __init__(self, progress: ProgressCallback | None) -> None:
         self.progress = progress
-        self.report = Report()
+        self.report = ImportReport()
         self.done_count = 0
         self.total_count = 0
 
-    def import_folders(self, folders: list[Folder], source: str, only: Iterable[str] | None) -> Report:
+    def import_folders(self, folders: list[Folder], source: str, only: Iterable[str] | None) -> ImportReport:
         scan = Scanner(source).scan(folders, only)
         self.report.counts["unchanged"] = scan.unchanged_count
         update_renamed_keys(scan.changed)
@@ -109,7 +113,7 @@ class _ImportRun:
         self.report.failed += [(file.row.path, file.row.reason) for file in scan.changed if file.has_failed]
         return self.finish()
 
-    def finish(self) -> Report:
+    def finish(self) -> ImportReport:
         """Do the steps that follow reading: rebuild outdated sessions, find forks, link sessions and audit them."""
         self.derive_outdated_sessions()
         if forks.find_forks():
@@ -161,7 +165,7 @@ class _ImportRun:
         """Rebuild from their stored lines the sessions that older code derived, or that an import left unfinished."""
         jobs = []
         for source in SOURCES:
-            outdated = KeptLog.objects.filter(session__source=source).exclude(version=current_version(source))
+            outdated = KeptLog.objects.filter(session__source=source).exclude(version=derivation_version(source))
             for session_id, key, text_size in outdated.values_list("pk", "session__key", "size"):
                 stored_size = text_size // TYPICAL_COMPRESSION_RATIO
                 jobs.append(Job(store_path(), source, key, bytes_to_read=stored_size, session_id=session_id))

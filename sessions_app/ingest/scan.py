@@ -14,7 +14,7 @@ from typing import NamedTuple
 import xxhash
 
 from sessions_app.agents import SOURCES
-from sessions_app.agents.base import Log, Probe, Source, UnreadableError, explain, is_lasting
+from sessions_app.agents.base import Log, Probe, Source, UnreadableError, explain_error, is_permanent_error
 from sessions_app.agents.choice import choose_source
 from sessions_app.ingest.walk import walk_files
 from sessions_app.models import Folder, SourceFile
@@ -121,7 +121,7 @@ class Scanner:
             file.row.stamp = disk_stamp + self._find_logs(file, sources, probe, named_by_user=path == folder.path)
         except Exception as error:
             file.row.stamp = disk_stamp + self.reader_versions
-            file.mark_failed(explain(error), retry=not is_lasting(error))
+            file.mark_failed(explain_error(error), retry=not is_permanent_error(error))
         self.result.changed.append(file)
 
     def _current_agent_stamp(self, source_name: str, path: str) -> str:

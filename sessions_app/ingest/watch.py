@@ -14,7 +14,7 @@ from sessions_app.agents.databases import database_stamp
 from sessions_app.db.prices import unpriced_models
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.progress import current_import
-from sessions_app.ingest.run import Progress, Report, ingest
+from sessions_app.ingest.run import ImportReport, ProgressCallback, ingest
 from sessions_app.models import Folder, SourceFile
 
 # File events are not sent for network and WSL folders, or for folders that do not exist yet, so we also scan.
@@ -26,12 +26,12 @@ MAX_PATHS_WITHOUT_FULL_SCAN = 99
 logger = logging.getLogger(__name__)
 
 
-def follow(
+def watch_folders(
     folders: Callable[[], list[Folder]],
-    on_report: Callable[[Report], None],
+    on_report: Callable[[ImportReport], None],
     *,
     source: str = "",
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
     stop: threading.Event | None = None,
 ) -> None:
     """Import the folders now and after every change, until `stop` is set. `on_report` gets each import's report."""
@@ -91,7 +91,7 @@ def _are_few_known_logs(paths: set[str]) -> bool:
 class BackgroundImport(threading.Thread):
     """A thread that keeps a server's store up to date, and gives the import's progress to the pages."""
 
-    def __init__(self, on_report: Callable[[Report], None]) -> None:
+    def __init__(self, on_report: Callable[[ImportReport], None]) -> None:
         super().__init__(daemon=True)
         self.on_report = on_report
         self.stop = threading.Event()
@@ -100,14 +100,14 @@ class BackgroundImport(threading.Thread):
         current_import.progress = (0, 0)
         while not self.stop.is_set():
             try:
-                follow(followed_folders, self._after_import, progress=current_import.advance, stop=self.stop)
+                watch_folders(followed_folders, self._after_import, progress=current_import.advance, stop=self.stop)
             except Exception as error:  # a full disk or a deleted folder must not end the watch
                 current_import.progress = None
                 logger.error("The import failed and will be tried again: %s", error)
                 connection.close()
                 self.stop.wait(RESCAN_SECONDS)
 
-    def _after_import(self, report: Report) -> None:
+    def _after_import(self, report: ImportReport) -> None:
         current_import.progress = None
         self.on_report(report)
         if report.counts["new"]:

@@ -67,18 +67,18 @@ class BatchDecoder:
         return content if len(content) < max_size else None
 
 
-def lines_of(block: bytes | memoryview) -> list[bytes]:
+def decompress_lines(block: bytes | memoryview) -> list[bytes]:
     """Decompress a block of lines, and return them without their newlines."""
     return decompress(block).removesuffix(b"\n").split(b"\n")
 
 
-def pack(text: str) -> bytes:
+def pack_text(text: str) -> bytes:
     """Encode text for storage, compressed if it is long."""
     data = text.encode()
     return compress(data) if len(data) >= MIN_COMPRESSED_SIZE else data
 
 
-def unpack(body: bytes | memoryview) -> str:
+def unpack_text(body: bytes | memoryview) -> str:
     """Return the text that `pack_text` encoded."""
     # No UTF-8 text starts like a zstd frame.
     return str(decompress(body) if body[:4] == zstandard.FRAME_HEADER else body, "utf-8")

@@ -19,7 +19,7 @@ def project_of(cwd: str) -> str:
     return absolute(cwd, "") if cwd else ""
 
 
-def names_project(given: str, project: str) -> bool:
+def matches_project(given: str, project: str) -> bool:
     """Return whether the text that a user typed is this project's path or the last part of it."""
     name = base_name(project)
     same_name = given.lower() == name.lower() if is_windows(project) else given == name

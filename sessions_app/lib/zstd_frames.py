@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from sessions_app.lib.compression import BatchDecoder, FrameDecoder, ZstdError, decompress, whole_frames
 from sessions_app.lib.limits import check_expansion
 
-MAGIC = b"\x28\xb5\x2f\xfd"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_DECODED_SIZE = 1 << 21  # bytes that one call to a decoder may return
 # A file is checked for a decompression bomb once it has expanded past both this size and this ratio.
 SUSPECT_SIZE = 1 << 20
@@ -113,11 +113,11 @@ def _find_next_frame(file: IO[bytes], offset: int) -> int | None:
     """Return the offset of the next magic number that starts a readable frame. It is used only after damage."""
     while True:
         window = _read_at(file, offset, 1 << 16)
-        if len(window) < len(MAGIC):
+        if len(window) < len(ZSTD_MAGIC):
             return None
-        found = window.find(MAGIC)
+        found = window.find(ZSTD_MAGIC)
         if found < 0:
-            offset += len(window) - len(MAGIC) + 1
+            offset += len(window) - len(ZSTD_MAGIC) + 1
             continue
         try:
             if FrameDecoder().decompress(_read_at(file, offset + found, 1 << 18), 1):

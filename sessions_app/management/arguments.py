@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from sessions_app.agents import SOURCES
 from sessions_app.formatting import times
 from sessions_app.lib.json_values import REPLACEMENT, SURROGATE
-from sessions_app.queries.paging import MOST_ITEMS
+from sessions_app.queries.paging import MAX_PAGE_SIZE
 
 DEFAULT_LIMIT = 100
 
@@ -29,8 +29,8 @@ def valid_text(argument: str) -> str:
 
 
 def _parse_limit(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= MOST_ITEMS):
-        raise ArgumentTypeError(f"give a number from 1 to {MOST_ITEMS}")
+    if not (text.isdecimal() and 1 <= int(text) <= MAX_PAGE_SIZE):
+        raise ArgumentTypeError(f"give a number from 1 to {MAX_PAGE_SIZE}")
     return int(text)
 
 

@@ -12,7 +12,7 @@ from django.db import DatabaseError
 
 from sessions_app.db.sqlite.database import explain_failure, prepare_store
 from sessions_app.ingest.pool import WorkerDiedError
-from sessions_app.ingest.run import Progress
+from sessions_app.ingest.run import ProgressCallback
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.json_values import dump
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
@@ -53,7 +53,7 @@ class StoreCommand(BaseCommand):
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Progress | None]:
+def progress_bar(title: str) -> Iterator[ProgressCallback | None]:
     """Show a progress bar, and yield the function that moves it. Yield None if stderr is not a terminal."""
     if not sys.stderr.isatty():
         yield None

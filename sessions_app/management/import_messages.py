@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from sessions_app.agents import usual_folders
-from sessions_app.ingest.run import Report
+from sessions_app.ingest.run import ImportReport
 from sessions_app.lib.escapes import printable
 from sessions_app.models import Folder
 from sessions_app.queries.notices import notice_text
@@ -28,7 +28,7 @@ def first_import_message(folders: list[Folder]) -> str:
     return f"Copying the logs in:{listed}\ninto the store in {settings.DATA_DIR}. The logs themselves are only read."
 
 
-def counts_line(report: Report) -> str:
+def counts_line(report: ImportReport) -> str:
     """Return a line such as "2 new, 1 updated, 40 unchanged, 0 failed"."""
     parts = [f"{report.counts[name]} {name}" for name in ("new", "updated", "unchanged")]
     if report.counts["skipped"]:
@@ -37,7 +37,7 @@ def counts_line(report: Report) -> str:
     return ", ".join(parts)
 
 
-def problem_lines(report: Report) -> Iterator[str]:
+def problem_lines(report: ImportReport) -> Iterator[str]:
     """Yield a line for each file that the import could not read, and for each damaged log that it imported."""
     for path, cause in report.failed:
         yield printable(f"Failed: {path}: {cause}")

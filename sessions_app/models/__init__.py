@@ -4,12 +4,12 @@ from sessions_app.models.archive import Block, KeptLog, SideFile
 from sessions_app.models.audit import AuditRow, Claim, Edit, Finding, Run
 from sessions_app.models.common import (
     EVENT_BITS,
-    LAST_NUMBER,
+    MAX_EVENT_NUMBER,
     IdRange,
     WithTimeSplit,
     WithTokens,
-    ids_from,
-    number_of,
+    event_number_of,
+    id_range_from,
     row_id,
     session_id_of,
 )
@@ -33,7 +33,7 @@ from sessions_app.models.usage import Slot, Usage
 __all__ = [
     "EVENT_BITS",
     "IDLE_TIMEOUT_MS",
-    "LAST_NUMBER",
+    "MAX_EVENT_NUMBER",
     "Approval",
     "AuditRow",
     "Block",
@@ -64,9 +64,9 @@ __all__ = [
     "UserRule",
     "WithTimeSplit",
     "WithTokens",
-    "ids_from",
+    "event_number_of",
+    "id_range_from",
     "now_ms",
-    "number_of",
     "row_id",
     "session_id_of",
 ]

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import models
 
-from sessions_app.models.common import PLAIN_LINK, number_of
+from sessions_app.models.common import PLAIN_LINK, event_number_of
 from sessions_app.models.derived import Event, ToolCall
 from sessions_app.models.session import Session
 
@@ -24,12 +24,12 @@ class AuditRow(models.Model):
         abstract = True
 
     def __str__(self) -> str:
-        return f"{self._meta.verbose_name} at event {number_of(self.event_id)}"
+        return f"{self._meta.verbose_name} at event {event_number_of(self.event_id)}"
 
     @property
     def event_number(self) -> int:
         """The number of the event at which the row is shown. That is its call, if it has one."""
-        return number_of(getattr(self, "call_id", None) or self.event_id)
+        return event_number_of(getattr(self, "call_id", None) or self.event_id)
 
 
 class Run(AuditRow):

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import models
 
 EVENT_BITS = 32
-LAST_NUMBER = (1 << EVENT_BITS) - 1
+MAX_EVENT_NUMBER = (1 << EVENT_BITS) - 1
 IdRange = tuple[int, int]  # the first and the last row id of a part of one session
 # These options make a plain foreign key. Rows are found by id range, so an index or constraint would only slow imports.
 PLAIN_LINK: dict[str, Any] = {
@@ -25,14 +25,14 @@ def row_id(session_id: int, number: int) -> int:
     return (session_id << EVENT_BITS) + number
 
 
-def ids_from(session_id: int, number: int = 1) -> IdRange:
+def id_range_from(session_id: int, number: int = 1) -> IdRange:
     """Return the id range of all of a session's rows from this event on."""
-    return row_id(session_id, number), row_id(session_id, LAST_NUMBER)
+    return row_id(session_id, number), row_id(session_id, MAX_EVENT_NUMBER)
 
 
-def number_of(row_id: int) -> int:
+def event_number_of(row_id: int) -> int:
     """Return the event number that a row's id holds."""
-    return row_id & LAST_NUMBER
+    return row_id & MAX_EVENT_NUMBER
 
 
 def session_id_of(row_id: int) -> int:

@@ -4,15 +4,15 @@ from typing import Self, TypeVar
 
 from django.db import models
 
-from sessions_app.models.common import PLAIN_LINK, WithTimeSplit, WithTokens, number_of
+from sessions_app.models.common import PLAIN_LINK, WithTimeSplit, WithTokens, event_number_of
 from sessions_app.models.session import Session
-from sessions_app.transcript import FAILURES, CallStatus
+from sessions_app.transcript import FAILED_STATUSES, CallStatus
 
 
 class Derived(models.Model):
     """The base of the tables whose id holds a session and an event number."""
 
-    PERIOD = ("started_at", "ended_at")  # the fields with a row's start and end time
+    TIME_FIELDS = ("started_at", "ended_at")  # the fields with a row's start and end time
 
     id = models.IntegerField(primary_key=True)
     session = models.ForeignKey(Session, **PLAIN_LINK)
@@ -25,7 +25,7 @@ class Derived(models.Model):
 
     @property
     def event_number(self) -> int:
-        return number_of(self.pk)
+        return event_number_of(self.pk)
 
     @classmethod
     def own(cls, session: Session) -> "models.QuerySet[Self]":
@@ -37,7 +37,7 @@ DerivedRow = TypeVar("DerivedRow", bound=Derived)
 
 
 class Event(Derived):
-    PERIOD = ("time", "time")
+    TIME_FIELDS = ("time", "time")
 
     kind = models.TextField(db_index=True)
     group = models.TextField()
@@ -105,7 +105,7 @@ class ToolCall(Derived):
     @property
     def failed(self) -> bool | None:
         """Whether the call failed, or None if it has no result."""
-        return None if self.status == CallStatus.NO_RESULT else self.status in FAILURES
+        return None if self.status == CallStatus.NO_RESULT else self.status in FAILED_STATUSES
 
     @property
     def duration_ms(self) -> int | None:
@@ -116,7 +116,7 @@ class ToolCall(Derived):
 
 
 class FileChange(Derived):
-    PERIOD = ("call__started_at", "call__ended_at")
+    TIME_FIELDS = ("call__started_at", "call__ended_at")
 
     call = models.ForeignKey("ToolCall", **PLAIN_LINK)
     path = models.TextField(db_index=True)
@@ -127,7 +127,7 @@ class FileChange(Derived):
 
 
 class Approval(Derived):
-    PERIOD = ("asked_at", "decided_at")
+    TIME_FIELDS = ("asked_at", "decided_at")
 
     call = models.ForeignKey("ToolCall", null=True, **PLAIN_LINK)
     tool = models.TextField()

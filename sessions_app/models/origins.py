@@ -52,7 +52,7 @@ class Forgotten(models.Model):
 class Peer(models.Model):
     """Another machine's dshviz, to pull from. Its token is kept outside the database."""
 
-    PLACE = "peer:"  # the path of every pulled session starts with this
+    PATH_PREFIX = "peer:"  # the path of every pulled session starts with this
 
     name = models.TextField(unique=True)
     address = models.TextField()
@@ -67,4 +67,4 @@ class Peer(models.Model):
     @property
     def path_prefix(self) -> str:
         """The start of the path of every session that was pulled from this machine."""
-        return f"{self.PLACE}{self.name}#"
+        return f"{self.PATH_PREFIX}{self.name}#"

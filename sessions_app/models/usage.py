@@ -10,7 +10,7 @@ from sessions_app.models.session import Session
 class Usage(Derived, WithTokens):
     """The tokens of one model call."""
 
-    PERIOD = ("time", "time")
+    TIME_FIELDS = ("time", "time")
 
     step = models.ForeignKey("Step", null=True, **PLAIN_LINK)
     purpose = models.TextField()

@@ -5,13 +5,13 @@ Columns such as `step` and `call` have no index, so a query for related rows nee
 
 from django.db.models import QuerySet
 
-from sessions_app.models import LAST_NUMBER, DerivedRow, Event, Step, ToolCall, Turn
+from sessions_app.models import MAX_EVENT_NUMBER, DerivedRow, Event, Step, ToolCall, Turn
 from sessions_app.transcript import Kind
 
 
 def end_of_session(row_id: int) -> int:
     """Return the highest id that any row of the same session can have."""
-    return row_id | LAST_NUMBER
+    return row_id | MAX_EVENT_NUMBER
 
 
 def end_of_step(row_id: int) -> int:

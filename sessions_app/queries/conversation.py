@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from sessions_app.models import Event, Session, Step, ToolCall, Turn, Usage
 from sessions_app.queries.paging import Page, load_page
-from sessions_app.queries.story import SPOKEN, UNTOLD, Row, rows_of, usage_by_step
+from sessions_app.queries.story import HIDDEN_KINDS, MESSAGE_KINDS, StoryRow, load_story_rows, usage_by_step
 from sessions_app.transcript import Kind, Status
 
 # After this many messages in one response, further subagents come without their messages.
@@ -24,7 +24,7 @@ ChatMessage = list[Event]
 class Message:
     """One event of a conversation. A call that started subagents holds their conversations."""
 
-    row: Row
+    row: StoryRow
     turn_number: int | None
     subagents: list["SubagentConversation"]
 
@@ -43,19 +43,19 @@ class LastAnswer:
     turn_completed: bool
 
 
-def list_conversation(session: Session, cursor: str | None, limit: int, *, actions: bool) -> Page[Row]:
+def list_conversation(session: Session, cursor: str | None, limit: int, *, actions: bool) -> Page[StoryRow]:
     """Return a page of prompts, replies, compactions and the calls that started subagents.
 
     With `actions`, the page has every row of the Story view except the starts and ends of turns.
     """
     events = Event.own(session)
     if actions:
-        events = events.exclude(kind__in=(*UNTOLD, Kind.TURN, Kind.TURN_END))
+        events = events.exclude(kind__in=(*HIDDEN_KINDS, Kind.TURN, Kind.TURN_END))
     else:
         subagent_calls = session.children.exclude(spawned_by=None).values_list("spawned_by_id", flat=True)
-        events = events.filter(Q(kind__in=(*SPOKEN, Kind.COMPACTION)) | Q(pk__in=list(subagent_calls)))
+        events = events.filter(Q(kind__in=(*MESSAGE_KINDS, Kind.COMPACTION)) | Q(pk__in=list(subagent_calls)))
     page = load_page(events, cursor, limit)
-    return Page(rows_of(session, page.items), page.next_cursor)
+    return Page(load_story_rows(session, page.items), page.next_cursor)
 
 
 class ConversationBuilder:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from sessions_app.analysis.cost.rates import TOKEN_KINDS, Calls
+from sessions_app.analysis.cost.rates import TOKEN_KINDS, SummedCalls
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.prices import PriceBook, price_book
 from sessions_app.db.sqlite import slots
 from sessions_app.models import Price, Session, Turn, Usage
 from sessions_app.queries.memory import SessionCache
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 from sessions_app.transcript import Purpose
 
 
@@ -30,7 +30,7 @@ def _cost_cache(book: PriceBook) -> SessionCache[Cost]:
 
     def compute_costs(session_ids: list[int]) -> dict[int, Cost]:
         costs = {pk: Cost() for pk in session_ids}
-        for pk, model_calls in slots.calls_of(costs):
+        for pk, model_calls in slots.load_slot_calls(costs):
             costs[pk].add(book.price(model_calls))
         return costs
 
@@ -48,7 +48,7 @@ def turn_cost(turn: Turn) -> Cost:
     return _price_calls(slots.calls_between(turn.session_id, turn.pk, turn.last_id))
 
 
-def scope_cost(scope: Scope, subagents: Iterable[Session] = ()) -> Cost:
+def range_cost(scope: SessionRange, subagents: Iterable[Session] = ()) -> Cost:
     """Return the cost of the model calls in the range, plus the whole cost of these subagents."""
     if not scope.ranged:
         return total_cost(scope.session, *subagents)
@@ -57,13 +57,13 @@ def scope_cost(scope: Scope, subagents: Iterable[Session] = ()) -> Cost:
     model_calls = []
     for model, provider, speed, time, purpose, *amounts in usages.values_list(*columns):
         call_count = 0 if purpose == Purpose.TOTAL else 1
-        model_calls.append(Calls(model, provider, speed, time or scope.session.started_at, call_count, *amounts))
+        model_calls.append(SummedCalls(model, provider, speed, time or scope.session.started_at, call_count, *amounts))
     cost = _price_calls(model_calls)
     cost.include(total_cost(*subagents))
     return cost
 
 
-def _price_calls(model_calls: Iterable[Calls]) -> Cost:
+def _price_calls(model_calls: Iterable[SummedCalls]) -> Cost:
     book = price_book()
     cost = Cost()
     for entry in model_calls:
@@ -71,6 +71,6 @@ def _price_calls(model_calls: Iterable[Calls]) -> Cost:
     return cost
 
 
-def overrides() -> list[Price]:
+def list_user_prices() -> list[Price]:
     """Return the prices that the user has set on the Settings page."""
     return list(Price.objects.order_by("model", "provider", "speed", "since"))

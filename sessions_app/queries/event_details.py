@@ -17,7 +17,7 @@ from sessions_app.models import (
 )
 from sessions_app.queries.inspection import Inspection
 from sessions_app.queries.raw import RawLine
-from sessions_app.queries.story import Row
+from sessions_app.queries.story import StoryRow
 from sessions_app.transcript import Kind
 
 
@@ -44,7 +44,7 @@ class EventSurroundings:
     step: Step | None
     usage: Usage | None
     subagents: list[Session]
-    related: list[Row]  # the other events of its step or turn
+    related: list[StoryRow]  # the other events of its step or turn
 
 
 def load_body(inspection: Inspection) -> EventBody:

@@ -6,25 +6,25 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Event, Session, ToolCall
 from sessions_app.queries.paging import Page, load_page
 from sessions_app.queries.search import EventFilter, search
-from sessions_app.queries.terms import Query
+from sessions_app.queries.terms import SearchQuery
 
 
 def text_of(event: Event) -> str:
-    return unpack(event.body)
+    return unpack_text(event.body)
 
 
-def texts(event_ids: Iterable[int | None]) -> dict[int | None, str]:
+def texts_by_id(event_ids: Iterable[int | None]) -> dict[int | None, str]:
     """Return the text of each event by its row id. None among the ids is ignored."""
     bodies = Event.objects.filter(pk__in=set(event_ids) - {None}).values_list("pk", "body")
-    return {pk: unpack(body) for pk, body in bodies}
+    return {pk: unpack_text(body) for pk, body in bodies}
 
 
-def event_at(session: Session, number: int) -> Event | None:
+def find_event(session: Session, number: int) -> Event | None:
     """Return the session's event with this number, counted from 1."""
     if not 0 < number <= session.event_count:
         return None
@@ -32,7 +32,7 @@ def event_at(session: Session, number: int) -> Event | None:
 
 
 def list_events(
-    session: Session, condition: Q, event_filter: EventFilter, query: Query, cursor: str | None, limit: int
+    session: Session, condition: Q, event_filter: EventFilter, query: SearchQuery, cursor: str | None, limit: int
 ) -> Page[Event]:
     """Return a page of the events that pass the condition, the filter and the query.
 
@@ -54,7 +54,7 @@ def _search_among(
     session: Session,
     events: QuerySet[Event],
     event_filter: EventFilter,
-    query: Query,
+    query: SearchQuery,
     cursor: str | None,
     limit: int,
 ) -> Page[Event]:
@@ -79,10 +79,10 @@ class FullCall:
     nested: list["FullCall"]
 
 
-def full_calls(calls: list[ToolCall], nested: Iterable[ToolCall] = ()) -> list[FullCall]:
+def load_full_calls(calls: list[ToolCall], nested: Iterable[ToolCall] = ()) -> list[FullCall]:
     """Load the arguments and output of each call, and put each nested call inside its parent."""
     all_calls = [*calls, *nested]
-    bodies = texts(pk for call in all_calls for pk in (call.pk, call.result_id))
+    bodies = texts_by_id(pk for call in all_calls for pk in (call.pk, call.result_id))
     by_id = {
         call.pk: FullCall(call, parse_or_none(bodies[call.pk]), bodies.get(call.result_id), []) for call in all_calls
     }
@@ -96,4 +96,4 @@ def list_calls(session: Session, cursor: str | None, limit: int) -> Page[FullCal
     """Return a page of the calls that the model made, each with its nested calls."""
     page = load_page(ToolCall.own(session).filter(parent=None), cursor, limit)
     nested = ToolCall.own(session).filter(parent__in=page.items) if page.items else ()
-    return Page(full_calls(page.items, nested), page.next_cursor)
+    return Page(load_full_calls(page.items, nested), page.next_cursor)

@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from sessions_app.analysis.audit import records
 from sessions_app.analysis.audit.evidence import Evidence
 from sessions_app.analysis.audit.kinds import EditKind, Verification, worst
-from sessions_app.db.audit_history import Family, families_of
-from sessions_app.models import Claim, Edit, Run, Session, Turn, number_of
-from sessions_app.queries.scope import Scope
+from sessions_app.db.audit_history import Family, load_families
+from sessions_app.models import Claim, Edit, Run, Session, Turn, event_number_of
+from sessions_app.queries.scope import SessionRange
 from sessions_app.transcript import Json
 
 # The related rows that are shown with a claim.
@@ -31,7 +31,7 @@ class TurnVerification(NamedTuple):
     unchecked_edit: int | None  # the call id of the turn's last edit, if no run came after it
 
 
-def checks(scope: Scope) -> list[CheckState]:
+def load_check_states(scope: SessionRange) -> list[CheckState]:
     """Return the state of each kind of check that ran in the range."""
     by_kind: Json = _judge_checks_in_range(scope) if scope.ranged else scope.session.checks
     run_ids = [check["run_id"] for check in by_kind.values()]
@@ -45,9 +45,9 @@ def checks(scope: Scope) -> list[CheckState]:
     ]
 
 
-def _judge_checks_in_range(scope: Scope) -> Json:
+def _judge_checks_in_range(scope: SessionRange) -> Json:
     """Compute the states from the runs and edits in the time range, in the form of `Session.checks`."""
-    (family,) = families_of([scope.session])
+    (family,) = load_families([scope.session])
     items = [item for item in _runs_and_edits(family, scope.ids) if scope.includes(item.time)]
     return {
         check: {"state": proof.state, "run_id": proof.run.id, "edit_id": proof.edit.id if proof.edit else None}
@@ -58,7 +58,7 @@ def _judge_checks_in_range(scope: Scope) -> Json:
 
 def verification_by_turn(session: Session, turns: Iterable[Turn]) -> dict[int, TurnVerification]:
     """Judge each turn by its own runs and edits alone. The result is keyed by the turn's id."""
-    (family,) = families_of([session])
+    (family,) = load_families([session])
     by_turn = {}
     for turn in turns:
         items = [item for item in _runs_and_edits(family, (turn.pk, turn.last_id)) if _counts_for_turn(item)]
@@ -90,7 +90,7 @@ def runs_by_call(id_range: tuple[int, int]) -> dict[int, list[Run]]:
     return by_call
 
 
-def count_runs(scope: Scope) -> int:
+def count_runs(scope: SessionRange) -> int:
     """Count the session's own calls that ran a check."""
     runs = scope.within(Run.objects.filter(event__id__range=scope.ids, secondhand=False), "time", "time")
     return runs.values("call").distinct().count()
@@ -108,10 +108,10 @@ def claims_by_reply(id_range: tuple[int, int]) -> dict[int, list[Claim]]:
     return by_reply
 
 
-def latest_claims(scope: Scope) -> list[Claim]:
+def latest_claims(scope: SessionRange) -> list[Claim]:
     """Return the claims of the last reply that makes any and was not undone."""
     claims = scope.within(_claims_in(scope.ids), "time", "time")
     for reply_id in claims.reverse().values_list("event_id", flat=True).iterator():
-        if not scope.session.is_undone(number_of(reply_id)):
+        if not scope.session.is_undone(event_number_of(reply_id)):
             return list(claims.filter(event_id=reply_id))
     return []

@@ -8,15 +8,15 @@ from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.db.models.functions import Greatest
 
 from sessions_app.analysis.masking.masker import Masker
-from sessions_app.db.sqlite.masked import CUT_KINDS, masked_body
+from sessions_app.db.sqlite.masked import TRUNCATED_KINDS, masked_body
 from sessions_app.models import DerivedRow, Event, Session, ToolCall
-from sessions_app.queries.tokens import descendants
-from sessions_app.transcript import FAILURES, Kind
+from sessions_app.queries.tokens import all_subagents
+from sessions_app.transcript import FAILED_STATUSES, Kind
 
 BATCH_SIZE = 200
 
 
-def batches(rows: QuerySet[DerivedRow]) -> Iterator[list[DerivedRow]]:
+def in_batches(rows: QuerySet[DerivedRow]) -> Iterator[list[DerivedRow]]:
     """Yield the rows in short lists, so that a long session is never in memory at once."""
     remaining = rows.iterator(BATCH_SIZE)
     while batch := list(islice(remaining, BATCH_SIZE)):
@@ -28,15 +28,15 @@ def all_events(session: Session) -> QuerySet[Event]:
     return Event.objects.filter(pk__range=session.all_ids).order_by("pk")
 
 
-def learn_secrets(session: Session) -> Masker:
+def build_masker(session: Session) -> Masker:
     """Return a masker that knows the secrets in the session's full texts.
 
     Previews and titles are cut from those texts, and a secret that is cut in two cannot be recognised by itself.
     """
     masker = Masker()
-    event_lists = [all_events(session).exclude(kind__in=CUT_KINDS).exclude(body=b"")]
+    event_lists = [all_events(session).exclude(kind__in=TRUNCATED_KINDS).exclude(body=b"")]
     # An export shows the titles of related sessions, and a title may be cut from the first prompt.
-    relatives = {*descendants(session), *session.children.all(), session.parent or session} - {session}
+    relatives = {*all_subagents(session), *session.children.all(), session.parent or session} - {session}
     for relative in relatives:
         event_lists.append(Event.own(relative).filter(kind=Kind.PROMPT)[:1])
     for events in event_lists:
@@ -59,7 +59,7 @@ def tool_totals(session: Session) -> list[ToolTotal]:
     by_name = ToolCall.own(session).filter(parent=None).values_list("name")
     totals = by_name.annotate(
         calls=Count("pk"),
-        failures=Count("pk", filter=Q(status__in=FAILURES)),
+        failures=Count("pk", filter=Q(status__in=FAILED_STATUSES)),
         total=Sum(run_time),
         longest=Max(run_time),
     )

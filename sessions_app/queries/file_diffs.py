@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from sessions_app.models import FileChange, ToolCall
 from sessions_app.queries import files
 from sessions_app.queries.files import ChangedFile
-from sessions_app.queries.scope import Place, Scope, Window, window
+from sessions_app.queries.scope import SessionRange, Window, WindowPosition, load_window
 
 
 class FirstCalls(NamedTuple):
@@ -17,27 +17,29 @@ class FirstCalls(NamedTuple):
     total: int
 
 
-def change_window(scope: Scope, file: ChangedFile | None, position: Place, size: int) -> Window[FileChange]:
-    return window(scope.session, _changes(scope, file), position, size)
+def change_window(
+    scope: SessionRange, file: ChangedFile | None, position: WindowPosition, size: int
+) -> Window[FileChange]:
+    return load_window(scope.session, _changes(scope, file), position, size)
 
 
-def first_changes(scope: Scope, file: ChangedFile | None, limit: int) -> list[FileChange]:
+def first_changes(scope: SessionRange, file: ChangedFile | None, limit: int) -> list[FileChange]:
     return list(_changes(scope, file)[:limit])
 
 
-def count_changes(scope: Scope, file: ChangedFile | None) -> int:
+def count_changes(scope: SessionRange, file: ChangedFile | None) -> int:
     return _changes(scope, file).count()
 
 
-def first_failed_edits(scope: Scope, limit: int) -> FirstCalls:
-    return _first_calls(files.attempts(scope), limit)
+def first_failed_edits(scope: SessionRange, limit: int) -> FirstCalls:
+    return _first_calls(files.unsuccessful_edits(scope), limit)
 
 
-def first_shell_writes(scope: Scope, limit: int) -> FirstCalls:
+def first_shell_writes(scope: SessionRange, limit: int) -> FirstCalls:
     return _first_calls(files.shell_writes(scope), limit)
 
 
-def _changes(scope: Scope, file: ChangedFile | None) -> QuerySet[FileChange]:
+def _changes(scope: SessionRange, file: ChangedFile | None) -> QuerySet[FileChange]:
     changes = files.changes(scope).select_related("call__turn")
     return changes.filter(path__in=file.spellings) if file else changes
 

@@ -7,9 +7,9 @@ from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 
 from sessions_app.lib.file_identity import absolute, file_key, is_windows
 from sessions_app.lib.paths import relative_to
-from sessions_app.models import FileChange, Session, ToolCall, number_of
+from sessions_app.models import FileChange, Session, ToolCall, event_number_of
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.terms import contains_q
 from sessions_app.transcript import CallStatus, Operation, Relation, ToolKind
 
@@ -47,12 +47,12 @@ class _ChangeGroup(NamedTuple):
     changes: int
 
 
-def changes(scope: Scope) -> QuerySet[FileChange]:
+def changes(scope: SessionRange) -> QuerySet[FileChange]:
     """Return the file changes of the calls that succeeded."""
     return scope.rows(FileChange).filter(call__status=CallStatus.OK)
 
 
-def changed_files(scope: Scope) -> list[ChangedFile]:
+def changed_files(scope: SessionRange) -> list[ChangedFile]:
     """Return the changed files in the order of their first change. Files that only subagents changed come last."""
     groups_by_file: dict[str, list[_ChangeGroup]] = {}
     for member in (scope, *subagent_scopes(scope)):
@@ -62,17 +62,17 @@ def changed_files(scope: Scope) -> list[ChangedFile]:
     return [_merge_groups(scope.session, groups) for groups in groups_by_file.values()]
 
 
-def subagent_scopes(scope: Scope) -> list[Scope]:
+def subagent_scopes(scope: SessionRange) -> list[SessionRange]:
     """Return the same time range in each subagent that changed files, at any depth."""
     subagents: list[Session] = []
     level = [scope.session]
     while level:
         level = list(Session.objects.filter(parent__in=level, relation=Relation.SUBAGENT).order_by("started_at"))
         subagents += level
-    return [Scope(child, scope.start, scope.end) for child in subagents if child.changed_files]
+    return [SessionRange(child, scope.start, scope.end) for child in subagents if child.changed_files]
 
 
-def _change_groups(scope: Scope) -> list[_ChangeGroup]:
+def _change_groups(scope: SessionRange) -> list[_ChangeGroup]:
     if not scope.session.changed_files:
         return []
     grouped = changes(scope).values_list("path", "operation", "old_path")
@@ -90,7 +90,7 @@ def _change_groups(scope: Scope) -> list[_ChangeGroup]:
 def _merge_groups(parent: Session, groups: list[_ChangeGroup]) -> ChangedFile:
     """Add up all groups of changes to one file."""
     first = groups[0]
-    file = ChangedFile(shown_path(first.path, first.session, parent), first.session, number_of(first.first_id))
+    file = ChangedFile(shown_path(first.path, first.session, parent), first.session, event_number_of(first.first_id))
     for group in sorted(groups, key=lambda group: (group.last_time or 0, group.last_id)):
         file.added += group.added
         file.removed += group.removed
@@ -122,17 +122,17 @@ def list_files(session: Session, cursor: str | None, limit: int) -> Page[Changed
     """Return a page of the changed files. The cursor holds a position in that list."""
     start = max(decode_cursor(cursor, int)[0], 0) if cursor else 0
     end = start + limit
-    files = changed_files(Scope(session))
+    files = changed_files(SessionRange(session))
     return Page(files[start:end], encode_cursor(end) if len(files) > end else None)
 
 
-def attempts(scope: Scope) -> QuerySet[ToolCall]:
+def unsuccessful_edits(scope: SessionRange) -> QuerySet[ToolCall]:
     """Return the edits and writes that failed, were rejected or have no result."""
     calls = scope.rows(ToolCall)
     return calls.filter(kind__in=(ToolKind.EDIT, ToolKind.WRITE)).exclude(status=CallStatus.OK)
 
 
-def shell_writes(scope: Scope) -> QuerySet[ToolCall]:
+def shell_writes(scope: SessionRange) -> QuerySet[ToolCall]:
     """Return the shell commands that write files."""
     return scope.rows(ToolCall).filter(kind=ToolKind.SHELL, writes_files=True)
 
@@ -144,7 +144,7 @@ def changed_file_q(text: str) -> Q:
     return Q(pk__in=matching.values("session")) | Q(pk__in=by_subagents.values("session__parent"))
 
 
-def others_that_changed(session: Session, file: ChangedFile) -> list[Session]:
+def other_sessions_that_changed(session: Session, file: ChangedFile) -> list[Session]:
     """Return other sessions that changed the same file, the newest first."""
     full_path = absolute(file.path, session.cwd)
     if is_windows(full_path):
@@ -157,7 +157,7 @@ def others_that_changed(session: Session, file: ChangedFile) -> list[Session]:
     session_ids = {
         session_id
         for session_id, cwd, own_from, path, last_id in candidates
-        if number_of(last_id) >= own_from and file_key(path, cwd) == file_key(full_path)
+        if event_number_of(last_id) >= own_from and file_key(path, cwd) == file_key(full_path)
     }
     session_ids -= {session.pk, *(child.pk for child in file.subagents)}
     return list(Session.objects.filter(pk__in=session_ids).order_by("-started_at")[:MAX_OTHER_SESSIONS])

@@ -13,7 +13,9 @@ MIN_SHORT_ID_LENGTH = 13
 MAX_UNCUT_ID_LENGTH = 24
 
 
-def sessions_within(key: str | None, source: str | None, project: str | None, machine: str | None) -> QuerySet[Session]:
+def sessions_to_search(
+    key: str | None, source: str | None, project: str | None, machine: str | None
+) -> QuerySet[Session]:
     """Return the one session with this id if an id is given, or else all matching sessions and their subagents."""
     if key:
         return Session.objects.filter(pk=find_session(key, source).pk)

@@ -7,7 +7,7 @@ from sessions_app.analysis.audit.rules import Rule
 from sessions_app.db.rules import all_rules
 from sessions_app.models import Finding, Session
 from sessions_app.queries.evidence import CLAIM_RELATIONS
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 
 MAX_PROBLEMS = 200
 # The related rows that are shown with a finding.
@@ -19,7 +19,7 @@ def _shown_findings() -> QuerySet[Finding]:
     return findings.select_related(*FINDING_RELATIONS).order_by("event_id", "pk")
 
 
-def problems(scope: Scope) -> list[Finding]:
+def problems(scope: SessionRange) -> list[Finding]:
     """Return up to MAX_PROBLEMS findings, the most serious kinds first. `Session.problems` has the full count."""
     if not scope.session.problems:
         return []

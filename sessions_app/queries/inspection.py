@@ -9,7 +9,7 @@ from sessions_app.models import Approval, Event, FileChange, Session, Step, Todo
 from sessions_app.queries.bounds import end_of_call, end_of_file_changes, end_of_step
 from sessions_app.queries.events import text_of
 from sessions_app.queries.raw import RawLine, RawLog
-from sessions_app.queries.story import Row, row_number, rows_of, usage_by_step
+from sessions_app.queries.story import StoryRow, load_story_rows, row_number, usage_by_step
 from sessions_app.transcript import Kind
 
 MAX_RELATED_ROWS = 40
@@ -91,7 +91,7 @@ class Inspection:
         return TodoSnapshot.objects.filter(pk=self.event.pk).first()
 
     @cached_property
-    def related(self) -> list[Row]:
+    def related(self) -> list[StoryRow]:
         """The first rows of the event's step. An event that starts or ends a turn, or has no step, gets its turn's."""
         if not self.turn:
             return []
@@ -100,7 +100,7 @@ class Inspection:
         else:
             events = Event.objects.filter(pk__range=(self.turn.pk, self.turn.last_id))
         first_events = events.filter(kind__in=RELATED_KINDS).order_by("pk")[:MAX_RELATED_ROWS]
-        return rows_of(self.session, list(first_events))
+        return load_story_rows(self.session, list(first_events))
 
     @cached_property
     def subagents(self) -> list[Session]:
@@ -116,7 +116,7 @@ class Inspection:
         return [line for line in lines if line]
 
 
-def first_compacted(session: Session, compaction_number: int) -> Event | None:
+def first_compacted_event(session: Session, compaction_number: int) -> Event | None:
     """Return the first event that a compaction replaced: the previous compaction, or else the first prompt.
 
     This is for logs that do not list the replaced events.

@@ -13,7 +13,7 @@ from sessions_app.queries.sessions import SessionFilter, live_q, sort_sessions, 
 from sessions_app.transcript import Relation
 
 PAGE_SIZE = 100
-MOST_LISTED_FILES = 200
+MAX_LISTED_FILES = 200
 MAX_SIDEBAR_SUBAGENTS = 50  # for each parent
 SIDEBAR_FIELDS = ("key", "source", "title", "name", "status", "updated_at", "started_at")
 
@@ -31,7 +31,9 @@ class SessionListPage:
         return page_count(self.total - len(self.live), PAGE_SIZE)
 
 
-def listing(session_filter: SessionFilter, sort: str, page: int, *, by_project: bool = False) -> SessionListPage:
+def load_session_list(
+    session_filter: SessionFilter, sort: str, page: int, *, by_project: bool = False
+) -> SessionListPage:
     """Return one numbered page of the session list. Waiting and running sessions are kept apart from the others."""
     sessions = sort_sessions(session_filter.sessions(), sort)
     live = list(sessions.filter(live_q()).order_by("-status", "-updated_at")[:PAGE_SIZE])
@@ -43,7 +45,7 @@ def listing(session_filter: SessionFilter, sort: str, page: int, *, by_project: 
     return SessionListPage(live, on_page, subagents, sessions.count(), page)
 
 
-def neighbours(session: Session, count: int = 20) -> list[tuple[Session, int]]:
+def sidebar_sessions(session: Session, count: int = 20) -> list[tuple[Session, int]]:
     """Return the sidebar's sessions, each with its depth in the tree.
 
     They are the live sessions, `count` newer ones, this session's root with its subagents, and `count` older ones.
@@ -68,7 +70,7 @@ def neighbours(session: Session, count: int = 20) -> list[tuple[Session, int]]:
     return entries
 
 
-def values_of(field: str) -> list[str]:
+def distinct_values(field: str) -> list[str]:
     """Return the values that sessions have in this field, sorted."""
     return list(Session.objects.order_by(field).values_list(field, flat=True).distinct())
 
@@ -106,7 +108,7 @@ def folder_reports() -> list[FolderReport]:
 def _folder_report(folder: Folder) -> FolderReport:
     counts = dict(folder.files.values_list("state").annotate(files=Count("pk")))
     unread = folder.files.exclude(state=SourceFile.State.READ).order_by("state", "path")
-    return FolderReport(folder, Path(folder.path).exists(), counts, list(unread[:MOST_LISTED_FILES]))
+    return FolderReport(folder, Path(folder.path).exists(), counts, list(unread[:MAX_LISTED_FILES]))
 
 
 def absent_folders() -> dict[str, str]:
@@ -118,6 +120,6 @@ def damaged_sessions() -> QuerySet[Session]:
     return Session.objects.filter(damaged=True).order_by("-updated_at")
 
 
-def trouble_count() -> int:
+def count_import_problems() -> int:
     """Count the files that could not be read and the sessions whose logs are damaged."""
     return SourceFile.objects.filter(state=SourceFile.State.FAILED).count() + damaged_sessions().count()

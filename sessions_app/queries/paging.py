@@ -12,7 +12,7 @@ from sessions_app.models import DerivedRow, Session
 from sessions_app.queries.bounds import end_of_session
 from sessions_app.queries.errors import BadRequestError
 
-MOST_ITEMS = 500
+MAX_PAGE_SIZE = 500
 INTEGER_LIMIT = 2**62  # a larger number from a client could overflow SQLite's integers
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from sessions_app.queries.library import session_counts_by_machine
 from sessions_app.transcript import Json
 
 
-def peer_reports() -> list[tuple[Peer, int]]:
+def peers_with_session_counts() -> list[tuple[Peer, int]]:
     """Return each other machine, with the number of its sessions in this store."""
     counts = session_counts_by_machine()
     return [(peer, counts.get(peer.name, 0)) for peer in Peer.objects.order_by("name")]
@@ -24,7 +24,9 @@ def _offered_logs() -> QuerySet[KeptLog]:
 
     Pulled logs are left out, so that no session returns to its own machine. Partly imported logs are left out too.
     """
-    return KeptLog.objects.exclude(session__path__startswith=Peer.PLACE).exclude(version="").defer("state", "volume")
+    return (
+        KeptLog.objects.exclude(session__path__startswith=Peer.PATH_PREFIX).exclude(version="").defer("state", "volume")
+    )
 
 
 def count_offers() -> int:

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Min, QuerySet
 
-from sessions_app.models import Event, Finding, Session, ToolCall, Turn, number_of
-from sessions_app.queries.events import texts
+from sessions_app.models import Event, Finding, Session, ToolCall, Turn, event_number_of
+from sessions_app.queries.events import texts_by_id
 from sessions_app.queries.findings import problems
-from sessions_app.queries.scope import Scope
-from sessions_app.transcript import FAILURES, CallStatus, Kind
+from sessions_app.queries.scope import SessionRange
+from sessions_app.transcript import FAILED_STATUSES, CallStatus, Kind
 
 MAX_GROUPS = 30
 
@@ -50,10 +50,14 @@ class _EqualRows(NamedTuple):
     size: int
 
 
-def minor_failures(scope: Scope) -> MinorFailures:
+def minor_failures(scope: SessionRange) -> MinorFailures:
     """Count and group the failed calls, errors and retries that have no finding."""
     findings = Finding.objects.filter(event__id__range=scope.ids)
-    calls = scope.rows(ToolCall).filter(status__in=FAILURES).exclude(pk__in=findings.exclude(call=None).values("call"))
+    calls = (
+        scope.rows(ToolCall)
+        .filter(status__in=FAILED_STATUSES)
+        .exclude(pk__in=findings.exclude(call=None).values("call"))
+    )
     events = scope.rows(Event).filter(kind__in=(Kind.ERROR, Kind.RETRY)).exclude(pk__in=findings.values("event"))
     call_groups = _group_equal_rows(calls.values_list("status", "name", "preview"))
     event_groups = _group_equal_rows(events.values_list("kind", "label"))
@@ -76,17 +80,17 @@ def _describe_groups(groups: list[_EqualRows]) -> list[FailureGroup]:
     """Load the first call or the first message of each group."""
     first_ids = [group.first_id for group in groups]
     first_calls = ToolCall.objects.in_bulk(first_ids)
-    messages = texts(pk for pk in first_ids if pk not in first_calls)
+    messages = texts_by_id(pk for pk in first_ids if pk not in first_calls)
     described = []
     for kind, first_id, size in groups:
         if call := first_calls.get(first_id):
             described.append(FailureGroup("call", call.event_number, call.preview, size, call))
         else:
-            described.append(FailureGroup(kind, number_of(first_id), messages[first_id], size))
+            described.append(FailureGroup(kind, event_number_of(first_id), messages[first_id], size))
     return described
 
 
-def neighbour(session: Session, target: str, number: int, *, forwards: bool) -> int | None:
+def find_jump_target(session: Session, target: str, number: int, *, forwards: bool) -> int | None:
     """Return the event number of the nearest turn or problem after event `number`, or before it if not `forwards`.
 
     `target` is "turn" for turns. Any other value means problems.
@@ -105,11 +109,11 @@ def neighbour(session: Session, target: str, number: int, *, forwards: bool) -> 
     else:
         candidates = [
             nearest_id(Event.own(session).filter(kind__in=(Kind.ERROR, Kind.RETRY, Kind.NOTICE))),
-            nearest_id(ToolCall.own(session).filter(status__in=FAILURES)),
-            *(finding.call_id or finding.event_id for finding in problems(Scope(session))),
+            nearest_id(ToolCall.own(session).filter(status__in=FAILED_STATUSES)),
+            *(finding.call_id or finding.event_id for finding in problems(SessionRange(session))),
         ]
     if forwards:
         target_id = min((pk for pk in candidates if pk and pk > current_id), default=None)
     else:
         target_id = max((pk for pk in candidates if pk and pk < current_id), default=None)
-    return number_of(target_id) if target_id else None
+    return event_number_of(target_id) if target_id else None

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.models import EVENT_BITS, Event, Session
 from sessions_app.queries.paging import Page, encode_cursor, page_count, sessions_from_cursor
 from sessions_app.queries.search import EventFilter, search
 from sessions_app.queries.sessions import SessionFilter
-from sessions_app.queries.terms import Query
+from sessions_app.queries.terms import SearchQuery
 from sessions_app.transcript import Kind, Relation
 
 PROJECTS_PER_PAGE = 12
@@ -33,7 +33,7 @@ def list_prompts(sessions: QuerySet[Session], cursor: str | None, limit: int) ->
 
 
 def search_prompts(
-    query: Query, sessions: QuerySet[Session], cursor: str | None, limit: int
+    query: SearchQuery, sessions: QuerySet[Session], cursor: str | None, limit: int
 ) -> Page[tuple[Session, Event]]:
     """Return a page of the prompts that match the query, in the same order as `list_prompts`."""
     hits = search(query, sessions, EventFilter([Kind.PROMPT]), cursor, limit)
@@ -59,7 +59,9 @@ class PromptsPage:
     pages: int
 
 
-def first_prompts(session_filter: SessionFilter, query: Query, page: int, *, unfiled: bool = False) -> PromptsPage:
+def first_prompts(
+    session_filter: SessionFilter, query: SearchQuery, page: int, *, unfiled: bool = False
+) -> PromptsPage:
     """Return a page of the sessions' first prompts, grouped by project, the most recent project first.
 
     With several projects, each shows only its latest prompts. With one, the pages go through all of its prompts.
@@ -108,7 +110,7 @@ def _first_prompt_column(column: str) -> Subquery:
     return Subquery(own_events.filter(kind=Kind.PROMPT).order_by("pk").values(column)[:1])
 
 
-def _matching_sessions(sessions: QuerySet[Session], query: Query) -> list[tuple[int, str]]:
+def _matching_sessions(sessions: QuerySet[Session], query: SearchQuery) -> list[tuple[int, str]]:
     """Return the id and project of each session whose first prompt or title matches. An empty query matches all."""
     if not query.terms:
         return list(sessions.values_list("pk", "project"))
@@ -116,5 +118,5 @@ def _matching_sessions(sessions: QuerySet[Session], query: Query) -> list[tuple[
     return [
         (pk, project)
         for pk, project, title, name, body in rows
-        if query.matches(f"{unpack(body or b'')}\n{name or title}")
+        if query.matches(f"{unpack_text(body or b'')}\n{name or title}")
     ]

@@ -7,8 +7,8 @@ from typing import Any
 from django.db.models import QuerySet, Sum
 
 from sessions_app.agents import SOURCES
-from sessions_app.agents.base import Label
-from sessions_app.lib.compression import decompress, lines_of
+from sessions_app.agents.base import LineLabel
+from sessions_app.lib.compression import decompress, decompress_lines
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Block, KeptLog, Session, SideFile
 
@@ -17,7 +17,7 @@ from sessions_app.models import Block, KeptLog, Session, SideFile
 class RawLine:
     number: int
     data: bytes
-    label: Label | None  # None if the line is not a JSON object
+    label: LineLabel | None  # None if the line is not a JSON object
 
 
 class RawLog:
@@ -38,7 +38,7 @@ class RawLog:
         block_start = self.blocks.filter(first_line__lte=first).values_list("first_line", flat=True).last() or 1
         blocks = self.blocks.filter(first_line__range=(block_start, first + count - 1))
         for first_line, data in blocks.values_list("first_line", "data").iterator(4):
-            for number, line in enumerate(lines_of(data), first_line):
+            for number, line in enumerate(decompress_lines(data), first_line):
                 if first <= number < first + count:
                     record = parse_or_none(line)
                     yield RawLine(number, line, self.source.label(record) if isinstance(record, dict) else None)
@@ -56,7 +56,7 @@ class RawLog:
                 block = self.blocks.filter(first_line__lte=number).last()
                 if block:
                     block_start = block.first_line
-                    block_lines = lines_of(block.data)
+                    block_lines = decompress_lines(block.data)
             if block_start <= number < block_start + len(block_lines):
                 parsed[number] = parse_or_none(block_lines[number - block_start])
         return parsed

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sessions_app.analysis.audit.matching import describing_rule, main_lines, risky_commands, telling_line
 from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
 from sessions_app.models import Session, ToolCall
-from sessions_app.queries.events import texts
+from sessions_app.queries.events import texts_by_id
 from sessions_app.transcript import CallStatus
 
 MAX_SESSIONS = 100
@@ -76,7 +76,7 @@ def _matched_line(book: Rulebook, rule: Rule, call: ToolCall) -> str:
         return main_lines(call)[0] or call.name
     if call.output_size > MAX_OUTPUT_SIZE:
         return ""
-    output = texts([call.result_id]).get(call.result_id, "")
+    output = texts_by_id([call.result_id]).get(call.result_id, "")
     line = telling_line(book, rule, output)
     if line and any(book.excepts(rule, command) for command in main_lines(call)):
         return ""

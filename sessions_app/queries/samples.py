@@ -7,11 +7,11 @@ from typing import Generic, TypeVar
 
 from django.db.models import QuerySet
 
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Approval, DerivedRow, Event, FileChange, Session, ToolCall, Turn
 from sessions_app.queries import steps
-from sessions_app.queries.scope import Scope
-from sessions_app.transcript import FAILURES, Kind
+from sessions_app.queries.scope import SessionRange
+from sessions_app.transcript import FAILED_STATUSES, Kind
 
 T = TypeVar("T")
 
@@ -50,15 +50,15 @@ def sample_calls(session: Session, limit: int) -> Sample[ToolCall]:
     """Failed calls, then the others. If not all calls fit, failed calls get up to half of the limit."""
     calls = ToolCall.own(session)
     failed_limit = limit // 2 if calls.count() > limit else limit
-    failed = _first_and_last(calls.filter(status__in=FAILURES), failed_limit)
-    others = _first_and_last(calls.exclude(status__in=FAILURES), limit - len(failed.items))
+    failed = _first_and_last(calls.filter(status__in=FAILED_STATUSES), failed_limit)
+    others = _first_and_last(calls.exclude(status__in=FAILED_STATUSES), limit - len(failed.items))
     return Sample(failed.items + others.items, failed.total + others.total)
 
 
 def sample_reasoning(session: Session, limit: int, score: Callable[[str], tuple[int, ...]]) -> Sample[Event]:
     """The reasoning events whose texts have the highest scores, in the order of the log."""
-    events = steps.reasoning_events(Scope(session))
-    scored = ((score(unpack(body)), event_id) for event_id, body in events.values_list("pk", "body").iterator())
+    events = steps.reasoning_events(SessionRange(session))
+    scored = ((score(unpack_text(body)), event_id) for event_id, body in events.values_list("pk", "body").iterator())
     best_ids = [event_id for _score, event_id in nlargest(limit, scored)]
     return Sample(list(events.filter(pk__in=best_ids)), events.count())
 

@@ -13,7 +13,7 @@ AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 @dataclass
-class Scope:
+class SessionRange:
     """A session, or the part of it between two times."""
 
     session: Session
@@ -39,7 +39,7 @@ class Scope:
 
     def rows(self, model: type[DerivedRow]) -> QuerySet[DerivedRow]:
         """Return the rows of this table that lie in the range, in order."""
-        return self.within(model._default_manager.filter(pk__range=self.ids).order_by("pk"), *model.PERIOD)
+        return self.within(model._default_manager.filter(pk__range=self.ids).order_by("pk"), *model.TIME_FIELDS)
 
     def within(self, rows: QuerySet[AnyModel], start_field: str, end_field: str) -> QuerySet[AnyModel]:
         """Keep the rows that overlap the time range. The two fields hold a row's start time and end time."""
@@ -55,7 +55,7 @@ class Scope:
 
 
 @dataclass
-class Place:
+class WindowPosition:
     """Where a window lies, in event numbers. If nothing is set, it starts at the first row."""
 
     at: int | None = None  # the window's first row
@@ -91,7 +91,9 @@ class Window(Generic[DerivedRow]):
         self.rows = self.rows[start:stop]
 
 
-def window(session: Session, rows: QuerySet[DerivedRow], position: Place, size: int) -> Window[DerivedRow]:
+def load_window(
+    session: Session, rows: QuerySet[DerivedRow], position: WindowPosition, size: int
+) -> Window[DerivedRow]:
     """Load up to `size` of the rows at this position."""
     # Every bound is written as a range, because SQLite seeks by the last BETWEEN and only scans for a plain < or >.
     first_id, last_id = session.all_ids

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from sessions_app.analysis.search_words import searchable_text
 from sessions_app.db.sqlite import index
 from sessions_app.db.sqlite.index import Candidate
-from sessions_app.lib.compression import unpack
-from sessions_app.lib.words import searchable_text
-from sessions_app.models import LAST_NUMBER, Session, ids_from, number_of, row_id
+from sessions_app.lib.compression import unpack_text
+from sessions_app.models import MAX_EVENT_NUMBER, Session, event_number_of, id_range_from, row_id
 from sessions_app.queries.paging import EventCursor, Page, encode_cursor, sessions_from_cursor
-from sessions_app.queries.terms import Query
+from sessions_app.queries.terms import SearchQuery
 from sessions_app.transcript import Group, Kind
 
 TIME_LIMIT_SECONDS = 3.0
@@ -73,7 +73,7 @@ class _Match(NamedTuple):
 
 
 def search(
-    query: Query,
+    query: SearchQuery,
     sessions: QuerySet[Session],
     event_filter: EventFilter,
     cursor: str | None = None,
@@ -110,7 +110,9 @@ def search(
             first_number = max(first_number, last.event_number + 1)
         session_hits = 0
         for event in finder.candidates(session_id, first_number, "" if is_partly_searched else name):
-            text = searchable_text(event.kind, event.label, unpack(event.body)) if event_filter.accepts(event) else ""
+            text = (
+                searchable_text(event.kind, event.label, unpack_text(event.body)) if event_filter.accepts(event) else ""
+            )
             if query.matches(text):
                 if session_hits == per_session:
                     results.with_more.add(session_id)
@@ -118,20 +120,20 @@ def search(
                 # When hits are grouped by session, a page ends only between two sessions.
                 is_inside_group = per_session and session_hits
                 if len(matches) >= limit and not is_inside_group:
-                    return finish(EventCursor(started_at, session_id, number_of(event.id) - 1))
+                    return finish(EventCursor(started_at, session_id, event_number_of(event.id) - 1))
                 matches.append(_Match(session_id, event, query.snippet(text)))
                 finder.scan_budget += SCAN_BUDGET_PER_HIT
                 session_hits += 1
             if time.monotonic() > deadline:
                 results.stopped_early = True
-                return finish(EventCursor(started_at, session_id, number_of(event.id)))
+                return finish(EventCursor(started_at, session_id, event_number_of(event.id)))
     return finish(None)
 
 
 def _load_hits(matches: list[_Match]) -> list[Hit]:
     sessions = Session.objects.in_bulk({match.session_id for match in matches})
     return [
-        Hit(sessions[session_id], number_of(event.id), event.kind, event.group, event.label, event.time, snippet)
+        Hit(sessions[session_id], event_number_of(event.id), event.kind, event.group, event.label, event.time, snippet)
         for session_id, event, snippet in matches
     ]
 
@@ -139,14 +141,14 @@ def _load_hits(matches: list[_Match]) -> list[Hit]:
 class _CandidateFinder:
     """Finds the events that may match a query, first by scanning and then through the index."""
 
-    def __init__(self, query: Query, session_ids: list[int]) -> None:
+    def __init__(self, query: SearchQuery, session_ids: list[int]) -> None:
         self.words = {word for term in query.terms for word in term.index_words()}
-        self.id_range = row_id(min(session_ids, default=0), 0), row_id(max(session_ids, default=0), LAST_NUMBER)
+        self.id_range = row_id(min(session_ids, default=0), 0), row_id(max(session_ids, default=0), MAX_EVENT_NUMBER)
         self.scan_budget: float = SCAN_BUDGET
 
     def candidates(self, session_id: int, first_number: int, name: str) -> Iterator[Candidate]:
         """Yield a session's events that may match, in order. The name that the user gave it comes first, as event 0."""
-        first_id, last_id = ids_from(session_id, first_number)
+        first_id, last_id = id_range_from(session_id, first_number)
         if name:
             yield Candidate(row_id(session_id, 0), Kind.TITLE, Group.SESSION, None, "", name.encode())
         if self.should_scan:

@@ -8,8 +8,8 @@ from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.agents import SOURCES
 from sessions_app.db.sqlite.lookup import ValueById
-from sessions_app.lib.compression import unpack
-from sessions_app.lib.paths import names_project
+from sessions_app.lib.compression import unpack_text
+from sessions_app.lib.paths import matches_project
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
 from sessions_app.queries.costs import microdollars_by_session
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
@@ -187,7 +187,7 @@ class SessionFilter:
             if text := getattr(self, column):
                 condition &= contains_q(text, column)
         if self.project:
-            names = [name for name, _count in projects() if names_project(self.project, name)]
+            names = [name for name, _count in list_projects() if matches_project(self.project, name)]
             condition &= Q(project__in=names)
         if self.file:
             condition &= changed_file_q(self.file)
@@ -251,7 +251,7 @@ def list_sessions(session_filter: SessionFilter, sort: str, cursor: str | None, 
         sessions = sessions.filter(later_value | same_value_later_id)
     else:
         # The watermark is taken first, so that the filter sees every timeout that the watermark has passed.
-        mark = max(watermark(), latest_timeout())
+        mark = max(last_write_time(), latest_timeout())
         sessions = sort_sessions(session_filter.sessions(), sort)
     loaded = list(sessions[: limit + 1])
     next_cursor = None
@@ -262,17 +262,17 @@ def list_sessions(session_filter: SessionFilter, sort: str, cursor: str | None, 
     return SessionResults(loaded[:limit], next_cursor, total, mark)
 
 
-def watermark() -> int:
+def last_write_time() -> int:
     """Return when the store last wrote to any session, or 0 if it has no sessions."""
     return Session.objects.aggregate(latest=Max("changed_at"))["latest"] or 0
 
 
 def sessions_version() -> tuple[int, int]:
     """Return a value that changes whenever a session is added, changed or forgotten."""
-    return watermark(), Session.objects.count()
+    return last_write_time(), Session.objects.count()
 
 
-def projects() -> list[tuple[str, int]]:
+def list_projects() -> list[tuple[str, int]]:
     """Return each project directory with its number of sessions, sorted by directory."""
     counted = Session.objects.filter(project__gt="").values_list("project").annotate(sessions=Count("pk"))
     return list(counted.order_by("project"))
@@ -281,7 +281,7 @@ def projects() -> list[tuple[str, int]]:
 def final_texts(sessions: Iterable[Session]) -> dict[int, str]:
     """Return the text of each session's last answer, by session id."""
     ids = [session.row_id(session.answer_number) for session in sessions if session.answer_number]
-    return {pk: unpack(body) for pk, body in Event.objects.filter(pk__in=ids).values_list("session_id", "body")}
+    return {pk: unpack_text(body) for pk, body in Event.objects.filter(pk__in=ids).values_list("session_id", "body")}
 
 
 def subagents_by_parent(parents: Iterable[Session]) -> dict[int, list[Session]]:

@@ -9,20 +9,20 @@ from typing import NamedTuple
 from django.db.models import F, Q
 
 from sessions_app.analysis.timesplit import split_time
-from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, WithTimeSplit, number_of
+from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, WithTimeSplit, event_number_of
 from sessions_app.queries.bounds import end_of_step
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.steps import step_names
-from sessions_app.transcript import FAILURES, CallStatus, Kind, Part, Relation, Span, Wait
+from sessions_app.transcript import FAILED_STATUSES, CallStatus, Kind, Relation, Span, TimePart, Wait
 
 MAX_SUBJECT_LENGTH = 200
 MAX_SUBAGENTS = 200
 
 
-class Stretch(NamedTuple):
+class ActivitySpan(NamedTuple):
     """A period that was spent on one thing: a model call, a tool call or a wait."""
 
-    part: Part
+    part: TimePart
     start: int
     end: int
     event: int
@@ -64,9 +64,9 @@ class StepSpan(NamedTuple):
     replied: int | None
 
     @property
-    def model(self) -> Stretch:
+    def model(self) -> ActivitySpan:
         """The part of the step in which the model was answering."""
-        return Stretch(Part.MODEL, self.start, self.replied or self.end, number_of(self.id))
+        return ActivitySpan(TimePart.MODEL, self.start, self.replied or self.end, event_number_of(self.id))
 
     @property
     def phases(self) -> list[tuple[str, int, int]]:
@@ -88,7 +88,7 @@ class Marker(NamedTuple):
     label: str
 
 
-def turn_spans(scope: Scope) -> list[TurnSpan]:
+def turn_spans(scope: SessionRange) -> list[TurnSpan]:
     """Return the turns whose times are known."""
     turns = scope.rows(Turn).filter(active_ms__isnull=False)
     renamed = {"start": "started_at", "end": "ended_at"}
@@ -96,38 +96,40 @@ def turn_spans(scope: Scope) -> list[TurnSpan]:
     return [TurnSpan(*row) for row in turns.values_list(*columns)]
 
 
-def step_spans(scope: Scope, condition: Q) -> list[StepSpan]:
+def step_spans(scope: SessionRange, condition: Q) -> list[StepSpan]:
     """Return the steps that meet the condition and whose times are known."""
     steps = scope.rows(Step).filter(condition, started_at__isnull=False, ended_at__isnull=False)
     columns = ("id", "number", "started_at", "ended_at", "first_token_at", "text_at", "arguments_at", "replied_at")
     return [StepSpan(*row) for row in steps.values_list(*columns)]
 
 
-def call_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
+def call_spans(scope: SessionRange, condition: Q) -> Iterator[ActivitySpan]:
     """Yield the time in which each tool call ran. It starts after the call's wait for approval."""
     calls = scope.rows(ToolCall).filter(condition, started_at__isnull=False)
     calls = calls.annotate(running_at=F("started_at") + F("wait_ms"))
     columns = ("pk", "running_at", "ended_at", "name", "subject", "status")
     for pk, start, end, name, subject, status in calls.values_list(*columns):
-        yield Stretch(Part.TOOLS, start, end or start, number_of(pk), name, subject[:MAX_SUBJECT_LENGTH], status)
+        yield ActivitySpan(
+            TimePart.TOOLS, start, end or start, event_number_of(pk), name, subject[:MAX_SUBJECT_LENGTH], status
+        )
 
 
-def wait_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
+def wait_spans(scope: SessionRange, condition: Q) -> Iterator[ActivitySpan]:
     """Yield the waits for approvals, the waits before retries, and the estimated waits for the user."""
     yield from _approval_spans(scope, condition)
     yield from _retry_spans(scope, condition)
     yield from _estimated_wait_spans(scope.session, _estimated_waits(scope, condition))
 
 
-def _approval_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
+def _approval_spans(scope: SessionRange, condition: Q) -> Iterator[ActivitySpan]:
     approvals = scope.rows(Approval).filter(condition, asked_at__isnull=False)
     columns = ("pk", "asked_at", "decided_at", "tool", "call__subject", "outcome")
     for pk, start, end, tool, subject, outcome in approvals.values_list(*columns):
         short_subject = (subject or "")[:MAX_SUBJECT_LENGTH]
-        yield Stretch(Part.APPROVAL, start, end or start, number_of(pk), tool, short_subject, outcome)
+        yield ActivitySpan(TimePart.APPROVAL, start, end or start, event_number_of(pk), tool, short_subject, outcome)
 
 
-def _retry_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
+def _retry_spans(scope: SessionRange, condition: Q) -> Iterator[ActivitySpan]:
     """Yield the delay of each retry in the range's turns, even if it starts outside the time range."""
     if not scope.session.retry_ms:
         return
@@ -135,10 +137,10 @@ def _retry_spans(scope: Scope, condition: Q) -> Iterator[Stretch]:
     for pk, time, label, detail in retries.values_list("pk", "time", "label", "detail"):
         start = time or 0
         delay_ms = (detail or {}).get("ms") or 0
-        yield Stretch(Part.RETRY, start, start + delay_ms, number_of(pk), label)
+        yield ActivitySpan(TimePart.RETRY, start, start + delay_ms, event_number_of(pk), label)
 
 
-def _estimated_waits(scope: Scope, turn_condition: Q) -> list[Wait]:
+def _estimated_waits(scope: SessionRange, turn_condition: Q) -> list[Wait]:
     """Return the estimated waits for the user that overlap the time range."""
     if not scope.session.estimated_wait_ms:
         return []
@@ -147,27 +149,27 @@ def _estimated_waits(scope: Scope, turn_condition: Q) -> list[Wait]:
     return [wait for wait in waits if wait.end >= (scope.start or 0) and wait.start <= (scope.end or wait.start)]
 
 
-def _estimated_wait_spans(session: Session, waits: list[Wait]) -> Iterator[Stretch]:
+def _estimated_wait_spans(session: Session, waits: list[Wait]) -> Iterator[ActivitySpan]:
     """Turn the waits into spans. A wait inside a tool call gets that call's name and subject."""
     call_ids = [session.row_id(wait.event) for wait in waits if wait.in_call]
     calls = ToolCall.objects.only("name", "subject").in_bulk(call_ids)
     for wait in waits:
-        span = Stretch(Part.ESTIMATED_WAIT, wait.start, wait.end, wait.event)
+        span = ActivitySpan(TimePart.ESTIMATED_WAIT, wait.start, wait.end, wait.event)
         if wait.in_call:
             call = calls[session.row_id(wait.event)]
             span = span._replace(name=call.name, subject=call.subject[:MAX_SUBJECT_LENGTH])
         yield span
 
 
-def markers(scope: Scope) -> list[Marker]:
+def markers(scope: SessionRange) -> list[Marker]:
     """Return the todo updates, compactions, errors and failed calls whose times are known."""
     kinds = (Kind.TODOS, Kind.COMPACTION, Kind.ERROR)
     events = scope.rows(Event).filter(kind__in=kinds).values_list("kind", "time", "pk", "label")
-    calls = scope.rows(ToolCall).filter(status__in=FAILURES).values_list("status", "ended_at", "pk", "name")
-    return [Marker(kind, time, number_of(pk), label) for kind, time, pk, label in [*events, *calls] if time]
+    calls = scope.rows(ToolCall).filter(status__in=FAILED_STATUSES).values_list("status", "ended_at", "pk", "name")
+    return [Marker(kind, time, event_number_of(pk), label) for kind, time, pk, label in [*events, *calls] if time]
 
 
-def between(turns: list[TurnSpan]) -> Q:
+def in_turns_q(turns: list[TurnSpan]) -> Q:
     """Match the rows of these turns. Consecutive turns share one id range, which keeps the SQL short."""
     if not turns:
         return Q(pk__in=[])
@@ -180,39 +182,39 @@ def between(turns: list[TurnSpan]) -> Q:
     return Q(*(Q(pk__range=id_range) for id_range in id_ranges), _connector=Q.OR)
 
 
-def time_split(scope: Scope) -> WithTimeSplit:
+def time_split(scope: SessionRange) -> WithTimeSplit:
     """Return how the active time in the range divides into model, tools, approvals, retries and estimated waits."""
     if not scope.ranged or scope.session.active_ms is None:
         return scope.session
     active_ms = 0
-    totals = dict.fromkeys(Part, 0)
+    totals = dict.fromkeys(TimePart, 0)
     for turn in turn_spans(scope):
         start = max(turn.start, scope.start or 0)
         end = min(turn.end, scope.end or turn.end)
         active_ms += max(end - start, 0)
         turn_parts = _split_turn(scope, turn, start, end)
-        for part in Part:
+        for part in TimePart:
             totals[part] += turn_parts[part]
     return Turn(active_ms=active_ms, **{f"{part}_ms": ms for part, ms in totals.items()})
 
 
-def _split_turn(scope: Scope, turn: TurnSpan, start: int, end: int) -> dict[Part, int]:
+def _split_turn(scope: SessionRange, turn: TurnSpan, start: int, end: int) -> dict[TimePart, int]:
     """Return the milliseconds of each part between two times in a turn. A whole turn has them stored."""
     if (start, end) == (turn.start, turn.end):
-        return {part: getattr(turn, f"{part}_ms") for part in Part}
-    in_turn = between([turn])
+        return {part: getattr(turn, f"{part}_ms") for part in TimePart}
+    in_turn = in_turns_q([turn])
     model_spans = (step.model for step in step_spans(scope, in_turn))
     spans = [*model_spans, *call_spans(scope, in_turn), *wait_spans(scope, in_turn)]
     return split_time((Span(span.part, span.start, span.end) for span in spans), start, end)
 
 
-def longest_spans(scope: Scope, count: int = 3) -> list[Stretch]:
+def longest_spans(scope: SessionRange, count: int = 3) -> list[ActivitySpan]:
     """Return the longest tool calls, model calls and waits. A call's time leaves out the waits inside it."""
     spans = [*_longest_tool_calls(scope, count), *_longest_model_calls(scope, count), *longest_waits(scope, count)]
     return nlargest(count, (span for span in spans if span.ms > 0), key=attrgetter("ms"))
 
 
-def longest_waits(scope: Scope, count: int) -> list[Stretch]:
+def longest_waits(scope: SessionRange, count: int) -> list[ActivitySpan]:
     """Return the longest waits of any kind, the longest first."""
     decided = scope.rows(Approval).filter(decided_at__isnull=False)
     approval_ids = decided.order_by(F("asked_at") - F("decided_at")).values_list("pk", flat=True)[:count]
@@ -226,16 +228,16 @@ def longest_waits(scope: Scope, count: int) -> list[Stretch]:
     return nlargest(count, waits, key=attrgetter("ms"))
 
 
-def _longest_tool_calls(scope: Scope, count: int) -> Iterator[Stretch]:
+def _longest_tool_calls(scope: SessionRange, count: int) -> Iterator[ActivitySpan]:
     """Yield the tool calls that ran longest. Only the length of these spans is real: each starts at 0."""
     timed = scope.rows(ToolCall).filter(started_at__isnull=False, ended_at__isnull=False)
     longest_first = timed.exclude(status=CallStatus.REJECTED).order_by(F("started_at") + F("wait_ms") - F("ended_at"))
     for call in longest_first[:count]:
         subject = call.subject[:MAX_SUBJECT_LENGTH]
-        yield Stretch(Part.TOOLS, 0, call.duration_ms or 0, call.event_number, call.name, subject, call.status)
+        yield ActivitySpan(TimePart.TOOLS, 0, call.duration_ms or 0, call.event_number, call.name, subject, call.status)
 
 
-def _longest_model_calls(scope: Scope, count: int) -> Iterator[Stretch]:
+def _longest_model_calls(scope: SessionRange, count: int) -> Iterator[ActivitySpan]:
     """Yield the longest model calls, each shortened by the retry delays and the long silences inside it."""
     answered = scope.rows(Step).filter(replied_at__isnull=False, started_at__isnull=False)
     # Twice as many are loaded, because some become short once their waits are taken out.
@@ -252,11 +254,11 @@ def _retry_delay_ms(session: Session, step: StepSpan) -> int:
     """Add up the delays of the retries in the step's model call."""
     if not session.retry_ms:
         return 0
-    retries = _retry_spans(Scope(session), Q(pk__range=(step.id, end_of_step(step.id))))
+    retries = _retry_spans(SessionRange(session), Q(pk__range=(step.id, end_of_step(step.id))))
     return sum(retry.ms for retry in retries if step.model.start <= retry.start < step.model.end)
 
 
-def subagent_spans(scope: Scope) -> list[Session]:
+def subagents_in_range(scope: SessionRange) -> list[Session]:
     """Return the direct subagents that were active in the time range, in the order in which they started."""
     subagents = scope.session.children.filter(relation=Relation.SUBAGENT, updated_at__gte=scope.start or 1)
     if scope.end is not None:

@@ -12,8 +12,8 @@ from sessions_app.models import Approval, Event, Session, Step, TodoSnapshot, To
 from sessions_app.queries.bounds import end_of_call, end_of_step
 from sessions_app.queries.events import text_of
 from sessions_app.queries.paging import Page, load_page
-from sessions_app.queries.scope import Scope
-from sessions_app.queries.story import Row, rows_of
+from sessions_app.queries.scope import SessionRange
+from sessions_app.queries.story import StoryRow, load_story_rows
 from sessions_app.transcript import Kind
 
 
@@ -32,7 +32,7 @@ class FlowStage:
     calls: list[ToolCall]
 
 
-def flow(calls: list[ToolCall]) -> tuple[list[FlowStage], dict[int | None, list[ToolCall]]]:
+def load_flow(calls: list[ToolCall]) -> tuple[list[FlowStage], dict[int | None, list[ToolCall]]]:
     """Group the calls into stages. Also return their nested calls, by the id of the call that made them."""
     if not calls:
         return [], {}
@@ -75,11 +75,11 @@ class Thought:
     replied: bool  # the step also wrote a reply
 
 
-def reasoning_events(scope: Scope) -> QuerySet[Event]:
+def reasoning_events(scope: SessionRange) -> QuerySet[Event]:
     return scope.rows(Event).filter(kind=Kind.REASONING)
 
 
-def thoughts(session: Session, events: list[Event]) -> list[Thought]:
+def load_thoughts(session: Session, events: list[Event]) -> list[Thought]:
     """Load the text of each reasoning event, with the calls and the reply that followed in its step."""
     if not events:
         return []
@@ -108,7 +108,7 @@ class ApprovalTotals(NamedTuple):
     longest_wait_ms: int
 
 
-def approval_totals(scope: Scope) -> ApprovalTotals:
+def approval_totals(scope: SessionRange) -> ApprovalTotals:
     wait = F("decided_at") - F("asked_at")
     by_outcome = scope.rows(Approval).values("outcome").order_by("outcome")
     groups = list(by_outcome.annotate(count=Count("pk"), total=Sum(wait), longest=Max(wait)))
@@ -123,7 +123,7 @@ def list_approvals(session: Session, cursor: str | None, limit: int) -> Page[App
     return load_page(Approval.own(session), cursor, limit)
 
 
-def what_followed(session: Session, approvals: list[Approval]) -> dict[int, Row]:
+def next_action_by_approval(session: Session, approvals: list[Approval]) -> dict[int, StoryRow]:
     """Return, by approval id, the agent's first call or reply after the result of the call that was asked about."""
     if not approvals:
         return {}
@@ -140,7 +140,7 @@ def what_followed(session: Session, approvals: list[Approval]) -> dict[int, Row]
         if index < len(action_ids):
             next_ids[approval_id] = action_ids[index]
     events = list(Event.objects.filter(pk__in=next_ids.values()).order_by("pk"))
-    rows_by_id = {row.event.pk: row for row in rows_of(session, events)}
+    rows_by_id = {row.event.pk: row for row in load_story_rows(session, events)}
     return {approval_id: rows_by_id[action_id] for approval_id, action_id in next_ids.items()}
 
 
@@ -169,11 +169,11 @@ class TodoUpdate:
         return sum(status == "completed" for status in self.items.values())
 
 
-def todo_events(scope: Scope) -> QuerySet[Event]:
+def todo_events(scope: SessionRange) -> QuerySet[Event]:
     return scope.rows(Event).filter(kind=Kind.TODOS)
 
 
-def snapshots(session: Session, events: list[Event]) -> list[TodoUpdate]:
+def load_todo_updates(session: Session, events: list[Event]) -> list[TodoUpdate]:
     """Load the todo list at each of these consecutive todo events, and compare it with the list before."""
     if not events:
         return []

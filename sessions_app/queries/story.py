@@ -9,9 +9,9 @@ from django.db.models import Q, Sum
 
 from sessions_app.analysis.audit.matching import describing_rule
 from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.models import (
-    LAST_NUMBER,
+    MAX_EVENT_NUMBER,
     Approval,
     DerivedRow,
     Event,
@@ -23,20 +23,20 @@ from sessions_app.models import (
     ToolCall,
     Turn,
     Usage,
-    number_of,
+    event_number_of,
 )
 from sessions_app.queries.bounds import end_of_file_changes, end_of_step
 from sessions_app.queries.evidence import runs_by_call
-from sessions_app.queries.scope import Place, Scope, Window, window
+from sessions_app.queries.scope import SessionRange, Window, WindowPosition, load_window
 from sessions_app.transcript import CallStatus, Kind, Purpose, Status, ToolKind
 
 WINDOW_SIZE = 100
 MAX_MESSAGE_CHARACTERS = 16_000  # the page loads the rest of a longer message on a click
 MAX_WINDOW_CHARACTERS = 40_000
-SPOKEN = (Kind.PROMPT, Kind.REPLY)
+MESSAGE_KINDS = (Kind.PROMPT, Kind.REPLY)
 TURN_KINDS = (Kind.TURN, Kind.TURN_END)
 # These events get no row. They are bookkeeping, or they are shown inside the row of their call.
-UNTOLD = (
+HIDDEN_KINDS = (
     Kind.NOTE,
     Kind.TITLE,
     Kind.SETTING,
@@ -51,7 +51,7 @@ KINDS_SHOWN_WHEN_SELECTED = (Kind.TITLE, Kind.SETTING, Kind.RESULT)
 
 
 @dataclass
-class Row:
+class StoryRow:
     """An event with the related rows that are shown with it. Which of them are set depends on the event's kind."""
 
     event: Event
@@ -76,50 +76,51 @@ class Fold:
 
     kind: str
     count: int
-    rows: list[Row]
+    rows: list[StoryRow]
     rule: Rule | None = None
 
 
 def row_number(event: Event) -> int:
     """Return the number of the row that shows the event. For example, a result is shown in its call's row."""
-    return number_of(event.call_id) if event.call_id and event.kind != Kind.APPROVAL else event.event_number
+    return event_number_of(event.call_id) if event.call_id and event.kind != Kind.APPROVAL else event.event_number
 
 
-def story(
-    scope: Scope,
-    position: Place,
+def load_story(
+    scope: SessionRange,
+    position: WindowPosition,
     *,
     conversation_only: bool = False,
     groups: Collection[str] = (),
     wanted: Event | None = None,
-) -> tuple[Window[Event], list[Row]]:
+) -> tuple[Window[Event], list[StoryRow]]:
     """Return a window of events and their rows. `wanted` is the selected event, which may get a row though hidden."""
-    shown_kinds = Q(kind__in=[Kind.TURN, *SPOKEN]) if conversation_only else ~Q(kind__in=UNTOLD)
+    shown_kinds = Q(kind__in=[Kind.TURN, *MESSAGE_KINDS]) if conversation_only else ~Q(kind__in=HIDDEN_KINDS)
     events = scope.rows(Event).filter(shown_kinds)
     if groups:
         events = events.filter(group__in=groups)
-    shown = window(scope.session, events, position, WINDOW_SIZE)
+    shown = load_window(scope.session, events, position, WINDOW_SIZE)
     if wanted and _needs_extra_row(wanted, shown, position):
         shown.rows = sorted([*shown.rows, wanted], key=lambda event: event.pk)
     _trim_to_text_limit(shown, position)
-    return shown, rows_of(scope.session, shown.rows)
+    return shown, load_story_rows(scope.session, shown.rows)
 
 
-def _needs_extra_row(selected: Event, shown: Window[Event], position: Place) -> bool:
+def _needs_extra_row(selected: Event, shown: Window[Event], position: WindowPosition) -> bool:
     """Return whether the selected event lies in the window and no row would show it."""
     number = selected.event_number
     if selected.kind not in KINDS_SHOWN_WHEN_SELECTED or row_number(selected) != number:
         return False
-    window_end = shown.following or position.until or LAST_NUMBER
+    window_end = shown.following or position.until or MAX_EVENT_NUMBER
     if not (position.at or 0) <= number < window_end:
         return False
     return bool(position.around) or shown.first <= number
 
 
-def _trim_to_text_limit(shown: Window[Event], position: Place) -> None:
+def _trim_to_text_limit(shown: Window[Event], position: WindowPosition) -> None:
     """Drop rows until the window's messages fit MAX_WINDOW_CHARACTERS. Rows after the selected one go first."""
     sizes = [
-        min(len(unpack(event.body)), MAX_MESSAGE_CHARACTERS) if event.kind in SPOKEN else 0 for event in shown.rows
+        min(len(unpack_text(event.body)), MAX_MESSAGE_CHARACTERS) if event.kind in MESSAGE_KINDS else 0
+        for event in shown.rows
     ]
     start, stop = 0, len(sizes)
     while sum(sizes[start:stop]) > MAX_WINDOW_CHARACTERS:
@@ -131,7 +132,7 @@ def _trim_to_text_limit(shown: Window[Event], position: Place) -> None:
     shown.keep(start, stop)
 
 
-def rows_of(session: Session, events: list[Event]) -> list[Row]:
+def load_story_rows(session: Session, events: list[Event]) -> list[StoryRow]:
     """Make a row for each event, and load what the rows show in a fixed number of queries. `events` is in order."""
     if not events:
         return []
@@ -150,10 +151,10 @@ def rows_of(session: Session, events: list[Event]) -> list[Row]:
         # The end of a completed turn needs no row, and a failed turn already has a row for its error.
         if event.kind == Kind.TURN_END and (event.label == Status.COMPLETED or (turn and turn.error)):
             continue
-        row = Row(
+        row = StoryRow(
             event=event,
             number=event.event_number,
-            text="" if event.pk in calls else unpack(event.body),
+            text="" if event.pk in calls else unpack_text(event.body),
             undone=session.is_undone(event.event_number),
             inherited=event.event_number < session.own_from,
             turn=turn,
@@ -206,7 +207,7 @@ def subagents_by_call(session: Session, calls: list[ToolCall]) -> dict[int | Non
     return by_call
 
 
-def folded(rows: list[Row], rules: Rulebook) -> Iterator[Row | Fold]:
+def fold_rows(rows: list[StoryRow], rules: Rulebook) -> Iterator[StoryRow | Fold]:
     """Yield the rows, with runs of similar rows collapsed into a Fold.
 
     Such a run is injected context, or calls that match the same folding rule together with the reasoning between them.
@@ -224,7 +225,7 @@ def folded(rows: list[Row], rules: Rulebook) -> Iterator[Row | Fold]:
             yield from group
 
 
-def _fold_keys(rows: list[Row], rules: Rulebook) -> list[Rule | str]:
+def _fold_keys(rows: list[StoryRow], rules: Rulebook) -> list[Rule | str]:
     """Return each row's folding rule, or else its kind. Reasoning after a foldable call gets that call's rule."""
     keys: list[Rule | str] = []
     for row in rows:
@@ -235,7 +236,7 @@ def _fold_keys(rows: list[Row], rules: Rulebook) -> list[Rule | str]:
     return keys
 
 
-def _folding_rule(row: Row, rules: Rulebook) -> Rule | None:
+def _folding_rule(row: StoryRow, rules: Rulebook) -> Rule | None:
     """Return the folding rule that matches the row's call. Failed, nested, writing and checking calls never fold."""
     call = row.call
     if not call or call.status != CallStatus.OK or call.parent_id or call.writes_files or row.runs:
@@ -244,7 +245,7 @@ def _folding_rule(row: Row, rules: Rulebook) -> Rule | None:
     return match[0] if match else None
 
 
-def outline(scope: Scope, near: int, size: int = 40) -> Window[Turn]:
+def load_outline(scope: SessionRange, near: int, size: int = 40) -> Window[Turn]:
     """Return the turns around event number `near`, for the Story's list of turns."""
     turns = scope.rows(Turn).only("number", "prompt", "status")
-    return window(scope.session, turns, Place(around=near), size)
+    return load_window(scope.session, turns, WindowPosition(around=near), size)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, Usage
 from sessions_app.queries.paging import Page, load_page
-from sessions_app.queries.scope import Scope
-from sessions_app.queries.story import Row, rows_of, subagents_by_call, usage_by_step
+from sessions_app.queries.scope import SessionRange
+from sessions_app.queries.story import StoryRow, load_story_rows, subagents_by_call, usage_by_step
 from sessions_app.transcript import Kind
 
 TIMELINE_KINDS = (Kind.TURN, Kind.STEP, Kind.CALL, Kind.APPROVAL, Kind.RETRY, Kind.TODOS, Kind.COMPACTION, Kind.ERROR)
@@ -54,11 +54,11 @@ def list_turns(session: Session, cursor: str | None, limit: int) -> Page[Turn]:
     return load_page(Turn.own(session), cursor, limit)
 
 
-def list_timeline_rows(scope: Scope, cursor: str | None, limit: int) -> Page[Row]:
+def list_timeline_rows(scope: SessionRange, cursor: str | None, limit: int) -> Page[StoryRow]:
     """Return a page of the turns, steps, calls, waits and markers. The row of a step's start has its `step` set."""
     page = load_page(scope.rows(Event).filter(kind__in=TIMELINE_KINDS), cursor, limit)
     steps = Step.objects.in_bulk([event.pk for event in page.items if event.kind == Kind.STEP])
-    rows = rows_of(scope.session, page.items)
+    rows = load_story_rows(scope.session, page.items)
     for row in rows:
         row.step = steps.get(row.event.pk)
     return Page(rows, page.next_cursor)

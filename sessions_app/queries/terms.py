@@ -6,8 +6,8 @@ from functools import cached_property
 
 from django.db.models import Q
 
+from sessions_app.analysis.search_words import CJK_CHARACTER, LETTER, LETTER_RUN
 from sessions_app.lib.json_values import as_text
-from sessions_app.lib.words import CHARACTER, LETTER, RUN
 from sessions_app.queries.errors import BadRequestError
 
 MAX_QUERY_LENGTH = 500
@@ -34,7 +34,7 @@ class Term:
     @cached_property
     def matches_inside_words(self) -> bool:
         """Whether the term may be part of a longer word. That is so for a longer term, and for one with CJK text."""
-        return len(self.text) >= MIN_FRAGMENT_LENGTH or bool(CHARACTER.search(self.text))
+        return len(self.text) >= MIN_FRAGMENT_LENGTH or bool(CJK_CHARACTER.search(self.text))
 
     def regex_for(self, text: str) -> str:
         """Build the regular expression for this term, given as it was typed or casefolded."""
@@ -42,8 +42,8 @@ class Term:
         if self.matches_inside_words:
             return literal
         # The look-behind comes after the literal, so that the engine can jump straight to the literal.
-        no_letter_before = f"(?<!{LETTER}{literal})" if RUN.match(text[0]) else ""
-        no_letter_after = f"(?!{LETTER})" if RUN.match(text[-1]) else ""
+        no_letter_before = f"(?<!{LETTER}{literal})" if LETTER_RUN.match(text[0]) else ""
+        no_letter_after = f"(?!{LETTER})" if LETTER_RUN.match(text[-1]) else ""
         return literal + no_letter_before + no_letter_after
 
     @cached_property
@@ -62,14 +62,14 @@ class Term:
         """Return the index words that a matching event must have. A `*` marks an end where the word may continue."""
         text = self.casefolded
         words = []
-        for match in RUN.finditer(text):
+        for match in LETTER_RUN.finditer(text):
             prefix = "*" if self.matches_inside_words and match.start() == 0 else ""
             suffix = "*" if self.matches_inside_words and match.end() == len(text) else ""
             words.append(prefix + match[0] + suffix)
-        return words + CHARACTER.findall(text)
+        return words + CJK_CHARACTER.findall(text)
 
 
-class Query:
+class SearchQuery:
     """The terms that a user searched for. Case is ignored, and double quotes make a phrase."""
 
     def __init__(self, text: str) -> None:

@@ -8,19 +8,19 @@ from typing_extensions import TypedDict
 
 from sessions_app.agents import SOURCES
 from sessions_app.analysis.cost.rates import TOKEN_KINDS
-from sessions_app.models import Event, KeptLog, Session, Step, ToolCall, Turn, Usage, WithTokens, number_of
+from sessions_app.models import Event, KeptLog, Session, Step, ToolCall, Turn, Usage, WithTokens, event_number_of
 from sessions_app.queries.paging import Page, load_page
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import subagents_by_parent
 from sessions_app.transcript import Kind, Purpose
 
-FIELDS = (*TOKEN_KINDS, "reasoning")
+TOKEN_FIELDS = (*TOKEN_KINDS, "reasoning")
 # A chart shows turns in place of model calls if there are too many steps and enough turns.
 MAX_CHARTED_STEPS = 600
 MIN_CHARTED_TURNS = 60
 
 
-class Point(NamedTuple):
+class TokenPoint(NamedTuple):
     """One point of a token chart: a model call, or a turn of a long session."""
 
     event: int
@@ -34,35 +34,35 @@ class Point(NamedTuple):
     context: int  # the size of the prompt
 
 
-def total_of(parts: Iterable[WithTokens]) -> WithTokens:
+def sum_tokens(parts: Iterable[WithTokens]) -> WithTokens:
     """Add up each kind of token. A kind that none of the parts records stays None."""
     totals: dict[str, int] = {}
     for part in parts:
-        for name in FIELDS:
+        for name in TOKEN_FIELDS:
             value = getattr(part, name)
             if value is not None:
                 totals[name] = totals.get(name, 0) + value
     return Usage(**totals)
 
 
-def by_purpose(scope: Scope) -> list[tuple[Usage, int]]:
+def tokens_by_purpose(scope: SessionRange) -> list[tuple[Usage, int]]:
     """Return the token totals and the number of calls for each purpose and model, the most calls first."""
-    sums = {f"sum_{name}": Sum(name) for name in FIELDS}
+    sums = {f"sum_{name}": Sum(name) for name in TOKEN_FIELDS}
     groups = scope.rows(Usage).values_list("purpose", "model").annotate(calls=Count("pk"), **sums)
     return [
-        (Usage(purpose=purpose, model=model, **dict(zip(FIELDS, counts, strict=True))), calls)
+        (Usage(purpose=purpose, model=model, **dict(zip(TOKEN_FIELDS, counts, strict=True))), calls)
         for purpose, model, calls, *counts in groups.order_by("-calls")
     ]
 
 
-def own_total(scope: Scope) -> WithTokens:
+def own_tokens(scope: SessionRange) -> WithTokens:
     """Return the tokens used in the range, without subagents."""
     if not scope.ranged:
         return scope.session
-    return total_of(usage for usage, _calls in by_purpose(scope))
+    return sum_tokens(usage for usage, _calls in tokens_by_purpose(scope))
 
 
-def descendants(session: Session) -> list[Session]:
+def all_subagents(session: Session) -> list[Session]:
     """Return the session's subagents at any depth."""
     return [child for children in subagents_by_parent([session]).values() for child in children]
 
@@ -72,7 +72,7 @@ def cache_hit_rate(tokens: WithTokens) -> float | None:
     return tokens.cache_read / tokens.prompt_size if tokens.cache_read is not None and tokens.prompt_size else None
 
 
-def list_model_calls(scope: Scope, cursor: str | None, limit: int) -> Page[Usage]:
+def list_model_calls(scope: SessionRange, cursor: str | None, limit: int) -> Page[Usage]:
     return load_page(scope.rows(Usage), cursor, limit)
 
 
@@ -83,37 +83,40 @@ def turns_of_model_calls(session: Session, model_calls: list[Usage]) -> list[Tur
     return list(Turn.own(session).filter(pk__lte=model_calls[-1].pk, last_id__gte=model_calls[0].pk))
 
 
-def series(scope: Scope) -> tuple[list[Point], bool]:
+def chart_points(scope: SessionRange) -> tuple[list[TokenPoint], bool]:
     """Return the points of the token charts, and whether each point is a turn and not a model call."""
     counts = scope.rows(Turn).aggregate(turns=Count("pk"), steps=Sum("steps"))
     by_turn = (counts["steps"] or 0) > MAX_CHARTED_STEPS and counts["turns"] >= MIN_CHARTED_TURNS
     return _turn_points(scope) if by_turn else _model_call_points(scope), by_turn
 
 
-def _turn_points(scope: Scope) -> list[Point]:
-    rows = scope.rows(Turn).exclude(output=None).values_list("pk", "started_at", *FIELDS, "context")
-    return [Point(number_of(pk), time, Purpose.REPLY, *(count or 0 for count in counts)) for pk, time, *counts in rows]
+def _turn_points(scope: SessionRange) -> list[TokenPoint]:
+    rows = scope.rows(Turn).exclude(output=None).values_list("pk", "started_at", *TOKEN_FIELDS, "context")
+    return [
+        TokenPoint(event_number_of(pk), time, Purpose.REPLY, *(count or 0 for count in counts))
+        for pk, time, *counts in rows
+    ]
 
 
-def _model_call_points(scope: Scope) -> list[Point]:
+def _model_call_points(scope: SessionRange) -> list[TokenPoint]:
     usages = scope.rows(Usage).exclude(purpose=Purpose.TOTAL)
     points = []
-    for pk, step_id, time, purpose, *recorded in usages.values_list("pk", "step", "time", "purpose", *FIELDS):
+    for pk, step_id, time, purpose, *recorded in usages.values_list("pk", "step", "time", "purpose", *TOKEN_FIELDS):
         fresh, cache_read, cache_write, output, reasoning = (count or 0 for count in recorded)
         context = fresh + cache_read + cache_write if purpose == Purpose.REPLY else 0
-        event = number_of(step_id if step_id and context else pk)
-        points.append(Point(event, time, purpose, fresh, cache_read, cache_write, output, reasoning, context))
+        event = event_number_of(step_id if step_id and context else pk)
+        points.append(TokenPoint(event, time, purpose, fresh, cache_read, cache_write, output, reasoning, context))
     return points
 
 
-def context_window(scope: Scope) -> int | None:
+def context_window(scope: SessionRange) -> int | None:
     """Return the size of the model's context window at the last step."""
     return scope.rows(Step).values_list("context_window", flat=True).last()
 
 
-def compactions(scope: Scope) -> list[int]:
+def compaction_numbers(scope: SessionRange) -> list[int]:
     """Return the event number of each compaction."""
-    return [number_of(pk) for pk in scope.rows(Event).filter(kind=Kind.COMPACTION).values_list("pk", flat=True)]
+    return [event_number_of(pk) for pk in scope.rows(Event).filter(kind=Kind.COMPACTION).values_list("pk", flat=True)]
 
 
 class LogVolume(NamedTuple):
@@ -125,7 +128,7 @@ class LogVolume(NamedTuple):
     size: int
 
 
-def volume(session: Session) -> list[LogVolume]:
+def log_volumes(session: Session) -> list[LogVolume]:
     """Return the volume of each of the agent's event types, the largest first."""
     by_type = KeptLog.objects.values_list("volume", flat=True).get(pk=session.pk)
     source = SOURCES[session.source]()
@@ -144,7 +147,7 @@ class Speed(TypedDict):
     tool_ms: int | None
 
 
-def speed(scope: Scope) -> Speed:
+def speed_totals(scope: SessionRange) -> Speed:
     """Add up the times and tokens from which the model's and the tools' speeds are computed."""
     answered = scope.rows(Step).filter(replied_at__isnull=False)
     step_totals = answered.aggregate(

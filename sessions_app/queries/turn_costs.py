@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from sessions_app.analysis.cost.rates import TOKEN_KINDS, Calls
+from sessions_app.analysis.cost.rates import TOKEN_KINDS, SummedCalls
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.prices import price_book
 from sessions_app.models import Session, Turn, Usage
@@ -25,6 +25,6 @@ def costs_by_turn(session: Session, turns: Iterable[Turn]) -> dict[int, Cost]:
         turn_id = turn_ids[bisect_right(turn_ids, usage_id) - 1]
         if usage_id <= last_ids[turn_id]:
             call_count = 0 if purpose == Purpose.TOTAL else 1
-            calls = Calls(model, provider, speed, time or session.started_at, call_count, *amounts)
+            calls = SummedCalls(model, provider, speed, time or session.started_at, call_count, *amounts)
             costs[turn_id].add(prices.price(calls))
     return costs

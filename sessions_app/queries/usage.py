@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.prices import PriceBook, price_book
-from sessions_app.db.sqlite.slots import Work, slots_of
+from sessions_app.db.sqlite.slots import TurnTotals, load_slots
 from sessions_app.queries.memory import SessionCache
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.sessions import SessionFilter, sessions_version
@@ -34,7 +34,7 @@ class UsageFilter(NamedTuple):
 
 
 @dataclass(slots=True)
-class Tally:
+class UsageTotals:
     cost: Cost = field(default_factory=Cost)
     tokens: int | None = None
     active_ms: int | None = None
@@ -50,7 +50,7 @@ class Tally:
         self.add_work(other)
         self.sessions |= other.sessions
 
-    def add_work(self, work: Work | Self) -> None:
+    def add_work(self, work: TurnTotals | Self) -> None:
         """Add the times and the counts of tool calls."""
         self.active_ms = _add_known(self.active_ms, work.active_ms)
         self.working_ms = _add_known(self.working_ms, work.working_ms)
@@ -76,24 +76,24 @@ class UsageReport:
     """The totals of all chosen usage, and the totals for each day, model, agent, project and session."""
 
     def __init__(self) -> None:
-        self.total = Tally()
-        self.days: dict[date, Tally] = defaultdict(Tally)
-        self.models: dict[str, Tally] = defaultdict(Tally)
-        self.sources: dict[str, Tally] = defaultdict(Tally)
-        self.projects: dict[str, Tally] = defaultdict(Tally)
-        self.sessions: dict[int, Tally] = defaultdict(Tally)
+        self.total = UsageTotals()
+        self.days: dict[date, UsageTotals] = defaultdict(UsageTotals)
+        self.models: dict[str, UsageTotals] = defaultdict(UsageTotals)
+        self.sources: dict[str, UsageTotals] = defaultdict(UsageTotals)
+        self.projects: dict[str, UsageTotals] = defaultdict(UsageTotals)
+        self.sessions: dict[int, UsageTotals] = defaultdict(UsageTotals)
 
-    def ranked(self, by: str, measure: str) -> list[tuple[str | int, Tally]]:
+    def ranked(self, by: str, measure: str) -> list[tuple[str | int, UsageTotals]]:
         """Return the groups with the largest measure first. `by` is "models", "sources", "projects" or "sessions"."""
 
-        def size(group: tuple[str | int, Tally]) -> tuple[float, int]:
+        def size(group: tuple[str | int, UsageTotals]) -> tuple[float, int]:
             _key, totals = group
             return totals.value(measure) or 0, totals.tokens or 0
 
         return sorted(getattr(self, by).items(), key=size, reverse=True)
 
 
-TotalsByModelAndDay = dict[tuple[str, date | None], Tally]
+TotalsByModelAndDay = dict[tuple[str, date | None], UsageTotals]
 
 
 @lru_cache(maxsize=2)
@@ -104,8 +104,8 @@ def _totals_cache(zone: ZoneInfo | None, book: PriceBook) -> SessionCache[Totals
     """
 
     def compute_totals(session_ids: list[int]) -> dict[int, TotalsByModelAndDay]:
-        by_session: dict[int, TotalsByModelAndDay] = {pk: defaultdict(Tally) for pk in session_ids}
-        for session_id, model_calls, work in slots_of(session_ids):
+        by_session: dict[int, TotalsByModelAndDay] = {pk: defaultdict(UsageTotals) for pk in session_ids}
+        for session_id, model_calls, work in load_slots(session_ids):
             day = datetime.fromtimestamp(model_calls.time / 1000, zone).date() if model_calls.time else None
             totals = by_session[session_id][model_calls.model, day]
             totals.sessions.add(session_id)
@@ -145,7 +145,7 @@ def _build_report(
     return report
 
 
-def list_usage_groups(report: UsageReport, by: str, cursor: str | None, limit: int) -> Page[tuple[str, Tally]]:
+def list_usage_groups(report: UsageReport, by: str, cursor: str | None, limit: int) -> Page[tuple[str, UsageTotals]]:
     """Return a page of the report's groups. They are sorted by name, because that order holds while figures grow."""
     groups = {str(key): totals for key, totals in getattr(report, by).items()}
     last_name = decode_cursor(cursor, str)[0] if cursor else None

@@ -3,8 +3,8 @@
 `Recorder` is a chain of four classes, each adding to the one before: events, turns, messages and tools.
 """
 
-from sessions_app.recorder.events import Outbox, Place, hold, preview
+from sessions_app.recorder.events import LinePosition, Outbox, preview, put_bounded
 from sessions_app.recorder.messages import Billing, Tokens
 from sessions_app.recorder.tools import Recorder
 
-__all__ = ["Billing", "Outbox", "Place", "Recorder", "Tokens", "hold", "preview"]
+__all__ = ["Billing", "LinePosition", "Outbox", "Recorder", "Tokens", "preview", "put_bounded"]

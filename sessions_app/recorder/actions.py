@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sessions_app.lib.json_values import as_text
-from sessions_app.recorder.diffs import Change, replacement
+from sessions_app.recorder.diffs import Change, change_from_texts
 from sessions_app.transcript import Json, ToolKind
 
 
@@ -20,7 +20,7 @@ class Action(NamedTuple):
 
 def _string_edit(path: str, arguments: Json) -> list[Change]:
     """Return the change of an edit with the usual arguments, `old_string` and `new_string`."""
-    return [replacement(path, as_text(arguments.get("old_string")), as_text(arguments.get("new_string")))]
+    return [change_from_texts(path, as_text(arguments.get("old_string")), as_text(arguments.get("new_string")))]
 
 
 def action_of(
@@ -33,7 +33,7 @@ def action_of(
     if kind is ToolKind.EDIT and subject:
         return Action(kind, subject, parse_edits(subject, arguments))
     if kind is ToolKind.WRITE and subject:
-        return Action(kind, subject, [replacement(subject, "", as_text(arguments.get("content")))])
+        return Action(kind, subject, [change_from_texts(subject, "", as_text(arguments.get("content")))])
     return Action(kind, subject)
 
 

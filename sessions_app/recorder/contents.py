@@ -1,7 +1,7 @@
 """Remember the text that a session left in its files, so that a second write counts only the lines that differ."""
 
 from sessions_app.lib.file_identity import file_key
-from sessions_app.recorder.diffs import Change, replacement
+from sessions_app.recorder.diffs import Change, change_from_texts
 from sessions_app.transcript import Operation
 
 MAX_FILES = 32
@@ -20,7 +20,7 @@ class KnownContents:
         after = _written_text(write)
         if before is None or after is None:
             return write
-        return write._replace(diff=replacement(write.path, before, after).diff)
+        return write._replace(diff=change_from_texts(write.path, before, after).diff)
 
     def apply_write(self, change: Change, cwd: str) -> None:
         """Remember the text of a file that was written whole."""

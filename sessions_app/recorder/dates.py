@@ -15,7 +15,7 @@ MAX_LAST_JUMP_MS = 30 * DAY_MS
 MAX_HELD_LINES = 100
 
 
-class Line(NamedTuple):
+class DatedLine(NamedTuple):
     """A line of a log with its time."""
 
     content: Any
@@ -28,17 +28,17 @@ class DateChecker:
 
     def __init__(self) -> None:
         self._previous_time: int | None = None  # the accepted time of the last line that was passed on
-        self._held: list[Line] = []  # the lines that wait; the first one has a time
+        self._held: list[DatedLine] = []  # the lines that wait; the first one has a time
 
-    def add(self, content: Any, time: int | None) -> list[Line]:
+    def add(self, content: Any, time: int | None) -> list[DatedLine]:
         """Take the next line, and return the lines that can now be read, in order."""
         if not self._held and (time is None or self._is_near_previous(time)):
             self._previous_time = time or self._previous_time
-            return [Line(content, time)]
-        self._held.append(Line(content, time))
+            return [DatedLine(content, time)]
+        self._held.append(DatedLine(content, time))
         return self._release(ending=False)
 
-    def finish(self) -> list[Line]:
+    def finish(self) -> list[DatedLine]:
         """Return the lines that are still held back at the end of the log."""
         return self._release(ending=True)
 
@@ -46,9 +46,9 @@ class DateChecker:
         """Return whether a time is close enough to the previous line's to need no check."""
         return self._previous_time is not None and abs(time - self._previous_time) <= MAX_CLOCK_ERROR_MS
 
-    def _release(self, *, ending: bool) -> list[Line]:
+    def _release(self, *, ending: bool) -> list[DatedLine]:
         """Remove and return the held lines whose time can be judged now. At the end of the log, that is all of them."""
-        ready: list[Line] = []
+        ready: list[DatedLine] = []
         while self._held:
             line = self._held[0]
             if line.time is not None and not self._is_near_previous(line.time):

@@ -24,7 +24,7 @@ class Change(NamedTuple):
         return self.diff.count(f"\n{sign}") + self.diff.startswith(sign)
 
 
-def replacement(path: str, old: str, new: str) -> Change:
+def change_from_texts(path: str, old: str, new: str) -> Change:
     """Return the change from `old` to `new`. They may be only parts of the file, so the hunks have no line numbers."""
     before = _split_lines(old)
     after = _split_lines(new)
@@ -53,7 +53,7 @@ def replacement(path: str, old: str, new: str) -> Change:
     return Change(path, "\n".join(["@@", *diff, *added]))
 
 
-def unified(path: str, patch: str) -> Change:
+def change_from_diff(path: str, patch: str) -> Change:
     """Return the change for a unified diff of one file. The diff's file header is dropped."""
     first_hunk = 0 if patch.startswith("@@") else patch.find("\n@@") + 1
     return Change(path, patch[first_hunk:].rstrip("\n"))

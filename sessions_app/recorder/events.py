@@ -12,17 +12,17 @@ from sessions_app.lib.json_values import as_text
 from sessions_app.recorder.titles import plain_words
 from sessions_app.recorder.waits import MAX_SILENCE_MS, WaitEstimator
 from sessions_app.transcript import (
-    GROUP_OF,
+    GROUP_BY_KIND,
+    CallOutput,
     Damage,
     Event,
     Group,
-    Head,
     Json,
     Kind,
     MessageKey,
-    Output,
     Record,
     Relation,
+    SessionFacts,
     Status,
     Step,
     ToolCall,
@@ -39,7 +39,7 @@ MAX_HELD = 400
 # An agent may write these long after its last work, so they do not make a turn or a session longer.
 PASSIVE_KINDS = {Kind.TITLE, Kind.NOTE, Kind.SETTING, Kind.CONTEXT, Kind.USAGE, Kind.UNKNOWN, Kind.NOTICE}
 T = TypeVar("T")
-Place = tuple[int, str, int | None, int | None]  # line, type, time, seq
+LinePosition = tuple[int, str, int | None, int | None]  # line, type, time, seq
 
 
 class Outbox:
@@ -50,7 +50,7 @@ class Outbox:
         self.events: list[Event] = []
         self.records: dict[int, Record] = {}
         self.keys: list[MessageKey] = []  # kept apart, because their ids can equal those of records
-        self.outputs: list[Output] = []
+        self.outputs: list[CallOutput] = []
         self.files: dict[str, bytes] = {}
 
 
@@ -60,7 +60,7 @@ class EventRecorder:
     outbox: Outbox
 
     def __init__(self) -> None:
-        self.head = Head()
+        self.head = SessionFacts()
         self.line = 0
         self.type = ""
         self._time: int | None = None
@@ -93,7 +93,7 @@ class EventRecorder:
         return time
 
     @contextmanager
-    def redated(self, time: int) -> Iterator[None]:
+    def with_corrected_date(self, time: int) -> Iterator[None]:
         """Inside the `with` block, replace the current line's wrong date with `time`."""
         self._true_time = time
         started_at = self.head.started_at
@@ -104,16 +104,16 @@ class EventRecorder:
                 self.head.started_at = self._correct_time(self.head.started_at)
             self._true_time = None
 
-    def restate(self) -> None:
+    def save_open_records(self) -> None:
         """Add every record that can still change to a new batch.
 
         This also undoes what `Reader.finish` stored for them.
         """
         for record in (self.turn, self.step):
             if record:
-                self.amend(record)
+                self.save_record(record)
 
-    def at(self, type: str, time: int | None, seq: int | None = None) -> None:
+    def begin_line(self, type: str, time: int | None, seq: int | None = None) -> None:
         """Set the type, time and sequence number of the line that is being read. Call it first for every line."""
         self.type, self.time, self.seq = type, time, seq
 
@@ -131,14 +131,14 @@ class EventRecorder:
         finally:
             self.set_time(now)
 
-    def here(self) -> Place:
+    def current_position(self) -> LinePosition:
         """Return the current line's number, type, time and sequence number, for `at_position`."""
         return self.line, self.type, self.time, self.seq
 
     @contextmanager
-    def back_at(self, position: Place) -> Iterator[None]:
+    def at_position(self, position: LinePosition) -> Iterator[None]:
         """Give the events inside the `with` block to an earlier line, whose meaning has only now become clear."""
-        current = self.here()
+        current = self.current_position()
         self.line, self.type, self.time, self.seq = position
         try:
             yield
@@ -165,17 +165,17 @@ class EventRecorder:
         if turn:
             turn.last_id = number
         if kind not in PASSIVE_KINDS:
-            self.alive()
+            self.note_activity()
         self.outbox.events.append(
             Event(
-                number, kind, group or GROUP_OF[kind], self.type, self.line, self.seq, self._time,
+                number, kind, group or GROUP_BY_KIND[kind], self.type, self.line, self.seq, self._time,
                 turn.id if turn else None, step.id if step else None, call.id if call else None,
                 as_text(label)[:MAX_LABEL_LENGTH] if label else "", as_text(text) if text else "", detail,
             )
         )  # fmt: skip
         return number
 
-    def alive(self) -> None:
+    def note_activity(self) -> None:
         """Extend the session, the open turn and the open step to the current time, because the agent was working."""
         time = self._time
         if time is None:
@@ -246,7 +246,7 @@ class EventRecorder:
             self.head.title = title
             self.event(Kind.TITLE, title)
 
-    def inherit(self) -> None:
+    def mark_inherited(self) -> None:
         """Mark all events so far as copies from the parent session. They stay readable but count in no total."""
         head = self.head
         head.own_from = head.event_count + 1
@@ -275,7 +275,7 @@ class EventRecorder:
             head.parent_key = head.parent_key or self.shared["parent"]
             head.relation = head.relation or Relation.FORK
             self.shared = None
-            self.inherit()
+            self.mark_inherited()
 
     def undo(self, first: int) -> None:
         """Mark the events from number `first` until now as undone. They still count in the totals."""
@@ -314,7 +314,7 @@ class EventRecorder:
         self.outbox.files[name] = data
         return name
 
-    def amend(self, record: Record) -> None:
+    def save_record(self, record: Record) -> None:
         """Add a record to the batch. It is stored with the values that it has when the batch ends."""
         self.outbox.records[record.id] = record
 
@@ -324,7 +324,7 @@ def preview(text: str) -> str:
     return " ".join(text[: 4 * PREVIEW_LENGTH].split())[:PREVIEW_LENGTH]
 
 
-def hold(entries: dict[str, T], key: str, value: T, max_size: int = MAX_HELD) -> None:
+def put_bounded(entries: dict[str, T], key: str, value: T, max_size: int = MAX_HELD) -> None:
     """Set a key in a dict, and drop the oldest key if the dict is too large. This keeps a reader's state small."""
     entries[key] = value
     if len(entries) > max_size:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sessions_app.lib.json_values import as_int, as_objects, as_text
-from sessions_app.recorder.events import hold, preview
+from sessions_app.recorder.events import preview, put_bounded
 from sessions_app.recorder.titles import is_command_with_option, plain_words
 from sessions_app.recorder.turns import TurnRecorder
-from sessions_app.transcript import Json, Kind, Part, Purpose, Relation, TodoSnapshot, Usage
+from sessions_app.transcript import Json, Kind, Purpose, Relation, TimePart, TodoSnapshot, Usage
 
 PRICED_TIERS = ("fast", "priority", "flex", "batch")  # the service tiers that have their own price
 MAX_CALL_USD = 1_000_000
@@ -47,15 +47,15 @@ class MessageRecorder(TurnRecorder):
         self._usages: dict[str, Usage] = {}
         self._wants_better_prompt = False
 
-    def restate(self) -> None:
-        super().restate()
+    def save_open_records(self) -> None:
+        super().save_open_records()
         for usage in self._usages.values():
-            self.amend(usage)
+            self.save_record(usage)
 
-    def inherit(self) -> None:
+    def mark_inherited(self) -> None:
         """Also keep the copied first prompt as a fork's name, until the fork has a prompt of its own."""
         copied = self.head.first_prompt
-        super().inherit()
+        super().mark_inherited()
         if self.head.relation != Relation.SUBAGENT:
             self.head.first_prompt = copied
             self._wants_better_prompt = True
@@ -115,20 +115,20 @@ class MessageRecorder(TurnRecorder):
             model = as_text(model) or self.head.model
             usage = Usage(self.event(Kind.USAGE, label=purpose), step_id, purpose, model, self.time)
             if key:
-                hold(self._usages, key, usage, MAX_RECENT_USAGES)
+                put_bounded(self._usages, key, usage, MAX_RECENT_USAGES)
         usage.input, usage.cache_read, usage.cache_write, usage.output, usage.reasoning = counts
         usage.provider = as_text(billing.provider) or self.head.provider
         usage.speed = as_text(billing.speed)
         usage.cache_write_1h = as_int(billing.cache_write_1h)
         usage.recorded_usd = _as_cost(billing.recorded_usd)
-        self.amend(usage)
+        self.save_record(usage)
 
     def retry(self, message: str, delay_ms: Any = None, label: str = "") -> None:
         """Record that a request to the model failed and is sent again after a delay."""
         delay = as_int(delay_ms)
         number = self.event(Kind.RETRY, message, label, {"ms": delay})
         if delay and self.time is not None:
-            self._start_span(number, Part.RETRY, self.time)
+            self._start_span(number, TimePart.RETRY, self.time)
             self._end_span(number, self.time + delay)
             self._waits.note_busy(self.open_turn, self.time, self.time + delay)
 
@@ -145,7 +145,7 @@ class MessageRecorder(TurnRecorder):
         todos = [
             {"content": as_text(item.get(field)), "status": as_text(item.get("status"))} for item in as_objects(items)
         ]
-        self.amend(TodoSnapshot(self.event(Kind.TODOS, "\n".join(todo["content"] for todo in todos)), todos))
+        self.save_record(TodoSnapshot(self.event(Kind.TODOS, "\n".join(todo["content"] for todo in todos)), todos))
 
 
 def _as_cost(value: Any) -> float | None:

@@ -10,20 +10,20 @@ from sessions_app.lib.json_values import as_int, as_text, dump_as_text
 from sessions_app.recorder.actions import Action
 from sessions_app.recorder.contents import KnownContents
 from sessions_app.recorder.diffs import Change
-from sessions_app.recorder.events import MAX_HELD, hold, preview
+from sessions_app.recorder.events import MAX_HELD, preview, put_bounded
 from sessions_app.recorder.messages import MessageRecorder
 from sessions_app.recorder.run_times import estimate_run_ms
 from sessions_app.transcript import (
     Approval,
+    CallOutput,
     CallStatus,
     FileChange,
     Group,
     Kind,
     Operation,
     Outcome,
-    Output,
-    Part,
     Status,
+    TimePart,
     ToolCall,
     ToolKind,
     Turn,
@@ -72,15 +72,15 @@ class Recorder(MessageRecorder):
         self._background: dict[str, BackgroundCall] = {}
         self._contents = KnownContents()
 
-    def restate(self) -> None:
-        super().restate()
+    def save_open_records(self) -> None:
+        super().save_open_records()
         for approval in self._approvals.values():
-            self.amend(approval)
+            self.save_record(approval)
         for same_key in self._calls.values():
             for recent in same_key:
-                self.amend(recent.record)
+                self.save_record(recent.record)
         for background in self._background.values():
-            self.amend(background.record)
+            self.save_record(background.record)
 
     def start_turn(self) -> Turn:
         """Also forget the calls that have a result, and the approvals that were never decided."""
@@ -92,7 +92,7 @@ class Recorder(MessageRecorder):
         """Record a tool call. `parent` is the key of the call whose script made this one."""
         key = as_text(key)
         name = as_text(name)
-        parent_call = self.held_call(parent) if parent else None
+        parent_call = self.find_call(parent) if parent else None
         group = Group.WEB if action.kind is ToolKind.WEB else None
         number = self.event(Kind.CALL, dump_as_text(arguments), name, group=group)
         event = self.outbox.events[-1]
@@ -104,9 +104,9 @@ class Recorder(MessageRecorder):
         waiting = [recent for recent in self._calls.pop(key, []) if recent.record.result_id is None]
         same_step = [recent for recent in waiting if recent.record.step_id == call.step_id]
         recent = RecentCall(call, action.changes, action.asks_user, as_int(action.timeout_ms))
-        hold(self._calls, key, [*same_step[-MAX_HELD:], recent])
-        self._start_span(number, Part.TOOLS, self.time)
-        self.amend(call)
+        put_bounded(self._calls, key, [*same_step[-MAX_HELD:], recent])
+        self._start_span(number, TimePart.TOOLS, self.time)
+        self.save_record(call)
         return call
 
     def _find_recent(self, key: Any) -> RecentCall | None:
@@ -117,17 +117,17 @@ class Recorder(MessageRecorder):
                 break
         return recent
 
-    def held_call(self, key: Any) -> ToolCall | None:
+    def find_call(self, key: Any) -> ToolCall | None:
         """Return the call with this key, if it is of this turn or still has no result."""
         if recent := self._find_recent(key):
-            self.amend(recent.record)
+            self.save_record(recent.record)
             return recent.record
         return None
 
     def set_call_start(self, call: ToolCall, time: int | None) -> None:
         """Correct when a call began. None means that the log does not tell."""
         call.started_at = time
-        self.amend(call)
+        self.save_record(call)
 
     def backdate_call(self, call: ToolCall, time: int | None) -> None:
         """Like `set_call_start`, and the turn's time for tools also counts from then."""
@@ -138,24 +138,24 @@ class Recorder(MessageRecorder):
     def set_call_parent(self, call: ToolCall, parent: ToolCall) -> None:
         """Name the call whose script made this one, where that may be a call of an earlier turn."""
         call.parent_id = parent.id
-        self.amend(call)
+        self.save_record(call)
 
     def set_call_child(self, call: ToolCall, child_key: str) -> None:
         """Name the subagent that a call started. A blank key is ignored."""
         if child_key:
             call.child_key = child_key
-            self.amend(call)
+            self.save_record(call)
 
     def set_call_kind(self, call: ToolCall, kind: ToolKind) -> None:
         """Correct the kind of a call, where only its result shows it."""
         call.kind = kind
-        self.amend(call)
+        self.save_record(call)
 
     def late_failure(self, call: ToolCall, status: CallStatus) -> None:
         """Mark a call as failed although its result said that it succeeded. Any other call keeps its status."""
         if call.status == CallStatus.OK:
             call.status = status
-            self.amend(call)
+            self.save_record(call)
 
     def result(
         self,
@@ -195,11 +195,11 @@ class Recorder(MessageRecorder):
         call.preview = preview(_preview_line(output, failed=call.status != CallStatus.OK))
         self._end_span(call.id, self.time)
         self._estimate_wait(recent, as_int(ran_ms))
-        self.amend(call)
-        self.outbox.outputs.append(Output(call.result_id, call, output, call.status, call.exit_code, running))
+        self.save_record(call)
+        self.outbox.outputs.append(CallOutput(call.result_id, call, output, call.status, call.exit_code, running))
         if running:
             background = BackgroundCall(call, output[-MAX_BACKGROUND_OUTPUT:])
-            hold(self._background, call.key, background, MAX_BACKGROUND_CALLS)
+            put_bounded(self._background, call.key, background, MAX_BACKGROUND_CALLS)
         self._record_changes(call, recent.changes, changes)
         recent.changes = ()
         return call
@@ -220,7 +220,7 @@ class Recorder(MessageRecorder):
 
         if waits.ran_beside_latest_wait(call):
             running_since = call.ended_at - run_ms_of(call.ended_at - call.started_at)
-            self.amend(waits.shorten_latest_wait(turn, running_since))
+            self.save_record(waits.shorten_latest_wait(turn, running_since))
         own_ms = waits.time_after_queue(call)
         waits.note_busy(turn, call.started_at, call.ended_at)
         run_ms = own_ms if recent.wait_logged else run_ms_of(own_ms)
@@ -252,7 +252,9 @@ class Recorder(MessageRecorder):
         old_path = without_dots(as_text(change.old_path), self.head.cwd)
         detail = None if change.operation == Operation.EDIT else {"operation": change.operation, "from": old_path}
         number = self.event(Kind.CHANGE, change.diff, path, detail, call=call)
-        self.amend(FileChange(number, call.id, path, change.count("+"), change.count("-"), change.operation, old_path))
+        self.save_record(
+            FileChange(number, call.id, path, change.count("+"), change.count("-"), change.operation, old_path)
+        )
 
     def late_result(
         self, key: Any, output: str = "", *, exit_code: Any = None, error: bool = False, running: bool = False
@@ -275,23 +277,23 @@ class Recorder(MessageRecorder):
             call.status = _status_of(call.exit_code, error=error)
         if call.status != CallStatus.OK and output:
             call.preview = preview(_preview_line(output, failed=True))
-        self.amend(call)
+        self.save_record(call)
         event = self.head.event_count
         self.outbox.outputs.append(
-            Output(event, call, background.output, call.status, call.exit_code, background.running)
+            CallOutput(event, call, background.output, call.status, call.exit_code, background.running)
         )
         return call
 
     def ask(self, key: Any, call_key: Any, tool: Any = "", reason: Any = "", *, timed: bool = True) -> None:
         """Record a request for the user's approval. `timed` is false if the log does not show when it was asked."""
-        call = self.held_call(call_key) if call_key else None
+        call = self.find_call(call_key) if call_key else None
         tool = as_text(tool) or (call.name if call else "")
         reason = as_text(reason)
         number = self.event(Kind.APPROVAL, reason, tool, call=call)
         approval = Approval(number, call.id if call else None, tool, reason, self.time if timed else None)
-        hold(self._approvals, as_text(key), approval)
-        self._start_span(number, Part.APPROVAL, approval.asked_at)
-        self.amend(approval)
+        put_bounded(self._approvals, as_text(key), approval)
+        self._start_span(number, TimePart.APPROVAL, approval.asked_at)
+        self.save_record(approval)
         if self.open_turn:
             self.head.status = Status.WAITING
 
@@ -307,13 +309,13 @@ class Recorder(MessageRecorder):
         approval.decided_at = self.time
         self._end_span(approval.id, self.time)
         self._waits.note_busy(self.turn, approval.asked_at, self.time)
-        self.amend(approval)
+        self.save_record(approval)
         if recent:
             recent.denied = outcome is Outcome.DENIED
             if approval.asked_at and self.time:
                 recent.wait_logged = True
                 recent.record.wait_ms += max(self.time - approval.asked_at, 0)
-                self.amend(recent.record)
+                self.save_record(recent.record)
         if self.head.status == Status.WAITING and not self._approvals:
             self.head.status = Status.RUNNING
 

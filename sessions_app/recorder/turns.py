@@ -4,7 +4,7 @@ from typing import Any
 
 from sessions_app.lib.json_values import as_text
 from sessions_app.recorder.events import EventRecorder, preview
-from sessions_app.transcript import Kind, Part, Span, Status, Step, Turn
+from sessions_app.transcript import Kind, Span, Status, Step, TimePart, Turn
 
 
 class TurnRecorder(EventRecorder):
@@ -21,7 +21,7 @@ class TurnRecorder(EventRecorder):
         turn_number = self.turn.number + 1 if self.turn else 1
         self.turn = self.open_turn = Turn(event_number, event_number, turn_number, self.time, self.time)
         self.head.status = Status.RUNNING
-        self.amend(self.turn)
+        self.save_record(self.turn)
         self.event(Kind.TURN)
         return self.turn
 
@@ -34,7 +34,7 @@ class TurnRecorder(EventRecorder):
             self.event(Kind.TURN_END, label=status)
             self._close_turn(status)
 
-    def end_turn_in_hindsight(self, status: Status, error: str = "") -> None:
+    def end_turn_at_last_activity(self, status: Status, error: str = "") -> None:
         """End the open turn at the time of its last activity, because a later line shows that it was over."""
         if turn := self.open_turn:
             with self.at_time(turn.ended_at):
@@ -78,8 +78,8 @@ class TurnRecorder(EventRecorder):
         number = self.head.event_count + 1
         started_at = self._correct_time(started_at) or self.time
         self.step = Step(number, turn.id, turn.steps, self.head.model, self.context_window, started_at, self.time)
-        turn.spans[number] = Span(Part.MODEL, started_at)
-        self.amend(self.step)
+        turn.spans[number] = Span(TimePart.MODEL, started_at)
+        self.save_record(self.step)
         self.event(Kind.STEP)
         return self.step
 
@@ -104,17 +104,17 @@ class TurnRecorder(EventRecorder):
     def set_first_token_time(self, step: Step, time: int | None) -> None:
         """Set when the model began to answer. The step may already have ended."""
         step.first_token_at = time
-        self.amend(step)
+        self.save_record(step)
 
     def set_text_time(self, step: Step, time: int | None) -> None:
         """Set when the model's reasoning ended and its text began."""
         step.text_at = time
-        self.amend(step)
+        self.save_record(step)
 
     def set_arguments_time(self, step: Step, time: int | None) -> None:
         """Set when the model began to write the arguments of its tool calls."""
         step.arguments_at = time
-        self.amend(step)
+        self.save_record(step)
 
     def _close_step(self) -> None:
         """Close the open step and its spans, without an event."""
@@ -133,10 +133,10 @@ class TurnRecorder(EventRecorder):
         step.replied_at = self.time
         step.context_window = self.context_window
         self._end_span(step.id, self.time)
-        self.alive()
+        self.note_activity()
         return step
 
-    def _start_span(self, number: int, part: Part, start: int | None) -> None:
+    def _start_span(self, number: int, part: TimePart, start: int | None) -> None:
         """Start a span in the open turn. `number` is the event that begins it."""
         if turn := self.open_turn:
             turn.spans[number] = span = Span(part, start)

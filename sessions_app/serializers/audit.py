@@ -6,8 +6,8 @@ from sessions_app.analysis.audit.kinds import Check, Verification, worst
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.formatting.audit import node_text
 from sessions_app.formatting.links import session_url
-from sessions_app.models import Run, Session, ToolCall, number_of
-from sessions_app.queries.audit import Block, Node, NodeType
+from sessions_app.models import Run, Session, ToolCall, event_number_of
+from sessions_app.queries.audit import AuditBlock, AuditNode, NodeType
 from sessions_app.serializers.events import MAX_EVENT_TEXT_LENGTH
 
 
@@ -41,7 +41,7 @@ class BlockOut(TypedDict):
     nodes: list[NodeOut]
 
 
-def block_out(session: Session, block: Block, rules: Rulebook) -> BlockOut:
+def block_out(session: Session, block: AuditBlock, rules: Rulebook) -> BlockOut:
     return BlockOut(
         turn=block.turn.number if block.turn else None,
         continued=block.continued,
@@ -50,7 +50,7 @@ def block_out(session: Session, block: Block, rules: Rulebook) -> BlockOut:
     )
 
 
-def _node_out(session: Session, node: Node, rules: Rulebook) -> NodeOut:
+def _node_out(session: Session, node: AuditNode, rules: Rulebook) -> NodeOut:
     call = None if node.lack else node.row.call  # a gap is only placed at a row, and is not about that row's call
     run = node.claim.run if node.claim else node.run
     check_source = node.claim or run
@@ -66,13 +66,13 @@ def _node_out(session: Session, node: Node, rules: Rulebook) -> NodeOut:
         check=Check(check_source.kind) if check_source and check_source.kind else None,
         passed=run.passed if run else None,
         failed=run.failed if run else None,
-        evidence_event=number_of(evidence_id) if evidence_id else None,
+        evidence_event=event_number_of(evidence_id) if evidence_id else None,
         evidence_session=run.session.key if run and run.session_id != session.pk else None,
         url=session_url(session, "audit", e=node.row.number),
     )
 
 
-def _state(node: Node, call: ToolCall | None, run: Run | None) -> str | None:
+def _state(node: AuditNode, call: ToolCall | None, run: Run | None) -> str | None:
     """Return the state of the node's claim, or the verdict of its run, or the worst verdict of its call's runs."""
     if node.claim:
         return node.claim.state
@@ -83,7 +83,7 @@ def _state(node: Node, call: ToolCall | None, run: Run | None) -> str | None:
     return None
 
 
-def _detail(node: Node, call: ToolCall | None, run: Run | None) -> str:
+def _detail(node: AuditNode, call: ToolCall | None, run: Run | None) -> str:
     """Return the finding's detail, or the run's summary, or the preview of the call's output."""
     if node.finding:
         return node.finding.detail
@@ -92,7 +92,7 @@ def _detail(node: Node, call: ToolCall | None, run: Run | None) -> str:
     return call.preview if call else ""
 
 
-def _evidence_id(node: Node, call: ToolCall | None, run: Run | None) -> int | None:
+def _evidence_id(node: AuditNode, call: ToolCall | None, run: Run | None) -> int | None:
     """Return the id of the event that backs the node: for a claim the run's call, and otherwise the output."""
     if run:
         return run.call_id if node.claim else run.event_id

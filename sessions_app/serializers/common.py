@@ -50,7 +50,7 @@ def page_out(page: Page[Item], serialize: Callable[[Item], T]) -> Items[T]:
     return {"items": [serialize(item) for item in page.items], "next_cursor": page.next_cursor}
 
 
-def iso(ms: int | None) -> str | None:
+def iso_time(ms: int | None) -> str | None:
     """Format Unix milliseconds as ISO 8601 in UTC. None and 0 both give None."""
     if not ms:
         return None

@@ -6,7 +6,7 @@ from sessions_app.models import Session, ToolCall
 from sessions_app.queries.conversation import Message, SubagentConversation
 from sessions_app.queries.sessions import call_status, status_of
 from sessions_app.queries.structure import CallTree, StepTree
-from sessions_app.serializers.common import Tokens, iso, tokens_out
+from sessions_app.serializers.common import Tokens, iso_time, tokens_out
 from sessions_app.serializers.events import ApprovalOut, approval_out
 from sessions_app.transcript import Status
 
@@ -66,7 +66,7 @@ def message_out(session: Session, message: Message) -> MessageOut:
     return MessageOut(
         event=row.number,
         turn=message.turn_number,
-        time=iso(row.event.time),
+        time=iso_time(row.event.time),
         kind=row.event.kind,
         text=row.text,
         undone=row.undone,
@@ -96,7 +96,7 @@ def _call_brief(session: Session, call: ToolCall) -> CallBrief:
         preview=call.preview,
         status=call_status(session, call),
         exit_code=call.exit_code,
-        started_at=iso(call.started_at),
+        started_at=iso_time(call.started_at),
         duration_ms=call.duration_ms,
     )
 
@@ -107,8 +107,8 @@ def step_out(session: Session, tree: StepTree) -> StepOut:
         turn=tree.step.turn.number,
         number=tree.step.number,
         model=tree.step.model or None,
-        started_at=iso(tree.step.started_at),
-        ended_at=iso(tree.step.ended_at),
+        started_at=iso_time(tree.step.started_at),
+        ended_at=iso_time(tree.step.ended_at),
         usage=tokens_out(tree.usage) if tree.usage else None,
         calls=[_branch_out(session, branch) for branch in tree.calls],
     )

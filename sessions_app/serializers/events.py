@@ -6,12 +6,12 @@ from typing_extensions import TypedDict
 
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.lib.paths import relative_to
-from sessions_app.models import IDLE_TIMEOUT_MS, Approval, Event, Session, Turn, number_of
+from sessions_app.models import IDLE_TIMEOUT_MS, Approval, Event, Session, Turn, event_number_of
 from sessions_app.queries.events import FullCall, text_of
 from sessions_app.queries.raw import RawLine
 from sessions_app.queries.sessions import call_status, turn_status
-from sessions_app.serializers.common import TimeSplit, Tokens, iso, time_split_out, tokens_out
-from sessions_app.transcript import ON_FILES, Status, ToolKind
+from sessions_app.serializers.common import TimeSplit, Tokens, iso_time, time_split_out, tokens_out
+from sessions_app.transcript import FILE_TOOL_KINDS, Status, ToolKind
 
 MAX_EVENT_TEXT_LENGTH = 20_000
 
@@ -84,13 +84,13 @@ class LineOut(TypedDict):
 def turn_out(session: Session, turn: Turn) -> TurnOut:
     return TurnOut(
         event=turn.event_number,
-        last_event=number_of(turn.last_id),
+        last_event=event_number_of(turn.last_id),
         number=turn.number,
         status=turn_status(session, turn),
         preview=turn.prompt,
         error=turn.error or None,
-        started_at=iso(turn.started_at),
-        ended_at=None if turn.status in IDLE_TIMEOUT_MS else iso(turn.ended_at),
+        started_at=iso_time(turn.started_at),
+        ended_at=None if turn.status in IDLE_TIMEOUT_MS else iso_time(turn.ended_at),
         steps=turn.steps,
         tool_calls=turn.tool_calls or 0,
         failed_tool_calls=turn.failed_tool_calls or 0,
@@ -101,7 +101,7 @@ def turn_out(session: Session, turn: Turn) -> TurnOut:
 
 def call_out(session: Session, full: FullCall) -> CallOut:
     call = full.call
-    has_paths = call.subject and call.kind in ON_FILES
+    has_paths = call.subject and call.kind in FILE_TOOL_KINDS
     return CallOut(
         event=call.event_number,
         id=call.key,
@@ -114,7 +114,7 @@ def call_out(session: Session, full: FullCall) -> CallOut:
         status=call_status(session, call),
         failed=call.failed,
         exit_code=call.exit_code,
-        started_at=iso(call.started_at),
+        started_at=iso_time(call.started_at),
         duration_ms=call.duration_ms,
         wait_ms=call.wait_ms,
         wait_estimated=call.wait_estimated,
@@ -125,11 +125,11 @@ def call_out(session: Session, full: FullCall) -> CallOut:
 def approval_out(approval: Approval) -> ApprovalOut:
     return ApprovalOut(
         event=approval.event_number,
-        call_event=number_of(approval.call_id) if approval.call_id else None,
+        call_event=event_number_of(approval.call_id) if approval.call_id else None,
         tool=approval.tool,
         reason=approval.reason,
         outcome=approval.outcome,
-        asked_at=iso(approval.asked_at),
+        asked_at=iso_time(approval.asked_at),
         wait_ms=approval.wait_ms,
     )
 
@@ -140,7 +140,7 @@ def event_out(session: Session, event: Event) -> EventOut:
         event=event.event_number,
         line=event.line,
         seq=event.seq,
-        time=iso(event.time),
+        time=iso_time(event.time),
         type=event.type,
         kind=event.kind,
         group=event.group,

@@ -7,8 +7,8 @@ from sessions_app.formatting.links import event_url
 from sessions_app.models import Event, Session
 from sessions_app.queries.events import text_of
 from sessions_app.queries.search import EventFilter, Hit, search
-from sessions_app.queries.terms import Query
-from sessions_app.serializers.common import iso
+from sessions_app.queries.terms import SearchQuery
+from sessions_app.serializers.common import iso_time
 
 
 class PromptOut(TypedDict):
@@ -42,7 +42,7 @@ def prompt_out(session: Session, event: Event) -> PromptOut:
         session_id=session.key,
         source=session.source,
         event=event.event_number,
-        time=iso(event.time),
+        time=iso_time(event.time),
         text=text_of(event),
         url=event_url(session, event.event_number),
     )
@@ -58,7 +58,7 @@ def hit_list(
     inherited: bool,
 ) -> HitList:
     """Search the sessions for the text, and return one page of hits."""
-    results = search(Query(text), sessions, event_filter, cursor, limit, inherited=inherited)
+    results = search(SearchQuery(text), sessions, event_filter, cursor, limit, inherited=inherited)
     items = [hit_out(hit, text) for hit in results.items]
     return HitList(items=items, next_cursor=results.next_cursor, stopped_early=results.stopped_early)
 
@@ -70,7 +70,7 @@ def hit_out(hit: Hit, query: str) -> HitOut:
         event=hit.number,
         kind=hit.kind,
         group=hit.group,
-        time=iso(hit.time),
+        time=iso_time(hit.time),
         snippet=hit.snippet,
         url=event_url(hit.session, hit.number, q=query),
     )

@@ -3,7 +3,7 @@
 from typing_extensions import TypedDict
 
 from sessions_app.queries.steps import Thought
-from sessions_app.serializers.common import iso
+from sessions_app.serializers.common import iso_time
 
 
 class ThoughtOut(TypedDict):
@@ -22,7 +22,7 @@ def thought_out(thought: Thought) -> ThoughtOut:
     return ThoughtOut(
         event=thought.event.event_number,
         step=thought.name,
-        time=iso(thought.event.time),
+        time=iso_time(thought.event.time),
         text=thought.text or None,
         encrypted="encrypted" in detail,
         duration_ms=detail.get("ms"),

@@ -10,7 +10,7 @@ from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.sessions import SessionFilter, final_texts, is_archived, list_sessions, status_of
-from sessions_app.serializers.common import TimeSplit, Tokens, iso, round_usd, time_split_out, tokens_out
+from sessions_app.serializers.common import TimeSplit, Tokens, iso_time, round_usd, time_split_out, tokens_out
 from sessions_app.transcript import Json, Status
 
 
@@ -96,7 +96,7 @@ def session_list(session_filter: SessionFilter, sort: str, cursor: str | None, l
     return SessionList(
         items=sessions_out(results.items),
         next_cursor=results.next_cursor,
-        watermark=iso(results.next_poll_time or 1) or "",  # an empty store must give a valid time too
+        watermark=iso_time(results.next_poll_time or 1) or "",  # an empty store must give a valid time too
         total=results.total,
     )
 
@@ -121,8 +121,8 @@ def _session_out(session: Session, final_text: str | None, cost: Cost) -> Sessio
         role=session.role or None,
         parent_id=session.parent_key or None,
         relation=session.relation or None,
-        started_at=iso(session.started_at),
-        updated_at=iso(session.updated_at),
+        started_at=iso_time(session.started_at),
+        updated_at=iso_time(session.updated_at),
         status=status_of(session),
         verification=Verification(session.verification),
         checks={check.value: _check_out(session.checks.get(check, {})) for check in Check},

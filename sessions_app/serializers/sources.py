@@ -68,7 +68,7 @@ def source_list(cursor: str | None, limit: int) -> SourceList:
         next_cursor=encode_cursor(folders[limit - 1]["path"]) if len(folders) > limit else None,
         machines=[MachineOut(name=name or None, sessions=count) for name, count in session_counts.items()],
         absent=[AbsentFolder(path=path, source=source) for path, source in library.absent_folders().items()],
-        damaged=[_damaged_out(session) for session in library.damaged_sessions()[: library.MOST_LISTED_FILES]],
+        damaged=[_damaged_out(session) for session in library.damaged_sessions()[: library.MAX_LISTED_FILES]],
     )
 
 

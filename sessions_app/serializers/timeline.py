@@ -2,13 +2,13 @@
 
 from typing_extensions import TypedDict
 
-from sessions_app.models import Session, number_of
-from sessions_app.queries.scope import Scope
+from sessions_app.models import Session, event_number_of
+from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import call_status, turn_status
 from sessions_app.queries.spans import time_split
-from sessions_app.queries.story import Row
+from sessions_app.queries.story import StoryRow
 from sessions_app.queries.structure import list_timeline_rows
-from sessions_app.serializers.common import Items, TimeSplit, iso, time_split_out
+from sessions_app.serializers.common import Items, TimeSplit, iso_time, time_split_out
 from sessions_app.transcript import Kind
 
 
@@ -31,7 +31,7 @@ class TimelineOut(Items[SpanOut]):
     time_ms: TimeSplit
 
 
-def timeline_out(scope: Scope, cursor: str | None, limit: int) -> TimelineOut:
+def timeline_out(scope: SessionRange, cursor: str | None, limit: int) -> TimelineOut:
     """Return one page of spans, and the time split of the whole range."""
     page = list_timeline_rows(scope, cursor, limit)
     return TimelineOut(
@@ -41,24 +41,24 @@ def timeline_out(scope: Scope, cursor: str | None, limit: int) -> TimelineOut:
     )
 
 
-def _span_out(session: Session, row: Row) -> SpanOut:
+def _span_out(session: Session, row: StoryRow) -> SpanOut:
     start, end = _start_and_end(row)
     parent_id = _parent_id(row)
     return SpanOut(
         event=row.number,
         kind=row.event.kind,
-        parent_event=number_of(parent_id) if parent_id else None,
+        parent_event=event_number_of(parent_id) if parent_id else None,
         label=_label(row),
         status=_status(session, row),
-        started_at=iso(start),
-        first_token_at=iso(row.step.first_token_at if row.step else None),
-        replied_at=iso(row.step.replied_at if row.step else None),
-        ended_at=iso(end),
+        started_at=iso_time(start),
+        first_token_at=iso_time(row.step.first_token_at if row.step else None),
+        replied_at=iso_time(row.step.replied_at if row.step else None),
+        ended_at=iso_time(end),
         subagent_ids=[child.key for child in row.subagents],
     )
 
 
-def _start_and_end(row: Row) -> tuple[int | None, int | None]:
+def _start_and_end(row: StoryRow) -> tuple[int | None, int | None]:
     event = row.event
     if timed := row.turn or row.step or row.call:
         return timed.started_at, timed.ended_at
@@ -69,7 +69,7 @@ def _start_and_end(row: Row) -> tuple[int | None, int | None]:
     return event.time, None
 
 
-def _parent_id(row: Row) -> int | None:
+def _parent_id(row: StoryRow) -> int | None:
     """Return the id of the call, step or turn that this row lies in."""
     if row.turn:
         return None
@@ -79,13 +79,13 @@ def _parent_id(row: Row) -> int | None:
     return outer_call_id or row.event.step_id or row.event.turn_id
 
 
-def _label(row: Row) -> str:
+def _label(row: StoryRow) -> str:
     if row.turn:
         return row.turn.prompt
     return row.step.model if row.step else row.event.label
 
 
-def _status(session: Session, row: Row) -> str | None:
+def _status(session: Session, row: StoryRow) -> str | None:
     if row.turn:
         return turn_status(session, row.turn)
     if row.call:

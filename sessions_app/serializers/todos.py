@@ -3,7 +3,7 @@
 from typing_extensions import TypedDict
 
 from sessions_app.queries.steps import TodoUpdate
-from sessions_app.serializers.common import iso
+from sessions_app.serializers.common import iso_time
 
 
 class TaskOut(TypedDict):
@@ -31,7 +31,7 @@ def snapshot_out(update: TodoUpdate) -> SnapshotOut:
     return SnapshotOut(
         event=update.event.event_number,
         step=update.name,
-        time=iso(update.event.time),
+        time=iso_time(update.event.time),
         todos=[TaskOut(content=content, status=status) for (content, _repeat), status in update.items.items()],
         changes=[
             TaskChangeOut(content=content, before=before, after=after) for content, before, after in update.changes

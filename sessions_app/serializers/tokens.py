@@ -4,9 +4,9 @@ from typing_extensions import TypedDict
 
 from sessions_app.models import Turn, Usage
 from sessions_app.queries import tokens
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.steps import step_names
-from sessions_app.serializers.common import Items, Tokens, iso, tokens_out
+from sessions_app.serializers.common import Items, Tokens, iso_time, tokens_out
 
 
 class ModelCallOut(Tokens):
@@ -41,22 +41,22 @@ class TokensOut(Items[ModelCallOut]):
     volume: list[VolumeOut]
 
 
-def token_report(scope: Scope, cursor: str | None, limit: int) -> TokensOut:
+def token_report(scope: SessionRange, cursor: str | None, limit: int) -> TokensOut:
     """Return one page of model calls, the turns that they lie in, and the totals of the whole range."""
     page = tokens.list_model_calls(scope, cursor, limit)
     names = step_names(usage.step_id for usage in page.items)
-    own = tokens.own_total(scope)
+    own = tokens.own_tokens(scope)
     return TokensOut(
         items=[_model_call_out(usage, names.get(usage.step_id, "")) for usage in page.items],
         next_cursor=page.next_cursor,
         turns=[_turn_tokens_out(turn) for turn in tokens.turns_of_model_calls(scope.session, page.items)],
         usage=tokens_out(own),
-        usage_with_subagents=tokens_out(tokens.total_of([own, *tokens.descendants(scope.session)])),
+        usage_with_subagents=tokens_out(tokens.sum_tokens([own, *tokens.all_subagents(scope.session)])),
         cache_hit_rate=tokens.cache_hit_rate(own),
         context_window=tokens.context_window(scope),
-        compaction_events=tokens.compactions(scope),
-        speed=tokens.speed(scope),
-        volume=[_volume_out(entry) for entry in tokens.volume(scope.session)],
+        compaction_events=tokens.compaction_numbers(scope),
+        speed=tokens.speed_totals(scope),
+        volume=[_volume_out(entry) for entry in tokens.log_volumes(scope.session)],
     )
 
 
@@ -64,7 +64,7 @@ def _model_call_out(usage: Usage, step_name: str) -> ModelCallOut:
     return ModelCallOut(
         event=usage.event_number,
         step=step_name,
-        time=iso(usage.time),
+        time=iso_time(usage.time),
         purpose=usage.purpose,
         model=usage.model or None,
         **tokens_out(usage),

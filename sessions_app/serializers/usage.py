@@ -4,8 +4,8 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from sessions_app.analysis.cost.totals import Reason
-from sessions_app.queries.usage import Tally, UsageReport, list_usage_groups
+from sessions_app.analysis.cost.totals import MissingPriceReason
+from sessions_app.queries.usage import UsageReport, UsageTotals, list_usage_groups
 from sessions_app.serializers.common import Items, round_usd
 
 Grouping = Literal["day", "model", "source", "project"]
@@ -32,7 +32,7 @@ class MissingPriceOut(TypedDict):
     """The provider and the speed are given only where they are the reason."""
 
     model: str
-    reason: Reason
+    reason: MissingPriceReason
     provider: str | None
     speed: str | None
 
@@ -55,7 +55,7 @@ def usage_out(report: UsageReport, by: Grouping, cursor: str | None, limit: int)
     )
 
 
-def _totals_out(totals: Tally) -> TallyOut:
+def _totals_out(totals: UsageTotals) -> TallyOut:
     return TallyOut(
         sessions=len(totals.sessions),
         cost_usd=round_usd(totals.cost.usd),

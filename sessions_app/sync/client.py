@@ -18,8 +18,8 @@ from pydantic import BaseModel, ValidationError
 
 from sessions_app.lib.compression import FrameDecoder, ZstdError
 from sessions_app.models import Peer
-from sessions_app.sync.protocol import ROOT
-from sessions_app.sync.registry import PeerError, is_exposed, load_token
+from sessions_app.sync.protocol import URL_ROOT
+from sessions_app.sync.registry import PeerError, is_unencrypted_remote, load_token
 
 CONNECT_TIMEOUT_SECONDS = 10
 ANSWER_TIMEOUT_SECONDS = 120
@@ -36,7 +36,7 @@ class Client:
     """A connection to one peer. It refuses new requests after `seconds`."""
 
     def __init__(self, peer: Peer, seconds: float) -> None:
-        if is_exposed(peer.address) and not peer.plain_http:
+        if is_unencrypted_remote(peer.address) and not peer.plain_http:
             raise PeerError(_("Plain HTTP to this address has not been allowed."))
         address = urlsplit(peer.address)
         connection_class = HTTPSConnection if address.scheme == "https" else HTTPConnection
@@ -63,7 +63,7 @@ class Client:
             raise PeerError(_("The size limit for one pull was reached. Pull again to go on."))
         # Data that cannot be compressed becomes a little larger.
         max_compressed = max_bytes + max_bytes // 100 + 1024
-        compressed = self._request(f"/{ROOT}{route}?{urlencode(query)}", max_compressed)
+        compressed = self._request(f"/{URL_ROOT}{route}?{urlencode(query)}", max_compressed)
         decompressor = FrameDecoder()
         try:
             data = decompressor.decompress(compressed, max_bytes + 1)

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-ROOT = "peer/v1/sessions"
+URL_ROOT = "peer/v1/sessions"
 PAGE_SIZE = 1000
-CHUNK = 4 << 20  # bytes of text in one answer; a broken connection loses at most this much
+MAX_TEXT_PER_ANSWER = 4 << 20  # bytes of text in one answer; a broken connection loses at most this much
 
 UnsignedInt = Annotated[int, Field(ge=0, lt=1 << 62)]
 

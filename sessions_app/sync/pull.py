@@ -15,15 +15,15 @@ from django.utils.translation import ngettext
 
 from sessions_app.agents import SOURCES
 from sessions_app.db.batches import SHARED_FACT
-from sessions_app.ingest.run import Progress, Report, ingest_pulled
+from sessions_app.ingest.run import ImportReport, ProgressCallback, ingest_pulled
 from sessions_app.ingest.scan import ChangedFile
 from sessions_app.lib.limits import MAX_SIDE_FILE
 from sessions_app.models import Folder, Forgotten, KeptLog, Peer, SideFile, SourceFile
 from sessions_app.queries.peers import kept_text
 from sessions_app.sync.client import Client, SessionError
-from sessions_app.sync.protocol import CHUNK, PAGE_SIZE, Manifest, Offer, Offers
-from sessions_app.sync.registry import PeerError, folder_of, lock_peer, note_outcome
-from sessions_app.sync.spool import SPOOLS_FOLDER, PulledLog, Spool, spool_of
+from sessions_app.sync.protocol import MAX_TEXT_PER_ANSWER, PAGE_SIZE, Manifest, Offer, Offers
+from sessions_app.sync.registry import PeerError, lock_peer, peer_folder_of, save_outcome
+from sessions_app.sync.spool import SPOOLS_FOLDER, PulledLog, Spool, spool_folder_of
 
 MAX_PULL_SECONDS = 3600
 MAX_SESSIONS = 500_000
@@ -37,7 +37,7 @@ MAX_LISTED_FAILURES = 5
 class PullResult:
     """What a pull did."""
 
-    report: Report = field(default_factory=Report)
+    report: ImportReport = field(default_factory=ImportReport)
     transferred: int = 0  # compressed bytes
     error: str = ""  # why it stopped before the end
 
@@ -56,19 +56,19 @@ class LocalCopy(NamedTuple):
     size: int
 
 
-def check(peer: Peer) -> None:
+def check_connection(peer: Peer) -> None:
     """Test a peer's address and token, and save the result in its row."""
     try:
         with closing(Client(peer, seconds=5)) as client:
             total = client.get_json(Offers, "").total
     except PeerError as error:
-        note_outcome(peer, str(error), failed=True)
+        save_outcome(peer, str(error), failed=True)
     else:
         message = ngettext("It answers, and has %(num)s session.", "It answers, and has %(num)s sessions.", total)
-        note_outcome(peer, message % {"num": total}, failed=False)
+        save_outcome(peer, message % {"num": total}, failed=False)
 
 
-def pull(peer: Peer, seconds: float = MAX_PULL_SECONDS, progress: Progress | None = None) -> PullResult:
+def pull(peer: Peer, seconds: float = MAX_PULL_SECONDS, progress: ProgressCallback | None = None) -> PullResult:
     """Fetch and import a peer's new and changed sessions, for at most `seconds`. Errors go into the result."""
     pulled = PullResult()
     try:
@@ -76,7 +76,7 @@ def pull(peer: Peer, seconds: float = MAX_PULL_SECONDS, progress: Progress | Non
             _Pull(peer, client, pulled).run(progress or (lambda done, total: None))
     except PeerError as error:
         pulled.error = str(error)
-    note_outcome(peer, _describe_result(pulled), failed=pulled.failed, pulled=not pulled.error)
+    save_outcome(peer, _describe_result(pulled), failed=pulled.failed, pulled=not pulled.error)
     return pulled
 
 
@@ -98,11 +98,11 @@ class _Pull:
         self.client = client
         self.pulled = pulled
         self.report = pulled.report
-        self.folder = folder_of(peer)
+        self.folder = peer_folder_of(peer)
         self.fetched: list[tuple[ChangedFile, Spool]] = []  # downloaded, but not imported yet
         self.paths_with_unchanged_key: set[str] = set()  # of our sessions that the peer lists under the same key
 
-    def run(self, progress: Progress) -> None:
+    def run(self, progress: ProgressCallback) -> None:
         """Fetch each changed session, and import them in groups. What has arrived is imported even after an error."""
         wanted = list(self.find_offers_to_fetch())
         bytes_since_import = 0
@@ -167,7 +167,7 @@ class _Pull:
         """Download one session into its spool. Only the text and side files that we lack are transferred."""
         if offer.source not in SOURCES:
             raise SessionError(_("It is from an agent that this dshviz does not know. Upgrade dshviz."))
-        spool = Spool(spool_of(self.folder, offer.source, offer.key))
+        spool = Spool(spool_folder_of(self.folder, offer.source, offer.key))
         if local and not spool.size:
             for kept in KeptLog.objects.filter(pk=local.id):
                 for text in kept_text(kept, 0, kept.size):
@@ -199,7 +199,7 @@ class _Pull:
         if not manifest.continues:
             spool.clear()
         while spool.size < manifest.size:
-            text = self.client.get_bytes(f"/{offer.id}/text", CHUNK, start=spool.size)
+            text = self.client.get_bytes(f"/{offer.id}/text", MAX_TEXT_PER_ANSWER, start=spool.size)
             if not text:
                 break
             spool.append(text[: manifest.size - spool.size])  # the log may have grown since the manifest was sent

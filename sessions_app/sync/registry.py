@@ -20,12 +20,12 @@ class PeerError(Exception):
     """A peer cannot be used. The message is for the user, and quotes nothing that the peer sent."""
 
 
-def folder_of(peer: Peer) -> Path:
+def peer_folder_of(peer: Peer) -> Path:
     """Return the folder that has this peer's token and its unfinished downloads."""
     return store_path().with_name("peers") / str(peer.pk)
 
 
-def is_exposed(address: str) -> bool:
+def is_unencrypted_remote(address: str) -> bool:
     """Return whether requests to this address would cross a network without encryption."""
     parts = urlsplit(address)
     return parts.scheme != "https" and not is_loopback(parts.hostname or "")
@@ -33,7 +33,7 @@ def is_exposed(address: str) -> bool:
 
 def load_token(peer: Peer) -> str:
     """Return a peer's saved token. Raise PeerError if none was saved for the peer's current address."""
-    file = folder_of(peer) / "token"
+    file = peer_folder_of(peer) / "token"
     saved = file.read_text("utf-8") if file.exists() else ""
     address, _newline, token = saved.partition("\n")
     if address != peer.address:
@@ -44,9 +44,9 @@ def load_token(peer: Peer) -> str:
 @contextmanager
 def lock_peer(peer: Peer) -> Iterator[None]:
     """Hold this peer's lock during the block. Raise PeerError at once if a pull already holds it."""
-    folder_of(peer).parent.mkdir(mode=0o700, exist_ok=True)
+    peer_folder_of(peer).parent.mkdir(mode=0o700, exist_ok=True)
     try:
-        with FileLock(folder_of(peer).with_suffix(".lock"), timeout=0):
+        with FileLock(peer_folder_of(peer).with_suffix(".lock"), timeout=0):
             yield
     except Timeout:
         raise PeerError(_("A pull from this machine is under way. Try again when it has ended.")) from None
@@ -64,8 +64,8 @@ def save(peer: Peer, token: str) -> None:
             if old_peer and old_peer.name != peer.name:
                 _rename_sessions(old_peer, peer)
             if token:
-                folder_of(peer).mkdir(mode=0o700, exist_ok=True)
-                file = folder_of(peer) / "token"
+                peer_folder_of(peer).mkdir(mode=0o700, exist_ok=True)
+                file = peer_folder_of(peer) / "token"
                 file.touch(mode=0o600)
                 file.write_text(f"{peer.address}\n{token}", "utf-8")
 
@@ -73,12 +73,12 @@ def save(peer: Peer, token: str) -> None:
 def remove(peer: Peer) -> None:
     """Delete a peer with its token and its unfinished downloads. Its sessions stay."""
     with lock_peer(peer):
-        if folder_of(peer).exists():
-            shutil.rmtree(folder_of(peer))
+        if peer_folder_of(peer).exists():
+            shutil.rmtree(peer_folder_of(peer))
         Peer.objects.filter(pk=peer.pk).delete()
 
 
-def note_outcome(peer: Peer, outcome: str, *, failed: bool, pulled: bool = False) -> None:
+def save_outcome(peer: Peer, outcome: str, *, failed: bool, pulled: bool = False) -> None:
     """Save the result of a test or a pull. `pulled` means that a pull ran to its end."""
     times = {"pulled_at": now_ms()} if pulled else {}
     Peer.objects.filter(pk=peer.pk).update(outcome=outcome, failed=failed, **times)

@@ -13,7 +13,7 @@ import xxhash
 
 from sessions_app.agents.base import Log
 from sessions_app.lib.compression import ZstdError, compress, open_compressed
-from sessions_app.lib.zstd_frames import MAGIC
+from sessions_app.lib.zstd_frames import ZSTD_MAGIC
 
 SPOOLS_FOLDER = "spool"
 TEXT_FILE = "text.zst"
@@ -24,7 +24,7 @@ def _safe_path(folder: Path, name: str) -> Path:
     return folder / sha256(name.encode()).hexdigest()[:32]
 
 
-def spool_of(peer_folder: Path, source: str, key: str) -> Path:
+def spool_folder_of(peer_folder: Path, source: str, key: str) -> Path:
     """Return the folder of one session's spool."""
     return _safe_path(peer_folder / SPOOLS_FOLDER, f"{source}/{key}")
 
@@ -78,7 +78,7 @@ class Spool:
 
     def end_inside_frame(self) -> None:
         """Append an unfinished zstd frame, so that the import gives the same notice as for the peer's cut file."""
-        self._write(MAGIC)
+        self._write(ZSTD_MAGIC)
 
     def has_file(self, name: str) -> bool:
         return _safe_path(self.folder, name).exists()

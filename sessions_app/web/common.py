@@ -15,14 +15,14 @@ from sessions_app.ingest.progress import current_import
 from sessions_app.lib.json_values import LATEST_TIME
 from sessions_app.models import Session, now_ms
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
-from sessions_app.queries.library import trouble_count
+from sessions_app.queries.library import count_import_problems
 from sessions_app.queries.sessions import sessions_version
 
 View = Callable[..., HttpResponse]
 MAX_DIGITS = 18
 
 
-def integer(request: HttpRequest, name: str, maximum: int = 1 << 31) -> int | None:
+def int_param(request: HttpRequest, name: str, maximum: int = 1 << 31) -> int | None:
     """Return a query parameter as a whole number of at most `maximum`, or None if it is not a whole number."""
     value = request.GET.get(name, "")
     is_number = value.isascii() and value.isdigit() and len(value) <= MAX_DIGITS
@@ -34,8 +34,8 @@ def time_range(request: HttpRequest) -> tuple[int | None, int | None]:
 
     Each may be given in milliseconds, or as a date or time in the viewer's zone.
     """
-    start = integer(request, "from", LATEST_TIME) or times.parse_time(request.GET.get("from", ""))
-    end = integer(request, "to", LATEST_TIME) or times.parse_time(request.GET.get("to", ""), end_of_day=True)
+    start = int_param(request, "from", LATEST_TIME) or times.parse_time(request.GET.get("from", ""))
+    end = int_param(request, "to", LATEST_TIME) or times.parse_time(request.GET.get("to", ""), end_of_day=True)
     return start, end
 
 
@@ -56,10 +56,10 @@ def pulse_token() -> str:
     return f"{sessions_version()}-{current_import.progress}-{now_ms() // 60_000}"
 
 
-def page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
+def render_page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
     """Render a whole page, or only its content if htmx asks."""
     if not is_fragment(request):
-        context = {"pulse_token": pulse_token(), "source_problem_count": trouble_count(), **context}
+        context = {"pulse_token": pulse_token(), "source_problem_count": count_import_problems(), **context}
     return _render_without_queries(request, template, context, status)
 
 
@@ -80,7 +80,7 @@ def _render_without_queries(request: HttpRequest, template: str, context: dict[s
     return response
 
 
-def explained(view: View) -> View:
+def handle_errors(view: View) -> View:
     """Wrap a view so that an unknown id, an ambiguous id or a bad parameter gives an error page."""
 
     @wraps(view)
@@ -120,4 +120,4 @@ def server_error(request: HttpRequest) -> HttpResponse:
 def _error_response(request: HttpRequest, status: int, title: str, **context: object) -> HttpResponse:
     if is_api_request(request):
         return JsonResponse({"error": title}, status=status)
-    return page(request, "error.html", {"title": title, **context}, status)
+    return render_page(request, "error.html", {"title": title, **context}, status)

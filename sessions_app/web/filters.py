@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from sessions_app.formatting import times
 from sessions_app.queries.errors import BadRequestError
-from sessions_app.queries.library import values_of
-from sessions_app.queries.sessions import projects
+from sessions_app.queries.library import distinct_values
+from sessions_app.queries.sessions import list_projects
 from sessions_app.web.common import time_range
 
 PERIOD_DAYS = (1, 7, 30)
@@ -17,8 +17,8 @@ PERIOD_DAYS = (1, 7, 30)
 def filter_choices() -> dict[str, object]:
     """Return the options of the project menu, as values and labels, and the agents that have sessions."""
     return {
-        "project_options": [(project, f"{project} ({count})") for project, count in projects()],
-        "sources": values_of("source"),
+        "project_options": [(project, f"{project} ({count})") for project, count in list_projects()],
+        "sources": distinct_values("source"),
     }
 
 

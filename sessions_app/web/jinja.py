@@ -13,8 +13,8 @@ from sessions_app.formatting import ansi, audit, calls, findings, labels, links,
 from sessions_app.formatting.money import cost_html, cost_text, why_unpriced
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.paths import base_name, relative_to
-from sessions_app.models import now_ms, number_of
-from sessions_app.queries import costs, events, notices, sessions
+from sessions_app.models import event_number_of, now_ms
+from sessions_app.queries import events, notices, sessions
 from sessions_app.web.session import charts, excerpts
 
 STYLESHEETS = (
@@ -56,7 +56,7 @@ def build_environment(**options: Any) -> Environment:
         first_line=markup.first_line,
         markdown=markdown.markdown_html,
         marked=markup.mark_search_terms,
-        number=number_of,
+        number=event_number_of,
         percent=numbers.percent,
         plain=printable,
         readable_json=calls.readable_json,
@@ -71,7 +71,6 @@ def build_environment(**options: Any) -> Environment:
     environment.globals.update(
         argument_fields=calls.argument_fields,
         audit=audit,
-        call_status=sessions.call_status,
         chart_line=charts.line,
         event_url=links.event_url,
         excerpt=excerpts.excerpt,
@@ -85,12 +84,10 @@ def build_environment(**options: Any) -> Environment:
         rest_of=excerpts.rest_of,
         rule_text=calls.rule_text,
         run_title=calls.fold_title,
-        structure=calls.structure,
+        structure=calls.parse_output,
         session_url=links.session_url,
         static=static,
         status_of=sessions.status_of,
-        total_cost=costs.total_cost,
-        turn_cost=costs.turn_cost,
         url=reverse,
         width=numbers.svg_width,
         why_unpriced=why_unpriced,

@@ -5,7 +5,7 @@ import json
 from datetime import UTC, datetime
 
 from sessions_app.agents.claude.reader import ClaudeReader
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Event, Turn
 from sessions_app.recorder import Outbox, Recorder
 
@@ -37,7 +37,7 @@ def turns():
 
 
 def labelled(kind):
-    return [(event.label, unpack(event.body)) for event in Event.objects.filter(kind=kind).order_by("pk")]
+    return [(event.label, unpack_text(event.body)) for event in Event.objects.filter(kind=kind).order_by("pk")]
 
 
 def notification(task, summary, status="completed"):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sessions_app.demo.builder import DshLog
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Event, Session, Step, TodoSnapshot, ToolCall, Turn
 from sessions_app.queries.raw import side_file
 from tests.agents.claude_logs import (
@@ -30,7 +30,7 @@ REFUSED = "The user doesn't want to proceed with this tool use."
 def undone_prompts():
     ranges = Session.objects.get().undone
     prompts = Event.objects.filter(kind="prompt").order_by("pk")
-    return [unpack(e.body) for e in prompts if any(first <= e.event_number <= last for first, last in ranges)]
+    return [unpack_text(e.body) for e in prompts if any(first <= e.event_number <= last for first, last in ranges)]
 
 
 # Finding logs

@@ -11,7 +11,7 @@ from sessions_app.agents import databases
 from sessions_app.agents.databases import read_database, table_names
 from sessions_app.demo.builder import DshLog
 from sessions_app.ingest.folders import followed_folders
-from sessions_app.ingest.watch import follow
+from sessions_app.ingest.watch import watch_folders
 from tests.agents.hermes_home import Home, answer, user
 from tests.support.app import eventually
 
@@ -50,7 +50,7 @@ def test_a_watch_sees_commits_to_the_wal(app, hermes, agent):
 
     def watch():
         with closing(connection):
-            follow(followed_folders, reports.append, stop=stop)
+            watch_folders(followed_folders, reports.append, stop=stop)
 
     watcher = threading.Thread(target=watch)
     watcher.start()

@@ -10,7 +10,15 @@ from hypothesis import strategies as st
 
 from sessions_app.agents import SOURCES
 from sessions_app.models import Session
-from tests.support.samples import STRANGE, addresses, every_agent, fields_of, records_of, said, with_field
+from tests.support.samples import (
+    STRANGE_VALUES,
+    event_texts,
+    every_agent,
+    field_paths,
+    records_of,
+    session_urls,
+    with_field,
+)
 
 SAVED = {
     "bom": lambda text: BOM_UTF8 + text,
@@ -28,7 +36,7 @@ def imported(app, *paths):
 
 
 def outline(session):
-    return session.source, session.turns, session.tool_calls, session.tokens, session.notices, said()
+    return session.source, session.turns, session.tool_calls, session.tokens, session.notices, event_texts()
 
 
 @every_agent
@@ -55,15 +63,15 @@ def test_a_strange_field_costs_no_more_than_losing_its_record(app, sample, rando
     path = sample(app)
     records = records_of(path)
     number = random.randrange(len(records))
-    spoiled = with_field(records[number], random.choice(fields_of(records[number])), random.choice(STRANGE))
+    spoiled = with_field(records[number], random.choice(field_paths(records[number])), random.choice(STRANGE_VALUES))
     survivors = []
     for line in (records[number], "lost", spoiled):
         app.write(path, [*records[:number], line, *records[number + 1 :]])
         key = imported(app).key
-        survivors.append(said())
+        survivors.append(event_texts())
     path.unlink()
     assert survivors[0] & survivors[1] <= survivors[2], spoiled
-    app.page(random.choice(addresses(key)))
+    app.page(random.choice(session_urls(key)))
 
 
 @every_agent
@@ -121,7 +129,7 @@ def test_nul_and_half_an_emoji_in_every_text_reach_no_page(app, sample):
 
     path = sample(app)
     app.write(path, list(map(spoil, records_of(path))))
-    for address in addresses(imported(app).key):
+    for address in session_urls(imported(app).key):
         assert "\0" not in app.page(address)
 
 
@@ -129,14 +137,14 @@ def test_nul_and_half_an_emoji_in_every_text_reach_no_page(app, sample):
 def test_deep_nesting_costs_at_most_its_record(app, sample):
     path = sample(app)
     imported(app)
-    lines, expected = [], said()
+    lines, expected = [], event_texts()
     for number, record in enumerate(records_of(path)):
         depth = (300, 700, 1015, 50_000)[number % 4]
-        marked = json.dumps(with_field(record, fields_of(record)[-1], "HERE"))
+        marked = json.dumps(with_field(record, field_paths(record)[-1], "HERE"))
         lines += [marked.replace('"HERE"', "[" * depth + "]" * depth)]
     app.write(path, path.read_bytes() + "\n".join(lines[1:]).encode() + b"\n")
     session = imported(app)
-    assert expected <= said()
+    assert expected <= event_texts()
     assert "bad_line" in app.notices(session.key)
-    for address in addresses(session.key):
+    for address in session_urls(session.key):
         app.page(address)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sessions_app.models import Event, FileChange, Session, Turn, number_of
+from sessions_app.models import Event, FileChange, Session, Turn, event_number_of
 from sessions_app.queries.raw import side_file
 from tests.agents.gemini_logs import CANCELLED, CWD, HASH, PICTURE, PROJECT, TOKENS, Chat, busy_chat, iso, shell, tool
 from tests.agents.promises import assert_grows_like_a_whole_import, assert_reindexes_from_the_archive
@@ -21,7 +21,7 @@ def labels(kind):
 def undone_prompts():
     ranges = Session.objects.get().undone
     prompts = Turn.objects.order_by("pk").values_list("pk", "prompt")
-    return [text for pk, text in prompts if any(first <= number_of(pk) <= last for first, last in ranges)]
+    return [text for pk, text in prompts if any(first <= event_number_of(pk) <= last for first, last in ranges)]
 
 
 def outcomes(app):

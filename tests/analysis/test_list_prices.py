@@ -4,7 +4,7 @@ import pytest
 from genai_prices import types
 
 from sessions_app.analysis.cost.lookup import PRICE_LISTS, find_in_list
-from sessions_app.analysis.cost.rates import SIZE_TIERS, Calls
+from sessions_app.analysis.cost.rates import SIZE_TIERS, SummedCalls
 from sessions_app.analysis.cost.totals import MissingPrice
 from sessions_app.db.prices import PriceBook
 
@@ -16,7 +16,7 @@ def rate(tmp_path):
 
     def get_rate(model, provider="", speed="", at="2026-11-02T12:00", kind="input", calls=100):
         time = int(datetime.fromisoformat(at).replace(tzinfo=UTC).timestamp() * 1000)
-        used = Calls(model, provider, speed, time, calls, 0, 0, 0, 0, 0, None)._replace(**{kind: 1_000_000})
+        used = SummedCalls(model, provider, speed, time, calls, 0, 0, 0, 0, 0, None)._replace(**{kind: 1_000_000})
         price = book.price(used._replace(cache_write=used.cache_write or used.cache_write_1h))
         return price.reason if isinstance(price, MissingPrice) else round(price, 6)
 

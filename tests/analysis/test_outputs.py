@@ -18,16 +18,16 @@ from sessions_app.analysis import outputs
     ],
 )
 def test_test_output_is_counted(output, expected):
-    assert outputs.tally(output) == expected
+    assert outputs.parse_test_counts(output) == expected
 
 
 def test_coloured_hits_of_grep_are_found():
     path, colon, line = (
         f"\x1b[{colour}m\x1b[K{text}\x1b[m\x1b[K" for colour, text in ((35, "a.py"), (36, ":"), (32, 3))
     )
-    assert outputs.search_hits(f"{path}{colon}{line}{colon}total") == [("a.py", 3, "total")]
+    assert outputs.parse_grep_matches(f"{path}{colon}{line}{colon}total") == [("a.py", 3, "total")]
 
 
 def test_only_test_runners_are_in_a_tally():
     output = "Found 4 errors in 1 file (checked 2 source files)\n3 passed in 0.10s\n 2 pass\n 0 fail"
-    assert outputs.tally(output) == (5, 0, 0, [])
+    assert outputs.parse_test_counts(output) == (5, 0, 0, [])

@@ -9,7 +9,7 @@ from sessions_app.ingest import execute
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ingest
 from sessions_app.ingest.worker import batching, importing
-from tests.support.crashes import assert_next_run_finishes, kill_repeatedly, race_beside_a_server, undisturbed
+from tests.support.crashes import assert_next_run_finishes, import_normally, kill_repeatedly, race_beside_a_server
 from tests.support.samples import long_log
 
 
@@ -17,7 +17,7 @@ from tests.support.samples import long_log
 def expected(app):
     for number in range(4):
         long_log(f"s{number}", 50).save(app.home)
-    return undisturbed(app)
+    return import_normally(app)
 
 
 def test_killed_imports_leave_a_store_that_the_next_one_finishes(app, expected):

@@ -3,7 +3,7 @@
 import pytest
 
 from sessions_app.demo.builder import DshLog, bash, edit, read, write
-from tests.support.audits import EDIT, FAILING, PASSING, nodes, risks, run
+from tests.support.audits import EDIT, FAILING, PASSING, audit_nodes, one_turn_log, risks
 
 LINT = bash("ruff check .", "All checks passed!")
 TOTAL_FAILS = bash("pytest", "FAILED tests/test_cart.py::test_total\n2 failed, 10 passed in 0.4s", 1)
@@ -48,12 +48,12 @@ STASH, POP = bash("git stash"), bash("git stash pop")
     ],
 )
 def test_the_state_is_the_worst_of_the_checks(app, calls, state):
-    app.ingest(run(*calls))
+    app.ingest(one_turn_log(*calls))
     assert app.session()["verification"] == state
 
 
 def test_each_kind_of_check_has_its_own_state_and_counts(app):
-    app.ingest(run(TOTAL_FAILS, LINT))
+    app.ingest(one_turn_log(TOTAL_FAILS, LINT))
     tests, lint = (call["event"] for call in app.of("s1", "tools"))
     checks = app.session()["checks"]
     assert checks["tests"] == {"state": "failed", "passed": 10, "failed": 2, "event": tests}
@@ -95,23 +95,25 @@ def test_each_kind_of_check_has_its_own_state_and_counts(app):
     ],
 )
 def test_a_claim_is_accused_only_on_positive_evidence(app, calls, answer, state, accused):
-    app.ingest(run(*calls, answer=answer))
-    assert (nodes(app, "verification")[-1]["state"], "unsupported-claim" in risks(app)) == (state, accused)
+    app.ingest(one_turn_log(*calls, answer=answer))
+    assert (audit_nodes(app, "verification")[-1]["state"], "unsupported-claim" in risks(app)) == (state, accused)
 
 
 def test_a_claim_is_set_beside_the_last_run_of_its_kind(app):
-    app.ingest(run(FAILING, EDIT, LINT, answer="All 12 tests pass & <3 now."))
-    claim = nodes(app, "verification")[-1]
-    assert (claim["state"], claim["evidence_event"]) == ("failed", nodes(app, "action")[0]["event"])
+    app.ingest(one_turn_log(FAILING, EDIT, LINT, answer="All 12 tests pass & <3 now."))
+    claim = audit_nodes(app, "verification")[-1]
+    assert (claim["state"], claim["evidence_event"]) == ("failed", audit_nodes(app, "action")[0]["event"])
     summary = app.page("/s/s1/")
     assert "Said “All 12 tests pass &amp; &lt;3" in summary and "1 failed, before the edit to" in summary
 
 
 def test_a_claims_pack_holds_the_result_and_the_edit_that_made_it_stale(app):
     app.ingest(
-        run(bash("pytest", "a marmot\n3 passed in 1s"), edit("cart.py", "a\n", "walrus\n"), answer="Tests pass.")
+        one_turn_log(
+            bash("pytest", "a marmot\n3 passed in 1s"), edit("cart.py", "a\n", "walrus\n"), answer="Tests pass."
+        )
     )
-    pack = app.page("/s/s1/pack", e=nodes(app, "final")[0]["event"])
+    pack = app.page("/s/s1/pack", e=audit_nodes(app, "final")[0]["event"])
     assert "a marmot\n3 passed in 1s" in pack and "+walrus" in pack
 
 
@@ -128,7 +130,7 @@ def delegating(*calls, before=(), report="Done.", answer="All tests pass."):
 
 def test_a_subagents_run_backs_its_parents_claim(app):
     app.ingest(*delegating(PASSING, before=[FAILING, EDIT]))
-    claim = nodes(app, "verification")[-1]
+    claim = audit_nodes(app, "verification")[-1]
     assert (app.session()["verification"], claim["state"], claim["evidence_session"]) == ("passed", "passed", "kid")
 
 

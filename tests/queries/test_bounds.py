@@ -4,7 +4,7 @@ from sessions_app.demo.builder import Call, DshLog, bash, edit
 from sessions_app.models import Approval, Event, Session, ToolCall
 from sessions_app.queries import spans, steps, story
 from sessions_app.queries.inspection import Inspection
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 
 NOTE = ("compaction/start", {})  # an event that only takes up a number
 
@@ -55,14 +55,14 @@ def test_the_rows_of_a_step_include_those_long_after_its_start(app):
 def test_flow_shows_a_nested_call_long_after_its_open_parent(app):
     app.ingest(DshLog().turn("Go").step(Call("run_code", {}, None, during=[*[NOTE] * 1100, nested_call(1)])))
     outer = ToolCall.objects.get(parent=None)
-    _stages, nested = steps.flow([outer])
+    _stages, nested = steps.load_flow([outer])
     assert len(nested[outer.pk]) == 1
 
 
 def test_flow_shows_every_nested_call(app):
     app.ingest(DshLog().exchange("Go", Call("run_code", {}, during=[nested_call(number) for number in range(210)])))
     outer = ToolCall.objects.get(parent=None)
-    _stages, nested = steps.flow([outer])
+    _stages, nested = steps.load_flow([outer])
     assert len(nested[outer.pk]) == 210
 
 
@@ -76,13 +76,13 @@ def test_the_action_after_an_approval_is_found_however_late(app):
     log = add_notes(DshLog().turn("Go").step(bash("rm -r build", approval="rejected")), 250)
     app.ingest(log.step(say="I left it alone.").end())
     approval = Approval.objects.get()
-    assert steps.what_followed(Session.objects.get(), [approval])[approval.pk].text == "I left it alone."
+    assert steps.next_action_by_approval(Session.objects.get(), [approval])[approval.pk].text == "I left it alone."
 
 
 def test_a_retry_late_in_a_step_is_not_counted_as_model_time(app):
     log = add_notes(DshLog().turn("Go").begin_step(), 250)
     app.ingest(log.retry("Too many requests", 60_000).step(say="Done.").end())
-    longest_ms = {span.part: span.ms for span in spans.longest_spans(Scope(Session.objects.get()))}
+    longest_ms = {span.part: span.ms for span in spans.longest_spans(SessionRange(Session.objects.get()))}
     assert longest_ms["model"] < longest_ms["retry"] == 60_000
 
 
@@ -91,5 +91,5 @@ def test_the_longest_wait_is_found_after_hundreds_of_retries(app):
     for _ in range(310):
         log.retry("Too many requests", 10)
     app.ingest(log.retry("Too many requests", 9000).step(say="Done.").end())
-    [longest] = spans.longest_waits(Scope(Session.objects.get()), 1)
+    [longest] = spans.longest_waits(SessionRange(Session.objects.get()), 1)
     assert longest.ms == 9000

@@ -76,7 +76,7 @@ def test_no_get_route_changes_the_store(store_with_silent_session, settings):
     assert {"/", "/s/s1/story/", "/api/sessions", "/sessions/s1/final", "/peer/v1/sessions"} <= answered
 
 
-@pytest.mark.parametrize("url", ["/api/sources"])
+@pytest.mark.parametrize("url", ["/api/sources", "/sources/"])
 def test_listing_a_folder_before_its_first_import_does_not_change_the_store(app, url):
     DshLog().exchange("Hello").save(app.home)
     with assert_no_commit():

@@ -25,7 +25,7 @@ class Recording:
         self.calls = {key: self.out.call(key, key, {}, action) for key, action in actions.items()}
 
     def at(self, ms):
-        self.out.at("line", START + ms)
+        self.out.begin_line("line", START + ms)
         return self.out
 
     def total(self, name="estimated_wait"):

@@ -18,10 +18,10 @@ from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 
+from sessions_app.analysis.search_words import words_of
 from sessions_app.db.sqlite import index
 from sessions_app.db.sqlite.version import disconnect
-from sessions_app.lib.words import words_of
-from sessions_app.models import Derived, Session, number_of
+from sessions_app.models import Derived, Session, event_number_of
 from sessions_app.queries.raw import RawLog
 
 MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
@@ -150,7 +150,7 @@ class App:
                 for model in derived
             }
             shown = {**self.session(session.key), "file_size": None, "path": None}
-            links = session.parent and session.parent.key, number_of(session.spawned_by_id or 0)
+            links = session.parent and session.parent.key, event_number_of(session.spawned_by_id or 0)
             result[session.source, session.key] = shown, links, session.undone, session.log.volume, tables
         return result
 
@@ -195,7 +195,7 @@ def _is_listening(port):
 def _without_session_id(row):
     """Return a row with event numbers in place of its ids, because ids differ between stores."""
     return {
-        name: number_of(value) if value and (name == "id" or name.endswith("_id")) else value
+        name: event_number_of(value) if value and (name == "id" or name.endswith("_id")) else value
         for name, value in row.items()
         if name != "session_id"
     }

@@ -14,12 +14,12 @@ from urllib.request import ProxyHandler, build_opener
 from sessions_app.db.sqlite.database import store_path
 from sessions_app.models import Session
 from tests.support.app import eventually
-from tests.support.samples import addresses, assert_consistent
+from tests.support.samples import assert_consistent, session_urls
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
-def undisturbed(app):
+def import_normally(app):
     """Return the data and search hits that a normal import gives, and then switch to an empty store."""
     app.ingest()
     expected = app.snapshot(), app.indexed_search("task 3")
@@ -71,7 +71,7 @@ def read_during(url, processes, clients=20):
         answers = Counter()
         while not answers or any(process.poll() is None for process in processes):
             listed = json.loads(get(f"{url}/api/sessions")[1])["items"]
-            pages = ["/", "/search/?q=task", "/sources/", *(addresses(choose(listed)["id"]) if listed else ())]
+            pages = ["/", "/search/?q=task", "/sources/", *(session_urls(choose(listed)["id"]) if listed else ())]
             status, detail = get(url + choose(pages))
             answers[status if status == 200 else (status, detail)] += 1
         return answers

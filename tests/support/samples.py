@@ -8,7 +8,7 @@ import pytest
 
 from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.demo.builder import DshLog, bash
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Event, Session
 from sessions_app.web.session.pages import VIEWS
 from tests.agents import claude_logs, dsh_logs, gemini_logs, openclaw_logs, pi_logs, rollouts
@@ -41,20 +41,20 @@ SAMPLES = {
 }
 every_agent = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 ABSENT = object()
-STRANGE = [ABSENT, None, True, -1, 1.5, 10**30, float("nan"), "", "a\0\ud83d", [], [None], [[]], {}, {"a": {}}]
+STRANGE_VALUES = [ABSENT, None, True, -1, 1.5, 10**30, float("nan"), "", "a\0\ud83d", [], [None], [[]], {}, {"a": {}}]
 
 
 def records_of(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def fields_of(value, field_path=()):
+def field_paths(value, field_path=()):
     """Return the path, as a tuple of keys and indexes, of everything inside a JSON value."""
     if type(value) not in (dict, list):
         return []
     paths = []
     for key, child in value.items() if type(value) is dict else enumerate(value):
-        paths += [(*field_path, key), *fields_of(child, (*field_path, key))]
+        paths += [(*field_path, key), *field_paths(child, (*field_path, key))]
     return paths
 
 
@@ -79,12 +79,12 @@ def long_log(key, turns):
     return log
 
 
-def said():
+def event_texts():
     """Return the text of every event in the store, whatever its kind."""
-    return {unpack(body) for body in Event.objects.values_list("body", flat=True)}
+    return {unpack_text(body) for body in Event.objects.values_list("body", flat=True)}
 
 
-def addresses(key):
+def session_urls(key):
     """Return the URLs of a session's pages and of its main API routes."""
     key = quote(key, safe="")
     routes = ("", "/tools", "/approvals", "/events")

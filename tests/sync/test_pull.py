@@ -10,9 +10,9 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import Forgotten, Peer, Session
 from sessions_app.queries.raw import side_file
 from sessions_app.sync import registry
-from sessions_app.sync.protocol import CHUNK
+from sessions_app.sync.protocol import MAX_TEXT_PER_ANSWER
 from sessions_app.sync.pull import pull
-from sessions_app.sync.spool import Spool, spool_of
+from sessions_app.sync.spool import Spool, spool_folder_of
 from tests.agents.hermes_home import Home, answer, user
 from tests.support.peers import TOKEN, CountingProxy, add_peer, serving, using
 
@@ -119,7 +119,7 @@ def test_a_session_with_a_new_key_on_the_peer_stays_one_session(app, far, pulled
 
 
 def test_a_finished_pull_leaves_no_downloads(far, pulled):
-    assert [path.name for path in registry.folder_of(far.peer).iterdir()] == ["token"]
+    assert [path.name for path in registry.peer_folder_of(far.peer).iterdir()] == ["token"]
 
 
 def test_two_machines_that_pull_each_other_keep_one_of_each_session(app, far, tmp_path):
@@ -175,7 +175,7 @@ def test_a_wrong_token_fails_the_pull_and_is_explained(app, far, machine_url):
 def test_removing_a_peer_deletes_its_token_and_keeps_its_sessions(app, far, machine_url):
     pull(far.peer)
     app.client.post(f"{machine_url}remove")
-    assert (Peer.objects.count(), registry.folder_of(far.peer).exists(), app.ids()) == (0, False, ["s1"])
+    assert (Peer.objects.count(), registry.peer_folder_of(far.peer).exists(), app.ids()) == (0, False, ["s1"])
 
 
 @pytest.mark.parametrize("killed", ["peer", "puller"])
@@ -186,7 +186,7 @@ def test_a_pull_between_two_servers_resumes_after_one_is_killed(app, killed):
             return response.read().decode()
 
     app.ingest(DshLog("small").exchange("first"))
-    app.ingest(padded(DshLog("large").exchange("second"), CHUNK + CHUNK // 2))
+    app.ingest(padded(DshLog("large").exchange("second"), MAX_TEXT_PER_ANSWER + MAX_TEXT_PER_ANSWER // 2))
     theirs, far_data = contents(app), app.data
     with ExitStack() as stack:
         far_url, far_process = stack.enter_context(serving(app))
@@ -197,7 +197,7 @@ def test_a_pull_between_two_servers_resumes_after_one_is_killed(app, killed):
 
         # The kill comes during the second chunk of the large session.
         proxy.process_to_kill = far_process if killed == "peer" else near_process
-        proxy.kill_after_bytes = CHUNK * 0.65
+        proxy.kill_after_bytes = MAX_TEXT_PER_ANSWER * 0.65
         if killed == "peer":
             assert "The connection was lost." in press_pull(near_url)
             assert contents(app) == {("dsh", "small"): theirs["dsh", "small"]}
@@ -211,11 +211,11 @@ def test_a_pull_between_two_servers_resumes_after_one_is_killed(app, killed):
 
         proxy.answer_bytes = 0
         assert "Last pulled" in press_pull(near_url)
-        assert (contents(app), proxy.answer_bytes < CHUNK * 0.4) == (theirs, True)
+        assert (contents(app), proxy.answer_bytes < MAX_TEXT_PER_ANSWER * 0.4) == (theirs, True)
 
 
 def test_forget_removes_what_an_interrupted_pull_left(app):
     app.ingest(DshLog().exchange("go"))
-    folder = spool_of(registry.folder_of(add_peer(app, "http://localhost:1")), "dsh", "s1")
+    folder = spool_folder_of(registry.peer_folder_of(add_peer(app, "http://localhost:1")), "dsh", "s1")
     Spool(folder).append(b"half of the session")
     assert (app.run("forget", "s1", "--yes").code, folder.exists()) == (0, False)

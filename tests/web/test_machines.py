@@ -78,7 +78,7 @@ def test_a_saved_token_is_shown_nowhere(app):
     pages.append(app.client.post("/sources/machines/new/", {"name": "desk", "address": SECURE, "token": TOKEN}).text)
     assert [(SECURE in page, TOKEN in page) for page in pages] == [(True, False)] * 5
     assert not any(TOKEN.encode() in file.read_bytes() for file in app.data.glob("dshviz.sqlite3*"))
-    assert os.name == "nt" or (registry.folder_of(peer) / "token").stat().st_mode & 0o077 == 0
+    assert os.name == "nt" or (registry.peer_folder_of(peer) / "token").stat().st_mode & 0o077 == 0
 
 
 def test_pull_says_which_machines_there_are(app):

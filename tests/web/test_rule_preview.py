@@ -6,7 +6,7 @@ import pytest
 
 from sessions_app.demo.builder import bash
 from sessions_app.models import UserRule
-from tests.support.audits import run
+from tests.support.audits import one_turn_log
 
 
 def preview(app, **fields):
@@ -32,18 +32,18 @@ def matched_lines(page):
     ],
 )
 def test_each_sort_of_rule_shows_its_matches_newest_first(app, fields, lines):
-    app.ingest(run(bash("cd a && ship east", "sent\n<b> is late"), bash("pack; ship west"), bash("echo ship")))
+    app.ingest(one_turn_log(bash("cd a && ship east", "sent\n<b> is late"), bash("pack; ship west"), bash("echo ship")))
     assert matched_lines(preview(app, **fields)) == lines
 
 
 def test_a_match_links_to_its_call(app):
-    app.ingest(run(bash("ship east")))
+    app.ingest(one_turn_log(bash("ship east")))
     link = re.search(r'class="rule-match" href="([^"]+)"', preview(app, sort="command", pattern="ship"))[1]
     assert "ship east" in app.page(link.replace("&amp;", "&"))
 
 
 def test_a_line_that_repeats_in_a_session_is_shown_once(app):
-    app.ingest(run(bash("ship east"), bash("ship east")))
+    app.ingest(one_turn_log(bash("ship east"), bash("ship east")))
     assert matched_lines(preview(app, sort="command", pattern="ship")) == ["ship east"]
 
 
@@ -54,7 +54,7 @@ def test_a_preview_saves_nothing(app):
 
 def test_only_the_latest_calls_are_tried(app, monkeypatch):
     monkeypatch.setattr("sessions_app.queries.rule_preview.MAX_CALLS", 2)
-    app.ingest(run(bash("ship a"), bash("ship b"), bash("ship c")))
+    app.ingest(one_turn_log(bash("ship a"), bash("ship b"), bash("ship c")))
     assert matched_lines(preview(app, sort="command", pattern="ship")) == ["ship c", "ship b"]
 
 
@@ -63,12 +63,12 @@ def test_a_broken_pattern_is_explained(app):
 
 
 def test_a_pattern_that_is_slow_on_the_users_calls_is_named(app):
-    app.ingest(run(bash("say " + "z" * 90 + "!")))
+    app.ingest(one_turn_log(bash("say " + "z" * 90 + "!")))
     assert "too slow on your calls" in preview(app, sort="command", pattern="(z|zz)+$")
 
 
 def test_matches_are_shown_without_javascript(app):
-    app.ingest(run(bash("ship east")))
+    app.ingest(one_turn_log(bash("ship east")))
     response = app.client.post("/settings/rules", {"action": "preview", "sort": "command", "pattern": "ship"})
     assert matched_lines(response.content.decode()) == ["ship east"]
 

@@ -5,7 +5,7 @@ import pytest
 from sessions_app.analysis.audit.builtin_rules import BUILT_IN
 from sessions_app.demo.builder import bash
 from sessions_app.models import UserRule
-from tests.support.audits import nodes, run
+from tests.support.audits import audit_nodes, one_turn_log
 
 
 def save_rule(app, status=302, **fields):
@@ -17,12 +17,12 @@ def save_rule(app, status=302, **fields):
 @pytest.fixture
 def imported(app):
     """A session that is imported before any rule changes, so the tests show that no new import is needed."""
-    app.ingest(run(bash("deploy prod"), bash("deploy <i>"), bash("rm -rf src")))
+    app.ingest(one_turn_log(bash("deploy prod"), bash("deploy <i>"), bash("rm -rf src")))
     return app
 
 
 def risk_texts(app):
-    return [node["text"] for node in nodes(app, "risk")]
+    return [node["text"] for node in audit_nodes(app, "risk")]
 
 
 def test_a_new_risk_rule_applies_at_once(imported):
@@ -71,12 +71,12 @@ def test_every_built_in_rule_can_be_saved_from_its_form(app):
 
 
 def test_a_command_that_changes_things_is_not_described_as_reading(app):
-    app.ingest(run(bash("cat a.py | head"), bash("cat > a.py <<E\nx\nE"), bash("ls | xargs rm")))
-    assert [node["text"].split()[0] for node in nodes(app, "action")] == ["Read", "Ran", "Ran"]
+    app.ingest(one_turn_log(bash("cat a.py | head"), bash("cat > a.py <<E\nx\nE"), bash("ls | xargs rm")))
+    assert [node["text"].split()[0] for node in audit_nodes(app, "action")] == ["Read", "Ran", "Ran"]
 
 
 def test_a_rule_that_is_slow_on_a_log_is_skipped_and_named(app):
-    app.ingest(run(*[bash("say " + "z" * 90 + "!")] * 20))
+    app.ingest(one_turn_log(*[bash("say " + "z" * 90 + "!")] * 20))
     save_rule(app, sort="command", text="Sleepy", pattern="(z|zz)+$")
     assert "“Sleepy” was too slow" in app.page("/s/s1/audit/")
 

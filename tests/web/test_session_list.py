@@ -6,7 +6,7 @@ import pytest
 
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import now_ms
-from tests.support.audits import EDIT, FAILING, PASSING, run
+from tests.support.audits import EDIT, FAILING, PASSING, one_turn_log
 
 
 def titles(page):
@@ -88,15 +88,15 @@ def test_the_text_filter_refuses_a_huge_word(app):
     ],
 )
 def test_the_list_filters_by_checks_problems_and_files(app, name, value, expected):
-    app.ingest(run(EDIT, PASSING, key="good"), run(FAILING, key="bad"))
+    app.ingest(one_turn_log(EDIT, PASSING, key="good"), one_turn_log(FAILING, key="bad"))
     page = app.page("/", **{name: value})
     assert [key for key in ("good", "bad") if f"/s/{key}/" in page] == [expected]
 
 
 @pytest.fixture
 def false_claim_and_risk(app):
-    false_claim = run(EDIT, key="lie", answer="All tests pass.")
-    app.ingest(false_claim, run(bash("rm -rf src"), key="risky"), run(PASSING, key="good"))
+    false_claim = one_turn_log(EDIT, key="lie", answer="All tests pass.")
+    app.ingest(false_claim, one_turn_log(bash("rm -rf src"), key="risky"), one_turn_log(PASSING, key="good"))
 
 
 def test_the_list_filters_by_unsupported_claims(app, false_claim_and_risk):

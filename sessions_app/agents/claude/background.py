@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sessions_app.agents.claude.texts import tag_content, task_id_in
 from sessions_app.lib.json_values import as_text
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.transcript import Json, ToolCall, ToolKind
 
 MAX_TASKS = 32
@@ -63,7 +63,7 @@ class BackgroundTasks:
     def start(self, task_id: str, call: ToolCall) -> None:
         """Remember a new task, and the files that it writes its output to."""
         files = [f"{task_id}.output", *WRITTEN_FILE.findall(call.subject)[:MAX_OUTPUT_FILES]]
-        hold(self.tasks, task_id, Task(call.key, files), MAX_TASKS)
+        put_bounded(self.tasks, task_id, Task(call.key, files), MAX_TASKS)
 
     def on_notification(self, text: str) -> None:
         """Report a task's end, if this notification announces one."""

@@ -5,7 +5,7 @@ from sessions_app.agents.claude.background import BackgroundTasks, started_task_
 from sessions_app.agents.claude.records import blocks_of
 from sessions_app.agents.claude.todos import Todos
 from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text, dig, parse_or_none, text_of
-from sessions_app.recorder import Recorder, hold, preview
+from sessions_app.recorder import Recorder, preview, put_bounded
 from sessions_app.transcript import Json, Outcome, ToolCall, ToolKind
 
 
@@ -30,7 +30,7 @@ class Calls:
         if call.kind == ToolKind.TODO and not parent:
             self.todos.on_call(key, arguments)
         elif call.kind == ToolKind.DELEGATE:
-            hold(self.delegations, key, preview(as_text(arguments.get("prompt"))))
+            put_bounded(self.delegations, key, preview(as_text(arguments.get("prompt"))))
 
     def pop_delegation(self, task: str) -> str:
         """Remove and return the key of the call that gave this task, or else of the oldest call without a subagent."""
@@ -41,14 +41,14 @@ class Calls:
         return key
 
     def on_call_started(self, record: Json) -> None:
-        hold(self.start_times, as_text(record.get("toolUseId")), self.out.time)
+        put_bounded(self.start_times, as_text(record.get("toolUseId")), self.out.time)
 
     def on_progress(self, key: str, data: Json) -> None:
         """Note when a running command began, or which subagent a call started."""
         elapsed = as_int(data.get("elapsedTimeSeconds"))
         if elapsed is not None and self.out.time and key not in self.running_since:
-            hold(self.running_since, key, self.out.time - elapsed * 1000)
-        call = self.out.held_call(key)
+            put_bounded(self.running_since, key, self.out.time - elapsed * 1000)
+        call = self.out.find_call(key)
         if call and call.kind == ToolKind.DELEGATE:
             self.out.set_call_child(call, as_text(data.get("agentId")))
 
@@ -62,7 +62,7 @@ class Calls:
         shown = _shown_text(blocks)
         output = self.whole_output(shown, details)
         pictures = save_images(out, blocks)
-        call = out.held_call(key)
+        call = out.find_call(key)
         if not call or call.result_id is not None:
             out.result(key, output, images=pictures)
             return
@@ -100,7 +100,7 @@ class Calls:
         out = self.out
         key = block.get("tool_use_id")
         content = block.get("content")
-        call = out.held_call(key)
+        call = out.find_call(key)
         error_code = as_text(dig(content, "error_code"))
         links = (as_text(page.get("url")) for page in as_objects(content))
         output = error_code or text_of(content) or as_text(dig(content, "text")) or "\n".join(filter(None, links))

@@ -1,7 +1,7 @@
 """Record retried requests and failed hooks."""
 
 from sessions_app.lib.json_values import as_int, as_list, as_object, as_text, dig
-from sessions_app.recorder import Recorder, hold, preview
+from sessions_app.recorder import Recorder, preview, put_bounded
 from sessions_app.transcript import Json, Kind
 
 HOOK_FAILURES = (
@@ -56,4 +56,4 @@ class Incidents:
         message = f"{hook} hook: {text.strip()}".lstrip()
         key = f"{len(message)} {preview(message)}"
         self.out.event(Kind.NOTE if key in self.reported else Kind.ERROR, message, hook)
-        hold(self.reported, key, None, MAX_HOOK_ERRORS)
+        put_bounded(self.reported, key, None, MAX_HOOK_ERRORS)

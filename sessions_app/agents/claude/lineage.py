@@ -1,7 +1,7 @@
 """Find the messages that are copies from another session, and those that the user undid with /rewind."""
 
 from sessions_app.lib.json_values import as_text, as_time, dig
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.transcript import Json, Relation
 
 MAX_SKIPPED_PARENTS = 32
@@ -67,7 +67,7 @@ class Lineage:
             self.last_uuid, secondhand=self.is_marked_copy or looks_copied or out.head.relation == Relation.SUBAGENT
         )
         if self.in_copy:
-            out.inherit()
+            out.mark_inherited()
         self.before_first_message = False
         self.previous_had_parent = bool(parent)
         automatic = (
@@ -95,4 +95,4 @@ class Lineage:
         if earlier_inputs and (parent or self.previous_had_parent):
             self.out.undo(earlier_inputs[-1])
         for uuid in parents:
-            hold(self.first_event_after, uuid, self.out.head.event_count + 1)
+            put_bounded(self.first_event_after, uuid, self.out.head.event_count + 1)

@@ -6,7 +6,7 @@ import xxhash
 
 from sessions_app.agents.claude.records import results_of
 from sessions_app.lib.json_values import as_text, as_time
-from sessions_app.recorder import Place, Recorder
+from sessions_app.recorder import LinePosition, Recorder
 from sessions_app.transcript import Json
 
 MAX_SEEN = 50_000
@@ -51,13 +51,13 @@ class EarlyResults:
 
     def __init__(self, out: Recorder) -> None:
         self.out = out
-        self.waiting: list[tuple[Place, Json]] = []
+        self.waiting: list[tuple[LinePosition, Json]] = []
 
     def hold_back(self, record: Json) -> bool:
         """Keep a record for later if its call is missing, and return whether it was kept."""
         if len(self.waiting) == MAX_EARLY_RESULTS or not self._lacks_call(record):
             return False
-        self.waiting.append((self.out.here(), record))
+        self.waiting.append((self.out.current_position(), record))
         return True
 
     def release(self, *, older_than: float = 0) -> Iterator[Json]:
@@ -72,12 +72,12 @@ class EarlyResults:
             if (time or 0) >= older_than and self._lacks_call(record):
                 self.waiting.append((position, record))
             else:
-                with self.out.back_at(position):
+                with self.out.at_position(position):
                     yield record
 
     def _lacks_call(self, record: Json) -> bool:
         """Return whether the record has a result whose call is not recorded yet."""
-        return any(not self.out.held_call(result.get("tool_use_id")) for result in results_of(record))
+        return any(not self.out.find_call(result.get("tool_use_id")) for result in results_of(record))
 
 
 def _digest(uuid: str) -> int:

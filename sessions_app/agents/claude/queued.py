@@ -74,7 +74,7 @@ class InputQueue:
         """
         while self.delivered and (self.delivered[0].time or 0) < older_than:
             entry = self.delivered.pop(0)
-            with self.out.back_at((entry.line, "queue-operation", entry.time, None)):
+            with self.out.at_position((entry.line, "queue-operation", entry.time, None)):
                 yield entry.text
 
 

@@ -56,9 +56,9 @@ class ClaudeReader(Reader):
         if self.lineage.before_first_message:
             self.lineage.note_early_record(type, record)
         if type in BOOKKEEPING:
-            out.at(type, None)
+            out.begin_line(type, None)
             return
-        out.at(full_type(record, type), as_time(record.get("timestamp")))
+        out.begin_line(full_type(record, type), as_time(record.get("timestamp")))
         if type in MESSAGE_TYPES:
             self.record_in_order(type, record)
         elif handle := HANDLERS.get(type):

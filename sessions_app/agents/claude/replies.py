@@ -4,7 +4,7 @@ from sessions_app.agents.claude.calls import Calls
 from sessions_app.agents.claude.records import blocks_of
 from sessions_app.agents.claude.usage import context_size, provider_of, record_usage
 from sessions_app.lib.json_values import as_int, as_object, as_text, dig, text_of
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.transcript import Json, Kind, Status, Step
 
 MAX_RECENT = 16
@@ -61,7 +61,7 @@ class Replies:
         """
         status = Status.COMPLETED if self.is_final else unanswered
         if status:
-            self.out.end_turn_in_hindsight(status)
+            self.out.end_turn_at_last_activity(status)
 
     def record_line(self, record: Json, *, copied: bool) -> None:
         """Record one line of a reply. `copied` says that it is a copy from the parent session."""
@@ -119,7 +119,7 @@ class Replies:
         step = out.start_step(sent_at or None)
         self.reply_key = key
         self.has_tool_call = False
-        hold(self.usage_keys, key, str(step.id), MAX_RECENT)
+        put_bounded(self.usage_keys, key, str(step.id), MAX_RECENT)
 
     def ensure_turn(self, started_at: int) -> None:
         """Start a turn without a prompt if none is open. It is named after the pending slash command."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from sessions_app.agents.base import Label, Log, Match, Probe, Source, folder_from, read_inside
+from sessions_app.agents.base import LineLabel, Log, Match, Probe, Source, folder_from_env, read_file_inside
 from sessions_app.agents.claude.reader import HANDLERS, ClaudeReader
 from sessions_app.agents.claude.records import BOOKKEEPING, full_type, group_of
 from sessions_app.agents.lines import read_lines
@@ -24,7 +24,7 @@ class FileLog(Log):
     def side_file(self, name: str) -> bytes | None:
         """Read a file by its path inside the project's folder, because a fork refers to its parent's output files."""
         subagents = next((folder for folder in self.path.parents[:4] if folder.name == "subagents"), None)
-        return read_inside(subagents.parent.parent if subagents else self.path.parent, name)
+        return read_file_inside(subagents.parent.parent if subagents else self.path.parent, name)
 
 
 class Claude(Source):
@@ -36,7 +36,7 @@ class Claude(Source):
     unrecorded = frozenset({"approvals", "retries"})
 
     def folders(self) -> list[Path]:
-        return [folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "projects"]
+        return [folder_from_env("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "projects"]
 
     def match(self, probe: Probe) -> Match:
         fits = any(_is_message(record) or _is_distinctive(record) for record in probe.records)
@@ -55,9 +55,9 @@ class Claude(Source):
             return []  # Claude Code's own internal requests
         return [_subagent_log(probe.path, agent_id, message)]
 
-    def label(self, record: Json) -> Label:
+    def label(self, record: Json) -> LineLabel:
         name = full_type(record, as_text(record.get("type")))
-        return Label(name, group_of(name), as_time(record.get("timestamp")))
+        return LineLabel(name, group_of(name), as_time(record.get("timestamp")))
 
     def stamp(self, path: Path) -> str:
         """Return whether a subagent's meta file, or a session's folder of subagents, exists. Both can appear later."""
@@ -75,7 +75,7 @@ def _main_log(path: Path, message: Json) -> Log:
 
 def _subagent_log(path: Path, agent_id: str, message: Json) -> Log:
     """Return a subagent's log, with the facts from the meta file beside it."""
-    meta = as_object(parse_or_none(read_inside(path.parent, _meta_file(path).name) or b"{}"))
+    meta = as_object(parse_or_none(read_file_inside(path.parent, _meta_file(path).name) or b"{}"))
     facts = {name: as_text(meta[name]) for name in META_FACTS if as_text(meta.get(name))}
     return FileLog(path, agent_id, facts={"parent": as_text(message["sessionId"]), **facts})
 

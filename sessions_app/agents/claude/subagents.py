@@ -4,7 +4,7 @@ from sessions_app.agents.claude.calls import Calls
 from sessions_app.agents.claude.records import blocks_of, results_of
 from sessions_app.agents.claude.usage import record_usage
 from sessions_app.lib.json_values import as_text, dig, text_of
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.transcript import Json, Kind, Purpose
 
 
@@ -37,7 +37,7 @@ class InlineSubagents:
         parent_key = self.parent_keys.get(as_text(record.get("parentUuid")))
         if parent_key is None:
             parent_key = self.calls.pop_delegation(text)
-        hold(self.parent_keys, as_text(record.get("uuid")), parent_key)
+        put_bounded(self.parent_keys, as_text(record.get("uuid")), parent_key)
         if text:
             self.out.event(Kind.NOTE, text, "subagent")
         self.record_calls(record, parent_key)
@@ -46,10 +46,10 @@ class InlineSubagents:
 
     def record_calls(self, record: Json, parent_key: str) -> None:
         """Record the calls and results in a subagent's message, nested in the call with `parent_key`."""
-        if self.out.held_call(parent_key):
+        if self.out.find_call(parent_key):
             for block in blocks_of(dig(record, "message", "content")):
                 if block.get("type") == "tool_use":
                     self.calls.record_call(block, parent=parent_key)
         for result in results_of(record):
-            if self.out.held_call(result.get("tool_use_id")):
+            if self.out.find_call(result.get("tool_use_id")):
                 self.calls.record_result(result, record)

@@ -2,7 +2,7 @@
 
 from sessions_app.agents.claude.order import SeenMessages
 from sessions_app.lib.json_values import as_text
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.transcript import Json
 
 
@@ -34,7 +34,7 @@ class Titles:
         if self.seen.has(leaf):
             self.set_generated(title)
         elif leaf:
-            hold(self.summaries, leaf, title)
+            put_bounded(self.summaries, leaf, title)
 
     def on_message(self, uuid: str) -> None:
         """Use the summary that was waiting for this message, if there is one."""

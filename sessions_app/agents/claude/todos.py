@@ -3,7 +3,7 @@
 from typing import Any
 
 from sessions_app.lib.json_values import as_int, as_text, dig
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.transcript import Json, ToolCall
 
 
@@ -17,7 +17,7 @@ class Todos:
 
     def on_call(self, key: str, arguments: Json) -> None:
         """Keep a todo call's arguments until its result comes."""
-        hold(self.pending_arguments, key, arguments)
+        put_bounded(self.pending_arguments, key, arguments)
 
     def on_result(self, call: ToolCall, details: Json, *, error: bool) -> None:
         """Apply a todo call that succeeded, and record the new list."""
@@ -34,5 +34,5 @@ class Todos:
         if arguments.get("status") == "deleted":
             self.tasks.pop(key, None)
         else:
-            hold(self.tasks, key, (arguments.get("subject") or subject, arguments.get("status") or status))
+            put_bounded(self.tasks, key, (arguments.get("subject") or subject, arguments.get("status") or status))
         self.out.todos([{"content": subject, "status": status} for subject, status in self.tasks.values()])

@@ -4,7 +4,7 @@ import re
 
 from sessions_app.lib.json_values import as_int, as_list, as_objects, as_text, dig, parse_or_none
 from sessions_app.recorder.actions import Action, action_of
-from sessions_app.recorder.diffs import Change, replacement
+from sessions_app.recorder.diffs import Change, change_from_texts
 from sessions_app.transcript import Json, ToolKind
 
 # The kind of each tool, and the argument that says what it works on.
@@ -81,7 +81,9 @@ def run_time_ms(details: Json) -> int | None:
 def _parse_edits(path: str, arguments: Json) -> list[Change]:
     """Return the changes that the arguments of Edit, MultiEdit or NotebookEdit ask for."""
     return [
-        replacement(path, as_text(edit.get("old_string")), as_text(edit.get("new_string") or edit.get("new_source")))
+        change_from_texts(
+            path, as_text(edit.get("old_string")), as_text(edit.get("new_string") or edit.get("new_source"))
+        )
         for edit in as_objects(arguments.get("edits")) or [arguments]
     ]
 

@@ -11,7 +11,7 @@ from sessions_app.agents.codex.processes import Process, RunningCommands
 from sessions_app.agents.codex.scripts import Script, Scripts, script_text
 from sessions_app.agents.codex.tools import describe, needs_approval
 from sessions_app.lib.json_values import as_object, as_objects, as_text, as_time, dig, parse_or_none
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.transcript import CallStatus, Json, ToolCall, ToolKind
 
 
@@ -51,7 +51,7 @@ class Calls:
         if polled and not action.subject:
             action = action._replace(subject=polled.call.subject)
         pending = PendingCall(self.out.call(key, name, arguments, action), Approvals(key), process, script)
-        hold(self.pending_calls, key, pending)
+        put_bounded(self.pending_calls, key, pending)
         if name == "exec":
             self.start_script(pending, as_text(arguments))
         else:
@@ -86,7 +86,7 @@ class Calls:
         """Record a call's output. `written_late` says that the call itself was logged only after it had ended."""
         out = self.out
         pending = self.pending_calls.pop(key, None)
-        call = pending.call if pending else out.held_call(key)
+        call = pending.call if pending else out.find_call(key)
         result = parse_output(call.name if call else "", call.kind if call else "", output)
         result.text = result.text or script_text(result)
         if pending:
@@ -159,8 +159,8 @@ class Calls:
     def on_agent_activity(self, item: Json) -> None:
         """Remember a subagent's session id, and link a new subagent to the call that started it."""
         child = as_text(item.get("agent_thread_id"))
-        hold(self.agents, as_text(item.get("agent_path")), child)
+        put_bounded(self.agents, as_text(item.get("agent_path")), child)
         if item.get("kind") != "started":
             return
-        if call := self.out.held_call(item.get("id") or item.get("event_id")):
+        if call := self.out.find_call(item.get("id") or item.get("event_id")):
             self.out.set_call_child(call, child)

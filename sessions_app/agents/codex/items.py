@@ -6,7 +6,7 @@ from sessions_app.agents.codex.outputs import CallResult
 from sessions_app.agents.codex.shell import command_line
 from sessions_app.lib.json_values import as_int, as_list, as_object, as_text, dig, text_of
 from sessions_app.recorder.actions import paths_of
-from sessions_app.recorder.diffs import Change, replacement, unified
+from sessions_app.recorder.diffs import Change, change_from_diff, change_from_texts
 from sessions_app.transcript import Json, Operation, ToolKind
 
 
@@ -40,11 +40,11 @@ def _parse_change(path: str, change: Json) -> Change:
     """Return the change to one file of a patch: an addition, a deletion, an edit or a rename."""
     content = as_text(change.get("content"))
     if change.get("type") == "add":
-        return replacement(path, "", content)
+        return change_from_texts(path, "", content)
     if change.get("type") == "delete":
-        return replacement(path, content, "")._replace(operation=Operation.DELETE)
+        return change_from_texts(path, content, "")._replace(operation=Operation.DELETE)
     new_path = as_text(change.get("move_path")) or path
-    edit = unified(new_path, as_text(change.get("unified_diff")))
+    edit = change_from_diff(new_path, as_text(change.get("unified_diff")))
     return edit if new_path == path else edit._replace(operation=Operation.RENAME, old_path=path)
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sessions_app.agents.codex.outputs import agent_status, is_ciphertext, save_images
 from sessions_app.agents.codex.turns import Turns
 from sessions_app.lib.json_values import as_list, as_object, as_objects, as_text, dig, parse_or_none, text_of
-from sessions_app.recorder import Place, Recorder
+from sessions_app.recorder import LinePosition, Recorder
 from sessions_app.transcript import Json, Kind
 
 TAG = re.compile(r"\s*<([a-z_][\w ]{0,40})>")
@@ -20,7 +20,7 @@ REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 class UserItem(NamedTuple):
     """A message with the user's role. Only the next line shows whether the user typed it."""
 
-    position: Place
+    position: LinePosition
     texts: list[str]
     images: list[str]
     typed: bool  # the item itself shows that it was typed, for logs without user events
@@ -46,7 +46,7 @@ class Messages:
         else:
             kinds = dig(item, "internal_chat_message_metadata_passthrough", "content_item_kinds")
             typed = copied and "user.text" in as_list(kinds)
-        self.pending = UserItem(self.out.here(), texts, images, typed)
+        self.pending = UserItem(self.out.current_position(), texts, images, typed)
 
     def on_user_event(self, text: str) -> None:
         """Record the prompt that a user event gives. A pending item with the same text only adds its pictures."""
@@ -64,7 +64,7 @@ class Messages:
         if not item:
             return
         self.pending = None
-        with self.out.back_at(item.position):
+        with self.out.at_position(item.position):
             if item.typed:
                 self.record_prompt("\n".join(item.texts), item.images)
             else:

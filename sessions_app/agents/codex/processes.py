@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sessions_app.agents.codex.outputs import CallResult
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.transcript import Kind, ToolCall
 
 MAX_PROCESSES = 32
@@ -30,7 +30,7 @@ class RunningCommands:
 
     def on_started(self, call: ToolCall, result: CallResult, script: ToolCall | None = None) -> None:
         """Remember a command whose result says that it keeps running."""
-        hold(self.by_id, result.running, Process(call, result.text[-TAIL_LENGTH:], script), MAX_PROCESSES)
+        put_bounded(self.by_id, result.running, Process(call, result.text[-TAIL_LENGTH:], script), MAX_PROCESSES)
 
     def on_poll(self, process: Process, result: CallResult) -> None:
         """Add a poll's result to its command, unless that has ended. Call it right after recording the result."""

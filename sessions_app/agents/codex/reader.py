@@ -46,7 +46,7 @@ class CodexReader(Reader):
     def feed(self, record: Json) -> None:
         out = self.out
         type, payload = unwrap(record)
-        out.at(type, as_time(record.get("timestamp")), as_int(record.get("ordinal")))
+        out.begin_line(type, as_time(record.get("timestamp")), as_int(record.get("ordinal")))
         self.bare = payload is record
         if self.messages.pending and type not in USER_EVENTS:
             self.messages.record_pending()
@@ -132,7 +132,7 @@ class CodexReader(Reader):
         """Mark everything so far as the parent's, and record the fork's own title."""
         self.copied_history = None
         self.turns.close()
-        self.out.inherit()
+        self.out.mark_inherited()
         self.record_title()
 
     def on_turn_context(self, context: Json) -> None:

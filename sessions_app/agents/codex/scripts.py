@@ -9,7 +9,7 @@ from sessions_app.agents.codex.printed import printed_text, results_in
 from sessions_app.agents.codex.processes import KILLED, RunningCommands
 from sessions_app.agents.codex.unreported import SHELL_TOOLS, ExpectedCall, expected_calls, match_results
 from sessions_app.lib.json_values import dump
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.recorder.actions import Action
 from sessions_app.transcript import CallStatus, ToolCall, ToolKind
 
@@ -59,7 +59,7 @@ class Scripts:
         """Remember a script that has just been called, and return it."""
         may_print_labels = ".exit_code" in code or ".session_id" in code
         script = Script(call, code[:MAX_KEPT_CODE], outline, expected_calls(outline, folder), may_print_labels)
-        hold(self.by_key, call.key, script, MAX_SCRIPTS)
+        put_bounded(self.by_key, call.key, script, MAX_SCRIPTS)
         return script
 
     def find_by_cell(self, cell: str) -> Script | None:

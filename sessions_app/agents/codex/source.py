@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from sessions_app.agents.base import Label, Log, Match, Probe, Source, UnreadableError
+from sessions_app.agents.base import LineLabel, Log, Match, Probe, Source, UnreadableError
 from sessions_app.agents.codex.chain import ChainedLog
 from sessions_app.agents.codex.reader import CodexReader
 from sessions_app.agents.codex.records import group_of, unwrap
@@ -61,9 +61,9 @@ class Codex(Source):
             return [ChainedLog(path, key, generation, facts, earlier=earlier)]
         return [Log(path, key, generation, facts)]
 
-    def label(self, record: Json) -> Label:
+    def label(self, record: Json) -> LineLabel:
         type, payload = unwrap(record)
-        return Label(type, group_of(type, payload), as_time(record.get("timestamp")), as_int(record.get("ordinal")))
+        return LineLabel(type, group_of(type, payload), as_time(record.get("timestamp")), as_int(record.get("ordinal")))
 
     def stamp(self, path: Path) -> str:
         """Return this session's title and the sizes of its earlier files.

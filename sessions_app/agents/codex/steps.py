@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from sessions_app.lib.json_values import as_int, as_object, as_text, as_time
-from sessions_app.recorder import Billing, Place, Recorder, Tokens
+from sessions_app.recorder import Billing, LinePosition, Recorder, Tokens
 from sessions_app.recorder.messages import PRICED_TIERS
 from sessions_app.transcript import Json, Kind, Purpose, Step
 
@@ -11,7 +11,7 @@ from sessions_app.transcript import Json, Kind, Purpose, Step
 class PendingUsage(NamedTuple):
     """Token counts whose purpose is not known yet."""
 
-    position: Place
+    position: LinePosition
     tokens: Tokens
     model: str
     key: str
@@ -38,7 +38,7 @@ class Steps:
         self.first_step: Step | None = None  # of the open turn
         self.stream_starts: dict[str, int] = {}  # when each type of item began to stream
         self.awaits_items = False  # a batched call was made, and its items are yet to come
-        self.screen_texts: list[tuple[Place, Kind, str]] = []  # what the screen showed of that call
+        self.screen_texts: list[tuple[LinePosition, Kind, str]] = []  # what the screen showed of that call
 
     def mark_new_input(self) -> None:
         """Note that the model was given new input, so its next item starts a new step."""
@@ -60,7 +60,7 @@ class Steps:
         """Start or continue the step for an item from the model. Call it before recording the item."""
         out = self.out
         if self.batched and self.pending_usage:
-            with out.back_at(self.pending_usage.position):
+            with out.at_position(self.pending_usage.position):
                 self.ensure_step()
                 self.record_pending_usage(Purpose.REPLY)
         step = self.ensure_step()
@@ -104,7 +104,7 @@ class Steps:
         """Keep a text that the screen showed. It is all that remains of a batched call that is cut off."""
         if self.awaits_items:
             self.ensure_step()
-            self.screen_texts.append((self.out.here(), kind, as_text(text)))
+            self.screen_texts.append((self.out.current_position(), kind, as_text(text)))
 
     def set_first_token_from_turn_end(self, end: Json) -> None:
         """Give the turn's first step the time of its first token, which legacy logs give only at the turn's end."""
@@ -119,7 +119,7 @@ class Steps:
     def flush(self) -> None:
         """Record the screen texts and the tokens that are still pending, because their model call is over."""
         for position, kind, text in self.screen_texts:
-            with self.out.back_at(position):
+            with self.out.at_position(position):
                 self.out.event(kind, text)
         self.record_pending_usage(Purpose.OTHER)
         self.clear_stream()
@@ -154,7 +154,9 @@ class Steps:
         """Record tokens for the open step. If no step needs them, keep them until a later line shows their purpose."""
         self.record_pending_usage(Purpose.OTHER)
         billing = Billing(self.out.head.provider, self.service_tier if self.service_tier in PRICED_TIERS else "")
-        self.pending_usage = PendingUsage(self.out.here(), _parse_tokens(usage), model or self.model, key, billing)
+        self.pending_usage = PendingUsage(
+            self.out.current_position(), _parse_tokens(usage), model or self.model, key, billing
+        )
         if self.out.step and not self.step_has_usage and not (self.batched and self.step_is_over):
             self.record_pending_usage(Purpose.REPLY)
 
@@ -164,7 +166,7 @@ class Steps:
         if not usage:
             return
         self.pending_usage = None
-        with self.out.back_at(usage.position):
+        with self.out.at_position(usage.position):
             if purpose is Purpose.REPLY:
                 if not self.step_is_over:
                     self.out.replied(usage.model)

@@ -5,7 +5,7 @@ import sqlite3
 import tomllib
 from pathlib import Path
 
-from sessions_app.agents.base import explain, folder_from
+from sessions_app.agents.base import explain_error, folder_from_env
 from sessions_app.agents.databases import read_database
 from sessions_app.lib.json_values import as_object, as_text, parse_or_none
 from sessions_app.lib.limits import OverLimitError, read_whole
@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 def usual_home() -> Path:
     """Return Codex's home folder on this machine."""
-    return folder_from("CODEX_HOME", Path.home() / ".codex")
+    return folder_from_env("CODEX_HOME", Path.home() / ".codex")
 
 
 def read_titles(home: Path) -> dict[str, str]:
@@ -30,7 +30,7 @@ def read_titles(home: Path) -> dict[str, str]:
         except (FileNotFoundError, NotADirectoryError):
             pass
         except (OSError, OverLimitError, sqlite3.Error) as error:  # the logs are still imported
-            logger.warning("The titles in %s could not be read and will be tried again: %s", path, explain(error))
+            logger.warning("The titles in %s could not be read and will be tried again: %s", path, explain_error(error))
     return titles
 
 
@@ -44,7 +44,7 @@ def _database_folder(home: Path) -> Path:
     except (OSError, ValueError, RuntimeError):
         pass
     # The variable applies to this machine's own home, and not to one that was copied here.
-    return folder_from("CODEX_SQLITE_HOME", home) if home == usual_home().resolve() else home
+    return folder_from_env("CODEX_SQLITE_HOME", home) if home == usual_home().resolve() else home
 
 
 def _titles_in_database(path: Path) -> dict[str, str]:

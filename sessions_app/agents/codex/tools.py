@@ -3,7 +3,7 @@
 from typing import Any
 
 from sessions_app.agents.codex.shell import command_line, patch_in
-from sessions_app.agents.patches import changes_asked, join_path
+from sessions_app.agents.patches import join_path, parse_patch
 from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text
 from sessions_app.recorder import preview
 from sessions_app.recorder.actions import Action, paths_of
@@ -76,6 +76,6 @@ def _timeout_ms(name: str, fields: Json) -> int:
 
 def _patch_action(patch: str, folder: str) -> Action:
     """Return a patch's action: a write if it only adds files, and otherwise an edit."""
-    changes = changes_asked(patch, folder)
+    changes = parse_patch(patch, folder)
     only_adds = changes and patch.count("\n*** Add File: ") == len(changes)
     return Action(ToolKind.WRITE if only_adds else ToolKind.EDIT, paths_of(changes), changes)

@@ -57,7 +57,9 @@ class Turns:
         """End the open turn, whose end was not logged."""
         self.steps.flush()
         unfinished = Status.FAILED if self.had_error else Status.INTERRUPTED
-        self.out.end_turn_in_hindsight(Status.COMPLETED if self.key is None and self.ended_with_reply else unfinished)
+        self.out.end_turn_at_last_activity(
+            Status.COMPLETED if self.key is None and self.ended_with_reply else unfinished
+        )
         self.key = None
 
     def close_if_over(self) -> None:

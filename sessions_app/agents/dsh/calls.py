@@ -6,7 +6,7 @@ from typing import Any
 from sessions_app.agents.dsh import shell, tools
 from sessions_app.agents.processes import Processes
 from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text, dig, parse_arguments, text_of
-from sessions_app.recorder import Recorder, hold
+from sessions_app.recorder import Recorder, put_bounded
 from sessions_app.recorder.diffs import Change
 from sessions_app.transcript import Group, Json, Kind, Outcome, ToolCall, ToolKind
 
@@ -58,7 +58,7 @@ class Calls:
     def record_without_start(self, block: Json) -> None:
         """Record a call that never started, so it has no start time."""
         self.record_call(block.get("id"), block)
-        if call := self.out.held_call(block.get("id")):
+        if call := self.out.find_call(block.get("id")):
             self.out.set_call_start(call, None)
 
     def on_tool_result(self, data: Json) -> None:
@@ -68,7 +68,7 @@ class Calls:
         blocks = as_objects(message.get("content"))
         if blocks and blocks[0].get("type") == "tool-result":  # wrapped before format 4
             message = blocks[0]
-        call = self.out.held_call(key)
+        call = self.out.find_call(key)
         awaits_result = call and not call.result_id
         block = None if awaits_result else self.pop_unstarted(key)
         if block:
@@ -77,7 +77,7 @@ class Calls:
 
     def record_result(self, key: Any, message: Json, data: Json) -> None:
         """Record a call's result, and follow the background job that the call started or polled."""
-        pending = self.out.held_call(key)
+        pending = self.out.find_call(key)
         output = text_of(message.get("content"))
         ending = _call_ending(pending, output, error=bool(message.get("isError") or data.get("error")))
         job = self.early_jobs.pop(as_text(key), {})
@@ -104,9 +104,9 @@ class Calls:
         """Record the end of a job. DSH runs every command as a job, even one that the model waits for."""
         self.out.event(Kind.NOTE, group=Group.TOOL)
         key = as_text(dig(job, "toolCall", "callId"))
-        call = self.out.held_call(key)
+        call = self.out.find_call(key)
         if call and call.result_id is None:
-            hold(self.early_jobs, key, job, MAX_EARLY_JOBS)
+            put_bounded(self.early_jobs, key, job, MAX_EARLY_JOBS)
         else:
             self.report_job_end(job)
 
@@ -121,7 +121,7 @@ class Calls:
 
     def on_nested_result(self, data: Json) -> None:
         """Record the result of a script's call, and first the call if its start was not logged."""
-        if not self.out.held_call(data.get("subCallId")):
+        if not self.out.find_call(data.get("subCallId")):
             self.on_nested_call(data)
         self.record_result(data.get("subCallId"), data, data)
 
@@ -133,7 +133,7 @@ class Calls:
 
     def on_subagent_listed(self, data: Json) -> None:
         """Link a new subagent to the call that is starting it."""
-        call = self.out.held_call(self.delegating_key)
+        call = self.out.find_call(self.delegating_key)
         if call and call.result_id is None and as_text(data.get("label")) in ("", call.subject):
             self.out.set_call_child(call, as_text(data.get("childId")))
         self.out.event(Kind.NOTE)

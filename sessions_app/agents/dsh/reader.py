@@ -46,7 +46,7 @@ class DshReader(Reader):
             self.begin_event(type, record.get("time0"), record.get("seq0"))
             self.next_seq += self.replies.stream.add_run(phase, out.time, data) - 1
         elif type == "session":
-            out.at(type, as_time(record.get("createdAt")))
+            out.begin_line(type, as_time(record.get("createdAt")))
             self.on_header(record)
         else:
             self.begin_event(type, record.get("time"), record.get("seq"))
@@ -68,7 +68,7 @@ class DshReader(Reader):
 
     def finish(self) -> None:
         if latest := self.replies.stream.latest_time():
-            self.out.at("assistant/chunk", latest, self.out.seq)
+            self.out.begin_line("assistant/chunk", latest, self.out.seq)
         self.replies.flush_step()
         if self.in_seed:
             self.leave_seed()
@@ -77,7 +77,7 @@ class DshReader(Reader):
         """Start a line: check its sequence number, and end the seed if the line is past it."""
         out = self.out
         seq = as_int(seq)
-        out.at(type, as_time(time), seq)
+        out.begin_line(type, as_time(time), seq)
         if seq is None:
             seq = self.next_seq
         elif seq != self.next_seq and not self.follows_damage():
@@ -126,7 +126,7 @@ class DshReader(Reader):
         self.seed_length = None
         self.in_seed = False
         self.out.set_session(title="", spawn_key="")
-        self.out.inherit()
+        self.out.mark_inherited()
 
     def on_seed_end(self, data: Json) -> None:
         if data.get("inherited") is True:  # without it, the session was merely reopened
@@ -158,7 +158,7 @@ class DshReader(Reader):
         error = replies.failure_text(dig(data, "reason", "error")) or (kind if status is Status.FAILED else "")
         self.out.end_turn(status, error)
         if kind == "forked":  # the events since the fork only close the parent's turn
-            self.out.inherit()
+            self.out.mark_inherited()
 
     # Messages
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sessions_app.agents.processes import Update
+from sessions_app.agents.processes import ProcessUpdate
 
 # Only the very end of a result counts, because a command's output can look like a marker.
 TAIL_LENGTH = 600
@@ -46,18 +46,18 @@ def parse_ending(output: str, error: bool) -> ShellEnding:
     return ShellEnding(exit_code=0)
 
 
-def job_update(job_id: str, status: str, detail: str, output: str = "") -> Update:
+def job_update(job_id: str, status: str, detail: str, output: str = "") -> ProcessUpdate:
     """Return the update for a job's status. DSH also calls a job `completed` if its exit code is not 0."""
     exited = JOB_EXIT.match(detail)
     killed = status in FAILED_JOB_STATUSES
     running = not killed and status != "completed"
-    return Update(job_id, output, int(exited[1]) if exited else None, killed, running)
+    return ProcessUpdate(job_id, output, int(exited[1]) if exited else None, killed, running)
 
 
-def polled_updates(tool: str, job_id: str, text: str) -> list[Update]:
+def polled_updates(tool: str, job_id: str, text: str) -> list[ProcessUpdate]:
     """Return the update in a result of `job_output` or `job_kill`, if it has one."""
     if tool == "job_kill" and text.startswith("requested cancellation"):
-        return [Update(job_id, killed=True)]
+        return [ProcessUpdate(job_id, killed=True)]
     output, _, last_line = text.rstrip().rpartition("\n")
     status = JOB_STATUS.search(last_line[-TAIL_LENGTH:])
     if not status:
@@ -65,7 +65,7 @@ def polled_updates(tool: str, job_id: str, text: str) -> list[Update]:
     return [job_update(job_id, status[1], status[2] or "", output.removeprefix(NO_NEW_OUTPUT))]
 
 
-def notified_updates(text: str) -> list[Update]:
+def notified_updates(text: str) -> list[ProcessUpdate]:
     """Return the update in a message that tells the model of a job's end, if the text is one."""
     job = JOB_NOTICE.match(text)
     status = JOB_STATUS.match(text.rpartition(") finished ")[2]) if job else None

@@ -10,15 +10,15 @@ from typing import IO, ClassVar
 
 from sessions_app.agents.base import (
     ZIP_MAGIC,
-    Label,
+    LineLabel,
     Log,
     Match,
     Probe,
     Source,
     UnreadableError,
     first_records,
-    folder_from,
-    read_inside,
+    folder_from_env,
+    read_file_inside,
 )
 from sessions_app.agents.dsh.events import group_of
 from sessions_app.agents.dsh.reader import DshReader
@@ -46,7 +46,7 @@ class FileLog(Log):
         for folder in self.path.parents[:4]:
             names = [Path("attachments/v1/objects", digest[:2], digest), *folder.glob(f"media/sha256?{digest}.*")]
             for candidate in names:
-                data = read_inside(folder, candidate)
+                data = read_file_inside(folder, candidate)
                 if data is not None:
                     return data
         return None
@@ -80,8 +80,8 @@ class Dsh(Source):
     reader = DshReader
 
     def folders(self) -> list[Path]:
-        usual = folder_from("DSH_HOME", Path.home() / ".dsh") / "sessions"
-        return list({usual: None, folder_from("DSH_SESSION_ROOT", usual): None})
+        usual = folder_from_env("DSH_HOME", Path.home() / ".dsh") / "sessions"
+        return list({usual: None, folder_from_env("DSH_SESSION_ROOT", usual): None})
 
     def match(self, probe: Probe) -> Match:
         if probe.start.startswith(ZIP_MAGIC) or _key_and_version(probe.records):
@@ -105,12 +105,12 @@ class Dsh(Source):
             raise UnreadableError(probe.why_not_json())
         return None
 
-    def label(self, record: Json) -> Label:
+    def label(self, record: Json) -> LineLabel:
         type = as_text(record.get("type"))
         time = record.get("time", record.get("time0", record.get("createdAt")))
         packed = as_list(dig(record, "data", "texts") or dig(record, "data", "args")) if "seq0" in record else ()
         seq = as_int(record.get("seq", record.get("seq0")))
-        return Label(type, group_of(type), as_time(time), seq, len(packed) or 1)
+        return LineLabel(type, group_of(type), as_time(time), seq, len(packed) or 1)
 
 
 def _has_dsh_records(probe: Probe) -> bool:

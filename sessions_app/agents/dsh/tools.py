@@ -6,8 +6,8 @@ from typing import Any
 
 from sessions_app.lib.json_values import as_int, as_list, as_object, as_objects, as_text, dig
 from sessions_app.recorder.actions import Action, action_of
-from sessions_app.recorder.diffs import Change, replacement
-from sessions_app.transcript import ON_FILES, Json, ToolKind
+from sessions_app.recorder.diffs import Change, change_from_texts
+from sessions_app.transcript import FILE_TOOL_KINDS, Json, ToolKind
 
 TERMINAL = "terminal_send"  # types into a terminal that stays open, so it has no exit code
 # The kind of each tool, and the argument that says what it works on.
@@ -51,7 +51,7 @@ def describe(name: str, arguments: Any, folder: str = "") -> Action:
         return Action(kind, subject, timeout_ms=_shell_timeout_ms(fields))
     if name == "web_search":
         subject = subject or "\n".join(map(as_text, as_list(fields.get("queries"))))
-    return action_of(kind, _path_in(folder, subject) if kind in ON_FILES else subject, fields)
+    return action_of(kind, _path_in(folder, subject) if kind in FILE_TOOL_KINDS else subject, fields)
 
 
 def _shell_timeout_ms(fields: Json) -> int:
@@ -83,7 +83,9 @@ def _path_in(folder: str, path: str) -> str:
 def changes_made(data: Json, folder: str = "") -> list[Change]:
     """Return the file changes that a result reports."""
     return [
-        replacement(_path_in(folder, as_text(diff["path"])), as_text(diff.get("oldText")), as_text(diff.get("newText")))
+        change_from_texts(
+            _path_in(folder, as_text(diff["path"])), as_text(diff.get("oldText")), as_text(diff.get("newText"))
+        )
         for diff in as_objects(dig(data, "meta", "diffs"))
         if diff.get("path")
     ]

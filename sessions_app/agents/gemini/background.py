@@ -2,7 +2,7 @@
 
 import re
 
-from sessions_app.agents.processes import Update
+from sessions_app.agents.processes import ProcessUpdate
 from sessions_app.lib.json_values import as_int, dig
 from sessions_app.transcript import Json
 
@@ -22,14 +22,14 @@ def started_process_id(output: str) -> str:
     return started[1] if started else ""
 
 
-def updates_from_poll(call: Json, output: str) -> list[Update]:
+def updates_from_poll(call: Json, output: str) -> list[ProcessUpdate]:
     """Return the updates in the result of a tool that reads or lists background processes."""
     if call.get("name") == "read_background_output":
-        return [Update(str(as_int(dig(call, "args", "pid"))), output, running=True)]
+        return [ProcessUpdate(str(as_int(dig(call, "args", "pid"))), output, running=True)]
     return _updates_from_process_list(output) if call.get("name") == "list_background_processes" else []
 
 
-def _updates_from_process_list(output: str) -> list[Update]:
+def _updates_from_process_list(output: str) -> list[ProcessUpdate]:
     """Return an update for each process that has ended. Only this list gives their exit codes."""
     _, *parts = PROCESS_LIST_ITEM.split(output)
     updates = []
@@ -37,15 +37,15 @@ def _updates_from_process_list(output: str) -> list[Update]:
         ending = PROCESS_LIST_ITEM_END.search(rest[-100:])
         if status != "RUNNING" and ending:
             exit_code = None if ending[1] in (None, "null") else int(ending[1])
-            updates.append(Update(pid, exit_code=exit_code, killed=bool(ending[2])))
+            updates.append(ProcessUpdate(pid, exit_code=exit_code, killed=bool(ending[2])))
     return updates
 
 
-def updates_from_notification(text: str) -> list[Update]:
+def updates_from_notification(text: str) -> list[ProcessUpdate]:
     """Return the update in a notification. It says "successfully" for any exit code, so that proves no success."""
     found = NOTIFICATION.search(text) if text.startswith(NOTIFICATION_START) else None
     if not found:
         return []
     output = text[found.end() :].partition("</background_output>")[0].strip()
     failed = found["how"] == "with error"
-    return [Update(found["pid"], output, killed=failed, running=not failed)]
+    return [ProcessUpdate(found["pid"], output, killed=failed, running=not failed)]

@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
-from sessions_app.agents.base import read_inside
+from sessions_app.agents.base import read_file_inside
 from sessions_app.lib.json_values import as_object, as_text, dig, parse_or_none
 
 ABSOLUTE_PATH = re.compile(r"(?:^|(?<=[ @]))(?:/|[A-Za-z]:\\)[^\n]{0,400}", re.MULTILINE)
@@ -20,9 +20,9 @@ def project_folder(log: Path) -> Path | None:
 
 def read_cwd(project: Path) -> str:
     """Return the working directory from the project's marker file or from projects.json, or an empty string."""
-    if marker := read_inside(project, ".project_root"):
+    if marker := read_file_inside(project, ".project_root"):
         return as_text(marker.decode("utf-8-sig", "replace")).strip()
-    folder_by_cwd = dig(parse_or_none(read_inside(project.parent.parent, "projects.json") or b""), "projects")
+    folder_by_cwd = dig(parse_or_none(read_file_inside(project.parent.parent, "projects.json") or b""), "projects")
     for cwd, folder_name in as_object(folder_by_cwd).items():
         if project.name in (folder_name, _hash(cwd)):  # old releases name the folder by the hash
             return as_text(cwd)

@@ -14,7 +14,7 @@ from sessions_app.agents.gemini.projects import guess_cwd, restore_case
 from sessions_app.agents.gemini.replies import Replies
 from sessions_app.agents.gemini.turns import Turns
 from sessions_app.lib.json_values import as_list, as_object, as_objects, as_text, as_time
-from sessions_app.recorder import Recorder, hold, preview
+from sessions_app.recorder import Recorder, preview, put_bounded
 from sessions_app.transcript import Json, Kind, Relation, Status
 
 PROVIDER = "google"  # Gemini CLI supports no other provider
@@ -40,7 +40,7 @@ class GeminiReader(Reader):
 
     def feed(self, record: Json) -> None:
         type = lines.type_of(record)
-        self.out.at(type, lines.time_of(record))
+        self.out.begin_line(type, lines.time_of(record))
         if type == "$set":
             self.read_session_fields(as_object(record.get(type)))
         elif type == "$patch":
@@ -97,7 +97,7 @@ class GeminiReader(Reader):
     def end_imported_messages(self) -> None:
         """Mark all events so far as inherited, because `--session-file` copied them from another session."""
         self.turns.end_if_finished(otherwise=Status.INTERRUPTED)
-        self.out.inherit()
+        self.out.mark_inherited()
         self.imported_at = None
 
     # Rewinds and compactions
@@ -229,7 +229,7 @@ class GeminiReader(Reader):
             turn = out.start_turn()
             self.first_event_by_id_hash[_hash_id(message.get("id"))] = turn.id
             if typed:
-                hold(self.turn_by_prompt, preview(typed), turn.id, MAX_REMEMBERED_PROMPTS)
+                put_bounded(self.turn_by_prompt, preview(typed), turn.id, MAX_REMEMBERED_PROMPTS)
             out.prompt(typed, [out.inline_image(image) for image in images])
         for label, text in context:
             if label == prompts.NUDGE:

@@ -9,7 +9,7 @@ from sessions_app.agents.gemini.lines import text_in
 from sessions_app.agents.gemini.turns import Turns
 from sessions_app.agents.processes import Processes
 from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text, as_time, dig
-from sessions_app.recorder import Recorder, Tokens, hold
+from sessions_app.recorder import Recorder, Tokens, put_bounded
 from sessions_app.transcript import Json, Outcome, Status, ToolKind
 
 MAX_RECENT_MESSAGES = 8  # only the latest messages are ever written again
@@ -40,7 +40,7 @@ class Replies:
             # Old releases write a reply without text only after its tools have run, so its timestamp is too late.
             self.out.set_time(_requested_at(calls[0]) or self.out.time)
         self.start_step(message)
-        hold(self.recorded_by_id, message_id, RecordedParts(), MAX_RECENT_MESSAGES)
+        put_bounded(self.recorded_by_id, message_id, RecordedParts(), MAX_RECENT_MESSAGES)
         self.record_additions(message_id, message)
 
     def start_step(self, message: Json) -> None:

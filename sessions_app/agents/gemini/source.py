@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import IO, ClassVar
 
 from sessions_app.agents.base import (
-    Label,
+    LineLabel,
     Log,
     Match,
     Probe,
     Source,
     UnreadableError,
-    folder_from,
+    folder_from_env,
     json_lines,
-    read_inside,
+    read_file_inside,
 )
 from sessions_app.agents.gemini.lines import group_of, time_of, type_of
 from sessions_app.agents.gemini.projects import project_folder, read_cwd
@@ -23,7 +23,7 @@ from sessions_app.agents.gemini.reader import GeminiReader
 from sessions_app.lib.compression import ZstdError, open_compressed
 from sessions_app.lib.json_values import as_objects, as_text, parse_or_none
 from sessions_app.lib.limits import MAX_DOCUMENT, read_whole
-from sessions_app.lib.zstd_frames import MAGIC
+from sessions_app.lib.zstd_frames import ZSTD_MAGIC
 from sessions_app.transcript import Json
 
 # When an old session is resumed it exists in both formats, and the lines are newer.
@@ -38,7 +38,7 @@ SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 class ChatLog(Log):
     def side_file(self, name: str) -> bytes | None:
         project = project_folder(self.path)
-        return read_inside(project / "tool-outputs", name) if project else None
+        return read_file_inside(project / "tool-outputs", name) if project else None
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Gemini(Source):
         self.cwd_by_folder: dict[str, str] = {}
 
     def folders(self) -> list[Path]:
-        home = folder_from("GEMINI_CLI_HOME", Path.home())
+        home = folder_from_env("GEMINI_CLI_HOME", Path.home())
         return [home / ".gemini" / "tmp", home / ".cache" / ".gemini" / "tmp"]  # the macOS sandbox uses the second
 
     def match(self, probe: Probe) -> Match:
@@ -108,8 +108,8 @@ class Gemini(Source):
     def stamp(self, path: Path) -> str:
         return self.find_cwd(path)
 
-    def label(self, record: Json) -> Label:
-        return Label(type_of(record), group_of(record), time_of(record))
+    def label(self, record: Json) -> LineLabel:
+        return LineLabel(type_of(record), group_of(record), time_of(record))
 
 
 def _session_key(header: Json) -> str:
@@ -119,7 +119,7 @@ def _session_key(header: Json) -> str:
 
 
 def _starts_like_a_document(probe: Probe) -> bool:
-    start = _decompress(probe.path, START_LENGTH) if probe.start.startswith(MAGIC) else probe.start
+    start = _decompress(probe.path, START_LENGTH) if probe.start.startswith(ZSTD_MAGIC) else probe.start
     return bool(DOCUMENT_START.match(start))
 
 
@@ -134,7 +134,7 @@ def _decompress(path: Path, max_size: int) -> bytes:
 
 def _read_document(path: Path) -> Json:
     text = read_whole(path)
-    document = parse_or_none(_decompress(path, MAX_DOCUMENT) if text.startswith(MAGIC) else text)
+    document = parse_or_none(_decompress(path, MAX_DOCUMENT) if text.startswith(ZSTD_MAGIC) else text)
     if not isinstance(document, dict):
         raise UnreadableError("its JSON is damaged or incomplete")
     return document

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sessions_app.agents.gemini.lines import images_in, parts_of, texts_of
 from sessions_app.lib.json_values import as_list, as_object, as_objects, as_text, dig, dump
 from sessions_app.recorder.actions import Action, action_of
-from sessions_app.recorder.diffs import Change, unified
+from sessions_app.recorder.diffs import Change, change_from_diff
 from sessions_app.transcript import Json, ToolKind
 
 # The kind of each tool, and the arguments that may hold its subject.
@@ -61,7 +61,7 @@ def changes_made(call: Json) -> list[Change]:
     diff = as_text(display.get("fileDiff"))
     if not (path and diff):
         return []
-    return [unified(path, diff) if "@@" in diff else Change(path, "")]  # no hunks means that nothing changed
+    return [change_from_diff(path, diff) if "@@" in diff else Change(path, "")]  # no hunks means that nothing changed
 
 
 def result_text(call: Json) -> str:

@@ -19,7 +19,7 @@ class Turns:
     def end_if_finished(self, otherwise: Status | None = None) -> None:
         """End the turn with its pending status. If it has none, end it with `otherwise`, or leave it open."""
         if status := self.pending_status or otherwise:
-            self.out.end_turn_in_hindsight(status)
+            self.out.end_turn_at_last_activity(status)
         self.pending_status = None
 
     def resume(self) -> None:
@@ -32,7 +32,7 @@ class Turns:
     def cancel(self) -> None:
         if self.is_working:
             self.pending_status = Status.ABORTED
-            self.out.alive()
+            self.out.note_activity()
 
     def record_error(self, error: str) -> None:
         """Fail the turn only if it is still working, because an error after that comes from a slash command."""

@@ -36,7 +36,7 @@ class HermesReader(Reader):
     def feed(self, record: Json) -> None:
         out = self.out
         role = as_text(record.get("role"))
-        out.at(role, parse_time(record.get("timestamp", record.get("started_at"))), as_int(record.get("id")))
+        out.begin_line(role, parse_time(record.get("timestamp", record.get("started_at"))), as_int(record.get("id")))
         if role in ("session", "session_meta"):
             self.read_header(record)
         elif role == "system":
@@ -53,7 +53,7 @@ class HermesReader(Reader):
         session = as_object(self.facts.get("session"))
         snapshot = as_object(self.facts.get("snapshot"))
         usage = as_objects(self.facts.get("usage"))
-        out.at("session", self.previous_time)
+        out.begin_line("session", self.previous_time)
         if self.in_inherited_messages:
             self.end_inherited_messages()
         self.end_last_turn(session)
@@ -74,7 +74,7 @@ class HermesReader(Reader):
         out = self.out
         most_used_model = max(self.step_count_by_model, key=self.step_count_by_model.__getitem__, default="")
         for total in totals.usage_totals(session, usage):
-            out.at("session", total.time or out.head.updated_at or out.head.started_at)
+            out.begin_line("session", total.time or out.head.updated_at or out.head.started_at)
             out.usage(total.tokens, Purpose.TOTAL, total.model or most_used_model, billing=total.billing)
 
     def read_header(self, record: Json) -> None:
@@ -140,7 +140,7 @@ class HermesReader(Reader):
     def end_inherited_messages(self) -> None:
         """Mark all events so far as inherited from the parent session."""
         self.end_turn_at_previous_message(Status.INTERRUPTED)
-        self.out.inherit()
+        self.out.mark_inherited()
         self.step_count_by_model.clear()
 
     def end_last_turn(self, session: Json) -> None:
@@ -241,7 +241,7 @@ class HermesReader(Reader):
             out.ask(key, key, reason=reason, timed=False)
             if outcome is not Outcome.PENDING:
                 out.decide(key, outcome)
-        pending_call = out.held_call(key)
+        pending_call = out.find_call(key)
         is_poll = bool(pending_call and pending_call.name == "process")  # it reports another call's exit code
         process_id = (
             background.started_process_id(result.fields) if pending_call and pending_call.kind == ToolKind.SHELL else ""

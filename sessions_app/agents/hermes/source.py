@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from sessions_app.agents.base import Label, Log, Match, Probe, Source, UnreadableError, folder_from
+from sessions_app.agents.base import LineLabel, Log, Match, Probe, Source, UnreadableError, folder_from_env
 from sessions_app.agents.databases import SQLITE_MAGIC, database_stamp
 from sessions_app.agents.hermes import database, snapshots
 from sessions_app.agents.hermes.messages import cwd_in_system_prompt, parse_time
@@ -35,8 +35,8 @@ class Hermes(Source):
         """Return each profile's database and sessions folder. The rest of the home is code, skills and caches."""
         usual = [Path.home() / ".hermes"]
         if sys.platform == "win32":
-            usual.append(folder_from("LOCALAPPDATA", Path.home() / "AppData/Local") / "hermes")
-        homes = dict.fromkeys(folder_from("HERMES_HOME", home) for home in usual)
+            usual.append(folder_from_env("LOCALAPPDATA", Path.home() / "AppData/Local") / "hermes")
+        homes = dict.fromkeys(folder_from_env("HERMES_HOME", home) for home in usual)
         roots = [root for home in homes for root in (home, *sorted(home.glob("profiles/*/")))]
         return [root / name for root in roots for name in (DATABASE, "sessions")]
 
@@ -72,10 +72,10 @@ class Hermes(Source):
             stamp += f":{path.with_name('sessions').stat().st_mtime_ns}"
         return stamp
 
-    def label(self, record: Json) -> Label:
+    def label(self, record: Json) -> LineLabel:
         role = as_text(record.get("role"))
         time = parse_time(record.get("timestamp", record.get("started_at")))
-        return Label(role, GROUPS.get(role, Group.SESSION), time, as_int(record.get("id")))
+        return LineLabel(role, GROUPS.get(role, Group.SESSION), time, as_int(record.get("id")))
 
 
 def _is_transcript(probe: Probe) -> bool:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sessions_app.agents.patches import changes_asked
-from sessions_app.agents.processes import limit_ms
+from sessions_app.agents.patches import parse_patch
+from sessions_app.agents.processes import timeout_from_seconds
 from sessions_app.lib.json_values import as_int, as_list, as_object, as_objects, as_text, parse_or_none
 from sessions_app.recorder.actions import Action, action_of, paths_of
-from sessions_app.recorder.diffs import Change, unified
+from sessions_app.recorder.diffs import Change, change_from_diff
 from sessions_app.transcript import Json, Operation, Outcome, ToolKind
 
 # The kind of each tool, and the argument that holds its subject.
@@ -57,12 +57,12 @@ def describe(name: str, arguments: Any) -> Action:
     if name == "process":
         return Action(kind, f"{subject} {as_text(fields.get('session_id'))}".strip())
     if kind is ToolKind.SHELL:
-        return Action(kind, subject, timeout_ms=limit_ms(fields.get("timeout"), DEFAULT_TIMEOUT_SECONDS))
+        return Action(kind, subject, timeout_ms=timeout_from_seconds(fields.get("timeout"), DEFAULT_TIMEOUT_SECONDS))
     if kind is ToolKind.DELEGATE and not subject:
         goals = (as_text(task.get("goal")) for task in as_objects(fields.get("tasks")))
         subject = "\n".join(" ".join(goal.split()) for goal in goals)
     elif kind is ToolKind.EDIT:
-        requested = changes_asked(as_text(fields.get("patch")))
+        requested = parse_patch(as_text(fields.get("patch")))
         if requested:
             return Action(kind, paths_of(requested))
     return action_of(kind, subject, fields)
@@ -159,7 +159,9 @@ def changes_made(result: ToolResult) -> list[Change]:
     _, *parts = DIFF_HEADER.split(FILE_NOTE.sub("", diff))
     for old, new, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if new or old:
-            changes.append(unified(new or old, hunks)._replace(operation=Operation.EDIT if new else Operation.DELETE))
+            changes.append(
+                change_from_diff(new or old, hunks)._replace(operation=Operation.EDIT if new else Operation.DELETE)
+            )
     for note in FILE_NOTE.finditer(diff):
         if note["deleted"]:
             changes.append(Change(note["deleted"], "", Operation.DELETE))

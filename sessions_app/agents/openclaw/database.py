@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, ClassVar
 
-from sessions_app.agents.base import Log, UnreadableError, read_inside
+from sessions_app.agents.base import Log, UnreadableError, read_file_inside
 from sessions_app.agents.databases import read_database, table_names
 from sessions_app.agents.lines import read_lines
 from sessions_app.agents.openclaw.index import CHILD_SESSION_KEY, IndexEntry, parse_index_entry
@@ -125,7 +125,7 @@ class AgentDatabase:
     def _read_cold_archive(self, archive: Json) -> Iterator[Json]:
         """Yield the event rows of a cold archive. It has one line for each archived row, from several tables."""
         name = f"cold/{archive['archive_name']}"
-        compressed = archive["archive_blob"] or read_inside(self.path.parent.parent / "sessions", name)
+        compressed = archive["archive_blob"] or read_file_inside(self.path.parent.parent / "sessions", name)
         if compressed is None:
             raise UnreadableError(f"the archived transcript sessions/{name} is missing")
         for piece in read_lines(io.BytesIO(compressed)):

@@ -37,7 +37,7 @@ class OpenClawReader(PiReader):
 
     def feed(self, record: Json) -> None:
         if self.skip_if_repeated(record):
-            self.out.at(type_of(record), as_time(record.get("timestamp")))
+            self.out.begin_line(type_of(record), as_time(record.get("timestamp")))
             self.tree.add(as_text(record.get("id")))
         else:
             super().feed(record)
@@ -189,7 +189,7 @@ class OpenClawReader(PiReader):
         out = self.out
         message = tools.unwrap_result(message)
         key = message.get("toolCallId")
-        call = out.held_call(key)
+        call = out.find_call(key)
         details = as_object(message.get("details"))
         result = tools.parse_result(message, is_shell=bool(call and call.kind == ToolKind.SHELL))
         if result.output.startswith(NO_RESULT_PLACEHOLDER):

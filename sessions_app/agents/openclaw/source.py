@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from sessions_app.agents.base import Label, Log, Match, Probe, Source, UnreadableError, folder_from
+from sessions_app.agents.base import LineLabel, Log, Match, Probe, Source, UnreadableError, folder_from_env
 from sessions_app.agents.databases import SQLITE_MAGIC, database_stamp, read_database
 from sessions_app.agents.openclaw import database
 from sessions_app.agents.openclaw.database import AgentDatabase, DatabaseLog
@@ -46,8 +46,8 @@ class OpenClaw(Source):
         self._load_folder = cache(SessionsFolder)  # all files in a folder share its index during one scan
 
     def folders(self) -> list[Path]:
-        home = folder_from("OPENCLAW_HOME", Path.home())
-        usual = folder_from("OPENCLAW_STATE_DIR", home / ".openclaw")
+        home = folder_from_env("OPENCLAW_HOME", Path.home())
+        usual = folder_from_env("OPENCLAW_STATE_DIR", home / ".openclaw")
         others = [path for pattern in (".openclaw-*/agents", ".clawdbot/agents") for path in sorted(home.glob(pattern))]
         return [usual / "agents", *others]
 
@@ -64,7 +64,7 @@ class OpenClaw(Source):
             raise UnreadableError("it is not a SQLite database")
         return self._logs_only_in_index(probe.path) if probe.path.suffix == ".json" else None
 
-    def label(self, record: Json) -> Label:
+    def label(self, record: Json) -> LineLabel:
         return label_of(record)
 
     def stamp(self, path: Path) -> str:

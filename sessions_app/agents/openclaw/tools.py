@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sessions_app.agents.patches import changes_asked
+from sessions_app.agents.patches import parse_patch
 from sessions_app.agents.pi import tools as pi
-from sessions_app.agents.processes import limit_ms
+from sessions_app.agents.processes import timeout_from_seconds
 from sessions_app.lib.json_values import as_int, as_object, as_text, dig, text_of
 from sessions_app.recorder.actions import Action, paths_of
 from sessions_app.transcript import Json, ToolKind
@@ -44,7 +44,7 @@ def describe(name: str, arguments: Any) -> Action:
     """Return the kind and the subject of a call, and the file changes that it asks for."""
     fields = {ARGUMENT_ALIASES.get(key, key): value for key, value in as_object(arguments).items()}
     if name == "apply_patch":
-        changes = changes_asked(as_text(fields.get("input")))
+        changes = parse_patch(as_text(fields.get("input")))
         return Action(ToolKind.EDIT, paths_of(changes), changes)
     if name == "process":
         return Action(ToolKind.OTHER, f"{as_text(fields.get('action'))} {as_text(fields.get('sessionId'))}".strip())
@@ -53,7 +53,7 @@ def describe(name: str, arguments: Any) -> Action:
     action = pi.describe(name, fields, TOOLS)
     if name == "exec":
         seconds = fields.get("timeoutSeconds", fields.get("timeout", DEFAULT_TIMEOUT_SECONDS))  # 0 means no limit
-        return action._replace(timeout_ms=limit_ms(seconds))
+        return action._replace(timeout_ms=timeout_from_seconds(seconds))
     return action
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from sessions_app.agents.base import Label
+from sessions_app.agents.base import LineLabel
 from sessions_app.lib.json_values import as_object, as_text, as_time, dig
 from sessions_app.recorder import Billing, Tokens
 from sessions_app.transcript import Group, Json
@@ -35,9 +35,9 @@ def type_of(entry: Json) -> str:
     return f"message/{as_text(dig(entry, 'message', 'role'))}" if type == "message" else type
 
 
-def label_of(entry: Json) -> Label:
+def label_of(entry: Json) -> LineLabel:
     type = type_of(entry)
-    return Label(type, GROUPS.get(type, Group.SESSION), as_time(entry.get("timestamp")))
+    return LineLabel(type, GROUPS.get(type, Group.SESSION), as_time(entry.get("timestamp")))
 
 
 def parse_tokens(usage: Any) -> Tokens:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from sessions_app.agents.base import Match, Probe, read_inside
+from sessions_app.agents.base import Match, Probe, read_file_inside
 from sessions_app.lib.json_values import as_text, as_time, dig
 from sessions_app.transcript import Json
 
@@ -112,4 +112,4 @@ def _has_openclaw_location(path: Path, key: str) -> bool:
         return True
     if in_agent_folder(path) and not TIME_PREFIX.match(path.name):
         return True
-    return f'"{key}"'.encode() in (read_inside(path.parent, OPENCLAW_INDEX) or b"")
+    return f'"{key}"'.encode() in (read_file_inside(path.parent, OPENCLAW_INDEX) or b"")

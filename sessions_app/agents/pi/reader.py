@@ -51,7 +51,7 @@ class PiReader(Reader):
         out = self.out
         type = type_of(record)
         message = as_object(record.get("message"))
-        out.at(type, as_time(record.get("timestamp")) or as_time(message.get("timestamp")))
+        out.begin_line(type, as_time(record.get("timestamp")) or as_time(message.get("timestamp")))
         if self.forked_at and out.time:
             if out.time < self.forked_at:
                 self.mark_as_fork()
@@ -121,7 +121,7 @@ class PiReader(Reader):
         self.forked_at = None
         if self.out.head.event_count > self.tree.root_position:
             self.turns.end()
-            self.out.inherit()
+            self.out.mark_inherited()
 
     def read_branch_summary(self, entry: Json) -> None:
         self.record_context("branch-summary", as_text(entry.get("summary")))
@@ -258,7 +258,7 @@ class PiReader(Reader):
         self.read_tool_result(message)
 
     def read_tool_result(self, message: Json) -> None:
-        call = self.out.held_call(message.get("toolCallId"))
+        call = self.out.find_call(message.get("toolCallId"))
         is_shell = bool(call and call.kind == ToolKind.SHELL)
         self.record_result(message, call, tools.parse_result(message, is_shell=is_shell))
         todos = dig(message, "details", "todos")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from sessions_app.agents.base import Label, Log, Match, Probe, Source, folder_from
+from sessions_app.agents.base import LineLabel, Log, Match, Probe, Source, folder_from_env
 from sessions_app.agents.pi import files
 from sessions_app.agents.pi.entries import label_of
 from sessions_app.agents.pi.reader import PiReader
@@ -20,8 +20,8 @@ class Pi(Source):
     unrecorded = frozenset({"approvals", "first_token"})
 
     def folders(self) -> list[Path]:
-        usual = folder_from("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent") / "sessions"
-        return list(dict.fromkeys([usual, folder_from("PI_CODING_AGENT_SESSION_DIR", usual)]))
+        usual = folder_from_env("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent") / "sessions"
+        return list(dict.fromkeys([usual, folder_from_env("PI_CODING_AGENT_SESSION_DIR", usual)]))
 
     def match(self, probe: Probe) -> Match:
         return files.match_format(probe)
@@ -32,5 +32,5 @@ class Pi(Source):
         version = as_int(dig(files.find_header(probe.records), "version")) or 1
         return [Log(probe.path, files.session_id(probe), version, files.fork_facts(probe))]
 
-    def label(self, record: Json) -> Label:
+    def label(self, record: Json) -> LineLabel:
         return label_of(record)

@@ -3,10 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from sessions_app.agents.processes import limit_ms
+from sessions_app.agents.processes import timeout_from_seconds
 from sessions_app.lib.json_values import as_object, as_objects, as_text, dig, text_of
 from sessions_app.recorder.actions import Action, action_of
-from sessions_app.recorder.diffs import Change, replacement, unified
+from sessions_app.recorder.diffs import Change, change_from_diff, change_from_texts
 from sessions_app.transcript import Json, ToolKind
 
 # The kind of each tool, and the argument that holds its subject.
@@ -49,13 +49,13 @@ def describe(name: str, arguments: Any, tools: ToolTable = TOOLS) -> Action:
         subject = "\n".join(as_text(item.get("question") or item.get("prompt")) for item in questions)
         return Action(kind, subject, asks_user=True)
     if kind is ToolKind.SHELL:
-        return Action(kind, as_text(fields.get(field)), timeout_ms=limit_ms(fields.get("timeout")))
+        return Action(kind, as_text(fields.get(field)), timeout_ms=timeout_from_seconds(fields.get("timeout")))
     return action_of(kind, as_text(fields.get(field)), fields, _requested_edits)
 
 
 def _requested_edits(path: str, fields: Json) -> list[Change]:
     edits = as_objects(fields.get("edits")) or [fields]
-    hunks = (replacement(path, as_text(edit.get("oldText")), as_text(edit.get("newText"))) for edit in edits)
+    hunks = (change_from_texts(path, as_text(edit.get("oldText")), as_text(edit.get("newText"))) for edit in edits)
     return [Change(path, "\n".join(hunk.diff for hunk in hunks))]
 
 
@@ -75,7 +75,7 @@ def exit_code_in_output(output: str) -> int | None:
 
 def changes_made(path: str, result: Json) -> list[Change]:
     if patch := as_text(dig(result, "details", "patch")):
-        return [unified(path, patch)]
+        return [change_from_diff(path, patch)]
     if diff := as_text(dig(result, "details", "diff")):
         return [Change(path, _without_line_numbers(diff))]
     return []

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sessions_app.recorder import Place, Recorder
+from sessions_app.recorder import LinePosition, Recorder
 from sessions_app.transcript import Status
 
 # A compaction within this time after a failure is automatic. A later one was started by the user.
@@ -14,7 +14,7 @@ class FailedCall:
     """A failed model call. Only the entries after it show whether it was retried or ended the turn."""
 
     message: str
-    log_position: Place
+    log_position: LinePosition
     time: int | None
     compacted: bool = False  # a compaction followed it, and the retry is already recorded
 
@@ -45,8 +45,8 @@ class Turns:
 
     def fail(self, message: str) -> None:
         """Remember a failed model call until the next entries show what came of it."""
-        self.failure = FailedCall(message, self.out.here(), self.out.time)
-        self.out.alive()
+        self.failure = FailedCall(message, self.out.current_position(), self.out.time)
+        self.out.note_activity()
 
     def take_failure(self) -> FailedCall | None:
         """Return the remembered failure, and forget it."""
@@ -70,11 +70,11 @@ class Turns:
         out = self.out
         failure = self.take_failure()
         if failure:
-            with out.back_at(failure.log_position):
-                out.end_turn_in_hindsight(Status.FAILED, failure.message)
+            with out.at_position(failure.log_position):
+                out.end_turn_at_last_activity(Status.FAILED, failure.message)
         else:
-            out.end_turn_in_hindsight(status)
+            out.end_turn_at_last_activity(status)
 
     def _record_retry(self, failure: FailedCall, delay_ms: int | None) -> None:
-        with self.out.back_at(failure.log_position):
+        with self.out.at_position(failure.log_position):
             self.out.retry(failure.message, delay_ms)

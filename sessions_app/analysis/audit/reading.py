@@ -18,7 +18,7 @@ from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.audit.runs import Ending, runs_of
 from sessions_app.analysis.audit.summaries import summaries_in
 from sessions_app.analysis.shell.parsing import commands
-from sessions_app.transcript import CallStatus, Event, Kind, Output, ToolCall, ToolKind
+from sessions_app.transcript import CallOutput, CallStatus, Event, Kind, ToolCall, ToolKind
 
 # Messages in which someone else may say that a check passed.
 MESSAGES_OF_OTHERS = {Kind.PROMPT, Kind.REPORT, Kind.COMPACTION, Kind.COMMAND}
@@ -40,7 +40,7 @@ class AuditRecords:
 
 
 def read_audit(
-    events: Sequence[Event], calls: Iterable[ToolCall], outputs: Iterable[Output], book: Rulebook
+    events: Sequence[Event], calls: Iterable[ToolCall], outputs: Iterable[CallOutput], book: Rulebook
 ) -> AuditRecords:
     found = AuditRecords()
     if not events:
@@ -90,13 +90,13 @@ def _placed(records: Iterable[Placed], event: Event, call: ToolCall | None) -> I
         yield record
 
 
-def _ending(output: Output) -> Ending:
+def _ending(output: CallOutput) -> Ending:
     # A background command that ends in an error without an exit code was stopped.
     killed = output.event != output.call.result_id and output.status == CallStatus.ERROR
     return Ending(output.text, output.status, output.exit_code, output.running, killed)
 
 
-def _runs(output: Output) -> list[Run]:
+def _runs(output: CallOutput) -> list[Run]:
     call = output.call
     if call.kind == ToolKind.SHELL:
         if runs := runs_of(call.subject, _ending(output)):
@@ -144,7 +144,7 @@ def _logged_passes(text: str, command: str = "") -> list[Run]:
     ]
 
 
-def _edits(output: Output, changes: list[Event]) -> list[Edit]:
+def _edits(output: CallOutput, changes: list[Event]) -> list[Edit]:
     call = output.call
     if call.kind == ToolKind.SHELL and not changes:
         return [] if output.status == CallStatus.REJECTED else list(edits_of_script(call.subject))

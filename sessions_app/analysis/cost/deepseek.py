@@ -3,11 +3,11 @@
 from dataclasses import replace
 from datetime import date
 
-from sessions_app.analysis.cost.rates import DAY_MS, Period, start_of
+from sessions_app.analysis.cost.rates import DAY_MS, PricePeriod, day_start_ms
 
 MODELS = ("deepseek-v4-pro", "deepseek-v4-flash", "deepseek-flash")
-PEAK_SINCE = start_of(date(2026, 8, 17))
-WEEKDAYS_ONLY_SINCE = start_of(date(2026, 8, 23))
+PEAK_SINCE = day_start_ms(date(2026, 8, 17))
+WEEKDAYS_ONLY_SINCE = day_start_ms(date(2026, 8, 23))
 PEAK_FACTOR = 2
 # The first and last day of China's public holidays, which are off-peak. They are announced a year at a time.
 HOLIDAYS = [
@@ -17,7 +17,7 @@ HOLIDAYS = [
 ]
 
 
-def with_peak_days(periods: list[Period]) -> list[Period]:
+def with_peak_days(periods: list[PricePeriod]) -> list[PricePeriod]:
     """Return the listed periods, corrected so that peak rates apply only on the days that had them.
 
     In the list, the peak hours apply on every day and only the latest peak rates are given.
@@ -28,11 +28,11 @@ def with_peak_days(periods: list[Period]) -> list[Period]:
     # The first period that applies is used, so the order is holidays, peak hours, and then all other times.
     for off_peak in off_peak_periods:
         for first_day, last_day in HOLIDAYS:
-            since = max(off_peak.since, start_of(first_day))
-            corrected.append(replace(off_peak, since=since, until=start_of(last_day) + DAY_MS))
+            since = max(off_peak.since, day_start_ms(first_day))
+            corrected.append(replace(off_peak, since=since, until=day_start_ms(last_day) + DAY_MS))
         peak_tiers = [(size, rates and [rate * PEAK_FACTOR for rate in rates]) for size, rates in off_peak.tiers]
         for hours in peak_hours:
-            peak = Period(peak_tiers, max(off_peak.since, PEAK_SINCE), hours=hours)
+            peak = PricePeriod(peak_tiers, max(off_peak.since, PEAK_SINCE), hours=hours)
             corrected += [replace(peak, until=WEEKDAYS_ONLY_SINCE), replace(peak, weekdays_only=True)]
         corrected.append(off_peak)
     return corrected

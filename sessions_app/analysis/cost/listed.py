@@ -7,10 +7,18 @@ from genai_prices import types
 
 from sessions_app.analysis.cost import deepseek, names
 from sessions_app.analysis.cost.lookup import ListedModel, find_by_name, find_in_list
-from sessions_app.analysis.cost.rates import RATE_KINDS, Period, PriceKey, Rates, speed_name, start_of, with_cache_rates
-from sessions_app.analysis.cost.totals import Reason
+from sessions_app.analysis.cost.rates import (
+    RATE_KINDS,
+    PriceKey,
+    PricePeriod,
+    Rates,
+    day_start_ms,
+    normalize_speed,
+    with_cache_rates,
+)
+from sessions_app.analysis.cost.totals import MissingPriceReason
 
-FREE = Period([(0, [0.0] * len(RATE_KINDS))])
+FREE = PricePeriod([(0, [0.0] * len(RATE_KINDS))])
 # Each vendor has its own name for the setting that chooses a service tier.
 SPEED_SETTINGS = ("speed", "service_tier", "processing")
 # Zhipu charges more for longer prompts to these models, and genai-prices has only the lowest rate.
@@ -18,28 +26,28 @@ ZHIPU_TIERED_MODELS = ("GLM-4.5-Air", "GLM-4.7", "GLM-5", "GLM-5-Turbo", "GLM-5.
 ZHIPU_MAX_LISTED_SIZE = 32_000
 
 
-def listed_periods(key: PriceKey) -> tuple[list[Period], Reason]:
+def listed_periods(key: PriceKey) -> tuple[list[PricePeriod], MissingPriceReason]:
     """Return the price periods, and the reason to show for a call that none of them can price."""
     name = names.normalize_model_name(key.model)
     if names.FREE_NAME.search(name):
-        return [FREE], Reason.MODEL
+        return [FREE], MissingPriceReason.MODEL
     name, provider = names.split_provider(name, key.provider)
     if list_id := names.price_list_for_provider(provider):
         listed = find_in_list(list_id, names.name_in_price_list(list_id, name))
-        reason = Reason.PROVIDER
+        reason = MissingPriceReason.PROVIDER
     elif names.is_on_unlisted_host(name, provider):
         listed = None
-        reason = Reason.PROVIDER
+        reason = MissingPriceReason.PROVIDER
     elif names.is_local(name, provider):
-        return [FREE], Reason.MODEL
+        return [FREE], MissingPriceReason.MODEL
     else:
         listed = find_by_name(name)
-        reason = Reason.MODEL
+        reason = MissingPriceReason.MODEL
     if listed is None:
-        return [], reason if key.provider else Reason.MODEL
-    speed = speed_name(key.speed)
+        return [], reason if key.provider else MissingPriceReason.MODEL
+    speed = normalize_speed(key.speed)
     if speed != "standard":
-        return _periods_at_speed(listed, speed), Reason.SPEED
+        return _periods_at_speed(listed, speed), MissingPriceReason.SPEED
 
     periods = _standard_periods(listed.model)
     if listed.provider.id == "deepseek" and listed.model.id in deepseek.MODELS:
@@ -47,15 +55,15 @@ def listed_periods(key: PriceKey) -> tuple[list[Period], Reason]:
     if listed.provider.id == "zhipuai" and listed.model.id in ZHIPU_TIERED_MODELS:
         for period in periods:
             period.tiers.append((ZHIPU_MAX_LISTED_SIZE, None))
-        return periods, Reason.PROMPT_SIZE
-    return periods, Reason.MODEL
+        return periods, MissingPriceReason.PROMPT_SIZE
+    return periods, MissingPriceReason.MODEL
 
 
 def _price_history(model: types.ModelInfo) -> list[types.ConditionalPrice]:
     return model.prices if isinstance(model.prices, list) else [types.ConditionalPrice(prices=model.prices)]
 
 
-def _standard_periods(model: types.ModelInfo) -> list[Period]:
+def _standard_periods(model: types.ModelInfo) -> list[PricePeriod]:
     """Return the periods at standard speed, the latest first. A model that is not billed by the token has none."""
     first, *later = _price_history(model)
     periods = []
@@ -70,7 +78,7 @@ def _standard_periods(model: types.ModelInfo) -> list[Period]:
     return periods
 
 
-def _periods_at_speed(listed: ListedModel, speed: str) -> list[Period]:
+def _periods_at_speed(listed: ListedModel, speed: str) -> list[PricePeriod]:
     """Return the periods of a service tier, the latest first. Days before the tier had a rate are not covered."""
     model = listed.model
     context = dict.fromkeys(SPEED_SETTINGS, speed)
@@ -95,14 +103,14 @@ def _minute_of_day(moment: time) -> int:
     return moment.hour * 60 + moment.minute
 
 
-def _make_period(model: types.ModelInfo, prices: types.ModelPrice, first_day: date) -> Period:
+def _make_period(model: types.ModelInfo, prices: types.ModelPrice, first_day: date) -> PricePeriod:
     listed_rates = [getattr(prices, f"{kind}_mtok") for kind in RATE_KINDS]
     sizes = {tier.start for rate in listed_rates if isinstance(rate, types.TieredPrices) for tier in rate.tiers}
     tiers: list[tuple[int, Rates | None]] = []
     for size in sorted({0, *sizes}):
         rates = [_rate_above(size, rate) for rate in listed_rates]
         tiers.append((size, with_cache_rates(model.id, rates)))
-    return Period(tiers, start_of(first_day))
+    return PricePeriod(tiers, day_start_ms(first_day))
 
 
 def _rate_above(size: int, rate: Decimal | types.TieredPrices | None) -> float | None:

@@ -25,7 +25,7 @@ class PriceKey(NamedTuple):
     speed: str
 
 
-class Calls(NamedTuple):
+class SummedCalls(NamedTuple):
     """The summed usage of model calls that have the same rates. All of them have a recorded cost, or none has."""
 
     model: str
@@ -54,7 +54,7 @@ class Calls(NamedTuple):
 
 
 @dataclass
-class Period:
+class PricePeriod:
     """A set of rates, and the times at which it applies."""
 
     # Each tier is a prompt size and the rates above that size, or None if they are not known. The first size is 0.
@@ -78,7 +78,7 @@ class Period:
         return next(rates for size, rates in reversed(self.tiers) if size == 0 or prompt_size > size)
 
 
-def price_of(used: Calls, periods: Sequence[Period]) -> float | None:
+def price_of(used: SummedCalls, periods: Sequence[PricePeriod]) -> float | None:
     """Return the cost in US dollars by the first period that applies, or None if the rates are not known."""
     period = next((period for period in periods if period.applies_at(used.time)), None)
     if period is None:
@@ -107,12 +107,12 @@ def with_cache_rates(model: str, rates: Sequence[float | None]) -> Rates:
     return [input_rate, cache_read, cache_write, cache_write_1h, output_rate or 0]
 
 
-def speed_name(speed: str) -> str:
+def normalize_speed(speed: str) -> str:
     """Return the speed in lower case, with "standard" for each of the words that mean the standard speed."""
     speed = speed.lower()
     return "standard" if speed in STANDARD_SPEEDS else speed
 
 
-def start_of(day: date) -> int:
+def day_start_ms(day: date) -> int:
     """Return the start of a UTC day in Unix milliseconds."""
     return (day - date(1970, 1, 1)).days * DAY_MS

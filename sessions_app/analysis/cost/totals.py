@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 
-class Reason(StrEnum):
+class MissingPriceReason(StrEnum):
     """Why calls have no price."""
 
     MODEL = "model"  # no list has the model
@@ -18,7 +18,7 @@ class MissingPrice(NamedTuple):
     """A model that has no price. The provider or the speed is filled in only if it is the reason."""
 
     model: str
-    reason: Reason
+    reason: MissingPriceReason
     provider: str = ""
     speed: str = ""
 

@@ -13,7 +13,7 @@ from sessions_app.queries.conversation import (
     first_chat_messages,
 )
 from sessions_app.queries.events import text_of
-from sessions_app.serializers.common import iso
+from sessions_app.serializers.common import iso_time
 from sessions_app.transcript import Json, Kind
 
 MAX_THINKING_LENGTH = 1000
@@ -66,7 +66,7 @@ def final_out(session: Session) -> Json:
 
 def _id_and_time(dialect: Dialect, message: ChatMessage) -> Json:
     first = message[0]
-    timestamp = (first.time or 0) if dialect.times_in_ms else (iso(first.time) or "")
+    timestamp = (first.time or 0) if dialect.times_in_ms else (iso_time(first.time) or "")
     return {"id": str(first.event_number), "timestamp": timestamp}
 
 

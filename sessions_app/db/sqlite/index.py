@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import orjson
 
+from sessions_app.analysis.search_words import SEARCHABLE_KINDS
 from sessions_app.db.batches import Batch
 from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.lib.json_values import dump
-from sessions_app.lib.words import SEARCHABLE
-from sessions_app.models import ids_from, row_id
+from sessions_app.models import id_range_from, row_id
 
 # FTS5 checks every word of an OR query for every row, so a long list of words is split into several queries.
 MAX_WORDS_PER_QUERY = 24
@@ -66,7 +66,7 @@ def remove_session(session_id: int) -> None:
     """Remove every entry that a session has ever had in the index."""
     # The index stores no text, so deleting a row needs a list of that row's words.
     raw_connection().execute(_CREATE_WORD_OCCURRENCES)
-    raw_connection().execute(_DELETE_EVENTS, ids_from(session_id))
+    raw_connection().execute(_DELETE_EVENTS, id_range_from(session_id))
 
 
 def remove_unused_words() -> None:
@@ -105,4 +105,4 @@ def searchable_events(first: int, last: int, among: Sequence[int] | None = None)
         values = [dump(among)]
     query = f'SELECT id, kind, "group", time, label, body FROM sessions_app_event WHERE {condition} ORDER BY id'
     with closing(raw_connection().execute(query, values)) as rows:
-        yield from (Candidate(*row) for row in rows if row[1] in SEARCHABLE)
+        yield from (Candidate(*row) for row in rows if row[1] in SEARCHABLE_KINDS)

@@ -13,7 +13,7 @@ from django.db import models
 
 from sessions_app.analysis.masking.masker import Masker
 from sessions_app.db.sqlite.database import raw_connection
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.lib.json_values import dump, parse_or_none
 from sessions_app.models import AuditRow, Block, Derived, KeptLog, Session, SideFile
 from sessions_app.transcript import Kind
@@ -33,11 +33,11 @@ TRUNCATED_COLUMNS = {
     "detail",
     "text",
 }
-CUT_KINDS = (Kind.TITLE, Kind.NOTICE)
+TRUNCATED_KINDS = (Kind.TITLE, Kind.NOTICE)
 
 
 @contextmanager
-def snapshot() -> Iterator[None]:
+def read_transaction() -> Iterator[None]:
     """Make all reads in the block see the store at one moment. Unlike Django's `atomic`, it takes no write lock."""
     database = raw_connection()
     database.execute("BEGIN DEFERRED")
@@ -72,11 +72,11 @@ def mask_reads(masker: Masker) -> None:
 
 def masked_body(masker: Masker, kind: str, body: bytes | memoryview) -> str:
     """Return the text of an event's stored body with its secrets masked."""
-    text = unpack(body)
+    text = unpack_text(body)
     arguments = parse_or_none(text) if kind == Kind.CALL else None
     if arguments is not None:
         return dump(masker.data(arguments))
-    return masker.cut_text(text) if kind in CUT_KINDS else masker.text(text)
+    return masker.cut_text(text) if kind in TRUNCATED_KINDS else masker.text(text)
 
 
 def _masking_sql(field: "models.Field[Any, Any]") -> str:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from sessions_app.db.sqlite.database import raw_connection
-from sessions_app.models import EVENT_BITS, ids_from
+from sessions_app.models import EVENT_BITS, id_range_from
 
 _SESSIONS_SHARING_MESSAGES = f"""
 SELECT DISTINCT theirs.id >> {EVENT_BITS} FROM sessions_app_messagekey AS ours
@@ -35,5 +35,5 @@ def load_messages(session_id: int) -> list[StoredMessage]:
 
 
 def _select_for_session(query: str, session_id: int) -> list[Any]:
-    first, last = ids_from(session_id)
+    first, last = id_range_from(session_id)
     return raw_connection().execute(query, {"first": first, "last": last}).fetchall()

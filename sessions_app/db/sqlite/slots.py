@@ -6,7 +6,7 @@ No price is stored, so no slot has to be written again when prices change.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sessions_app.analysis.cost.rates import SIZE_TIERS, SLOT_MS, Calls
+from sessions_app.analysis.cost.rates import SIZE_TIERS, SLOT_MS, SummedCalls
 from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.lib.json_values import dump
 
@@ -25,7 +25,7 @@ _GROUP_BY_RATE = "GROUP BY model, provider, speed, start, tier, recorded_usd IS 
 _TURN_COLUMNS = "active_ms, working_ms, tool_calls, failed_tool_calls"
 
 
-class Work(NamedTuple):
+class TurnTotals(NamedTuple):
     """The time and the tool calls of the turns that began in one slot."""
 
     active_ms: int | None
@@ -75,30 +75,30 @@ def rebuild_slots(session_id: int, first: int, last: int) -> None:
         raw_connection().execute(statement, {"session": session_id, "first": first, "last": last})
 
 
-def calls_between(session_id: int, first: int, last: int) -> list[Calls]:
+def calls_between(session_id: int, first: int, last: int) -> list[SummedCalls]:
     """Return the model calls with row ids from `first` to `last`, summed in the same way as slots."""
     query = f"SELECT {_CALL_SUMS} FROM ({_USAGE_ROWS}) {_GROUP_BY_RATE}"
     rows = raw_connection().execute(query, {"session": session_id, "first": first, "last": last})
-    return list(map(Calls._make, rows))
+    return list(map(SummedCalls._make, rows))
 
 
-def slots_of(session_ids: Iterable[int]) -> list[tuple[int, Calls, Work]]:
+def load_slots(session_ids: Iterable[int]) -> list[tuple[int, SummedCalls, TurnTotals]]:
     """Return every slot of these sessions as (session id, model calls, turn totals)."""
     rows = raw_connection().execute(
         f"SELECT session_id, {_CALL_COLUMNS}, {_TURN_COLUMNS} FROM sessions_app_slot "
         "WHERE session_id IN (SELECT value FROM json_each(?))",
         [dump(list(session_ids))],
     )
-    calls_end = 1 + len(Calls._fields)
-    return [(row[0], Calls._make(row[1:calls_end]), Work._make(row[calls_end:])) for row in rows]
+    calls_end = 1 + len(SummedCalls._fields)
+    return [(row[0], SummedCalls._make(row[1:calls_end]), TurnTotals._make(row[calls_end:])) for row in rows]
 
 
-def calls_of(session_ids: Iterable[int]) -> list[tuple[int, Calls]]:
+def load_slot_calls(session_ids: Iterable[int]) -> list[tuple[int, SummedCalls]]:
     """Return (session id, model calls) for every slot of these sessions that has token counts."""
-    return [(session_id, calls) for session_id, calls, _ in slots_of(session_ids) if calls.tokens is not None]
+    return [(session_id, calls) for session_id, calls, _ in load_slots(session_ids) if calls.tokens is not None]
 
 
-def earliest_unbilled_calls() -> list[Calls]:
+def earliest_unbilled_calls() -> list[SummedCalls]:
     """Return the first slot without a recorded cost, for each model, provider, speed and size of prompt."""
     # With min(), SQLite takes the other columns from the row that has the smallest value.
     average_prompt_size = f"({_PROMPT_SIZE}) / calls"
@@ -107,4 +107,4 @@ def earliest_unbilled_calls() -> list[Calls]:
         f"WHERE recorded_usd IS NULL AND {_HAS_TOKENS} AND {_PROMPT_SIZE} + coalesce(output, 0) > 0 "
         f"GROUP BY model, provider, speed, {_size_tier_sql(average_prompt_size)}"
     )
-    return [Calls._make(row[:-1]) for row in rows]
+    return [SummedCalls._make(row[:-1]) for row in rows]

@@ -2,10 +2,10 @@
 
 from sessions_app.db.sqlite import slots
 from sessions_app.db.sqlite.database import raw_connection
-from sessions_app.models import ids_from, row_id
-from sessions_app.transcript import FAILURES
+from sessions_app.models import id_range_from, row_id
+from sessions_app.transcript import FAILED_STATUSES
 
-_FAILURE_LIST = ", ".join(f"'{status}'" for status in FAILURES)
+_FAILURE_LIST = ", ".join(f"'{status}'" for status in FAILED_STATUSES)
 _FAILED = f"status IN ({_FAILURE_LIST})"
 _TOKEN_SUMS = "sum(input), sum(cache_read), sum(cache_write), sum(output), sum(reasoning)"
 _OWN = "id BETWEEN :own AND :last"
@@ -41,13 +41,13 @@ WHERE id = :session
 
 def update_turn_totals(session_id: int, first_changed_event: int) -> None:
     """Recompute the totals of the turn that contains this event, and of all later turns."""
-    first, last = ids_from(session_id)
+    first, last = id_range_from(session_id)
     changed = row_id(session_id, first_changed_event)
     raw_connection().execute(_UPDATE_TURNS, {"first": first, "changed": changed, "last": last})
 
 
 def update_session_totals(session_id: int, own_from: int) -> None:
     """Recompute a session's totals and slots. Events before `own_from` are copies of the parent's and do not count."""
-    own, last = ids_from(session_id, own_from)
+    own, last = id_range_from(session_id, own_from)
     raw_connection().execute(_UPDATE_SESSION, {"session": session_id, "own": own, "last": last})
     slots.rebuild_slots(session_id, own, last)

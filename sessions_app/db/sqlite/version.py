@@ -28,7 +28,7 @@ def store_version() -> Hashable:
         return db, db.execute("PRAGMA data_version").fetchall()[0]
 
 
-def until_the_store_changes(read: Callable[[], T]) -> Callable[[], T]:
+def cache_until_store_changes(read: Callable[[], T]) -> Callable[[], T]:
     """Decorate a function without arguments, so that its result is reused until the next commit to the store."""
     read_for_version = lru_cache(maxsize=1)(lambda version: read())
 

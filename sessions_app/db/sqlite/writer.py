@@ -12,7 +12,7 @@ from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.db.sqlite.statements import column_list, placeholders, table_name
 from sessions_app.lib.json_values import dump
 from sessions_app.lib.paths import project_of
-from sessions_app.models import EVENT_BITS, Session, ids_from, now_ms
+from sessions_app.models import EVENT_BITS, Session, id_range_from, now_ms
 from sessions_app.transcript import CallStatus, Group, Kind, Purpose, ToolKind
 
 ALL_COLUMNS = COLUMNS | AUDIT_COLUMNS
@@ -80,7 +80,7 @@ def update_session(session_id: int, **values: object) -> None:
 def delete_derived(session_id: int, first_event: int = 1) -> None:
     """Delete a session's derived rows and audit rows from this event on. Its raw lines stay."""
     db = raw_connection()
-    ids = ids_from(session_id, first_event)
+    ids = id_range_from(session_id, first_event)
     for model_name in COLUMNS:
         db.execute(f"DELETE FROM {table_name(model_name)} WHERE id BETWEEN ? AND ?", ids)
     for model_name in AUDIT_COLUMNS:

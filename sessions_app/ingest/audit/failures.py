@@ -12,7 +12,7 @@ from sessions_app.analysis.audit.signs import NOT_INSTALLED_CODES
 from sessions_app.db.sqlite import audit
 from sessions_app.db.sqlite.audit import UnsuccessfulCall
 from sessions_app.lib.paths import base_name
-from sessions_app.models import IDLE_TIMEOUT_MS, Session, number_of
+from sessions_app.models import IDLE_TIMEOUT_MS, Session, event_number_of
 from sessions_app.transcript import CallStatus, Status, ToolKind
 
 EDITING_KINDS = (ToolKind.EDIT, ToolKind.WRITE)
@@ -49,7 +49,7 @@ def _group_unsuccessful_calls(session: Session) -> tuple[list[CallGroup], list[C
     without_result: dict[tuple[object, ...], CallGroup] = defaultdict(list)
     failed: dict[tuple[object, ...], CallGroup] = defaultdict(list)
     for call in audit.load_unsuccessful_calls(session.own_ids):
-        if session.is_undone(number_of(call.id)):
+        if session.is_undone(event_number_of(call.id)):
             continue
         if call.status != CallStatus.NO_RESULT:
             failed[call.turn_id, call.name, call.subject, call.preview].append(call)

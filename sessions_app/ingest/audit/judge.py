@@ -12,7 +12,7 @@ from sessions_app.db.sqlite import audit, writer
 from sessions_app.ingest.audit.failures import find_call_failures
 from sessions_app.lib.file_identity import file_key
 from sessions_app.lib.json_values import dump
-from sessions_app.models import Session, number_of, session_id_of
+from sessions_app.models import Session, event_number_of, session_id_of
 from sessions_app.transcript import Json
 
 # This module writes these kinds of finding. Workers find the other two, because those need only one call.
@@ -69,7 +69,7 @@ def _judge_in_order(history: Iterable[HistoryItem]) -> tuple[Evidence, dict[int,
 
 def _judge_undone_claims(session: Session, claims: list[ReplyClaim]) -> dict[int, Judgement]:
     """Judge the claims of undone turns by all runs, including undone ones. They are never marked as unsupported."""
-    undone_ids = [claim.id for claim in claims if session.is_undone(number_of(claim.event_id))]
+    undone_ids = [claim.id for claim in claims if session.is_undone(event_number_of(claim.event_id))]
     if not undone_ids:
         return {}
     _, judgements = _judge_in_order(load_own_history(session.all_ids, with_claims=True))

@@ -11,12 +11,12 @@ from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.analysis.audit.records import Finding
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.audit.runs import Ending
-from sessions_app.db.audit_history import SESSION_FIELDS, families_of
+from sessions_app.db.audit_history import SESSION_FIELDS, load_families
 from sessions_app.db.rules import all_rules
 from sessions_app.db.sqlite import audit, writer
 from sessions_app.db.sqlite.database import writer_lock
 from sessions_app.ingest.audit.judge import judge_session
-from sessions_app.lib.compression import unpack
+from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Session, ToolCall
 from sessions_app.transcript import Relation
 
@@ -38,7 +38,7 @@ def refresh_audits() -> None:
         with transaction.atomic():
             sessions = list(due.only(*SESSION_FIELDS)[:SESSIONS_PER_TRANSACTION])
             rules = all_rules()
-            for family in families_of(sessions):
+            for family in load_families(sessions):
                 if family.session.rules_changed:
                     _recompute_risks(family.session, Rulebook(rules))
                 judge_session(family, Rulebook(rules))
@@ -77,5 +77,5 @@ def _find_risks_in_calls(session: Session, rulebook: Rulebook) -> Iterator[Findi
     for call in calls.iterator(chunk_size=200):
         yield from command_findings(rulebook, call, call.id)
         if call.result_id:
-            ending = Ending(unpack(call.result__body), call.status, call.exit_code)
+            ending = Ending(unpack_text(call.result__body), call.status, call.exit_code)
             yield from output_findings(rulebook, call, call.id, call.result_id, ending)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import chain
 
 from sessions_app.agents import SOURCES
-from sessions_app.agents.lines import Piece
+from sessions_app.agents.lines import LineChunk
 from sessions_app.analysis.audit.reading import read_audit
 from sessions_app.analysis.audit.rules import Rulebook
+from sessions_app.analysis.search_words import Indexer
 from sessions_app.db.audit_rows import audit_rows
-from sessions_app.db.batches import SHARED_FACT, Batch, Checkpoint, RawBlock, current_version
+from sessions_app.db.batches import SHARED_FACT, Batch, Checkpoint, RawBlock, derivation_version
 from sessions_app.db.rows import as_rows
 from sessions_app.db.sqlite.archive import Archive
 from sessions_app.ingest.jobs import Job
@@ -19,7 +20,6 @@ from sessions_app.ingest.worker.compare import FileHasher
 from sessions_app.ingest.worker.feeder import LineFeeder
 from sessions_app.ingest.worker.saved_state import dump_state, load_state
 from sessions_app.lib.compression import compress, decompress
-from sessions_app.lib.words import Indexer
 from sessions_app.recorder import Outbox, Recorder
 from sessions_app.transcript import Json, ToolCall
 
@@ -47,14 +47,14 @@ class BatchBuilder:
         self.hasher = hasher
         self.stored = stored
         self.source = SOURCES[job.source]()
-        self.version = current_version(job.source)
+        self.version = derivation_version(job.source)
         # Only the last batch gets a version and a stamp, so that the next import continues an interrupted one.
         self.checkpoint = replace(updated, version="", stamp="")
         self.final_stamp = updated.stamp
         self.feeder = self._load_or_create_feeder(updated.facts)
         self._start_batch()
 
-    def build(self, new_pieces: Iterable[Piece]) -> Iterator[Batch]:
+    def build(self, new_pieces: Iterable[LineChunk]) -> Iterator[Batch]:
         """Yield batches for any stored text that the reader has not seen yet, and then for the new pieces."""
         unfinished_line = b""
         for text in self.archive.text(self.stored.revision, self.feeder.position, self.stored.size):
@@ -92,7 +92,7 @@ class BatchBuilder:
         feeder.reader.facts = facts
         return feeder
 
-    def _add_blocks(self, piece: Piece, last_stored_block: RawBlock | None) -> None:
+    def _add_blocks(self, piece: LineChunk, last_stored_block: RawBlock | None) -> None:
         """Add a piece's raw lines to the batch, joined to the last stored block if that is small or ends in a line."""
         text = piece.text
         frames = piece.frames
@@ -110,7 +110,7 @@ class BatchBuilder:
         self.checkpoint.size = start + len(text)
         self.checkpoint.lines = self.blocks[-1].first_line + self.blocks[-1].lines - 1
 
-    def _update_resume_position(self, piece: Piece) -> None:
+    def _update_resume_position(self, piece: LineChunk) -> None:
         """Record in the checkpoint where the next import can continue in the file, now that this piece is read."""
         self.checkpoint.torn = piece.torn
         if self.hasher and piece.resume is not None:
@@ -121,7 +121,7 @@ class BatchBuilder:
     def _start_batch(self) -> None:
         recorder = self.feeder.reader.out
         recorder.outbox = Outbox(self._load_side_file)
-        recorder.restate()
+        recorder.save_open_records()
         self.blocks: list[RawBlock] = []
         self.first_event = recorder.head.event_count + 1
         self.batch_start = self.feeder.position

@@ -7,7 +7,7 @@ from typing import IO
 
 import xxhash
 
-from sessions_app.agents.lines import Piece
+from sessions_app.agents.lines import LineChunk
 
 READ_SIZE = 1 << 20
 
@@ -19,25 +19,25 @@ class Comparison(Enum):
     DIFFERENT = auto()
 
 
-def compare_with_stored(pieces: Iterator[Piece], stored: Iterator[bytes]) -> tuple[Comparison, Iterable[Piece]]:
+def compare_with_stored(pieces: Iterator[LineChunk], stored: Iterator[bytes]) -> tuple[Comparison, Iterable[LineChunk]]:
     """Return how a log compares with the stored text, and the pieces of the log that follow the stored text.
 
     For an equal log that is one piece without text, which says where and how the file ends.
     """
     unmatched = b""  # stored text that has been loaded but not compared yet
-    piece = Piece(b"")
+    piece = LineChunk(b"")
     for piece in pieces:
         unmatched = _extend_to(unmatched, len(piece.text), stored)
         if unmatched.startswith(piece.text):
             unmatched = unmatched[len(piece.text) :]
         elif piece.text.startswith(unmatched):
-            new_part = Piece(piece.text[len(unmatched) :], piece.resume, piece.torn) if unmatched else piece
+            new_part = LineChunk(piece.text[len(unmatched) :], piece.resume, piece.torn) if unmatched else piece
             return Comparison.LONGER, chain([new_part], pieces)
         else:
             return Comparison.DIFFERENT, ()
     if unmatched or next(stored, b""):
         return Comparison.SHORTER, ()
-    return Comparison.SAME, [Piece(b"", piece.resume, piece.torn)]
+    return Comparison.SAME, [LineChunk(b"", piece.resume, piece.torn)]
 
 
 def _extend_to(text: bytes, min_size: int, more: Iterator[bytes]) -> bytes:

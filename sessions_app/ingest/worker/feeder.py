@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Reader
-from sessions_app.agents.lines import BLANK, read_marker
+from sessions_app.agents.lines import BLANK_BYTES, read_marker
 from sessions_app.lib.json_values import parse
-from sessions_app.recorder.dates import DateChecker, Line
+from sessions_app.recorder.dates import DateChecker, DatedLine
 from sessions_app.transcript import Damage, Json
 
 MAX_COUNTED_TYPES = 200  # this keeps the saved state small when a log has many event types
@@ -55,16 +55,16 @@ class LineFeeder:
                 damage = _damage_of(line, if_unreadable)
                 self._pass_to_reader(check_date((None, len(line), damage), None))
 
-    def _pass_to_reader(self, lines: list[Line]) -> None:
+    def _pass_to_reader(self, lines: list[DatedLine]) -> None:
         """Give the reader lines whose dates have been checked, and add a notice for each damaged line."""
         recorder = self.reader.out
         for (record, size, damage), _, true_time in lines:
             recorder.line += 1
             if damage:
-                recorder.at("", None)
+                recorder.begin_line("", None)
                 recorder.notice(*damage)
             elif record is not None and true_time:
-                with recorder.redated(true_time):
+                with recorder.with_corrected_date(true_time):
                     self._feed_record(record, size)
             elif record is not None:
                 self._feed_record(record, size)
@@ -90,6 +90,6 @@ class LineFeeder:
 
 def _damage_of(line: bytes, if_unreadable: Damage) -> tuple[Damage, str] | None:
     """Return the code and detail of the notice for a line that is not a record. A blank line needs no notice."""
-    if not line.strip(BLANK):
+    if not line.strip(BLANK_BYTES):
         return None
     return read_marker(line) or (if_unreadable, "")

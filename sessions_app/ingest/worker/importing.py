@@ -4,14 +4,14 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
-from sessions_app.agents.base import Log, explain, is_lasting
-from sessions_app.agents.lines import Piece, read_lines
-from sessions_app.db.batches import Batch, Checkpoint, current_version
+from sessions_app.agents.base import Log, explain_error, is_permanent_error
+from sessions_app.agents.lines import LineChunk, read_lines
+from sessions_app.analysis.search_words import Indexer
+from sessions_app.db.batches import Batch, Checkpoint, derivation_version
 from sessions_app.db.sqlite.archive import Archive
 from sessions_app.ingest.jobs import Job, JobDone, JobResult
 from sessions_app.ingest.worker.batching import BatchBuilder
 from sessions_app.ingest.worker.compare import Comparison, FileHasher, compare_with_stored
-from sessions_app.lib.words import Indexer
 
 
 def run_job(job: Job, indexer: Indexer) -> Iterator[Batch | JobDone]:
@@ -21,7 +21,7 @@ def run_job(job: Job, indexer: Indexer) -> Iterator[Batch | JobDone]:
             result = yield from _LogImport(job, indexer, open_files).run()
             yield JobDone(result)
     except Exception as error:
-        yield JobDone(JobResult.REFUSED if is_lasting(error) else JobResult.FAILED, explain(error))
+        yield JobDone(JobResult.REFUSED if is_permanent_error(error) else JobResult.FAILED, explain_error(error))
 
 
 class _LogImport:
@@ -58,13 +58,13 @@ class _LogImport:
             return JobResult.REWRITTEN
         if comparison is Comparison.SAME:
             is_torn = any(piece.torn for piece in new_pieces)
-            is_current = stored.version == current_version(self.job.source)
+            is_current = stored.version == derivation_version(self.job.source)
             if is_current and stored.facts == updated.facts and stored.torn == is_torn:
                 return JobResult.UNCHANGED
         yield from self._build_batches(stored, updated, new_pieces)
         return JobResult.UPDATED if self.job.session_id else JobResult.NEW
 
-    def _compare(self, log: Log) -> tuple[Comparison, Iterable[Piece]]:
+    def _compare(self, log: Log) -> tuple[Comparison, Iterable[LineChunk]]:
         """Compare the log with the stored text. The start of the file is skipped if its hash is unchanged."""
         stored = self.stored
         can_resume = self.hasher and self.hasher.digest_up_to(stored.file_offset) == stored.digest
@@ -79,8 +79,10 @@ class _LogImport:
             return True
         return sum(len(piece.text) for piece in self._read(log)) > self.stored.size
 
-    def _read(self, log: Log, offset: int = 0) -> Iterator[Piece]:
+    def _read(self, log: Log, offset: int = 0) -> Iterator[LineChunk]:
         return read_lines(self.open_files.enter_context(log.open()), offset)
 
-    def _build_batches(self, stored: Checkpoint, updated: Checkpoint, new_pieces: Iterable[Piece]) -> Iterator[Batch]:
+    def _build_batches(
+        self, stored: Checkpoint, updated: Checkpoint, new_pieces: Iterable[LineChunk]
+    ) -> Iterator[Batch]:
         return BatchBuilder(self.job, self.archive, self.indexer, self.hasher, stored, updated).build(new_pieces)

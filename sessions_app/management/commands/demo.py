@@ -10,7 +10,7 @@ from django.db import connection
 from sessions_app.agents import usual_folders
 from sessions_app.db.sqlite.database import store_path
 from sessions_app.demo.sessions import demo_logs
-from sessions_app.ingest.folders import given_folders
+from sessions_app.ingest.folders import add_folders
 from sessions_app.ingest.run import ingest
 from sessions_app.management.commands import serve
 from sessions_app.models import Folder, now_ms
@@ -35,5 +35,5 @@ class Command(serve.Command):
         home = settings.DATA_DIR / "home"
         for log in demo_logs(now_ms()):
             log.save(home)
-        ingest(given_folders([home]))
+        ingest(add_folders([home]))
         super().handle(*args, **{**options, "no_watch": True})

@@ -5,15 +5,15 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from sessions_app.agents import SOURCES
-from sessions_app.ingest.forget import forget, scrub
+from sessions_app.ingest.forget import erase_deleted_text, forget
 from sessions_app.lib.escapes import printable
 from sessions_app.management.base import StoreCommand
 from sessions_app.models import Session
 from sessions_app.queries.machines import all_peers
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.stored_sessions import child_keys, is_forgotten
-from sessions_app.sync.registry import folder_of
-from sessions_app.sync.spool import Spool, spool_of
+from sessions_app.sync.registry import peer_folder_of
+from sessions_app.sync.spool import Spool, spool_folder_of
 
 
 class Command(StoreCommand):
@@ -27,7 +27,7 @@ class Command(StoreCommand):
     def handle(self, *args: Any, key: str, source: str | None, yes: bool, **_: Any) -> None:
         # This comes before the search by prefix. Otherwise a second run could remove a session with a longer id.
         if is_forgotten(key, source):
-            scrub()  # the first run may have been interrupted
+            erase_deleted_text()  # the first run may have been interrupted
             self.print_line(f"{key} is already forgotten.")
             return
         session = find_session(key, source)
@@ -35,7 +35,7 @@ class Command(StoreCommand):
             self.confirm(session)
         children = child_keys(session)
         for peer in all_peers():  # an interrupted pull may have left a partial download of this log
-            Spool(spool_of(folder_of(peer), session.source, session.key)).discard()
+            Spool(spool_folder_of(peer_folder_of(peer), session.source, session.key)).discard()
         forget(session)
         self.print_line(f"Forgot {session.key}. Later imports leave it out.")
         if not session.missing:

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from sessions_app.agents import SOURCES
-from sessions_app.ingest.folders import followed_folders, given_folders
-from sessions_app.ingest.run import Report, ingest
+from sessions_app.ingest.folders import add_folders, followed_folders
+from sessions_app.ingest.run import ImportReport, ingest
 from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand, progress_bar
 from sessions_app.models import Folder
@@ -27,7 +27,7 @@ class Command(StoreCommand):
             raise CommandError("--machine needs a PATH that holds that machine's logs.")
         paths = [path.expanduser() for path in paths]
         absent = [path for path in paths if not path.exists()]
-        given = given_folders([path for path in paths if path not in absent], source, machine)
+        given = add_folders([path for path in paths if path not in absent], source, machine)
 
         def folders() -> list[Folder]:
             return given if paths else followed_folders(source)
@@ -41,18 +41,18 @@ class Command(StoreCommand):
         report.failed += [(str(path), "no such file or folder") for path in absent]
         self.print_report(report)
         if watch:
-            from sessions_app.ingest.watch import follow
+            from sessions_app.ingest.watch import watch_folders
 
             self.stdout.write("Watching for changes. Press Ctrl-C to stop.")
-            follow(folders, self.print_report_if_changed, source=source)
+            watch_folders(folders, self.print_report_if_changed, source=source)
         if report.failed:
             sys.exit(1)
 
-    def print_report_if_changed(self, report: Report) -> None:
+    def print_report_if_changed(self, report: ImportReport) -> None:
         if report.written:
             self.print_report(report)
 
-    def print_report(self, report: Report) -> None:
+    def print_report(self, report: ImportReport) -> None:
         self.stdout.write(import_messages.counts_line(report))
         self.stdout.flush()
         for line in import_messages.problem_lines(report):

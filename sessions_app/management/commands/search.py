@@ -7,10 +7,10 @@ from sessions_app.formatting import times
 from sessions_app.management.arguments import add_filter_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, one_line
 from sessions_app.queries.errors import BadRequestError
-from sessions_app.queries.filters import sessions_within, short_ids
+from sessions_app.queries.filters import sessions_to_search, short_ids
 from sessions_app.queries.search import EventFilter
 from sessions_app.queries.sessions import find_session
-from sessions_app.queries.terms import Query
+from sessions_app.queries.terms import SearchQuery
 from sessions_app.serializers.hits import HitList, hit_list
 from sessions_app.transcript import Group, Kind
 
@@ -33,13 +33,13 @@ class Command(ReadingCommand):
         if not query.strip():
             raise BadRequestError("The query is empty.")
         key = options["session"]
-        sessions = sessions_within(key, options["source"], options["project"], options["machine"])
+        sessions = sessions_to_search(key, options["source"], options["project"], options["machine"])
         event_filter = EventFilter(options["kind"] or (), options["since"], options["until"])
         return hit_list(query, sessions, event_filter, options["cursor"], options["limit"], inherited=bool(key))
 
     def format_lines(self, data: HitList, **options: Any) -> Iterator[str]:
         hits = data["items"]
-        terms = Query(" ".join(options["query"])).highlighter
+        terms = SearchQuery(" ".join(options["query"])).highlighter
         short_id_by_key = short_ids({hit["session_id"] for hit in hits})
         kind_width = max((len(hit["kind"]) for hit in hits), default=0)
         by_session = groupby(hits, lambda hit: (hit["session_id"], hit["source"]))

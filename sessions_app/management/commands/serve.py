@@ -11,7 +11,7 @@ from waitress.server import create_server
 
 from dshviz.access import access_settings_error, is_loopback
 from sessions_app.ingest.folders import followed_folders
-from sessions_app.ingest.run import Report
+from sessions_app.ingest.run import ImportReport
 from sessions_app.ingest.watch import BackgroundImport
 from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand
@@ -86,7 +86,7 @@ class Command(StoreCommand):
                 return self.listen(host, 0)
             raise CommandError(f"Cannot listen on {host} port {port or DEFAULT_PORT}: {error}") from error
 
-    def print_first_report(self, report: Report) -> None:
+    def print_first_report(self, report: ImportReport) -> None:
         """Print the result of the first import. Later imports are silent."""
         if not self.has_printed_report:
             self.has_printed_report = True

@@ -14,11 +14,11 @@ from sessions_app.management.reading import ReadingCommand, local_time, one_line
 from sessions_app.models import ToolCall
 from sessions_app.queries.conversation import list_conversation
 from sessions_app.queries.findings import problems
-from sessions_app.queries.paging import MOST_ITEMS
+from sessions_app.queries.paging import MAX_PAGE_SIZE
 from sessions_app.queries.problems import minor_failures
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import call_status, find_session
-from sessions_app.queries.story import SPOKEN, Row
+from sessions_app.queries.story import MESSAGE_KINDS, StoryRow
 from sessions_app.serializers.sessions import SessionOut, sessions_out
 from sessions_app.transcript import CallStatus
 
@@ -63,7 +63,7 @@ class Command(ReadingCommand):
 
     def problem_lines(self, data: SessionOut) -> Iterator[str]:
         """Yield a line for each finding, then for each minor failure, then for each notice about the log."""
-        scope = Scope(self.session)
+        scope = SessionRange(self.session)
         for finding in problems(scope):
             if finding.kind != FindingKind.DAMAGE:  # the notices below describe the damage
                 yield self.problem_line(PROBLEM_LABELS[finding.kind], finding.call, finding_text(finding))
@@ -90,17 +90,17 @@ class Command(ReadingCommand):
     def story_lines(self) -> Iterator[str]:
         """Yield the whole conversation: each message in full, and one line for each action."""
         for row in self.conversation_rows():
-            if row.event.kind in SPOKEN:
+            if row.event.kind in MESSAGE_KINDS:
                 heading = f"{labels.kinds()[row.event.kind]} {times.clock(row.event.time)}".strip()
                 yield from self.section(f"{heading} (undone)" if row.undone else heading, row.text)
             else:
                 action = self.describe_call_with_outcome(row.call) if row.call else _describe_event(row)
                 yield f"  · {self.cut_to_fit(one_line(action), 4)}"
 
-    def conversation_rows(self) -> Iterator[Row]:
+    def conversation_rows(self) -> Iterator[StoryRow]:
         cursor = None
         while True:
-            page = list_conversation(self.session, cursor, MOST_ITEMS, actions=True)
+            page = list_conversation(self.session, cursor, MAX_PAGE_SIZE, actions=True)
             yield from page.items
             cursor = page.next_cursor
             if not cursor:
@@ -128,7 +128,7 @@ def _facts_by_label(data: SessionOut) -> dict[str, str | None]:
     return {
         "Id": data["id"],
         "Status": data["status"],
-        "Agent": labels.sources()[data["source"]],
+        "Agent": labels.agent_names()[data["source"]],
         "Machine": data["machine"],
         "Model": data["model"] or NOT_RECORDED,
         "Directory": data["cwd"],
@@ -150,7 +150,7 @@ def _failed_call_label(call: ToolCall) -> str:
     return "denied" if call.status == CallStatus.REJECTED else "failed"
 
 
-def _describe_event(row: Row) -> str:
+def _describe_event(row: StoryRow) -> str:
     """Return an event's kind and the first line of its text, with the outcome if it is an approval."""
     label = labels.kinds()[row.event.kind]
     if row.approval:

@@ -8,7 +8,7 @@ from django.core.management.base import CommandError
 from sessions_app.ingest.folders import drop_folder
 from sessions_app.management.arguments import valid_text
 from sessions_app.management.reading import ReadingCommand, one_line, source_at_machine
-from sessions_app.queries.paging import MOST_ITEMS
+from sessions_app.queries.paging import MAX_PAGE_SIZE
 from sessions_app.serializers.sources import SourceList, source_list
 
 COUNT_COLUMNS = ("seen", "read", "skipped", "failed")
@@ -27,7 +27,7 @@ class Command(ReadingCommand):
     def load_data(self, **options: Any) -> SourceList:
         if options["remove"] is not None and not drop_folder(Path(options["remove"]).expanduser()):
             raise CommandError(f"{one_line(options['remove'])} is not one of the folders that dshviz sources lists.")
-        return source_list(None, MOST_ITEMS)
+        return source_list(None, MAX_PAGE_SIZE)
 
     def format_lines(self, data: SourceList, **options: Any) -> Iterator[str]:
         if path := one_line(options["remove"]):

@@ -20,5 +20,5 @@ def context_for_window(frame: Frame, window: Window[Approval]) -> Context:
         "counts_by_outcome": counts_by_outcome,
         "total_wait_ms": total_wait_ms,
         "longest_wait_ms": longest_wait_ms,
-        "next_rows": steps.what_followed(frame.session, window.rows),
+        "next_rows": steps.next_action_by_approval(frame.session, window.rows),
     }

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from sessions_app.formatting.audit import OperationsChart, column, node_text, node_types
 from sessions_app.formatting.findings import finding_title
-from sessions_app.queries.audit import Block, Node, NodeType, audit
+from sessions_app.queries.audit import AuditBlock, AuditNode, NodeType, load_audit
 from sessions_app.queries.findings import skipped_rules
 from sessions_app.queries.session_windows import load_calls_of_runs
-from sessions_app.queries.story import Fold, Row, folded
+from sessions_app.queries.story import Fold, StoryRow, fold_rows
 from sessions_app.web.session.frame import Context, Frame
 from sessions_app.web.session.inspector import load_search_hit
 
@@ -16,8 +16,8 @@ class NodeGroup(NamedTuple):
     """A turn's nodes of one type under a heading. Actions are given as story rows, so that similar calls fold."""
 
     heading: str
-    nodes: list[Node]
-    action_rows: list[Row | Fold]
+    nodes: list[AuditNode]
+    action_rows: list[StoryRow | Fold]
 
 
 class CompactTurn(NamedTuple):
@@ -29,7 +29,7 @@ class CompactTurn(NamedTuple):
 
 def context(frame: Frame) -> Context:
     types = [name for name in frame.params.get_all("type") if name in set(NodeType)]
-    window, blocks = audit(frame.scope, frame.window_position(), types)
+    window, blocks = load_audit(frame.scope, frame.window_position(), types)
     nodes = [node for block in blocks for node in block.nodes]
     load_calls_of_runs(node.run for node in nodes if node.run)
     is_compact = "compact" in frame.params
@@ -45,13 +45,13 @@ def context(frame: Frame) -> Context:
     }
 
 
-def _compact_turn(frame: Frame, block: Block) -> CompactTurn:
+def _compact_turn(frame: Frame, block: AuditBlock) -> CompactTurn:
     chart = column(frame.session, block)
     descriptions = [node_text(frame.session, operation.node, frame.rules) for operation in chart.operations]
     return CompactTurn(chart, descriptions)
 
 
-def _node_groups(frame: Frame, block: Block) -> list[NodeGroup]:
+def _node_groups(frame: Frame, block: AuditBlock) -> list[NodeGroup]:
     groups = []
     for node_type, heading in node_types().items():
         if node_type == NodeType.ACTION:
@@ -61,8 +61,8 @@ def _node_groups(frame: Frame, block: Block) -> list[NodeGroup]:
     return [group for group in groups if group.nodes or group.action_rows]
 
 
-def _action_group(frame: Frame, block: Block) -> NodeGroup:
+def _action_group(frame: Frame, block: AuditBlock) -> NodeGroup:
     """Actions and reasoning share one group, so that they stay in the order in which they happened."""
     heading_type = NodeType.ACTION if block.of(NodeType.ACTION) else NodeType.REASONING
     rows = [node.row for node in block.of(NodeType.ACTION, NodeType.REASONING)]
-    return NodeGroup(node_types()[heading_type], [], list(folded(rows, frame.rules)))
+    return NodeGroup(node_types()[heading_type], [], list(fold_rows(rows, frame.rules)))

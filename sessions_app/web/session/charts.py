@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 WIDTH = 1000
 HEIGHT = 100
-MOST_COLUMNS = 120
+MAX_COLUMNS = 120
 MAX_COLUMN_WIDTH = 70
 # Half of each of these is a round number too, which the middle grid line needs.
 ROUND_NUMBERS = (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10)
 
 
-def ceiling(value: float) -> float:
+def round_axis_top(value: float) -> float:
     """The smallest round number that is at least `value`, to use as the top of an axis."""
     if value <= 0:
         return 1

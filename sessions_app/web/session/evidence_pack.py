@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from sessions_app.formatting import numbers
-from sessions_app.formatting.audit import states
-from sessions_app.formatting.fences import fenced
+from sessions_app.formatting.audit import verification_labels
+from sessions_app.formatting.fences import code_block
 from sessions_app.formatting.findings import finding_title, objection_text, run_text
 from sessions_app.formatting.labels import kinds
 from sessions_app.formatting.markup import first_line
@@ -33,7 +33,7 @@ def evidence_pack(inspection: Inspection, url: str) -> str:
         sections += _call_sections(inspection, inspection.call, inspection.call_event)
     else:
         sections += _message_sections(inspection)
-    return "\n".join(f"## {title}\n\n{fenced(_shorten(text))}\n" for title, text in sections)
+    return "\n".join(f"## {title}\n\n{code_block(_shorten(text))}\n" for title, text in sections)
 
 
 def _facts_section(inspection: Inspection, url: str) -> PackSection:
@@ -78,7 +78,7 @@ def _claim_sections(claims: list[Claim]) -> Iterator[PackSection]:
     """Each claim, then the runs that the claims were judged by, then the edits that came after those runs."""
     for claim in claims:
         title = _("Unsupported claim") if claim.objection else _("Claim")
-        yield PackSection(title, f"{claim.text}\n{states()[claim.state]}. {objection_text(claim)}")
+        yield PackSection(title, f"{claim.text}\n{verification_labels()[claim.state]}. {objection_text(claim)}")
     for run in dict.fromkeys(claim.run for claim in claims if claim.run):
         inspection = inspect_audit_row(run)
         yield PackSection(_("Run"), f"{_log_position(inspection)}\n{run_text(run)}")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sessions_app.queries.terms import Query
+from sessions_app.queries.terms import SearchQuery
 
 
 class Limit(NamedTuple):
@@ -29,7 +29,7 @@ class TextPiece(NamedTuple):
     line_count: int = 0  # of a gap
 
 
-def excerpt(text: str, query: Query | None = None, *, shrink_by: int = 1) -> list[TextPiece]:
+def excerpt(text: str, query: SearchQuery | None = None, *, shrink_by: int = 1) -> list[TextPiece]:
     """The first lines, the last lines and those around the first search hit, with gaps between them.
 
     `shrink_by` divides the size limit, for texts that are shown together.
@@ -49,7 +49,7 @@ def excerpt(text: str, query: Query | None = None, *, shrink_by: int = 1) -> lis
     return pieces
 
 
-def rest_of(text: str, start: int, query: Query | None) -> list[TextPiece]:
+def rest_of(text: str, start: int, query: SearchQuery | None) -> list[TextPiece]:
     """The text from `start` on as a gap. If the first search hit lies there, the lines around it are shown."""
     if start >= len(text):
         return []
@@ -79,7 +79,7 @@ def _gap(text: str, start: int, end: int) -> TextPiece:
     return TextPiece(start, end, None, text.count("\n", start, end))
 
 
-def _first_hit(text: str, query: Query | None) -> re.Match[str] | None:
+def _first_hit(text: str, query: SearchQuery | None) -> re.Match[str] | None:
     return query.highlighter.search(text) if query and query.terms else None
 
 

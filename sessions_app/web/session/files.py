@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from sessions_app.models import FileChange
 from sessions_app.queries import file_diffs, files
-from sessions_app.queries.events import texts
+from sessions_app.queries.events import texts_by_id
 from sessions_app.queries.files import ChangedFile
-from sessions_app.queries.scope import Scope
+from sessions_app.queries.scope import SessionRange
 from sessions_app.web.session.frame import Context, Frame
 
 FILES_PER_PAGE = 200
@@ -57,7 +57,7 @@ def _side_lists(frame: Frame, selected_file: ChangedFile | None) -> Context:
     if frame.rows_only:
         return {}
     if selected_file:
-        return {"other_sessions": files.others_that_changed(frame.session, selected_file)}
+        return {"other_sessions": files.other_sessions_that_changed(frame.session, selected_file)}
     return {
         "failed_edits": file_diffs.first_failed_edits(frame.scope, MAX_LISTED_CALLS),
         "shell_writes": file_diffs.first_shell_writes(frame.scope, MAX_LISTED_CALLS),
@@ -65,7 +65,7 @@ def _side_lists(frame: Frame, selected_file: ChangedFile | None) -> Context:
 
 
 def _load_diffs(changes: list[FileChange]) -> list[Diff]:
-    diff_texts = texts(change.pk for change in changes)
+    diff_texts = texts_by_id(change.pk for change in changes)
     return [Diff(change, diff_texts[change.pk]) for change in changes]
 
 
@@ -79,7 +79,7 @@ def _count_fitting(diffs: list[Diff]) -> int:
     return len(diffs)
 
 
-def _subagent_diffs(scope: Scope, selected_file: ChangedFile | None) -> list[SubagentDiffs]:
+def _subagent_diffs(scope: SessionRange, selected_file: ChangedFile | None) -> list[SubagentDiffs]:
     """The first diffs of each subagent. Together they fill one window at most."""
     subagents = []
     earlier_diffs: list[Diff] = []

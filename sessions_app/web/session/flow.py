@@ -11,7 +11,7 @@ CALLS_PER_WINDOW = 60
 
 def context(frame: Frame) -> Context:
     window = call_window(frame.scope, frame.window_position(prefer_end=frame.is_live), CALLS_PER_WINDOW)
-    stages, nested_calls = steps.flow(window.rows)
+    stages, nested_calls = steps.load_flow(window.rows)
     return {
         "window": window,
         "stages": stages,

@@ -6,17 +6,17 @@ from django.http import HttpRequest
 
 from sessions_app.agents import SOURCES
 from sessions_app.db.rules import load_rulebook
-from sessions_app.formatting.calls import Sentence, sentence
+from sessions_app.formatting.calls import CallDescription, sentence
 from sessions_app.formatting.links import session_url, with_query
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall
-from sessions_app.queries.events import event_at
+from sessions_app.queries.events import find_event
 from sessions_app.queries.inspection import first_event_of_line
 from sessions_app.queries.raw import RawLog
-from sessions_app.queries.scope import Place, Scope
+from sessions_app.queries.scope import SessionRange, WindowPosition
 from sessions_app.queries.session_frame import last_turn_id
 from sessions_app.queries.sessions import find_session, status_of
 from sessions_app.queries.story import row_number
-from sessions_app.queries.terms import Query
+from sessions_app.queries.terms import SearchQuery
 from sessions_app.transcript import CallStatus
 from sessions_app.web.session.url_params import UrlParams
 
@@ -42,11 +42,13 @@ class Frame:
         self.params = params or UrlParams()
         self.status = status_of(session)
         self.is_live = self.status in IDLE_TIMEOUT_MS
-        self.query = Query(self.params.get("q") or "")
+        self.query = SearchQuery(self.params.get("q") or "")
         self.selected_line = self._find_selected_line()
         self.selected_event = self._find_selected_event()
         self.selected_row = row_number(self.selected_event) if self.selected_event else None
-        self.scope = Scope(session, self.params.start_time, self.params.end_time, inherited=self._shows_inherited())
+        self.scope = SessionRange(
+            session, self.params.start_time, self.params.end_time, inherited=self._shows_inherited()
+        )
         self.rules = load_rulebook()
         self.unrecorded_features = SOURCES[session.source].unrecorded
         self._last_turn_id = last_turn_id(session) if self.is_live else 0
@@ -64,7 +66,7 @@ class Frame:
     def _find_selected_event(self) -> Event | None:
         if self.selected_line:
             return first_event_of_line(self.session, self.selected_line)
-        return event_at(self.session, self.params.event or 0)
+        return find_event(self.session, self.params.event or 0)
 
     def _shows_inherited(self) -> bool:
         """Whether the view includes the events that a fork copied from its parent."""
@@ -85,12 +87,12 @@ class Frame:
         """Whether the browser asks only for more rows of a list that it already shows."""
         return "rows" in self.params
 
-    def window_position(self, *, prefer_end: bool = False) -> Place:
+    def window_position(self, *, prefer_end: bool = False) -> WindowPosition:
         """Which part of a long list to show. With `prefer_end`, the list opens at its end if nothing is selected."""
         at_end = "tail" in self.params or (prefer_end and not self.selected_event)
-        return Place(self.params.at, self.params.until, self.selected_row, at_end)
+        return WindowPosition(self.params.at, self.params.until, self.selected_row, at_end)
 
-    def describe_call(self, call: ToolCall) -> Sentence:
+    def describe_call(self, call: ToolCall) -> CallDescription:
         return sentence(call, self.session.cwd, self.rules)
 
     def call_status(self, call: ToolCall) -> str:

@@ -10,7 +10,7 @@ from sessions_app.db.sqlite.version import store_version
 from sessions_app.formatting.times import viewer_zone
 from sessions_app.models import Session
 from sessions_app.queries.event_details import EventBody, load_body, load_surroundings
-from sessions_app.queries.events import event_at
+from sessions_app.queries.events import find_event
 from sessions_app.queries.findings import problems
 from sessions_app.queries.inspection import Inspection
 from sessions_app.transcript import Kind
@@ -28,7 +28,7 @@ def find_inspection(frame: Frame) -> Inspection | None:
     if not event:
         findings = problems(frame.scope)
         number = findings[0].event_number if findings else frame.session.answer_number
-        event = event_at(frame.session, number or 0)
+        event = find_event(frame.session, number or 0)
     return Inspection(frame.session, event) if event else None
 
 

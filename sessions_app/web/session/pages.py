@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
-from sessions_app.web.common import explained, is_fragment, page
+from sessions_app.web.common import handle_errors, is_fragment, render_page
 from sessions_app.web.session import (
     approvals,
     audit,
@@ -43,11 +43,11 @@ VIEWS: dict[str, Callable[[Frame], Context]] = {
 
 @require_safe
 @ensure_csrf_cookie
-@explained
+@handle_errors
 def session_page(request: HttpRequest, key: str, view: str = "") -> HttpResponse:
     frame = Frame.from_request(request, key, view)
     context = frame.context() | VIEWS[view](frame)
     if not is_fragment(request):
         context |= header.context(frame) | sidebar.context(frame)
         context["inspector_html"] = inspector.render_inspector(frame)
-    return page(request, f"session/{view or 'summary'}.html", context)
+    return render_page(request, f"session/{view or 'summary'}.html", context)

@@ -9,17 +9,17 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from sessions_app.db.changes import change_sessions
-from sessions_app.db.sqlite.masked import mask_reads, snapshot
+from sessions_app.db.sqlite.masked import mask_reads, read_transaction
 from sessions_app.lib.json_values import as_text
 from sessions_app.models import Event
 from sessions_app.queries.event_details import load_body
 from sessions_app.queries.events import text_of
-from sessions_app.queries.exports import learn_secrets
-from sessions_app.queries.inspection import Inspection, first_compacted
-from sessions_app.queries.problems import neighbour
+from sessions_app.queries.exports import build_masker
+from sessions_app.queries.inspection import Inspection, first_compacted_event
+from sessions_app.queries.problems import find_jump_target
 from sessions_app.queries.raw import RawLine, RawLog, side_file
 from sessions_app.queries.session_frame import reload_session, session_queryset
-from sessions_app.web.common import explained, integer, page
+from sessions_app.web.common import handle_errors, int_param, render_page
 from sessions_app.web.session import excerpts, header, inspector, sidebar
 from sessions_app.web.session.evidence_pack import evidence_pack
 from sessions_app.web.session.frame import Context, Frame
@@ -52,7 +52,7 @@ def show_event_body(request: HttpRequest, frame: Frame) -> HttpResponse:
 def show_more_text(request: HttpRequest, frame: Frame) -> HttpResponse:
     """The next page of a gap in a long text."""
     event = _event_or_404(frame)
-    pieces = excerpts.open_gap(text_of(event), integer(request, "start") or 0, integer(request, "end") or 0)
+    pieces = excerpts.open_gap(text_of(event), int_param(request, "start") or 0, int_param(request, "end") or 0)
     return _render_part(request, frame, "more", {"event": event, "pieces": pieces})
 
 
@@ -71,8 +71,8 @@ def show_picture(request: HttpRequest, frame: Frame) -> HttpResponse:
 def show_evidence_pack(request: HttpRequest, frame: Frame) -> HttpResponse:
     """The selected event as Markdown. Secrets are masked, because a pack is made to be shared."""
     url = request.build_absolute_uri(frame.event_url(_event_or_404(frame).event_number, "audit"))
-    with snapshot():
-        mask_reads(learn_secrets(frame.session))
+    with read_transaction():
+        mask_reads(build_masker(frame.session))
         masked_frame = Frame(reload_session(frame.session), params=frame.params)
         inspection = Inspection(masked_frame.session, _event_or_404(masked_frame))
         return HttpResponse(evidence_pack(inspection, url), content_type=PLAIN_TEXT)
@@ -96,14 +96,14 @@ def download_log(request: HttpRequest, frame: Frame) -> StreamingHttpResponse:
 def jump_to_next(request: HttpRequest, frame: Frame) -> JsonResponse:
     """The number of the next or previous problem or turn, counted from the selected row."""
     target = request.GET.get("target", "")
-    number = neighbour(frame.session, target, frame.selected_row or 0, forwards="back" not in request.GET)
+    number = find_jump_target(frame.session, target, frame.selected_row or 0, forwards="back" not in request.GET)
     return JsonResponse({"event": number})
 
 
 def go_to_compacted_message(request: HttpRequest, frame: Frame) -> HttpResponse:
     """Redirect to a message that a compaction replaced. It is named by its seq, or by the compaction's number."""
-    compaction_number = integer(request, "before")
-    event = first_compacted(frame.session, compaction_number) if compaction_number else frame.selected_event
+    compaction_number = int_param(request, "before")
+    event = first_compacted_event(frame.session, compaction_number) if compaction_number else frame.selected_event
     return HttpResponseRedirect(frame.event_url(event.event_number if event else 1))
 
 
@@ -114,8 +114,8 @@ def time_range_of_drag(request: HttpRequest, frame: Frame) -> JsonResponse:
         raise Http404
     params = frame.params
     axis = build_axis(frame.session, turns, params.timeline_width, params.zoom, real_time="real" in params)
-    left = integer(request, "left") or 0
-    right = integer(request, "right") or 0
+    left = int_param(request, "left") or 0
+    right = int_param(request, "right") or 0
     return JsonResponse({"from": axis.time_at(left), "to": axis.time_at(right)})
 
 
@@ -138,13 +138,13 @@ PARTS: dict[str, Callable[[HttpRequest, Frame], HttpResponseBase]] = {
 
 
 @require_safe
-@explained
+@handle_errors
 def session_part(request: HttpRequest, key: str, part: str) -> Any:
     return PARTS[part](request, Frame.from_request(request, key, request.GET.get("view", "")))
 
 
 @require_POST
-@explained
+@handle_errors
 def mark_session(request: HttpRequest, key: str) -> HttpResponse:
     """Star or rename a session, and return its new header. An empty name brings the agent's title back."""
     frame = Frame.from_request(request, key, request.GET.get("view", ""))
@@ -159,7 +159,7 @@ def mark_session(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _render_part(request: HttpRequest, frame: Frame, template_name: str, context: Context) -> HttpResponse:
-    return page(request, f"session/parts/{template_name}.html", frame.context() | context)
+    return render_page(request, f"session/parts/{template_name}.html", frame.context() | context)
 
 
 def _event_or_404(frame: Frame) -> Event:

@@ -9,4 +9,4 @@ THOUGHTS_PER_WINDOW = 30
 
 def context(frame: Frame) -> Context:
     window = reasoning_window(frame.scope, frame.window_position(prefer_end=frame.is_live), THOUGHTS_PER_WINDOW)
-    return {"window": window, "thoughts": steps.thoughts(frame.session, window.rows)}
+    return {"window": window, "thoughts": steps.load_thoughts(frame.session, window.rows)}

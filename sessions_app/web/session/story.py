@@ -10,7 +10,7 @@ from sessions_app.web.session.inspector import load_search_hit
 
 def context(frame: Frame) -> Context:
     groups = frame.params.get_all("group")
-    window, rows = story.story(
+    window, rows = story.load_story(
         frame.scope,
         frame.window_position(prefer_end=frame.is_live),
         conversation_only="talk" in frame.params,
@@ -20,10 +20,10 @@ def context(frame: Frame) -> Context:
     turns = [row.turn for row in rows if row.turn and row.event.kind == Kind.TURN]
     return {
         "window": window,
-        "rows": list(story.folded(rows, frame.rules)),
+        "rows": list(story.fold_rows(rows, frame.rules)),
         "groups": groups,
         "search_hit": load_search_hit(frame),
         "subagent_answers": final_texts(child for row in rows for child in row.subagents),
         "turn_costs": costs_by_turn(frame.session, turns),
-        "outline": None if frame.rows_only else story.outline(frame.scope, window.first),
+        "outline": None if frame.rows_only else story.load_outline(frame.scope, window.first),
     }

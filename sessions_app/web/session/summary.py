@@ -29,7 +29,7 @@ def context(frame: Frame) -> Context:
         "problems": [TitledFinding(finding, finding_title(finding)) for finding in findings],
         "max_unfolded_problems": MAX_UNFOLDED_PROBLEMS,
         "minor_failures": minor_failures(scope),
-        "checks": evidence.checks(scope),
+        "checks": evidence.load_check_states(scope),
         "run_count": evidence.count_runs(scope),
         "claims": _claims_without_objection(evidence.latest_claims(scope)),
         "files": files.changed_files(scope),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from sessions_app.queries.spans import Stretch, TurnSpan
-from sessions_app.transcript import Part
+from sessions_app.queries.spans import ActivitySpan, TurnSpan
+from sessions_app.transcript import TimePart
 
 # An idle time is cut out if it is longer than a quarter of all turns together, within these bounds.
 MIN_IDLE_LIMIT_MS = 1000
@@ -27,7 +27,7 @@ class Break(NamedTuple):
     is_estimated: bool = False
 
 
-def find_breaks(turns: list[TurnSpan], waits: list[Stretch]) -> list[Break]:
+def find_breaks(turns: list[TurnSpan], waits: list[ActivitySpan]) -> list[Break]:
     """The periods to cut out, in order. `waits` must be sorted with the longest first."""
     idle_breaks = _find_idle_breaks(turns)
     return sorted(idle_breaks + _find_wait_breaks(turns, waits, idle_breaks))
@@ -47,13 +47,13 @@ def _find_idle_breaks(turns: list[TurnSpan]) -> list[Break]:
     return breaks
 
 
-def _find_wait_breaks(turns: list[TurnSpan], waits: list[Stretch], idle_breaks: list[Break]) -> list[Break]:
+def _find_wait_breaks(turns: list[TurnSpan], waits: list[ActivitySpan], idle_breaks: list[Break]) -> list[Break]:
     """A break for each wait that would fill more than a quarter of the remaining axis."""
     session_end = max(turn.end for turn in turns)
     remaining_ms = session_end - turns[0].start - sum(gap.ms for gap in idle_breaks)
-    long_waits: list[Stretch] = []
+    long_waits: list[ActivitySpan] = []
     for wait in waits:
-        already_cut: list[Break | Stretch] = [*idle_breaks, *long_waits]
+        already_cut: list[Break | ActivitySpan] = [*idle_breaks, *long_waits]
         overlaps = any(wait.start < other.end and other.start < wait.end for other in already_cut)
         is_long = 0 < remaining_ms / 4 < wait.ms < remaining_ms
         if is_long and not overlaps and wait.end <= session_end:
@@ -63,7 +63,7 @@ def _find_wait_breaks(turns: list[TurnSpan], waits: list[Stretch], idle_breaks: 
     for wait in long_waits:
         # Both ends of the wait stay on the axis, so that its bar is still visible.
         kept_ms = min(remaining_ms // 25, wait.ms // 4)
-        is_estimated = wait.part is Part.ESTIMATED_WAIT
+        is_estimated = wait.part is TimePart.ESTIMATED_WAIT
         breaks.append(Break(wait.start + kept_ms, wait.end - kept_ms, wait.ms, False, is_estimated))
     return breaks
 

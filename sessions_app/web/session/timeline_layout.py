@@ -5,11 +5,11 @@ from operator import attrgetter
 from django.utils.translation import gettext as _
 
 from sessions_app.formatting import labels
-from sessions_app.models import Session, number_of
+from sessions_app.models import Session, event_number_of
 from sessions_app.queries import spans
-from sessions_app.queries.scope import Scope
-from sessions_app.queries.spans import Marker, StepSpan, Stretch, TurnSpan
-from sessions_app.transcript import FAILURES, Kind, Outcome, Part
+from sessions_app.queries.scope import SessionRange
+from sessions_app.queries.spans import ActivitySpan, Marker, StepSpan, TurnSpan
+from sessions_app.transcript import FAILED_STATUSES, Kind, Outcome, TimePart
 from sessions_app.web.session.timeline_axis import Axis, find_breaks
 from sessions_app.web.session.timeline_shapes import COLUMN_WIDTH, Bar, Lane, Timeline
 
@@ -21,7 +21,7 @@ MIN_TOTAL_FILL = 0.1
 MARKER_SPACING = 2 * COLUMN_WIDTH
 MAX_LABEL_LENGTH = 80
 MAX_SHORTENED_WAITS = 12
-WAIT_PARTS = (Part.APPROVAL, Part.RETRY, Part.ESTIMATED_WAIT)
+WAIT_PARTS = (TimePart.APPROVAL, TimePart.RETRY, TimePart.ESTIMATED_WAIT)
 MARKER_STYLES: dict[str, str] = {Kind.TODOS: "todo", Kind.COMPACTION: "session"}  # all other markers are failures
 
 Zoom = tuple[float, float] | None
@@ -29,7 +29,7 @@ Zoom = tuple[float, float] | None
 
 def load_turn_spans(session: Session) -> list[TurnSpan]:
     """The turns that have times. Without any, there is no timeline."""
-    return spans.turn_spans(Scope(session))
+    return spans.turn_spans(SessionRange(session))
 
 
 def build_axis(session: Session, turns: list[TurnSpan], width: int, zoom: Zoom, *, real_time: bool) -> Axis:
@@ -38,15 +38,15 @@ def build_axis(session: Session, turns: list[TurnSpan], width: int, zoom: Zoom, 
     return Axis(min(turn.start for turn in turns), max(turn.end for turn in turns), breaks, width, zoom)
 
 
-def _waits_to_shorten(session: Session) -> list[Stretch]:
+def _waits_to_shorten(session: Session) -> list[ActivitySpan]:
     """The longest waits, if waiting took more than a quarter of the active time."""
     waited_ms = sum(_wait_ms_by_part(session).values())
     if waited_ms <= (session.active_ms or 0) / 4:
         return []
-    return spans.longest_waits(Scope(session), MAX_SHORTENED_WAITS)
+    return spans.longest_waits(SessionRange(session), MAX_SHORTENED_WAITS)
 
 
-def _wait_ms_by_part(totals: Session | TurnSpan) -> dict[Part, int]:
+def _wait_ms_by_part(totals: Session | TurnSpan) -> dict[TimePart, int]:
     return {part: getattr(totals, f"{part}_ms") or 0 for part in WAIT_PARTS}
 
 
@@ -56,7 +56,7 @@ def build_timeline(session: Session, width: int, zoom: Zoom = None, *, real_time
     if not all_turns:
         return None
     axis = build_axis(session, all_turns, width, zoom, real_time=real_time)
-    scope = Scope(session, axis.time_at(0), axis.time_at(width)) if zoom else Scope(session)
+    scope = SessionRange(session, axis.time_at(0), axis.time_at(width)) if zoom else SessionRange(session)
     turns = [turn for turn in all_turns if turn.end >= (scope.start or 0) and turn.start <= (scope.end or axis.end)]
     builder = TimelineBuilder(axis)
 
@@ -69,13 +69,13 @@ def build_timeline(session: Session, width: int, zoom: Zoom = None, *, real_time
         else:
             builder.add_turn_totals(turn)
 
-    in_detailed_turns = spans.between(detailed_turns)
+    in_detailed_turns = spans.in_turns_q(detailed_turns)
     for step in spans.step_spans(scope, in_detailed_turns):
         builder.add_step(step)
     calls_and_waits = [*spans.call_spans(scope, in_detailed_turns), *spans.wait_spans(scope, in_detailed_turns)]
     for span in sorted(calls_and_waits, key=attrgetter("start")):
         builder.add_call_or_wait(span)
-    for child in spans.subagent_spans(scope):
+    for child in spans.subagents_in_range(scope):
         builder.add_subagent(child)
     return builder.finish(spans.markers(scope))
 
@@ -106,12 +106,12 @@ class TimelineBuilder:
     def add_turn(self, turn: TurnSpan) -> None:
         name = self.turn_format % {"number": turn.number}
         label = f"{name}  {turn.prompt[:MAX_LABEL_LENGTH]}".strip()
-        self.lanes["turns"].add(self._bar(turn.start, turn.end, "turn", number_of(turn.id), label))
+        self.lanes["turns"].add(self._bar(turn.start, turn.end, "turn", event_number_of(turn.id), label))
 
     def add_turn_totals(self, turn: TurnSpan) -> None:
         """Draw a narrow turn as one bar in each lane. A bar's height shows its share of the turn's time."""
         name = self.turn_format % {"number": turn.number}
-        event = number_of(turn.id)
+        event = event_number_of(turn.id)
         left = self.axis.x_at(turn.start)
         right = self.axis.x_at(turn.end)
         steps_lane = self.lanes["steps"]
@@ -131,22 +131,22 @@ class TimelineBuilder:
 
     def add_step(self, step: StepSpan) -> None:
         """Draw a step and the model's time in it, which is split into phases if there is room."""
-        event = number_of(step.id)
+        event = event_number_of(step.id)
         name = self.step_format % {"number": step.number}
         self.lanes["steps"].add(self._bar(step.start, step.end, "step", event, name))
-        model_bar = self._bar(step.start, step.model.end, "assistant", event, self.part_names[Part.MODEL])
+        model_bar = self._bar(step.start, step.model.end, "assistant", event, self.part_names[TimePart.MODEL])
         if not step.first_token or model_bar.width < MIN_PHASES_WIDTH:
             self.lanes["model"].add(model_bar)
             return
         for phase, start, end in step.phases:
             self.lanes["model"].add(self._bar(start, end, phase, event, self.phase_names[phase]))
 
-    def add_call_or_wait(self, span: Stretch) -> None:
+    def add_call_or_wait(self, span: ActivitySpan) -> None:
         subject = span.subject[:MAX_LABEL_LENGTH]
-        if span.part is Part.TOOLS:
+        if span.part is TimePart.TOOLS:
             lane = self.lanes["tools"]
             label = f"{span.name}  {' '.join(subject.split())}"
-            style = "failed" if span.status in FAILURES else "tool"
+            style = "failed" if span.status in FAILED_STATUSES else "tool"
         else:
             lane = self.lanes["waiting"]
             label = f"{self.part_names[span.part]}  {subject or span.name}"
@@ -154,7 +154,7 @@ class TimelineBuilder:
         lane.add(self._bar(span.start, span.end, style, span.event, label.strip()), stacked=True)
 
     def add_subagent(self, child: Session) -> None:
-        spawning_event = number_of(child.spawned_by_id or 0)
+        spawning_event = event_number_of(child.spawned_by_id or 0)
         bar = self._bar(child.started_at, child.updated_at, "session", spawning_event, str(child))
         self.lanes["subagents"].add(bar, stacked=True)
 

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from sessions_app.queries.tokens import FIELDS, Point
-from sessions_app.web.session.charts import HEIGHT, MOST_COLUMNS, WIDTH, ceiling, column_width, line, y_of
+from sessions_app.queries.tokens import TOKEN_FIELDS, TokenPoint
+from sessions_app.web.session.charts import HEIGHT, MAX_COLUMNS, WIDTH, column_width, line, round_axis_top, y_of
 
 # A context window that is more than this many times the peak would flatten the curve, so it is not drawn.
 MAX_WINDOW_TO_PEAK = 25
@@ -20,7 +20,7 @@ class ColumnSegment(NamedTuple):
 
 
 class TokenColumn(NamedTuple):
-    point: Point
+    point: TokenPoint
     x: float
     width: float
     segments: list[ColumnSegment]
@@ -28,19 +28,19 @@ class TokenColumn(NamedTuple):
 
 class TokenCharts:
     def __init__(
-        self, points: list[Point], context_window: int | None, compaction_numbers: list[int], *, with_cache: bool
+        self, points: list[TokenPoint], context_window: int | None, compaction_numbers: list[int], *, with_cache: bool
     ) -> None:
         self.with_cache = with_cache
-        self.points_per_column = math.ceil(len(points) / MOST_COLUMNS)
+        self.points_per_column = math.ceil(len(points) / MAX_COLUMNS)
         self.points = _merge_points(points, self.points_per_column)
         self.column_spacing = WIDTH / len(self.points)
-        self.columns_top = ceiling(max(sum(self._tokens_by_style(point).values()) for point in self.points))
+        self.columns_top = round_axis_top(max(sum(self._tokens_by_style(point).values()) for point in self.points))
 
         self.context_window = context_window or 0
         self.peak_context = max(point.context for point in self.points)
         self.shows_window = 0 < self.context_window <= self.peak_context * MAX_WINDOW_TO_PEAK
         window_top = self.context_window * WINDOW_HEADROOM if self.shows_window else 0
-        self.context_top = ceiling(max(self.peak_context, window_top))
+        self.context_top = round_axis_top(max(self.peak_context, window_top))
         self.window_y = y_of(self.context_window, self.context_top)
         event_numbers = sorted(point.event for point in self.points)
         self.compactions_by_x = {
@@ -49,9 +49,9 @@ class TokenCharts:
 
         totals = (point.input + point.cache_read + point.cache_write + point.output for point in self.points)
         self.running_totals = list(accumulate(totals))
-        self.running_top = ceiling(self.running_totals[-1])
+        self.running_top = round_axis_top(self.running_totals[-1])
 
-    def _tokens_by_style(self, point: Point) -> dict[str, int]:
+    def _tokens_by_style(self, point: TokenPoint) -> dict[str, int]:
         """The parts of a column from bottom to top, by their CSS class."""
         reasoning = min(point.reasoning, point.output)
         return {
@@ -70,7 +70,7 @@ class TokenCharts:
             columns.append(TokenColumn(point, round(middle - width / 2, 1), round(width, 1), self._segments(point)))
         return columns
 
-    def _segments(self, point: Point) -> list[ColumnSegment]:
+    def _segments(self, point: TokenPoint) -> list[ColumnSegment]:
         segments = []
         stacked_tokens = 0
         for style, tokens in self._tokens_by_style(point).items():
@@ -95,11 +95,11 @@ class TokenCharts:
         return line([0, *self.running_totals], self.running_top)
 
 
-def _merge_points(points: list[Point], group_size: int) -> list[Point]:
+def _merge_points(points: list[TokenPoint], group_size: int) -> list[TokenPoint]:
     """One point for each group of neighbours, with the sum of their tokens and their largest context."""
     merged = []
     for start in range(0, len(points), group_size):
         group = points[start : start + group_size]
-        totals: dict[str, Any] = {name: sum(getattr(point, name) for point in group) for name in FIELDS}
+        totals: dict[str, Any] = {name: sum(getattr(point, name) for point in group) for name in TOKEN_FIELDS}
         merged.append(group[0]._replace(**totals, context=max(point.context for point in group)))
     return merged

@@ -5,7 +5,7 @@ from typing import Self
 
 from django.http import HttpRequest
 
-from sessions_app.web.common import integer, time_range
+from sessions_app.web.common import int_param, time_range
 
 DEFAULT_TIMELINE_WIDTH = 700
 MIN_TIMELINE_WIDTH = 240
@@ -32,17 +32,17 @@ class UrlParams:
     @classmethod
     def from_request(cls, request: HttpRequest) -> Self:
         start_time, end_time = time_range(request)
-        width = integer(request, "w") or DEFAULT_TIMELINE_WIDTH
-        zoom_left = integer(request, "z0", MAX_ZOOM_OFFSET) or 0
-        zoom_right = integer(request, "z1", MAX_ZOOM_OFFSET)
+        width = int_param(request, "w") or DEFAULT_TIMELINE_WIDTH
+        zoom_left = int_param(request, "z0", MAX_ZOOM_OFFSET) or 0
+        zoom_right = int_param(request, "z1", MAX_ZOOM_OFFSET)
         return cls(
             values=dict(request.GET.lists()),
-            event=integer(request, "e"),
-            line=integer(request, "line"),
-            seq=integer(request, "seq"),
-            at=integer(request, "at"),
-            until=integer(request, "until"),
-            skip=integer(request, "skip") or 0,
+            event=int_param(request, "e"),
+            line=int_param(request, "line"),
+            seq=int_param(request, "seq"),
+            at=int_param(request, "at"),
+            until=int_param(request, "until"),
+            skip=int_param(request, "skip") or 0,
             start_time=start_time,
             end_time=end_time,
             timeline_width=min(max(width, MIN_TIMELINE_WIDTH), MAX_TIMELINE_WIDTH),

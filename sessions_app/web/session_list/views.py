@@ -10,7 +10,7 @@ from sessions_app.models import Session
 from sessions_app.queries import library
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.sessions import SessionFilter
-from sessions_app.web.common import explained, integer, page, time_range
+from sessions_app.web.common import handle_errors, int_param, render_page, time_range
 from sessions_app.web.filters import filter_choices
 
 # This machine's name is empty, but an empty choice in the menu means every machine.
@@ -19,15 +19,15 @@ COLUMNS_SORTED_ASCENDING_FIRST = ("title", "project", "source")
 
 
 @require_safe
-@explained
+@handle_errors
 def session_list_page(request: HttpRequest) -> HttpResponse:
     """Show the sessions that match the filters, or a welcome page if the store has no sessions."""
     sort = request.GET.get("sort") or "-started_at"
     grouping = request.GET.get("group", "day")
     if grouping == "day" and not sort.endswith("started_at"):
         grouping = "none"  # in any other order, the sessions of one day are not next to each other
-    page_number = integer(request, "page") or 1
-    listing = library.listing(_session_filter(request), sort, page_number, by_project=grouping == "project")
+    page_number = int_param(request, "page") or 1
+    listing = library.load_session_list(_session_filter(request), sort, page_number, by_project=grouping == "project")
     context = {
         "listing": listing,
         "groups": _group_sessions(listing.sessions, grouping),
@@ -40,7 +40,7 @@ def session_list_page(request: HttpRequest) -> HttpResponse:
     }
     if not context["sources"]:
         context["usual_folders"] = usual_folders()
-    return page(request, "sessions.html", context)
+    return render_page(request, "sessions.html", context)
 
 
 def _session_filter(request: HttpRequest) -> SessionFilter:
@@ -85,5 +85,5 @@ def _sort_after_click(column: str, current_sort: str) -> str:
 
 def _machine_options() -> list[tuple[str, str]]:
     """Return the values and labels of the machine menu, or none if all sessions come from this machine."""
-    others = [(name, name) for name in library.values_of("machine") if name]
+    others = [(name, name) for name in library.distinct_values("machine") if name]
     return [(THIS_MACHINE, _("This machine")), *others] if others else []

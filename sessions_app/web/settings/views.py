@@ -9,14 +9,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from sessions_app.analysis.audit.rules import Rule, Sort
 from sessions_app.db.prices import unpriced_models
-from sessions_app.db.rules import ORIGINALS, STORED, all_rules
+from sessions_app.db.rules import BUILT_IN_BY_KEY, STORED_RULE_FIELDS, all_rules
 from sessions_app.formatting.links import with_query
 from sessions_app.ingest.audit.refresh import apply_changed_rules
 from sessions_app.models import UserRule
-from sessions_app.queries.costs import overrides
+from sessions_app.queries.costs import list_user_prices
 from sessions_app.queries.own_prices import find_price
 from sessions_app.queries.rule_preview import RulePreview
-from sessions_app.web.common import integer, is_fragment, page
+from sessions_app.web.common import int_param, is_fragment, render_page
 from sessions_app.web.settings.price_form import NAME_FIELDS, PriceForm
 from sessions_app.web.settings.rule_form import FIELDS_BY_RULE_TYPE, RuleForm
 
@@ -63,7 +63,7 @@ def prices_page(request: HttpRequest) -> HttpResponse:
 
     The `id` parameter names the price to change. `model`, `provider` and `speed` fill in the form for a new one.
     """
-    price = find_price(integer(request, "id") or 0)
+    price = find_price(int_param(request, "id") or 0)
     if "remove" in request.POST:
         if price:
             price.delete()
@@ -79,7 +79,7 @@ def prices_page(request: HttpRequest) -> HttpResponse:
         form = PriceForm(instance=price)
     else:
         form = PriceForm(initial={name: request.GET.get(name) for name in NAME_FIELDS})
-    return page(request, "prices.html", _prices_context(form), 400 if form.errors else 200)
+    return render_page(request, "prices.html", _prices_context(form), 400 if form.errors else 200)
 
 
 def _requested_rule(params: QueryDict) -> Rule | None:
@@ -92,30 +92,30 @@ def _requested_rule(params: QueryDict) -> Rule | None:
 
 def _save_rule(key: str, rule: Rule, changes: dict[str, Any]) -> None:
     """Store the rule with these changes, unless that makes it equal to the built-in rule."""
-    values = {name: getattr(rule, name) for name in STORED if name != "key"}
+    values = {name: getattr(rule, name) for name in STORED_RULE_FIELDS if name != "key"}
     UserRule.objects.update_or_create(key=key, defaults=values | changes)
-    if built_in := ORIGINALS.get(key):
+    if built_in := BUILT_IN_BY_KEY.get(key):
         # An exact copy would hide the changes that a later release makes to the built-in rule.
-        UserRule.objects.filter(**{name: getattr(built_in, name) for name in STORED}).delete()
+        UserRule.objects.filter(**{name: getattr(built_in, name) for name in STORED_RULE_FIELDS}).delete()
 
 
 def _render_preview(request: HttpRequest, form: RuleForm) -> HttpResponse:
     """Show what the rule in the form matches: only the list for htmx, and otherwise the whole page."""
     preview = form.preview()
     if is_fragment(request):
-        return page(request, "settings/rule_matches.html", {"rule_form": form, "preview": preview})
+        return render_page(request, "settings/rule_matches.html", {"rule_form": form, "preview": preview})
     return _render_settings(request, form, preview)
 
 
 def _render_settings(
     request: HttpRequest, rule_form: RuleForm | None, preview: RulePreview | None = None, status: int = 200
 ) -> HttpResponse:
-    context = {"rules": all_rules(), "built_in_rules": ORIGINALS, "rule_form": rule_form, "preview": preview}
-    return page(request, "settings.html", context | _prices_context(PriceForm()), status)
+    context = {"rules": all_rules(), "built_in_rules": BUILT_IN_BY_KEY, "rule_form": rule_form, "preview": preview}
+    return render_page(request, "settings.html", context | _prices_context(PriceForm()), status)
 
 
 def _prices_context(form: PriceForm) -> dict[str, Any]:
-    return {"price_form": form, "own_prices": overrides(), "unpriced": unpriced_models()[:MAX_UNPRICED_MODELS]}
+    return {"price_form": form, "own_prices": list_user_prices(), "unpriced": unpriced_models()[:MAX_UNPRICED_MODELS]}
 
 
 def _redirect_to_prices() -> HttpResponse:

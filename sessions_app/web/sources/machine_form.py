@@ -59,7 +59,7 @@ class PeerForm(forms.Form):
         if not is_same_address and values.get("token") == "":
             self.add_error("token", _("Enter the token for this address."))
         has_consent = values["plain_http"] or (is_same_address and self.peer.plain_http)
-        needs_consent = registry.is_exposed(values["address"])
+        needs_consent = registry.is_unencrypted_remote(values["address"])
         values["plain_http"] = needs_consent  # consent is saved only for an address that needs it
         if needs_consent and not has_consent:
             self.add_error("plain_http", _("This address is not encrypted. Use https://, or tick this box."))

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 from sessions_app.models import Peer
 from sessions_app.queries.machines import find_peer
 from sessions_app.sync import registry
-from sessions_app.sync.pull import check, pull
-from sessions_app.web.common import page
+from sessions_app.sync.pull import check_connection, pull
+from sessions_app.web.common import render_page
 from sessions_app.web.sources.machine_form import PeerForm
 
 # Proxies wait about a minute for a page, and the import after the download needs part of that time.
@@ -29,13 +29,13 @@ def machine_page(request: HttpRequest, peer_id: int | None = None) -> HttpRespon
             return _redirect_to_machines()
         except registry.PeerError as error:
             form.add_error("name", str(error))
-    return page(request, "machine.html", {"form": form, "peer": peer}, 400 if form.errors else 200)
+    return render_page(request, "machine.html", {"form": form, "peer": peer}, 400 if form.errors else 200)
 
 
 @require_POST
 def check_machine(request: HttpRequest, peer_id: int) -> HttpResponse:
     """Test the connection to a machine. The Sources page then shows the result."""
-    check(_peer_or_404(peer_id))
+    check_connection(_peer_or_404(peer_id))
     return _redirect_to_machines()
 
 
@@ -53,7 +53,7 @@ def remove_machine(request: HttpRequest, peer_id: int) -> HttpResponse:
     try:
         registry.remove(peer)
     except registry.PeerError as error:
-        registry.note_outcome(peer, str(error), failed=True)
+        registry.save_outcome(peer, str(error), failed=True)
     return _redirect_to_machines()
 
 

@@ -6,9 +6,9 @@ from sessions_app.formatting.links import with_query
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ingest
 from sessions_app.queries import library
-from sessions_app.queries.peers import peer_reports
+from sessions_app.queries.peers import peers_with_session_counts
 from sessions_app.queries.stored_sessions import count_missing_logs
-from sessions_app.web.common import page
+from sessions_app.web.common import render_page
 
 
 @require_safe
@@ -16,12 +16,12 @@ def sources_page(request: HttpRequest) -> HttpResponse:
     """Show the imported folders, the files that could not be read, and the other machines."""
     context = {
         "folders": library.folder_reports(),
-        "peers": peer_reports(),
+        "peers": peers_with_session_counts(),
         "absent_folders": library.absent_folders(),
-        "damaged_sessions": list(library.damaged_sessions()[: library.MOST_LISTED_FILES]),
+        "damaged_sessions": list(library.damaged_sessions()[: library.MAX_LISTED_FILES]),
         "missing_log_count": count_missing_logs(),
     }
-    return page(request, "sources.html", context)
+    return render_page(request, "sources.html", context)
 
 
 @require_POST

@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from sessions_app.queries.usage import Tally
-from sessions_app.web.session.charts import HEIGHT, MOST_COLUMNS, WIDTH, ceiling, column_width
+from sessions_app.queries.usage import UsageTotals
+from sessions_app.web.session.charts import HEIGHT, MAX_COLUMNS, WIDTH, column_width, round_axis_top
 
 # A very small value still gets a column that can be seen.
 MIN_COLUMN_HEIGHT = 0.8
@@ -18,7 +18,7 @@ MINUTE_MS = 60_000
 class DayColumn:
     first_day: date
     last_day: date
-    totals: Tally
+    totals: UsageTotals
     x: float
     height: float
 
@@ -26,11 +26,13 @@ class DayColumn:
 class DayChart:
     """A column chart of one measure by day. In a long range of dates, each column covers several days."""
 
-    def __init__(self, days: dict[date, Tally], first_day: date | None, last_day: date | None, measure: str) -> None:
+    def __init__(
+        self, days: dict[date, UsageTotals], first_day: date | None, last_day: date | None, measure: str
+    ) -> None:
         self.first_day = first_day or min(days)
         self.last_day = last_day or max(days)
         day_count = (self.last_day - self.first_day).days + 1
-        self.days_per_column = math.ceil(day_count / MOST_COLUMNS)
+        self.days_per_column = math.ceil(day_count / MAX_COLUMNS)
         spacing = WIDTH / math.ceil(day_count / self.days_per_column)
         self.bar_width = round(column_width(spacing), 1)
 
@@ -48,9 +50,9 @@ class DayChart:
             for index, totals in totals_by_column.items()
         ]
 
-    def _totals_by_column(self, days: dict[date, Tally]) -> dict[int, Tally]:
+    def _totals_by_column(self, days: dict[date, UsageTotals]) -> dict[int, UsageTotals]:
         """Add up the days that share a column. The keys are the columns' positions, from left to right."""
-        totals: dict[int, Tally] = defaultdict(Tally)
+        totals: dict[int, UsageTotals] = defaultdict(UsageTotals)
         for day, day_totals in sorted(days.items()):
             totals[(day - self.first_day).days // self.days_per_column].include(day_totals)
         return totals
@@ -64,5 +66,5 @@ def _axis_max(measure: str, largest: float) -> float:
     if measure in ("working", "active"):
         for unit in (HOUR_MS, MINUTE_MS):
             if largest > unit:
-                return ceiling(largest / unit) * unit
-    return ceiling(largest)
+                return round_axis_top(largest / unit) * unit
+    return round_axis_top(largest)

@@ -9,7 +9,7 @@ from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.paging import page_count
 from sessions_app.queries.stored_sessions import sessions_by_id
 from sessions_app.queries.usage import MEASURES, UsageFilter, usage_report
-from sessions_app.web.common import explained, integer, page
+from sessions_app.web.common import handle_errors, int_param, render_page
 from sessions_app.web.filters import checked_time_range, filter_choices, period_starts
 from sessions_app.web.usage.chart import DayChart
 from sessions_app.web.usage.measures import format_measure, measure_labels
@@ -18,7 +18,7 @@ SESSIONS_PER_PAGE = 20
 
 
 @require_safe
-@explained
+@handle_errors
 def usage_page(request: HttpRequest) -> HttpResponse:
     """Show one measure, such as cost, by day, model, agent, project and session."""
     params = request.GET
@@ -33,7 +33,7 @@ def usage_page(request: HttpRequest) -> HttpResponse:
 
     ranked = report.ranked("sessions", measure)
     total_pages = page_count(len(ranked), SESSIONS_PER_PAGE)
-    page_number = min(integer(request, "page") or 1, total_pages)
+    page_number = min(int_param(request, "page") or 1, total_pages)
     on_this_page = ranked[(page_number - 1) * SESSIONS_PER_PAGE : page_number * SESSIONS_PER_PAGE]
     sessions = sessions_by_id(int(pk) for pk, _totals in on_this_page)
     context = {
@@ -48,7 +48,7 @@ def usage_page(request: HttpRequest) -> HttpResponse:
         "period_starts": period_starts(),
         **filter_choices(),
     }
-    return page(request, "usage.html", context)
+    return render_page(request, "usage.html", context)
 
 
 def _local_date(ms: int | None) -> date | None:

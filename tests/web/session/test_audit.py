@@ -3,11 +3,11 @@
 import pytest
 
 from sessions_app.demo.builder import DshLog, bash, read, write
-from tests.support.audits import EDIT, FAILING, PASSING, nodes, risks, run
+from tests.support.audits import EDIT, FAILING, PASSING, audit_nodes, one_turn_log, risks
 
 
 def test_an_import_in_pieces_gives_the_same_audit_as_a_whole_one(app):
-    log = run(FAILING, EDIT, PASSING, bash("echo x > a.py"), write("b.py", "x"))
+    log = one_turn_log(FAILING, EDIT, PASSING, bash("echo x > a.py"), write("b.py", "x"))
     path = log.save(app.home, compressed=False)
     lines = log.lines()
     for end in [*range(2, len(lines), 3), len(lines)]:
@@ -34,7 +34,7 @@ def test_an_import_in_pieces_gives_the_same_audit_as_a_whole_one(app):
     ],
 )
 def test_each_built_in_rule_finds_its_risk_and_nothing_else(app, calls, expected):
-    app.ingest(run(*calls))
+    app.ingest(one_turn_log(*calls))
     assert risks(app) == expected
 
 
@@ -64,12 +64,12 @@ def test_the_compact_mode_draws_each_operation(app, stray_result):
 
 @pytest.fixture
 def long_turn(app):
-    app.ingest(run(*(read(f"{number}.py") for number in range(130))).exchange("More", PASSING))
+    app.ingest(one_turn_log(*(read(f"{number}.py") for number in range(130))).exchange("More", PASSING))
 
 
 def test_paging_loses_no_node_of_a_long_turn(app, long_turn):
-    assert len(nodes(app, "action", limit=1)) == 131
-    assert len(nodes(app, "final", limit=1)) == 2
+    assert len(audit_nodes(app, "action", limit=1)) == 131
+    assert len(audit_nodes(app, "final", limit=1)) == 2
 
 
 def test_the_reads_in_the_first_window_of_a_long_turn_fold(app, long_turn):

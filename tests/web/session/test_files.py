@@ -5,7 +5,7 @@ import pytest
 from sessions_app.demo.builder import DshLog, bash, edit, write
 from sessions_app.models import Session
 from tests.agents.claude_logs import ClaudeLog
-from tests.support.audits import EDIT, run
+from tests.support.audits import EDIT, one_turn_log
 
 
 def with_write(log, path, content, key):
@@ -89,9 +89,9 @@ def three_sessions(app):
     """Import three sessions that edit cart.py. Two of them work in the same folder."""
     refused = edit("config.py", "a", "b", "No match", error=True)
     app.ingest(
-        run(EDIT, edit("/shop/cart.py", "b\n", "d\n"), refused, write("new.py", "x\n"), cwd="/shop"),
-        run(EDIT, key="same", cwd="/shop"),
-        run(EDIT, key="elsewhere", cwd="/blog"),
+        one_turn_log(EDIT, edit("/shop/cart.py", "b\n", "d\n"), refused, write("new.py", "x\n"), cwd="/shop"),
+        one_turn_log(EDIT, key="same", cwd="/shop"),
+        one_turn_log(EDIT, key="elsewhere", cwd="/blog"),
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 from sessions_app import models
 from sessions_app.demo.builder import DshLog, bash, read
-from tests.support.audits import EDIT, FAILING, PASSING, risks, run
+from tests.support.audits import EDIT, FAILING, PASSING, one_turn_log, risks
 
 
 def count_listed_problems(app, key):
@@ -14,13 +14,13 @@ def count_listed_problems(app, key):
 
 def test_the_count_of_problems_agrees_with_the_summary(app):
     deletes = (bash(f"rm -rf src/part{number}") for number in range(7))
-    app.ingest(run(*deletes, FAILING, answer="All tests pass."))
+    app.ingest(one_turn_log(*deletes, FAILING, answer="All tests pass."))
     assert app.session()["counts"]["problems"] == count_listed_problems(app, "s1") == 9
     assert '<span class="bad">9</span>' in app.page("/")
 
 
 def test_a_failure_that_was_fixed_is_no_problem(app):
-    app.ingest(run(FAILING, EDIT, PASSING))
+    app.ingest(one_turn_log(FAILING, EDIT, PASSING))
     assert app.session()["counts"]["problems"] == count_listed_problems(app, "s1") == 0
     assert "Along the way: 1 failed call" in app.page("/s/s1/")
 
@@ -42,7 +42,7 @@ def test_a_call_is_a_problem_only_once_its_session_has_timed_out(app, monkeypatc
 
 
 def test_an_interrupted_change_of_rules_is_finished_by_the_next_import(app):
-    app.ingest(run(bash("helm upgrade shop")))
+    app.ingest(one_turn_log(bash("helm upgrade shop")))
     rule = {"sort": "command", "text": "Helm", "tool": "", "pattern": "^helm", "unless": "", "enabled": True}
     models.UserRule.objects.create(key="helm", **rule)
     models.Session.objects.update(rules_changed=True)

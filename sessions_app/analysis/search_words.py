@@ -8,7 +8,7 @@ from sessions_app.lib.escapes import ESCAPE
 from sessions_app.lib.json_values import as_text, parse_or_none
 from sessions_app.transcript import Event, Kind
 
-SEARCHABLE = frozenset(
+SEARCHABLE_KINDS = frozenset(
     {
         Kind.TITLE,
         Kind.PROMPT,
@@ -32,8 +32,8 @@ HANGUL = "\u1100-\u11ff\u3130-\u318f\uac00-\ud7af"
 CJK = HAN + KANA + HANGUL
 # A word is a run of letters and digits. In Chinese, Japanese and Korean, each character is indexed as a word.
 LETTER = rf"[^\W_{CJK}]"
-RUN = re.compile(f"{LETTER}+")
-CHARACTER = re.compile(f"[{CJK}]")
+LETTER_RUN = re.compile(f"{LETTER}+")
+CJK_CHARACTER = re.compile(f"[{CJK}]")
 MAX_REMEMBERED_WORDS = 400_000
 MIN_BASE64_LENGTH = 400
 # Encoded data uses more different characters than this, and a long word or number does not.
@@ -60,7 +60,7 @@ class Indexer:
         entries: list[tuple[int, bytes]] = []
         new_words: list[bytes] = []
         for event in events:
-            if event.kind not in SEARCHABLE:
+            if event.kind not in SEARCHABLE_KINDS:
                 continue
             words = words_of(searchable_text(event.kind, event.label, event.text))
             if words:
@@ -88,11 +88,11 @@ def words_of(text: str) -> set[bytes]:
         return set(data.translate(_LOWERCASE_OR_SPACE).split())
     non_ascii = "".join(set(data.translate(None, _ASCII).decode())).casefold()
     # The pattern is much slower than `translate`, so it is used only for letters such as é.
-    if RUN.search(non_ascii):
-        spaced_words = " ".join(RUN.findall(data.decode().casefold())).encode()
+    if LETTER_RUN.search(non_ascii):
+        spaced_words = " ".join(LETTER_RUN.findall(data.decode().casefold())).encode()
     else:
         spaced_words = data.translate(_LOWERCASE_OR_SPACE)
-    return {*spaced_words.split(), *map(str.encode, CHARACTER.findall(non_ascii))}
+    return {*spaced_words.split(), *map(str.encode, CJK_CHARACTER.findall(non_ascii))}
 
 
 def _blank_if_encoded(run: re.Match[bytes]) -> bytes:
