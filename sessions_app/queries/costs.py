@@ -1,13 +1,15 @@
 """Estimated costs. They are computed on each read and never stored, so they follow the current prices."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+
+from django.db.models import QuerySet
 
 from sessions_app.analysis.cost.rates import TOKEN_KINDS, SummedCalls
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.prices import PriceBook, price_book
 from sessions_app.db.sqlite import slots
-from sessions_app.models import Price, Session, Turn, Usage
+from sessions_app.models import Price, Session, Usage
 from sessions_app.queries.memory import SessionCache
 from sessions_app.queries.scope import SessionRange
 from sessions_app.transcript import Purpose
@@ -44,23 +46,22 @@ def total_cost(*sessions: Session) -> Cost:
     return total
 
 
-def turn_cost(turn: Turn) -> Cost:
-    return _price_calls(slots.calls_between(turn.session_id, turn.pk, turn.last_id))
-
-
 def range_cost(scope: SessionRange, subagents: Iterable[Session] = ()) -> Cost:
     """Return the cost of the model calls in the range, plus the whole cost of these subagents."""
     if not scope.ranged:
         return total_cost(scope.session, *subagents)
-    usages = scope.rows(Usage).exclude(input=None, output=None)
-    columns = ("model", "provider", "speed", "time", "purpose", *TOKEN_KINDS, "cache_write_1h", "recorded_usd")
-    model_calls = []
-    for model, provider, speed, time, purpose, *amounts in usages.values_list(*columns):
-        call_count = 0 if purpose == Purpose.TOTAL else 1
-        model_calls.append(SummedCalls(model, provider, speed, time or scope.session.started_at, call_count, *amounts))
-    cost = _price_calls(model_calls)
+    cost = _price_calls(calls for _, calls in model_calls_in(scope.session, scope.rows(Usage)))
     cost.include(total_cost(*subagents))
     return cost
+
+
+def model_calls_in(session: Session, usages: QuerySet[Usage]) -> Iterator[tuple[int, SummedCalls]]:
+    """Return each usage row that has tokens, with its id, in the form that can be priced."""
+    columns = ("pk", "model", "provider", "speed", "time", "purpose", *TOKEN_KINDS, "cache_write_1h", "recorded_usd")
+    rows = usages.exclude(input=None, output=None).values_list(*columns)
+    for usage_id, model, provider, speed, time, purpose, *amounts in rows:
+        call_count = 0 if purpose == Purpose.TOTAL else 1
+        yield usage_id, SummedCalls(model, provider, speed, time or session.started_at, call_count, *amounts)
 
 
 def _price_calls(model_calls: Iterable[SummedCalls]) -> Cost:

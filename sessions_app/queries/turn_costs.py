@@ -3,13 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from sessions_app.analysis.cost.rates import TOKEN_KINDS, SummedCalls
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.prices import price_book
 from sessions_app.models import Session, Turn, Usage
-from sessions_app.transcript import Purpose
-
-COLUMNS = ("pk", "model", "provider", "speed", "time", "purpose", *TOKEN_KINDS, "cache_write_1h", "recorded_usd")
+from sessions_app.queries.costs import model_calls_in
 
 
 def costs_by_turn(session: Session, turns: Iterable[Turn]) -> dict[int, Cost]:
@@ -20,11 +17,9 @@ def costs_by_turn(session: Session, turns: Iterable[Turn]) -> dict[int, Cost]:
     turn_ids = sorted(last_ids)
     costs = {turn_id: Cost() for turn_id in turn_ids}
     prices = price_book()
-    usages = Usage.objects.filter(pk__range=(turn_ids[0], last_ids[turn_ids[-1]])).exclude(input=None, output=None)
-    for usage_id, model, provider, speed, time, purpose, *amounts in usages.values_list(*COLUMNS):
+    usages = Usage.objects.filter(pk__range=(turn_ids[0], last_ids[turn_ids[-1]]))
+    for usage_id, calls in model_calls_in(session, usages):
         turn_id = turn_ids[bisect_right(turn_ids, usage_id) - 1]
         if usage_id <= last_ids[turn_id]:
-            call_count = 0 if purpose == Purpose.TOTAL else 1
-            calls = SummedCalls(model, provider, speed, time or session.started_at, call_count, *amounts)
             costs[turn_id].add(prices.price(calls))
     return costs

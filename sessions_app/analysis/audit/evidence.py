@@ -47,6 +47,7 @@ class Evidence:
         self._runs: dict[str, list[TrackedRun]] = {check: [] for check in Check}
         self.failures: list[TrackedRun] = []  # those that stand, oldest first
         self.order = self.last_edit_order = 0
+        self.last_edit_kind = ""
         self.reported: dict[str, int] = {}  # by kind: the order of the last report that it passed
         self.passed_counts: set[int] = set()
         for item in items:
@@ -102,6 +103,7 @@ class Evidence:
     def _add_edit(self, edit: Edit) -> None:
         experiments = self._experiments() if edit.kind == EditKind.RESTORE else []
         self.last_edit_order = self.order
+        self.last_edit_kind = edit.kind
         if experiments:
             self._take_back(experiments)
             return

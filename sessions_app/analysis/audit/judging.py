@@ -23,16 +23,18 @@ class Judgement(NamedTuple):
 
 def judge(claim: Claim, evidence: Evidence, *, may_have_run: bool) -> Judgement:
     """`may_have_run` says that an earlier command could have been a run that was not recognised."""
+    if claim.secondhand:  # the runs in this log neither back nor contradict a run that was made elsewhere
+        return Judgement(Proof(Verification.UNKNOWN))
     runs = _relevant_runs(claim, evidence)
     if not runs:
-        cannot_tell = may_have_run or claim.secondhand or _reported_after(claim, evidence, 0)
+        cannot_tell = may_have_run or _reported_after(claim, evidence, 0)
         return (
             Judgement(Proof(Verification.UNKNOWN))
             if cannot_tell
             else Judgement(Proof(Verification.NONE), Objection.NO_RUN)
         )
     judgement, decided_at = _judge_by_runs(claim, runs, evidence)
-    if judgement.objection and (claim.secondhand or _reported_after(claim, evidence, decided_at)):
+    if judgement.objection and _reported_after(claim, evidence, decided_at):
         return Judgement(judgement.proof._replace(state=Verification.UNKNOWN))
     return judgement
 
@@ -81,9 +83,11 @@ def _judge_by_runs(claim: Claim, runs: list[TrackedRun], evidence: Evidence) -> 
         judgement = Judgement(Proof(state, failure.run, failure.edit), None if excused else Objection.FAILED)
         return judgement, failure.order
     proof = proof_of_latest([tracked for tracked in runs if tracked.run.verdict != Verification.FAILED] or runs)
-    if proof.state == Verification.STALE and proof.edit and proof.edit.kind == EditKind.CODE:
+    # Files that were put back afterwards may have taken the edit with them.
+    edit_stands = proof.edit and proof.edit.kind == EditKind.CODE and evidence.last_edit_kind != EditKind.RESTORE
+    if proof.state == Verification.STALE and edit_stands:
         # Tests that passed after the edit show that the agent did check its last change.
-        tests_are_fresh = evidence.proof(Check.TESTS).state == Verification.PASSED
+        tests_are_fresh = any(_has_passed(tracked) and not tracked.edit for tracked in evidence.runs(Check.TESTS))
         return Judgement(proof, None if tests_are_fresh else Objection.STALE), evidence.last_edit_order
     if proof.state == Verification.PASSED and _is_overstated(claim, runs, evidence):
         return Judgement(proof, Objection.COUNT), 0
@@ -114,11 +118,12 @@ def _contradicting_failure(claim: Claim, runs: list[TrackedRun]) -> TrackedRun |
 
 def _outweighs_passes(claim: Claim, failure: TrackedRun, last: TrackedRun) -> bool:
     """Whether a failure contradicts the claim although the last run, which does not cover it, has passed."""
-    if not (claim.check and failure.run.failed and is_limited(last.run)) or claim.partial:
+    if not (claim.check and failure.run.failed and failure.run.failing) or is_limited(failure.run):
         return False
-    same_tool = failure.run.tool == last.run.tool
-    speaks_of_all = EVERY_TEST.search(claim.text) and not is_limited(failure.run) and failure.run.failing
-    return same_tool and bool(speaks_of_all)
+    if claim.partial or not EVERY_TEST.search(claim.text):
+        return False
+    # Another runner's failure counts only if nothing that it checks has been touched since.
+    return is_limited(last.run) if failure.run.tool == last.run.tool else failure.edit is None
 
 
 def _may_have_fixed(later: TrackedRun, failure: TrackedRun) -> bool:

@@ -75,13 +75,6 @@ def rebuild_slots(session_id: int, first: int, last: int) -> None:
         raw_connection().execute(statement, {"session": session_id, "first": first, "last": last})
 
 
-def calls_between(session_id: int, first: int, last: int) -> list[SummedCalls]:
-    """Return the model calls with row ids from `first` to `last`, summed in the same way as slots."""
-    query = f"SELECT {_CALL_SUMS} FROM ({_USAGE_ROWS}) {_GROUP_BY_RATE}"
-    rows = raw_connection().execute(query, {"session": session_id, "first": first, "last": last})
-    return list(map(SummedCalls._make, rows))
-
-
 def load_slots(session_ids: Iterable[int]) -> list[tuple[int, SummedCalls, TurnTotals]]:
     """Return every slot of these sessions as (session id, model calls, turn totals)."""
     rows = raw_connection().execute(

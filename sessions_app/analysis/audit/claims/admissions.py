@@ -13,6 +13,10 @@ from sessions_app.analysis.audit.kinds import Check
 NEARBY = 24  # characters around a clause in which "except" or "3/5" still belongs to it
 
 COMMA_OR_BRACKET = re.compile("[,，(（]")
+TIMEOUT = re.compile(r"\btimed out\b|\b(?:that|single|one|a|an unrelated) (?:\S+ ){0,3}timeout\b|超时了|逾時了", re.I)
+ONLY_THE_REST = re.compile(
+    r"\b(?:no new|everything else|(?:all )?the rest|all (?:the )?others?)\b|其[余餘]|[没沒]有新增", re.I
+)
 
 
 class Admission(NamedTuple):
@@ -41,6 +45,16 @@ def admissions_in(sentence: Sentence) -> Iterator[Admission]:
         elif not checks and (is_counted or is_excused):
             checks = {Check.TESTS}
         yield from (Admission(check, lasting=bool(is_excused or remains)) for check in checks)
+
+
+def tells_of_timeout(sentence: Sentence) -> bool:
+    """Whether the sentence says that something timed out, and not that this was fixed."""
+    return bool(TIMEOUT.search(sentence.masked)) and not patterns.FIXED.search(sentence.masked)
+
+
+def leaves_some_out(claim_text: str) -> bool:
+    """Whether the claim itself implies old failures, as "no new warnings" and "everything else passes" do."""
+    return bool(ONLY_THE_REST.search(claim_text))
 
 
 def is_mixed_result(sentence: Sentence, verdict: Verdict, count: int | None) -> bool:

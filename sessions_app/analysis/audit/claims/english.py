@@ -237,7 +237,7 @@ ENGLISH = Language(
     secondhand=r"""
         (?<![\w:/-])(?:ci|github\sactions?|remotely|remote\s(?:run|checks)|baseline
             |previously(?![-\s](?:fail|brok|red|skip))
-            |originally|last\ssession|pass\w*\s(?:earlier|before(?=\s?[,.;]|$))|according\sto
+            |originally|last\ssession|pass\w*\s(?:earlier|before(?=\s?[,.;]|$))|according\sto|reported\ssuccess
             |(?:you|user|reviewer|author|(?:sub-?)?agent|worker|teammate|codex)\s(?:\w+\s)?
                 (?:said|says|reported|reports|confirmed|mentioned|states?)
             |before\s(?:my|the|this|these|any|I)\s(?:\w+\s)?(?:changes?|edits?|refactor|patch|started|touched|began)

@@ -5,7 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from sessions_app.analysis.audit.claims import details, patterns
-from sessions_app.analysis.audit.claims.admissions import Admission, admissions_in, is_mixed_result
+from sessions_app.analysis.audit.claims.admissions import (
+    Admission,
+    admissions_in,
+    is_mixed_result,
+    leaves_some_out,
+    tells_of_timeout,
+)
 from sessions_app.analysis.audit.claims.claim import Claim
 from sessions_app.analysis.audit.claims.hedges import is_planned
 from sessions_app.analysis.audit.claims.sentences import MAX_SENTENCE, Line, lines_in, sentences_in
@@ -31,12 +37,15 @@ def strongest_claims(reply: str) -> list[Claim]:
         return []
     if None in strongest and not _needs_general_claim(strongest[None][1], set(strongest)):
         del strongest[None]
-    admissions = [
-        (place, admission)
-        for place, sentence in _sentences_of(lines, lambda _text, line: not line.fenced)
-        for admission in admissions_in(sentence)
-    ]
-    return [claim._replace(admits_failures=_admits(claim, place, admissions)) for place, claim in strongest.values()]
+    prose = list(_sentences_of(lines, lambda _text, line: not line.fenced))
+    admissions = [(place, admission) for place, sentence in prose for admission in admissions_in(sentence)]
+    claims = []
+    for place, claim in strongest.values():
+        # "The cart tests pass" hides nothing if the reply also tells of a test that timed out.
+        names_timeout = claim.partial and any(tells_of_timeout(sentence) for _, sentence in prose)
+        admits = names_timeout or leaves_some_out(claim.text) or _admits(claim, place, admissions)
+        claims.append(claim._replace(admits_failures=admits))
+    return claims
 
 
 def _needs_general_claim(general: Claim, checks: set[Check | None]) -> bool:
