@@ -158,7 +158,6 @@ class Source(ABC):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    version: ClassVar[int]  # raise it when the Reader's results or attributes change, so that logs are read again
     patterns: ClassVar[tuple[str, ...]]  # the file names that are opened when a folder is scanned
     reader: ClassVar[type[Reader]]
     archive_folder: ClassVar[str] = ""  # where the agent moves the logs that its user archives

@@ -3,19 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sessions_app.agents import SOURCES
 from sessions_app.db.rows import RowValues
 from sessions_app.transcript import Json, SessionFacts
 
-# Raise this number when the recorder, the analysis or the index changes what it derives.
-DERIVATION = 4
 # The name of the only fact that dshviz adds itself. It says which messages a fork copied from its parent.
 SHARED_FACT = "shared"
-
-
-def derivation_version(source: str) -> str:
-    """Return the version of the code that derives this agent's sessions. Sessions with another one are rebuilt."""
-    return f"{DERIVATION}.{SOURCES[source].version}"
 
 
 @dataclass

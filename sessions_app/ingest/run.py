@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log
-from sessions_app.db.batches import derivation_version
+from sessions_app.db.derivation import derivation_version
 from sessions_app.db.sqlite.database import store_path, writer_lock
 from sessions_app.ingest import forks, links
 from sessions_app.ingest.audit.refresh import refresh_audits
@@ -165,7 +165,7 @@ class _ImportRun:
         """Rebuild from their stored lines the sessions that older code derived, or that an import left unfinished."""
         jobs = []
         for source in SOURCES:
-            outdated = KeptLog.objects.filter(session__source=source).exclude(version=derivation_version(source))
+            outdated = KeptLog.objects.filter(session__source=source).exclude(version=derivation_version())
             for session_id, key, text_size in outdated.values_list("pk", "session__key", "size"):
                 stored_size = text_size // TYPICAL_COMPRESSION_RATIO
                 jobs.append(Job(store_path(), source, key, bytes_to_read=stored_size, session_id=session_id))

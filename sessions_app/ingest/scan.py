@@ -16,6 +16,7 @@ import xxhash
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log, Probe, Source, UnreadableError, explain_error, is_permanent_error
 from sessions_app.agents.choice import choose_source
+from sessions_app.db.derivation import derivation_version
 from sessions_app.ingest.walk import walk_files
 from sessions_app.models import Folder, SourceFile
 
@@ -72,7 +73,7 @@ class Scanner:
     def __init__(self, source: str = "") -> None:
         self.sources = {name: source_class() for name, source_class in SOURCES.items() if source in ("", name)}
         # This is part of the stamp of a file that no agent recognised, so that a new reader gets to try it.
-        self.reader_versions = ",".join(f"{name}{source.version}" for name, source in self.sources.items())
+        self.reader_versions = ",".join([*self.sources, derivation_version()])
         self.result = ScanResult()
 
     def scan(self, folders: list[Folder], only: Iterable[str] | None = None) -> ScanResult:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from sessions_app.db.batches import derivation_version
+from sessions_app.db.derivation import derivation_version
 from sessions_app.models import KeptLog, Session
 from sessions_app.transcript import Kind
 
@@ -43,4 +43,4 @@ def event_condition(
 def snapshot_token(session: Session) -> str:
     """Return a token that changes when event numbers may have changed, and stays the same while the log only grows."""
     revision = KeptLog.objects.values_list("revision", flat=True).get(pk=session.pk)
-    return f"{session.pk}-{revision}-{derivation_version(session.source)}"
+    return f"{session.pk}-{revision}-{derivation_version()}"

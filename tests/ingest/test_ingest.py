@@ -81,12 +81,12 @@ def test_a_grown_file_is_parsed_only_from_its_checkpoint(app, monkeypatch):
     assert Block.objects.count() == 1
 
 
-def test_a_newer_reader_derives_stored_sessions_again(app, monkeypatch):
+def test_a_newer_reader_derives_stored_sessions_again(app):
     DshLog().exchange("go").save(app.home)
     app.ingest()
     Session.objects.update(title="from a faulty reader", starred=True, name="mine")
     DshLog().path(app.home).unlink()
-    monkeypatch.setattr(SOURCES["dsh"], "version", 999)
+    KeptLog.objects.update(version="of other code")
     app.ingest()
     assert list(Session.objects.values_list("title", "starred", "name")) == [("go", True, "mine")]
 

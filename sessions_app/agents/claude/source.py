@@ -30,7 +30,6 @@ class FileLog(Log):
 class Claude(Source):
     name = "claude"
     title = "Claude Code"
-    version = 3
     patterns = ("*.jsonl",)
     reader = ClaudeReader
     unrecorded = frozenset({"approvals", "retries"})

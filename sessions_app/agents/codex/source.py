@@ -24,7 +24,6 @@ ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<key>[^_.]+)(?:_(?P<undo>[^.]+
 class Codex(Source):
     name = "codex"
     title = "Codex"
-    version = 3
     patterns = ("*.jsonl", "*.jsonl.zst")
     archive_folder = FOLDERS[1]
     reader = CodexReader

@@ -75,7 +75,6 @@ class ExportedLog(Log):
 class Dsh(Source):
     name = "dsh"
     title = "DSH"
-    version = 4
     patterns = ("*.jsonl", "*.zstd", "session*.json", "*.zip")
     reader = DshReader
 

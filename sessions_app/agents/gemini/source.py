@@ -57,7 +57,6 @@ class DocumentLog(ChatLog):
 class Gemini(Source):
     name = "gemini"
     title = "Gemini CLI"
-    version = 3
     patterns = ("*.jsonl", "session-*.json")
     reader = GeminiReader
     unrecorded = frozenset({"approvals", "retries", "first_token"})

@@ -26,7 +26,6 @@ GROUPS = {"system": Group.TEXT, "user": Group.USER, "assistant": Group.ASSISTANT
 class Hermes(Source):
     name = "hermes"
     title = "Hermes"
-    version = 3
     patterns = ("state*.db", "session_*.json", "sessions.json", "*.jsonl")
     reader = HermesReader
     unrecorded = frozenset({"approvals", "retries", "first_token"})

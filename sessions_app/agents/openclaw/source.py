@@ -37,7 +37,6 @@ AGENT_OF_KEY = re.compile(r"agent:([\w-]+):")
 class OpenClaw(Source):
     name = files.OPENCLAW
     title = "OpenClaw"
-    version = 4
     patterns = (*TRANSCRIPT_PATTERNS, files.OPENCLAW_INDEX, "*openclaw*.sqlite")
     reader = OpenClawReader
     unrecorded = frozenset({"approvals", "first_token"})

@@ -14,7 +14,6 @@ from sessions_app.transcript import Json
 class Pi(Source):
     name = files.PI
     title = "Pi"
-    version = 4
     patterns = ("*.jsonl",)
     reader = PiReader
     unrecorded = frozenset({"approvals", "first_token"})

@@ -11,7 +11,8 @@ from sessions_app.analysis.audit.reading import read_audit
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.search_words import Indexer
 from sessions_app.db.audit_rows import audit_rows
-from sessions_app.db.batches import SHARED_FACT, Batch, Checkpoint, RawBlock, derivation_version
+from sessions_app.db.batches import SHARED_FACT, Batch, Checkpoint, RawBlock
+from sessions_app.db.derivation import derivation_version
 from sessions_app.db.rows import as_rows
 from sessions_app.db.sqlite.archive import Archive
 from sessions_app.ingest.jobs import Job
@@ -47,7 +48,7 @@ class BatchBuilder:
         self.hasher = hasher
         self.stored = stored
         self.source = SOURCES[job.source]()
-        self.version = derivation_version(job.source)
+        self.version = derivation_version()
         # Only the last batch gets a version and a stamp, so that the next import continues an interrupted one.
         self.checkpoint = replace(updated, version="", stamp="")
         self.final_stamp = updated.stamp

@@ -7,7 +7,8 @@ from dataclasses import replace
 from sessions_app.agents.base import Log, explain_error, is_permanent_error
 from sessions_app.agents.lines import LineChunk, read_lines
 from sessions_app.analysis.search_words import Indexer
-from sessions_app.db.batches import Batch, Checkpoint, derivation_version
+from sessions_app.db.batches import Batch, Checkpoint
+from sessions_app.db.derivation import derivation_version
 from sessions_app.db.sqlite.archive import Archive
 from sessions_app.ingest.jobs import Job, JobDone, JobResult
 from sessions_app.ingest.worker.batching import BatchBuilder
@@ -58,7 +59,7 @@ class _LogImport:
             return JobResult.REWRITTEN
         if comparison is Comparison.SAME:
             is_torn = any(piece.torn for piece in new_pieces)
-            is_current = stored.version == derivation_version(self.job.source)
+            is_current = stored.version == derivation_version()
             if is_current and stored.facts == updated.facts and stored.torn == is_torn:
                 return JobResult.UNCHANGED
         yield from self._build_batches(stored, updated, new_pieces)

@@ -1,9 +1,13 @@
 """Save a reader's state between imports, so that a log that grows is read only from where it ended."""
 
+import hashlib
 import io
 import pickle
+import socket
+import sys
 from typing import Any
 
+from sessions_app.db.derivation import PACKAGE_DIR, derivation_version
 from sessions_app.ingest.worker.feeder import LineFeeder
 from sessions_app.lib.compression import compress, decompress
 
@@ -13,20 +17,27 @@ ALLOWED_MODULES = ("sessions_app.agents.", "sessions_app.recorder.", "sessions_a
 def dump_state(feeder: LineFeeder) -> bytes:
     """Return the feeder and its reader, pickled and compressed. The result is empty if they cannot be pickled."""
     try:
-        return compress(pickle.dumps(feeder, pickle.HIGHEST_PROTOCOL))
+        return _installation_tag() + compress(pickle.dumps(feeder, pickle.HIGHEST_PROTOCOL))
     except RecursionError:  # the reader holds a deeply nested value, so the next import starts at the first line
         return b""
 
 
 def load_state(state: bytes, version: str) -> LineFeeder | None:
-    """Return the saved feeder, or None if the state is empty, damaged or from another version of the code."""
-    if not state:
+    """Return the saved feeder, or None if the state is empty, damaged or from other code or another installation."""
+    tag = _installation_tag()
+    if not state.startswith(tag):
         return None
     try:
-        feeder = _SafeUnpickler(io.BytesIO(decompress(state))).load()
+        feeder = _SafeUnpickler(io.BytesIO(decompress(state.removeprefix(tag)))).load()
     except Exception:  # the state only saves time, so after any error we can start at the first line
         return None
     return feeder if isinstance(feeder, LineFeeder) and feeder.version == version else None
+
+
+def _installation_tag() -> bytes:
+    """Return the bytes that begin each state that this code saves here. Any other state is never unpickled."""
+    installation = (derivation_version(), sys.version, PACKAGE_DIR, socket.gethostname())
+    return hashlib.sha256(ascii(installation).encode()).digest()[:8]
 
 
 class _SafeUnpickler(pickle.Unpickler):
