@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sessions_app.analysis.audit.kinds import FindingKind, Verification
+from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.analysis.audit.matching import Call, main_lines, risky_commands, telling_line
 from sessions_app.analysis.audit.records import Finding
 from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
@@ -28,10 +28,10 @@ def output_findings(book: Rulebook, call: Call, call_id: int, result_id: int, en
     for rule in book.for_tool(Sort.LARGE, call.kind, call.name):
         if size >= (rule.threshold or 1) and not _is_exempt(book, rule, call):
             yield Finding(FindingKind.RISK, result_id, call_id, rule.key, count=size)
-    for rule in rules_for(book, Sort.OUTPUT, call) if ending.status == CallStatus.OK else ():
-        line = telling_line(book, rule, ending.output)
+    for rule in book.for_tool(Sort.OUTPUT, call.kind, call.name) if ending.status == CallStatus.OK else ():
+        line = "" if _is_exempt(book, rule, call) else telling_line(book, rule, ending.output)
         # A check's errors are told by its verdict, and tests that pass often print the errors that they provoke.
-        if line and (rule.custom or not _has_verdict(call, ending)):
+        if line and (rule.custom or not _runs_a_check(call, ending)):
             yield Finding(FindingKind.RISK, result_id, call_id, rule.key, line[:MAX_DETAIL])
 
 
@@ -43,6 +43,5 @@ def _is_exempt(book: Rulebook, rule: Rule, call: Call) -> bool:
     return bool(rule.unless) and any(book.excepts(rule, line) for line in main_lines(call))
 
 
-def _has_verdict(call: Call, ending: Ending) -> bool:
-    runs = runs_of(call.subject, ending) if call.kind == ToolKind.SHELL else []
-    return any(run.verdict != Verification.UNKNOWN for run in runs)
+def _runs_a_check(call: Call, ending: Ending) -> bool:
+    return call.kind == ToolKind.SHELL and bool(runs_of(call.subject, ending))

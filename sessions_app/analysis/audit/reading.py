@@ -22,6 +22,8 @@ from sessions_app.transcript import CallOutput, CallStatus, Event, Kind, ToolCal
 
 # Messages in which someone else may say that a check passed.
 MESSAGES_OF_OTHERS = {Kind.PROMPT, Kind.REPORT, Kind.COMPACTION, Kind.COMMAND}
+WORDS_OF_A_PASS = ("pass", "Pass", "PASS", "green", "succe", "SUCCE", "通过", "通過", "成功", "全绿")
+MAX_REPORTED_LINES = 6
 # A call that reads a log file or asks a CI service can show a run that was made elsewhere.
 READS_A_LOG = re.compile(r"\.(?:log|out|output|txt)\b|/tmp/")
 READS_REMOTE_LOG = re.compile(r"\bgh (?:run|pr)\b|\b(?:docker|kubectl) (?:compose )?logs\b|\bssh ")
@@ -130,9 +132,11 @@ def _log_file_results(text: str) -> list[Run]:
 
 
 def _claimed_passes(text: str, source: str) -> list[Run]:
+    """The passes that someone else's message reports. Such messages are long, so only the likely lines are read."""
+    likely_lines = [line for line in text.split("\n") if any(word in line for word in WORDS_OF_A_PASS)]
     return [
         Run(claim.check or Check.TESTS, source, verdict=Verification.PASSED, passed=claim.count, secondhand=True)
-        for claim in claims_in(text)
+        for claim in claims_in("\n".join(likely_lines[-MAX_REPORTED_LINES:]))
     ]
 
 

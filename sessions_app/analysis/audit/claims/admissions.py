@@ -24,6 +24,11 @@ class Admission(NamedTuple):
     lasting: bool  # the failure is said to remain. Otherwise a later sentence may report that it is gone.
 
 
+def may_admit(text: str) -> bool:
+    """A quick test on unmasked text. Chinese always passes it, since its characters are not yet simplified."""
+    return not text.isascii() or "time" in text or _tells_of_trouble(text)
+
+
 def admissions_in(sentence: Sentence) -> Iterator[Admission]:
     """Failures that are said to be fixed are left out."""
     text = blank(patterns.NO_FAILURE, sentence.masked)

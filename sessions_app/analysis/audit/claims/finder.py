@@ -10,6 +10,7 @@ from sessions_app.analysis.audit.claims.admissions import (
     admissions_in,
     is_mixed_result,
     leaves_some_out,
+    may_admit,
     tells_of_timeout,
 )
 from sessions_app.analysis.audit.claims.claim import Claim
@@ -37,7 +38,7 @@ def strongest_claims(reply: str) -> list[Claim]:
         return []
     if None in strongest and not _needs_general_claim(strongest[None][1], set(strongest)):
         del strongest[None]
-    prose = list(_sentences_of(lines, lambda _text, line: not line.fenced))
+    prose = list(_sentences_of(lines, lambda text, line: not line.fenced and may_admit(text)))
     admissions = [(place, admission) for place, sentence in prose for admission in admissions_in(sentence)]
     claims = []
     for place, claim in strongest.values():
