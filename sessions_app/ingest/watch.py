@@ -1,11 +1,11 @@
 """Watch the folders of logs, and import again whenever a log changes."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import watchfiles
 from django.db import connection
@@ -17,9 +17,12 @@ from sessions_app.ingest.progress import current_import
 from sessions_app.ingest.run import ImportReport, ProgressCallback, ingest
 from sessions_app.models import Folder, SourceFile
 
-# File events are not sent for network and WSL folders, or for folders that do not exist yet, so we also scan.
+# File events are not sent for network and WSL folders, so we also scan.
 RESCAN_SECONDS = 30
-WAIT_FOR_FOLDERS_SECONDS = 2
+FOLDER_CHECK_SECONDS = 1.5
+# Without file events, scans take their place. Large folders are scanned less often, to keep the processor idle.
+MIN_POLL_SECONDS = 1.5
+MAX_POLL_CPU_SHARE = 0.02
 # These files change although no log does. For example, reading a database changes its -shm file.
 IGNORED_SUFFIXES = ("-shm", ".lock", ".tmp")
 MAX_PATHS_WITHOUT_FULL_SCAN = 99
@@ -37,24 +40,96 @@ def watch_folders(
     """Import the folders now and after every change, until `stop` is set. `on_report` gets each import's report."""
     stop = stop or threading.Event()
     while not stop.is_set():
-        watched = folders()
-        paths = [folder.path for folder in watched if os.path.exists(folder.path)]  # noqa: PTH110
-        if not paths:
-            on_report(ingest(watched, source=source, progress=progress))
-            stop.wait(WAIT_FOR_FOLDERS_SECONDS)
-            continue
-        # The first scan runs inside the loop, when the watch has already started, so that no change is missed.
-        last_full_scan = None
-        for changed_paths in _watch_paths(paths, stop):
-            is_scan_due = last_full_scan is None or time.monotonic() - last_full_scan > RESCAN_SECONDS
-            if is_scan_due and last_full_scan and folders() != watched:
-                break  # start a new watch for the new list of folders
-            if changed_paths or is_scan_due:
-                is_full_scan = is_scan_due or not _are_few_known_logs(changed_paths)
-                only = None if is_full_scan else changed_paths
-                on_report(ingest(watched, source=source, only=only, progress=progress))
-                if is_full_scan:
-                    last_full_scan = time.monotonic()
+        _Watch(folders, on_report, source, progress, stop).run()
+
+
+class _Watch:
+    """Follows one list of folders. It ends when that list changes, or when one of them appears or disappears."""
+
+    def __init__(
+        self,
+        list_folders: Callable[[], list[Folder]],
+        on_report: Callable[[ImportReport], None],
+        source: str,
+        progress: ProgressCallback | None,
+        stop: threading.Event,
+    ) -> None:
+        self.list_folders = list_folders
+        self.on_report = on_report
+        self.source = source
+        self.progress = progress
+        self.stop = stop
+        self.folders = list_folders()
+        self.folder_states = _folder_states(self.folders)
+        self.next_folder_check = time.monotonic() + FOLDER_CHECK_SECONDS
+        self.next_full_scan = 0.0
+        self.poll_seconds = MIN_POLL_SECONDS
+
+    def run(self) -> None:
+        # The import comes first, because starting the file events can fail or take long.
+        self.import_changes(None)
+        paths = [state.path for state in self.folder_states if state.inode is not None]
+        # Changes made before the file events start are found by one more scan.
+        self.next_full_scan = 0
+        for changed_paths in self.changes(paths):
+            if self.have_folders_changed():
+                return
+            if changed_paths is None or time.monotonic() >= self.next_full_scan:
+                self.import_changes(None)
+            elif changed_paths:
+                self.import_changes(changed_paths if _are_few_known_logs(changed_paths) else None)
+
+    def changes(self, paths: list[str]) -> Iterator[set[str] | None]:
+        """Yield the files that have changed, at short intervals. None means that any file may have changed."""
+        if paths:
+            try:
+                yield from _watch_paths(paths, self.stop)
+                return
+            except (OSError, RuntimeError) as error:  # the system's limit on watches, or a loop of links
+                logger.warning("The folders cannot be watched, so they are scanned every few seconds: %s", error)
+        last_poll = time.monotonic()
+        while not self.stop.wait(MIN_POLL_SECONDS):
+            if paths and time.monotonic() - last_poll >= self.poll_seconds:
+                yield None
+                last_poll = time.monotonic()
+            else:
+                yield set()
+
+    def have_folders_changed(self) -> bool:
+        if time.monotonic() < self.next_folder_check:
+            return False
+        self.next_folder_check = time.monotonic() + FOLDER_CHECK_SECONDS
+        return _folder_states(self.list_folders()) != self.folder_states
+
+    def import_changes(self, only: set[str] | None) -> None:
+        """Import these files, or scan all folders if `only` is None."""
+        cpu_time_before = time.thread_time()
+        report = ingest(self.folders, source=self.source, only=only, progress=self.progress)
+        if only is None:
+            self.next_full_scan = time.monotonic() + RESCAN_SECONDS
+            if not report.written:  # only a scan that imports nothing shows what a poll costs
+                self.poll_seconds = (time.thread_time() - cpu_time_before) / MAX_POLL_CPU_SHARE
+        self.on_report(report)
+
+
+class _FolderState(NamedTuple):
+    """The facts about a folder whose change needs a new watch."""
+
+    path: str
+    source: str
+    machine: str
+    inode: int | None  # None if the folder does not exist; it changes when another folder takes its place
+
+
+def _folder_states(folders: list[Folder]) -> list[_FolderState]:
+    return [_FolderState(folder.path, folder.source, folder.machine, _inode_of(folder.path)) for folder in folders]
+
+
+def _inode_of(path: str) -> int | None:
+    try:
+        return Path(path).stat().st_ino
+    except OSError:
+        return None
 
 
 def _watch_paths(paths: list[str], stop: threading.Event) -> Iterator[set[str]]:
@@ -69,6 +144,8 @@ def _watch_paths(paths: list[str], stop: threading.Event) -> Iterator[set[str]]:
         stop_event=stop,
         ignore_permission_denied=True,
     ):
+        if any((watchfiles.Change.deleted, path) in events for path in paths):
+            return  # a folder that is made again under this name would send no events to this watch
         old_stamps = stamps
         stamps = _stamps_of_single_files(paths)
         yield {path for _, path in events} | {path for path, _ in stamps - old_stamps}
