@@ -5,7 +5,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
-import tzlocal
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -106,8 +105,10 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
-# This zone is used in the terminal and for logs that write local times. Pages use the viewer's zone.
-TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
+# Django accepts only zone names, and overwrites TZ with this one. The app puts the user's own TZ back when it starts,
+# so the terminal uses the system's zone in any form, such as "CST-8". Pages use the viewer's zone.
+TIME_ZONE = "UTC"
+SYSTEM_TZ = os.environ.get("TZ")
 USE_TZ = False
 
 LOGGING = {
