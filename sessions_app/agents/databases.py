@@ -1,5 +1,6 @@
 """Read an agent's SQLite database while the agent may be writing it."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,6 +9,7 @@ from urllib.parse import quote
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 LOCK_SECONDS = 2
+FIRST_VERSION_WITH_STRICT_TABLES = (3, 37)
 
 
 def database_stamp(path: Path) -> str:
@@ -36,6 +38,7 @@ def read_database(path: Path) -> Iterator[sqlite3.Connection]:
         db.text_factory = lambda data: data.decode("utf-8", "replace")
         db.row_factory = lambda cursor, row: dict(zip([column[0] for column in cursor.description], row, strict=True))
         db.execute("BEGIN")
+        _check_schema(db)
         yield db
     if is_closed and database_stamp(path) != stamp_before:
         raise sqlite3.OperationalError("the database changed while it was being read")
@@ -43,6 +46,19 @@ def read_database(path: Path) -> Iterator[sqlite3.Connection]:
 
 def table_names(db: sqlite3.Connection) -> set[str]:
     return {row["name"] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def _check_schema(db: sqlite3.Connection) -> None:
+    """Read the schema. An old SQLite calls a schema with STRICT tables malformed, so the real cause is named."""
+    try:
+        table_names(db)
+    except sqlite3.DatabaseError as error:
+        is_too_old = sqlite3.sqlite_version_info < FIRST_VERSION_WITH_STRICT_TABLES
+        if is_too_old and "malformed database schema" in str(error) and "syntax error" in str(error):
+            # The import tries again after an OSError, so the database is read once Python has been upgraded.
+            message = f"it needs SQLite 3.37 or newer, and this Python has {sqlite3.sqlite_version}; use a newer Python"
+            raise OSError(errno.ENOTSUP, message) from error
+        raise
 
 
 def _wal_path(path: Path) -> Path:

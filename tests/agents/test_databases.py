@@ -55,9 +55,9 @@ def test_a_watch_sees_commits_to_the_wal(app, hermes, agent):
     watcher = threading.Thread(target=watch)
     watcher.start()
     try:
-        eventually(lambda: reports)
+        eventually(lambda: len(reports) > 1)  # the second scan comes when the watch has started
         hermes.say(user("Second"))
-        eventually(lambda: len(reports) > 1, seconds=10)
+        eventually(lambda: len(reports) > 2, seconds=10)
     finally:
         stop.set()
         watcher.join()
@@ -133,3 +133,14 @@ def test_any_path_opens(app, name, live):
         assert app.run("ingest", hermes.folder).code == 0
     assert app.prompts() == ["First"]
     assert [path.name for path in app.home.iterdir()] == [name]
+
+
+def test_an_old_sqlite_is_named_when_it_cannot_parse_the_schema(app, hermes, monkeypatch):
+    # This SQLite fails on the made-up words as one before 3.37 fails on STRICT.
+    hermes.script(
+        "CREATE TABLE modern (id); PRAGMA writable_schema = ON;"
+        "UPDATE sqlite_master SET sql = sql || ' (NEWER)' WHERE name = 'modern'"
+    )
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    assert "state.db: it needs SQLite 3.37 or newer, and this Python has 3.34.1" in app.run("ingest").err
