@@ -1,4 +1,6 @@
-"""Remove a session so that none of its text stays in the store's files."""
+"""Remove sessions so that none of their text stays in the store's files, and let imports bring them back."""
+
+from pathlib import Path
 
 from django.apps import apps
 from django.db import transaction
@@ -7,27 +9,59 @@ from sessions_app.db.sqlite import index, writer
 from sessions_app.db.sqlite.database import StoreError, store_path, vacuum, writer_lock
 from sessions_app.ingest import links
 from sessions_app.ingest.audit.refresh import refresh_audits
-from sessions_app.models import Forgotten, Session, SourceFile
+from sessions_app.ingest.scan import Scanner
+from sessions_app.models import Folder, Forgotten, Session, SourceFile
 
 
-def forget(session: Session) -> None:
-    """Delete a session, and record its key so that later imports skip it."""
+def forget(*sessions: Session) -> None:
+    """Delete the sessions, and record their keys so that later imports skip them."""
     with writer_lock(), transaction.atomic():
-        Forgotten.objects.get_or_create(source=session.source, key=session.key)
-        # Without a stamp, the next import opens the file again and lists it as skipped.
-        SourceFile.objects.filter(path=session.path).update(stamp="")
-        Session.objects.filter(pk=session.parent_id or 0).update(audit_due=True)
-        links.unlink_session(session.pk)
-        writer.delete_derived(session.pk)
-        index.remove_session(session.pk)
-        # Most tables have no constraint on their session, so deleting the session would leave their rows.
-        for model in apps.get_app_config("sessions_app").get_models():
-            for field in model._meta.fields:
-                if field.related_model is Session and model is not Session:
-                    model._default_manager.filter(**{field.name: session.pk}).delete()
-        Session.objects.filter(pk=session.pk).delete()
+        forgotten_at = writer.next_changed_at()
+        for session in sessions:
+            Forgotten.objects.update_or_create({"forgotten_at": forgotten_at}, source=session.source, key=session.key)
+            _delete_session(session)
         refresh_audits()
     erase_deleted_text()
+
+
+def _delete_session(session: Session) -> None:
+    # Without a stamp, the next import opens the file again and lists it as skipped.
+    SourceFile.objects.filter(path=session.path).update(stamp="")
+    Session.objects.filter(pk=session.parent_id or 0).update(audit_due=True)
+    links.unlink_session(session.pk)
+    writer.delete_derived(session.pk)
+    index.remove_session(session.pk)
+    # Most tables have no constraint on their session, so deleting the session would leave their rows.
+    for model in apps.get_app_config("sessions_app").get_models():
+        for field in model._meta.fields:
+            if field.related_model is Session and model is not Session:
+                model._default_manager.filter(**{field.name: session.pk}).delete()
+    Session.objects.filter(pk=session.pk).delete()
+
+
+def undo_forget(forgotten: Forgotten) -> None:
+    """Let the next import or pull bring a forgotten session back."""
+    with writer_lock(), transaction.atomic():
+        # The store no longer knows which file has the session, so all files of its agent are opened again.
+        SourceFile.objects.filter(source=forgotten.source).update(stamp="")
+        forgotten.delete()
+
+
+def undo_forget_in_files(named: list[Folder]) -> list[str]:
+    """Let the next import bring back the forgotten sessions in the files that the user named. Return their keys.
+
+    A named folder brings nothing back, because people import the same folder again and again.
+    """
+    files = [folder for folder in named if Path(folder.path).is_file()]
+    if not files or not Forgotten.objects.exists():
+        return []
+    with writer_lock():
+        SourceFile.objects.filter(path__in=[file.path for file in files]).update(stamp="")
+        found = {(file.row.source, log.key) for file in Scanner().scan(files).changed for log in file.logs}
+        restored = [forgotten for forgotten in Forgotten.objects.all() if (forgotten.source, forgotten.key) in found]
+        for forgotten in restored:
+            forgotten.delete()
+    return [forgotten.key for forgotten in restored]
 
 
 def erase_deleted_text() -> None:

@@ -40,6 +40,7 @@ class Forgotten(models.Model):
 
     source = models.TextField()
     key = models.TextField()
+    forgotten_at = models.BigIntegerField(default=0, help_text="It follows the same clock as a session's changed_at.")
 
     class Meta:
         verbose_name_plural = "forgotten sessions"

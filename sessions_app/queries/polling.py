@@ -1,4 +1,4 @@
-"""Tell a polling client which sessions have changed.
+"""Tell a polling client which sessions have changed, and which the user has forgotten.
 
 A session changes when the store writes to it. It also changes, without any write, when its open turn has been silent
 for so long that it counts as interrupted. That moment is called its timeout here.
@@ -6,7 +6,7 @@ for so long that it counts as interrupted. That moment is called its timeout her
 
 from django.db.models import Max, Q
 
-from sessions_app.models import IDLE_TIMEOUT_MS, Session, now_ms
+from sessions_app.models import IDLE_TIMEOUT_MS, Forgotten, Session, now_ms
 
 # An import sets `changed_at` shortly before it commits. If the watermark moved to a timeout at once, it could pass
 # a write that is not visible yet, and the client would miss that write.
@@ -30,3 +30,14 @@ def latest_timeout() -> int:
         if last_activity is not None:
             latest = max(latest, last_activity + timeout_ms + 1)  # the first millisecond past the limit
     return latest
+
+
+def forgotten_after(time: int, source: str | None) -> list[Forgotten]:
+    """Return the sessions that were forgotten after this time, of one agent or of all."""
+    forgotten = Forgotten.objects.filter(forgotten_at__gt=time).order_by("forgotten_at", "pk")
+    return list(forgotten.filter(source=source) if source else forgotten)
+
+
+def last_forget_time() -> int:
+    """Return when a session was last forgotten, or 0 if none was."""
+    return Forgotten.objects.aggregate(latest=Max("forgotten_at"))["latest"] or 0

@@ -15,7 +15,7 @@ from sessions_app.queries.costs import microdollars_by_session
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.files import changed_file_q
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
-from sessions_app.queries.polling import changed_after_q, latest_timeout
+from sessions_app.queries.polling import changed_after_q, last_forget_time, latest_timeout
 from sessions_app.queries.terms import contains_q
 from sessions_app.transcript import CallStatus, Relation, Status
 
@@ -251,7 +251,7 @@ def list_sessions(session_filter: SessionFilter, sort: str, cursor: str | None, 
         sessions = sessions.filter(later_value | same_value_later_id)
     else:
         # The watermark is taken first, so that the filter sees every timeout that the watermark has passed.
-        mark = max(last_write_time(), latest_timeout())
+        mark = max(last_write_time(), last_forget_time(), latest_timeout())
         sessions = sort_sessions(session_filter.sessions(), sort)
     loaded = list(sessions[: limit + 1])
     next_cursor = None

@@ -21,9 +21,20 @@ def queryset_of(session: Session) -> QuerySet[Session]:
     return Session.objects.filter(pk=session.pk)
 
 
-def child_keys(session: Session) -> list[str]:
-    """Return the agent's ids for the session's forks and subagents."""
-    return list(session.children.values_list("key", flat=True))
+def descendants_of(source: str, key: str) -> list[Session]:
+    """Return a session's forks and subagents at any depth. The session itself may be forgotten already."""
+    found: dict[str, Session] = {}
+    parent_keys = [key]
+    while parent_keys:
+        for child in Session.objects.filter(source=source, parent_key=parent_keys.pop()).order_by("started_at"):
+            if child.key != key and child.key not in found:
+                found[child.key] = child
+                parent_keys.append(child.key)
+    return list(found.values())
+
+
+def count_sessions() -> int:
+    return Session.objects.count()
 
 
 def count_missing_logs() -> int:
@@ -38,7 +49,13 @@ def damaged_logs_among(session_ids: Container[int]) -> list[tuple[str, list[Json
     return [(path, notices) for session_id, path, notices in damaged if session_id in session_ids]
 
 
-def is_forgotten(key: str, source: str | None) -> bool:
-    """Return whether the user removed a session with exactly this id, and no stored session has that id."""
-    identity = {"key": key, "source": source} if source else {"key": key}
-    return Forgotten.objects.filter(**identity).exists() and not Session.objects.filter(**identity).exists()
+def find_forgotten(key: str, source: str | None) -> list[Forgotten]:
+    """Return the sessions with exactly this id that the user has removed. Agents can share an id."""
+    forgotten = Forgotten.objects.filter(key=key)
+    return list(forgotten.filter(source=source) if source else forgotten)
+
+
+def is_stored(key: str, source: str | None) -> bool:
+    """Return whether a stored session has exactly this id."""
+    sessions = Session.objects.filter(key=key)
+    return (sessions.filter(source=source) if source else sessions).exists()

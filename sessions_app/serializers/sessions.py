@@ -1,5 +1,6 @@
 """The JSON for one session and for a list of sessions."""
 
+from typing import NotRequired
 from urllib.parse import quote
 
 from typing_extensions import TypedDict
@@ -9,6 +10,7 @@ from sessions_app.analysis.cost.totals import Cost
 from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.notices import notices_of
+from sessions_app.queries.polling import forgotten_after
 from sessions_app.queries.sessions import SessionFilter, final_texts, is_archived, list_sessions, status_of
 from sessions_app.serializers.common import TimeSplit, Tokens, iso_time, round_usd, time_split_out, tokens_out
 from sessions_app.transcript import Json, Status
@@ -83,22 +85,34 @@ class SessionOut(TypedDict):
     notices: list[Notice]
 
 
+class ForgottenOut(TypedDict):
+    id: str
+    source: str
+
+
 class SessionList(TypedDict):
+    """`forgotten` comes with `changed_after`, on the first page: the sessions that the user has removed since then."""
+
     items: list[SessionOut]
     next_cursor: str | None
     watermark: str
     total: int
+    forgotten: NotRequired[list[ForgottenOut]]
 
 
 def session_list(session_filter: SessionFilter, sort: str, cursor: str | None, limit: int) -> SessionList:
     """Return one page of the sessions that the filter accepts."""
     results = list_sessions(session_filter, sort, cursor, limit)
-    return SessionList(
+    body = SessionList(
         items=sessions_out(results.items),
         next_cursor=results.next_cursor,
         watermark=iso_time(results.next_poll_time or 1) or "",  # an empty store must give a valid time too
         total=results.total,
     )
+    if session_filter.changed_after is not None and not cursor:
+        forgotten = forgotten_after(session_filter.changed_after, session_filter.source)
+        body["forgotten"] = [ForgottenOut(id=session.key, source=session.source) for session in forgotten]
+    return body
 
 
 def sessions_out(sessions: list[Session]) -> list[SessionOut]:

@@ -103,15 +103,16 @@ def test_forgetting_needs_one_session_and_consent(app, arguments, message):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-@pytest.mark.parametrize(("answer", "left"), [(b"\n", ["s1"]), (b"y\n", [])])
-def test_forgetting_in_a_terminal_asks_for_consent(app, monkeypatch, answer, left):
-    app.ingest(DshLog().exchange("go"))
+@pytest.mark.parametrize(("answer", "left"), [(b"\n", ["s1", "s1-fork"]), (b"y\n\n", ["s1-fork"]), (b"y\ny\n", [])])
+def test_forgetting_in_a_terminal_asks_about_the_session_and_then_its_children(
+    app, parent_and_fork, monkeypatch, answer, left
+):
     keyboard, terminal = os.openpty()
     os.write(keyboard, answer)
     with os.fdopen(terminal) as stdin, os.fdopen(keyboard), suppress(CommandError):
         monkeypatch.setattr(sys, "stdin", stdin)
         app.run("forget", "s1")
-    assert app.ids() == left
+    assert sorted(app.ids()) == left
 
 
 def test_a_forgotten_session_is_not_imported_again(app, secret_session):
@@ -129,3 +130,72 @@ def test_a_title_from_outside_the_log_is_forgotten_too(app):
     app.run("forget", log.key, "--yes")
     app.ingest()
     assert SECRET.encode() not in stored_bytes(app)
+
+
+def test_forgetting_with_children_leaves_no_copy_in_forks_at_any_depth(app):
+    parent = DshLog().exchange(SECRET)
+    fork = parent.fork("fork").exchange("on")
+    app.ingest(parent, fork, fork.fork("deeper").exchange("further"), DshLog("other").exchange("go"))
+    app.run("forget", "s1", "--yes", "--with-children")
+    app.ingest()
+    assert (app.ids(), SECRET.encode() in stored_bytes(app)) == (["other"], False)
+
+
+def test_children_can_be_forgotten_after_their_parent(app, parent_and_fork):
+    assert "dshviz forget s1 --with-children" in app.run("forget", "s1", "--yes").out
+    app.run("forget", "s1", "--yes", "--with-children")
+    assert app.ids() == []
+
+
+def test_forgetting_a_fork_with_children_keeps_its_parent(app, parent_and_fork):
+    app.run("forget", "s1-fork", "--yes", "--with-children")
+    assert app.ids() == ["s1"]
+
+
+@every_agent
+def test_naming_the_log_brings_a_forgotten_session_back(app, sample):
+    sample(app)
+    app.ingest()
+    session = Session.objects.get()
+    app.run("forget", session.key, "--yes")
+    app.ingest()
+    assert "imported again" in app.run("ingest", session.path).out
+    assert Session.objects.get().event_count == session.event_count
+
+
+def test_naming_a_log_brings_back_no_other_session(app):
+    app.ingest(named := DshLog("named").exchange("one"), DshLog("other").exchange("two"))
+    for key in ("named", "other"):
+        app.run("forget", key, "--yes")
+    app.run("ingest", named.path(app.home))
+    app.ingest()
+    assert app.ids() == ["named"]
+
+
+def test_naming_a_folder_brings_nothing_back(app):
+    app.ingest(log := DshLog().exchange("go"))
+    app.run("forget", "s1", "--yes")
+    app.run("ingest", log.path(app.home).parent)
+    assert app.ids() == []
+
+
+def test_a_log_that_was_named_earlier_stays_forgotten(app):
+    (log := DshLog().exchange("go")).save(app.home)
+    app.run("ingest", log.path(app.home))
+    app.run("forget", "s1", "--yes")
+    app.ingest()
+    assert app.ids() == []
+
+
+def test_undo_lets_the_next_import_bring_a_session_back(app):
+    app.ingest(DshLog().exchange("go"))
+    app.run("forget", "s1", "--yes")
+    app.ingest()
+    app.run("forget", "s1", "--undo")
+    app.ingest()
+    assert app.prompts() == ["go"]
+
+
+def test_undo_needs_a_forgotten_session(app):
+    with pytest.raises(CommandError, match="No forgotten session"):
+        app.run("forget", "s1", "--undo")

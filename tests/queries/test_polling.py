@@ -62,3 +62,21 @@ def test_a_fresh_timeout_does_not_hide_a_write_that_commits_late(app, monkeypatc
     assert [item["id"] for item in poll["items"]] == ["s1"]
     Session.objects.filter(key="late").update(changed_at=timeout - 1000)
     assert "late" in app.ids(changed_after=poll["watermark"])
+
+
+def test_polling_hears_once_that_a_session_was_forgotten(app):
+    app.ingest(DshLog("kept").exchange("go"), DshLog("gone").exchange("stop"))
+    mark = app.json("/api/sessions")["watermark"]
+    app.run("forget", "gone", "--yes")
+    poll = app.json("/api/sessions", changed_after=mark, fields="id")
+    assert (poll["items"], poll["forgotten"]) == ([], [{"id": "gone", "source": "dsh"}])
+    assert app.json("/api/sessions", changed_after=poll["watermark"])["forgotten"] == []
+
+
+def test_polling_gives_a_session_that_was_brought_back_as_changed(app):
+    app.ingest(log := DshLog().exchange("go"))
+    mark = app.json("/api/sessions")["watermark"]
+    app.run("forget", "s1", "--yes")
+    app.run("ingest", log.path(app.home))
+    poll = app.json("/api/sessions", changed_after=mark)
+    assert ([item["id"] for item in poll["items"]], poll["forgotten"]) == (["s1"], [])

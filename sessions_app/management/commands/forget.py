@@ -1,59 +1,98 @@
 import sys
 from argparse import ArgumentParser
+from itertools import product
 from typing import Any
 
 from django.core.management.base import CommandError
 
 from sessions_app.agents import SOURCES
-from sessions_app.ingest.forget import erase_deleted_text, forget
+from sessions_app.ingest.forget import forget, undo_forget
 from sessions_app.lib.escapes import printable
 from sessions_app.management.base import StoreCommand
-from sessions_app.models import Session
+from sessions_app.models import Forgotten, Peer, Session
 from sessions_app.queries.machines import all_peers
 from sessions_app.queries.sessions import find_session
-from sessions_app.queries.stored_sessions import child_keys, is_forgotten
+from sessions_app.queries.stored_sessions import descendants_of, find_forgotten, is_stored
 from sessions_app.sync.registry import peer_folder_of
 from sessions_app.sync.spool import Spool, spool_folder_of
 
 
 class Command(StoreCommand):
-    help = "Remove a session and its text from the store for good. Later imports leave it out."
+    help = "Remove a session and its text from the store. Imports leave it out, unless you name its log to ingest."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("key", metavar="ID", help="the session's id, or a prefix that only it has")
         parser.add_argument("--source", choices=list(SOURCES), help="the agent, where two use the same id")
         parser.add_argument("--yes", action="store_true", help="do not ask")
+        choice = parser.add_mutually_exclusive_group()
+        choice.add_argument(
+            "--with-children", action="store_true", help="also forget its forks and subagents, which may copy its text"
+        )
+        choice.add_argument("--undo", action="store_true", help="let the next import or pull bring it back")
 
-    def handle(self, *args: Any, key: str, source: str | None, yes: bool, **_: Any) -> None:
-        # This comes before the search by prefix. Otherwise a second run could remove a session with a longer id.
-        if is_forgotten(key, source):
-            erase_deleted_text()  # the first run may have been interrupted
-            self.print_line(f"{key} is already forgotten.")
+    def handle(
+        self, *args: Any, key: str, source: str | None, yes: bool, with_children: bool, undo: bool, **_: Any
+    ) -> None:
+        forgotten = find_forgotten(key, source)
+        if undo:
+            self.undo(key, forgotten)
             return
-        session = find_session(key, source)
-        if not yes:
-            self.confirm(session)
-        children = child_keys(session)
-        for peer in all_peers():  # an interrupted pull may have left a partial download of this log
-            Spool(spool_folder_of(peer_folder_of(peer), session.source, session.key)).discard()
-        forget(session)
-        self.print_line(f"Forgot {session.key}. Later imports leave it out.")
-        if not session.missing:
-            self.print_line(f"The agent's own log is untouched: {session.path}")
-        if children:
-            self.print_line(f"Its forks and subagents stay, and may hold copies of its text: {', '.join(children)}")
-
-    def confirm(self, session: Session) -> None:
-        """Ask the user, and raise CommandError unless the answer is yes."""
-        self.print_line(f"{session.key} ({session.source}): {session}")
-        if session.missing:
-            self.print_line("Its log is gone, so the store has the only copy.")
-        if not sys.stdin.isatty():
-            raise CommandError("Forgetting cannot be undone, and there is no terminal to ask on. Add --yes.")
-        self.stdout.write("Forget it for good? [y/N] ", ending="")
-        self.stdout.flush()
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        # This comes before the search by prefix. Otherwise a second run could remove a session with a longer id.
+        if forgotten and not is_stored(key, source):
+            self.print_line(f"{key} is already forgotten.")
+            chosen = []
+            children = [child for earlier in forgotten for child in descendants_of(earlier.source, key)]
+        else:
+            session = find_session(key, source)
+            key = session.key
+            chosen = [session]
+            children = descendants_of(session.source, key)
+        if with_children:
+            chosen += children
+        if chosen and not yes and not self.ask(chosen, "Forget it?" if len(chosen) == 1 else "Forget them?"):
             raise CommandError("Nothing was removed.")
+        if children and not with_children and not yes and sys.stdin.isatty():
+            self.print_line("These forks and subagents may hold copies of its text:")
+            with_children = self.ask(children, "Forget them too, with what they added?")
+            chosen += children if with_children else []
+        self.forget_sessions(chosen)
+        if children and not with_children:
+            keys = ", ".join(child.key for child in children)
+            self.print_line(f"Its forks and subagents stay, and may hold copies of its text: {keys}")
+            self.print_line(f"To forget them too: dshviz forget {key} --with-children")
+
+    def forget_sessions(self, sessions: list[Session]) -> None:
+        """Forget the sessions, and say how to bring each back. With none, it finishes an interrupted earlier run."""
+        for peer, session in product(all_peers(), sessions):  # an interrupted pull may have left a partial download
+            Spool(spool_folder_of(peer_folder_of(peer), session.source, session.key)).discard()
+        forget(*sessions)
+        for session in sessions:
+            self.print_line(f"Forgot {session.key}. Later imports leave it out.")
+            if session.path.startswith(Peer.PATH_PREFIX):
+                self.print_line(
+                    f"{session.machine} keeps its copy. To pull it again: dshviz forget {session.key} --undo"
+                )
+            elif not session.missing:
+                self.print_line(f'The agent\'s own log is untouched. To bring it back: dshviz ingest "{session.path}"')
+
+    def undo(self, key: str, forgotten: list[Forgotten]) -> None:
+        if not forgotten:
+            raise CommandError(printable(f"No forgotten session has the id {key}. Give the whole id."))
+        for session in forgotten:
+            undo_forget(session)
+        self.print_line(f"{key} is no longer left out. The next import or pull brings it back if its log still exists.")
+
+    def ask(self, sessions: list[Session], question: str) -> bool:
+        """List the sessions, ask the user, and return whether the answer is yes."""
+        for session in sessions:
+            self.print_line(f"{session.key} ({session.source}): {session}")
+            if session.missing:
+                self.print_line("  Its log is gone, so the store has the only copy and nothing can bring it back.")
+        if not sys.stdin.isatty():
+            raise CommandError("There is no terminal to ask on. Add --yes.")
+        self.stdout.write(f"{question} [y/N] ", ending="")
+        self.stdout.flush()
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def print_line(self, line: str) -> None:
         self.stdout.write(printable(line))

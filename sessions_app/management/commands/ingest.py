@@ -7,7 +7,9 @@ from django.core.management.base import CommandError
 
 from sessions_app.agents import SOURCES
 from sessions_app.ingest.folders import add_folders, followed_folders
+from sessions_app.ingest.forget import undo_forget_in_files
 from sessions_app.ingest.run import ImportReport, ingest
+from sessions_app.lib.escapes import printable
 from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand, progress_bar
 from sessions_app.models import Folder
@@ -28,6 +30,8 @@ class Command(StoreCommand):
         paths = [path.expanduser() for path in paths]
         absent = [path for path in paths if not path.exists()]
         given = add_folders([path for path in paths if path not in absent], source, machine)
+        for key in undo_forget_in_files(given):
+            self.stdout.write(printable(f"{key} was forgotten. You named its log, so it is imported again."))
 
         def folders() -> list[Folder]:
             return given if paths else followed_folders(source)
