@@ -53,9 +53,8 @@ class Family:
         if not child.spawned_by_id:
             # The starting call is unknown, so the subagent counts for the end of the session.
             return last_id == self.session.all_ids[1]
-        return first_id <= child.spawned_by_id <= last_id and not self.session.is_undone(
-            event_number_of(child.spawned_by_id)
-        )
+        is_in_range = first_id <= child.spawned_by_id <= last_id
+        return is_in_range and not self.session.is_undone(event_number_of(child.spawned_by_id))
 
     def _is_relevant(self, item: HistoryItem) -> bool:
         """Return whether one of the session's own items belongs in its history."""

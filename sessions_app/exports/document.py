@@ -16,20 +16,22 @@ LAYOUT_VERSION = 1
 
 
 def write(session: Session, masked_count: int | None) -> Iterator[str]:
+    """Yield the session's JSON document in pieces of text. `masked_count` is only reported in it; nothing is saved."""
     return stream_json_object(
         {"dshviz_export": LAYOUT_VERSION, "masked_secrets": masked_count, "session": sessions_out([session])[0]},
         subagents=({"id": child.key, "title": child.shown_title or None} for child in all_subagents(session)),
         turns=(turn_out(session, turn) for turn in iter_rows(session, Turn)),
         tools=(call_out(session, call) for call in iter_full_calls(session)),
         approvals=map(approval_out, iter_rows(session, Approval)),
-        changes=map(_change_json, iter_changes(session)),
+        changes=map(_change_summary_json, iter_changes(session)),
         todos=({"event": todos.event_number, "items": todos.items} for todos in iter_rows(session, TodoSnapshot)),
         usage=map(_usage_json, iter_rows(session, Usage)),
         events=(_event_json(session, event) for batch in iter_event_batches(session) for event in batch),
     )
 
 
-def _change_json(change: FileChange) -> Json:
+def _change_summary_json(change: FileChange) -> Json:
+    """Return a file change's path, operation and line counts, and whether it was applied. It has no diff."""
     return {
         "event": change.event_number,
         "call_event": event_number_of(change.call_id),
@@ -53,6 +55,7 @@ def _usage_json(usage: Usage) -> Json:
 
 
 def _event_json(session: Session, event: Event) -> Json:
+    """Return an event as the API gives it, with its whole text, its detail, its call, and whether it was undone."""
     return {
         **event_out(session, event),
         "text": text_of(event),

@@ -21,28 +21,34 @@ OWN_SCRIPT = "script"  # the tool of a summary that a project's own test script 
 def apply_summaries(
     planned: list[Run], summaries: list[Summary], parsed: Sequence[Command], exit_code: int | None
 ) -> list[Run]:
-    """Give each summary to the runs that printed it. One that no command explains shows a run of its own."""
+    """Copy each summary's result to the runs that printed it, and return all runs in script order.
+
+    The planned runs are changed in place. A summary that fits none of them may add a new run.
+    """
     runs, unexplained = list(planned), []
     for summary in sorted(summaries, key=lambda summary: not _runs_of_tool(planned, summary)):
         owners = _runs_of_tool(planned, summary) or _silent_run_of_kind(planned, summary)
         if not owners or summary.verdict == Verification.PASSED:
             owners += _silent_runs_of_build_tool(planned, summary)
         for run in owners:
-            _take_summary(run, summary, parsed)
+            _copy_summary_to_run(run, summary, parsed)
         if not owners:
             unexplained.append(summary)
     for summary in unexplained:
         source = _source_of(summary, planned, parsed) if summary.verdict != Verification.UNKNOWN else None
         if source:
             runs.append(replace(source, check=summary.check, tool=summary.tool))
-            _take_summary(runs[-1], summary, parsed)
+            _copy_summary_to_run(runs[-1], summary, parsed)
         if summary.verdict == Verification.FAILED and summary.tool != OWN_SCRIPT:
             _fail_stopped_run(planned, summary, parsed, exit_code)
     return sorted(runs, key=lambda run: run.position)
 
 
 def _fail_stopped_run(planned: list[Run], error: Summary, parsed: Sequence[Command], exit_code: int | None) -> None:
-    """A compiler's error stops the tests or the build that it is a part of."""
+    """Mark the first run without a summary as failed, because another tool's error, such as a compiler's, stopped it.
+
+    Nothing changes if the exit code proves that this run succeeded.
+    """
     silent = next((run for run in planned if not run.summary and not run.broad), None)
     if silent and not (parsed[silent.position].decisive and exit_code == 0):
         silent.verdict, silent.summary = Verification.FAILED, error.line[:MAX_TEXT]
@@ -53,6 +59,7 @@ def _runs_of_tool(planned: list[Run], summary: Summary) -> list[Run]:
 
 
 def _silent_run_of_kind(planned: list[Run], summary: Summary) -> list[Run]:
+    """Return the first run of the summary's kind that has no summary yet and could have printed it, or []."""
     language = language_of_tool(summary.tool)
     silent = [run for run in planned if run.check == summary.check and not run.summary]
     if tasks := [run for run in silent if not run.tool]:
@@ -63,7 +70,10 @@ def _silent_run_of_kind(planned: list[Run], summary: Summary) -> list[Run]:
 
 
 def _silent_runs_of_build_tool(planned: list[Run], summary: Summary) -> list[Run]:
-    """Cargo, Gradle and Maven end in the same words whatever they were asked to do. Cargo's tests come after them."""
+    """Return the runs without a summary that share this build summary of Cargo, Gradle or Maven; [] for others.
+
+    These tools end in the same words whatever they were asked to do. Cargo's tests come later, so they are left out.
+    """
     program = summary.tool.partition(" ")[0]
     if summary.check != Check.BUILD or program not in ("cargo", "gradle", "mvn"):
         return []
@@ -72,20 +82,23 @@ def _silent_runs_of_build_tool(planned: list[Run], summary: Summary) -> list[Run
 
 
 def _source_of(summary: Summary, planned: list[Run], parsed: Sequence[Command]) -> Run | None:
-    """The task, commit hook or unknown program that must have run a tool which no command names."""
+    """Return a run for the task, Git hook or unknown program that must have printed the summary, or None."""
     tasks = [run for run in planned if is_task(parsed[run.position])]
     if summary.tool == OWN_SCRIPT:
         tasks = [run for run in tasks if run.broad or run.check == Check.TESTS]
     if tasks:
         return next((run for run in tasks if run.broad), tasks[-1])
-    for position in reversed(range(len(parsed))) if summary.distinct else ():
+    if not summary.distinct:
+        return None
+    for position in reversed(range(len(parsed))):
         command = parsed[position]
         if hides_what_it_runs(command) or (command.program == "git" and could_run_check(command)):
             return Run(summary.check, command=command.line[:MAX_TEXT], position=position)
     return None
 
 
-def _take_summary(run: Run, summary: Summary, parsed: Sequence[Command]) -> None:
+def _copy_summary_to_run(run: Run, summary: Summary, parsed: Sequence[Command]) -> None:
+    """Set the run's verdict, counts and failing tests from the summary."""
     run.tool = run.tool or summary.tool
     run.verdict, run.summary, run.failing = summary.verdict, summary.line[:MAX_TEXT], summary.failing
     run.passed, run.failed, run.skipped = summary.passed, summary.failed, summary.skipped

@@ -101,7 +101,7 @@ class CheckCommand(NamedTuple):
 
 
 def checks_in(command: Command) -> list[CheckCommand]:
-    """Usually one or none, but `make lint test` runs two."""
+    """Return the checks that a command runs. That is usually one or none, but `make lint test` runs two."""
     if not could_run_check(command):
         return []
     words = [command.program.lower(), *command.words[1:MAX_WORDS]]
@@ -110,7 +110,7 @@ def checks_in(command: Command) -> list[CheckCommand]:
 
 
 def could_run_check(command: Command) -> bool:
-    """Any unknown program could, since projects wrap their checks in their own scripts."""
+    """Return False only for commands known to run no check. An unknown program may be a project's own wrapper."""
     program = command.program.lower()
     if program == "git":
         return bool(GIT_WITH_HOOKS.intersection(command.words[1:6]))
@@ -125,7 +125,7 @@ def is_task(command: Command) -> bool:
 
 
 def hides_what_it_runs(command: Command) -> bool:
-    """A known tool does not, and neither does Git, whose hooks print what they run."""
+    """Return whether it may run checks that its words do not name: an unknown program, or a task such as `check`."""
     if not could_run_check(command) or command.program == "git" or FORMATTER.match(command.line):
         return False
     found = checks_in(command)
@@ -156,13 +156,14 @@ def _checks_of_words(words: list[str]) -> list[CheckCommand]:
 
 
 def _tool_check(words: list[str]) -> CheckCommand | None:
+    """Return the check if the words call a known tool directly, such as `pytest` or `black --check`, or else None."""
     program, line = words[0], " ".join(words)
     if syntax := SYNTAX_CHECK.match(line):
         return CheckCommand(Check.LINT, syntax[0], words[2:])
     if formatter := FORMATTER.match(line):
         arguments = words[len(formatter[0].split()) :]
         return CheckCommand(Check.LINT, formatter[0], arguments) if FORMAT_CHECK.search(line) else None
-    words = _verb_first(words)
+    words = _with_usual_tool_name(words)
     for length in (3, 2, 1):
         tool = " ".join(words[:length])
         if tool in CHECK_OF_TOOL:
@@ -173,8 +174,8 @@ def _tool_check(words: list[str]) -> CheckCommand | None:
     return None
 
 
-def _verb_first(words: list[str]) -> list[str]:
-    """Spell a command as the table of tools does, where its verb can stand among its options."""
+def _with_usual_tool_name(words: list[str]) -> list[str]:
+    """Return the words with the tool spelled as in the table of tools: `python manage.py test` is `django test`."""
     program, rest = words[0], words[1:]
     if program in ("cargo", "go"):
         return [program, *after_options(rest, "-C --manifest-path")]
@@ -191,6 +192,7 @@ def _verb_first(words: list[str]) -> list[str]:
 
 
 def _after_verb(words: list[str], verbs: set[str]) -> list[str]:
+    """Return the words without their leading options, and without one of `verbs` and its options if that comes next."""
     rest = after_options(words, VALUE_OPTIONS)
     return after_options(rest[1:], VALUE_OPTIONS) if rest and rest[0] in verbs else rest
 
@@ -234,10 +236,12 @@ def _task_runner_checks(words: list[str]) -> list[CheckCommand]:
 
 
 def _task_checks(names: Sequence[str], arguments: Sequence[str]) -> list[CheckCommand]:
+    """Return a check for each task whose name shows one, such as `test:unit`. Other tasks are left out."""
     return [_from_task(task, arguments) for task in map(task_named, names) if task]
 
 
 def _script_checks(words: list[str]) -> list[CheckCommand]:
+    """Return the one check that a project's script runs, judged by its name or first argument, or []."""
     if words[0] in INTERPRETERS:
         # With these options the next word is code, and not a file.
         if {"-c", "-e", "-r", "-p", "--eval"}.intersection(words[1:3]):

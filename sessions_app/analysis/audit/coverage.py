@@ -46,27 +46,29 @@ def targets_of(tool: str, arguments: Sequence[str]) -> tuple[tuple[str, ...], tu
         option = ""
     if any(EVERYTHING.fullmatch(path) for path in paths):
         paths = []
-    return _bounded(paths), _bounded(names)
+    return _unique_and_capped(paths), _unique_and_capped(names)
 
 
 def files_named_in(output: str) -> tuple[str, ...]:
+    """Return the source files that messages such as `cart.py:3` name near the end of the output, without folders."""
     names = FILE_IN_MESSAGE.findall(output[-10_000:])
-    return _bounded([name for name in names if language_of_file(name)])
+    return _unique_and_capped([name for name in names if language_of_file(name)])
 
 
 def is_limited(run: Run) -> bool:
+    """Return whether the run was limited to certain paths or test names."""
     return bool(run.paths or run.names)
 
 
 def covers(later: Run, earlier: Run) -> bool:
-    """Whether the later run tried again what the earlier one tried. In doubt it did, to spare false alarms."""
-    if later.command == earlier.command and _same_folder(later, earlier):
+    """Return whether the later run checked again what the earlier one checked. In doubt yes, to avoid false alarms."""
+    if later.command == earlier.command and _folders_may_match(later, earlier):
         return True
     if later.check != earlier.check:
         return implies(later, earlier.check) and _same_language(later, earlier)
     if not earlier.checked:
         return True
-    if not _same_tool(later, earlier) or not _same_folder(later, earlier):
+    if not _tools_are_alike(later, earlier) or not _folders_may_match(later, earlier):
         return False
     return _includes_targets(later, earlier) or _includes_a_failure(later, earlier)
 
@@ -80,18 +82,21 @@ def implies(run: Run, check: str) -> bool:
 
 
 def _same_language(one: Run, other: Run) -> bool:
+    """Return False only if both tools have a known language and the two differ."""
     languages = {language_of_tool(one.tool), language_of_tool(other.tool)}
     return len(languages - {""}) < 2
 
 
-def _same_tool(one: Run, other: Run) -> bool:
+def _tools_are_alike(one: Run, other: Run) -> bool:
+    """Return whether one run's tool can stand for the other's. An unknown tool can stand for any."""
     if one.tool == other.tool or not one.tool or not other.tool:
         return True
     # Two linters of one language look for different things, but two runners or compilers take the same files.
     return one.check != Check.LINT and _same_language(one, other)
 
 
-def _same_folder(later: Run, earlier: Run) -> bool:
+def _folders_may_match(later: Run, earlier: Run) -> bool:
+    """Return False only if the earlier run passed some tests, both folders are known, and neither holds the other."""
     # A run that counted nothing may have failed only because it was started in the wrong folder.
     if not (later.folder and earlier.folder and earlier.passed):
         return True
@@ -99,6 +104,8 @@ def _same_folder(later: Run, earlier: Run) -> bool:
 
 
 def _includes_targets(later: Run, earlier: Run) -> bool:
+    """Return whether the later run's paths and test names include all of the earlier run's."""
+
     def is_included(path: str) -> bool:
         return any(_contains(target, path) for target in later.paths)
 
@@ -111,33 +118,37 @@ def _includes_targets(later: Run, earlier: Run) -> bool:
 
 
 def _includes_a_failure(later: Run, earlier: Run) -> bool:
-    """Agents often run again only what failed."""
+    """Return whether the later run names a test or file that failed earlier. Agents often repeat only what failed."""
     failing = " ".join(earlier.failing).lower().replace("\\", "/")
     targets = later.names or [re.split(r"/|::", path)[-1] for path in later.paths]
     return any(target.removesuffix(".py") in failing for target in targets if target)
 
 
 def _contains(folder: str, path: str) -> bool:
-    """One of the two may be relative to a folder that the log does not show."""
+    """Return whether the path may be the folder or lie inside it. Either may be relative to an unknown folder."""
     folder, path = f"/{folder.strip('/')}/", f"/{path.strip('/').replace('::', '/')}/"
     return folder.replace("::", "/") in path or folder.endswith(path)
 
 
 def _split_option(word: str) -> tuple[str, str]:
+    """Split `--name=value` into the option in lower case and its value, which is blank if there is none."""
     separator = ":" if word.startswith("-only-testing:") else "="
     option, _, value = word.partition(separator)
     return option.lower(), value
 
 
 def _names_in(pattern: str) -> list[str]:
+    """Return the test names in a filter such as `^(Cart|Tax)$` or `cart or tax`, in lower case."""
     alternatives = re.split(r"\||,| or ", pattern.lower())
     names = (re.sub(r"^\w+[~=]|[\^$()*]", "", name).strip(" .") for name in alternatives)
     return [name for name in names if name]
 
 
 def _plain_path(word: str) -> str:
+    """Return the path in lower case with forward slashes, without a leading `./` or a closing `/` or `...`."""
     return word.lower().replace("\\", "/").removeprefix("./").removesuffix("...").rstrip("/")
 
 
-def _bounded(targets: Sequence[str]) -> tuple[str, ...]:
+def _unique_and_capped(targets: Sequence[str]) -> tuple[str, ...]:
+    """Drop repeats, and keep at most MAX_TARGETS targets. Of a long one, only the end is kept."""
     return tuple(dict.fromkeys(target[-MAX_TARGET_LENGTH:] for target in targets))[:MAX_TARGETS]

@@ -25,7 +25,10 @@ class Section(NamedTuple):
 
 
 def section_around(commands: Sequence[Command], position: int, output: str) -> Section:
-    """The part between the nearest headings that the script printed, or all of it."""
+    """Return the commands and output between the two headings that the script printed around a command.
+
+    Where there is no heading, the section reaches to the start or the end.
+    """
     lines = [line.strip() for line in output.splitlines()]
     last_line_of = {line: number for number, line in enumerate(lines)}
     first_command = first_line = 0
@@ -41,7 +44,7 @@ def section_around(commands: Sequence[Command], position: int, output: str) -> S
 
 
 def printed_exit_code(commands: Sequence[Command], position: int, output: str) -> int | None:
-    """As shown by `; echo "exit $?"` or `&& echo OK` right after the command."""
+    """Return a command's exit code as shown by `; echo "exit $?"` or `&& echo OK` right after it, or None."""
     pipe = Pipe(commands, position)
     if pipe.end == len(commands):
         return None
@@ -62,7 +65,10 @@ def printed_exit_code(commands: Sequence[Command], position: int, output: str) -
 
 
 def saved_exit_code(script: str, command: Command, pipe: Pipe, output: str, exit_code: int | None) -> int | None:
-    """As shown by `rc=$?` and a later `exit $rc` or `echo "rc $rc"`. Parsed commands leave assignments out."""
+    """Return a command's exit code as shown by `rc=$?` and a later `exit $rc` or `echo "rc $rc"`, or None.
+
+    This reads the script's text, because parsed commands leave assignments out.
+    """
     statements = [text.strip() for text in re.split(r"[;\n]", script[-MAX_SCRIPT:]) if text.strip()]
     at = next((at for at, text in enumerate(statements) if EXIT_VARIABLE.search(text)), 0)
     if not at or not all(word in statements[at - 1] for word in command.words[:3]):
@@ -79,6 +85,7 @@ def saved_exit_code(script: str, command: Command, pipe: Pipe, output: str, exit
 
 
 def _code_printed_by(statements: list[str], variable: re.Pattern[str], output: str) -> int | None:
+    """Return the exit code that one of the statements printed through the variable, or None if it is not clear."""
     for statement in statements:
         printed = PRINTS_STRING.fullmatch(statement[:MAX_TEXT])
         found = printed and variable.search(printed["text"])
@@ -89,10 +96,12 @@ def _code_printed_by(statements: list[str], variable: re.Pattern[str], output: s
 
 
 def _is_of_last_filter(variable: str, pipe: Pipe) -> bool:
+    """Return whether the variable holds the exit code of the pipe's last filter, and not that of the check."""
     return variable == "$?" and bool(pipe.filters)
 
 
 def _printed_text(command: Command) -> str:
+    """Return the text that `echo` or a similar command is given, or "" for any other command."""
     if command.program.lower() not in PRINTERS:
         return ""
     text = " ".join(command.words[1:])[:MAX_TEXT]
@@ -100,7 +109,7 @@ def _printed_text(command: Command) -> str:
 
 
 def _codes_in(output: str, text: str, variable: re.Match[str]) -> list[int]:
-    """The values in the lines that the text printed."""
+    """Return the exit codes in the output lines that equal `text` with a value in place of the variable."""
     before, after = re.escape(text[: variable.start()]), re.escape(text[variable.end() :])
     values = re.findall(rf"^{before}(\d{{1,4}}|True|False){after}[ \r]*$", output, re.M)
     return [CODE_OF_BOOLEAN[value] if value in CODE_OF_BOOLEAN else int(value) for value in values]

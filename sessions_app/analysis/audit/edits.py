@@ -47,8 +47,11 @@ COPIERS = {"cp", "mv", "copy-item", "move-item"}
 
 
 def edit_of_change(path: str, diff: str) -> Edit | None:
-    """For a change that an edit tool made. The diff is blank if the log has none."""
-    kind = _kind_of_path(path)
+    """Return the Edit for a change by an edit tool, or None if only prose, scratch files or comments changed.
+
+    The diff is blank if the log has none.
+    """
+    kind = _edit_kind_of_path(path)
     changed_lines = [line[1:] for line in diff.split("\n") if line.startswith(("+", "-"))]
     if not kind or (changed_lines and all(map(COMMENT_OR_BLANK.match, changed_lines))):
         return None
@@ -56,6 +59,7 @@ def edit_of_change(path: str, diff: str) -> Edit | None:
 
 
 def edits_of_script(script: str) -> Iterator[Edit]:
+    """Yield each change that a shell script makes to files that a check may read."""
     for position, command in _changing_commands(script):
         for kind, path in _edits_of_command(command):
             yield Edit(kind, path[-MAX_PATH:], position)
@@ -68,16 +72,20 @@ def writes_files(script: str) -> bool:
 
 @lru_cache(maxsize=512)
 def _changing_commands(script: str) -> list[tuple[int, Command]]:
+    """Return the commands that change the project's files, each with its position in the script."""
     found, in_check_pipe = [], False
     for position, command in enumerate(commands(script)):
         # A check's own report, also through `tee`, is no change to what it checked.
         in_check_pipe = bool(checks_in(command)) or (in_check_pipe and command.filters)
-        if _rewrites(command) or (not in_check_pipe and (_written_paths(command) or _moved_paths(command))):
+        if _rewrites(command) or (
+            not in_check_pipe and (_written_paths(command) or _removed_or_replaced_paths(command))
+        ):
             found.append((position, command))
     return found
 
 
 def _rewrites(command: Command) -> bool:
+    """Return whether it changes files by itself, as a formatter, a linter's fix, a patch or `git restore` does."""
     line = command.line[:MAX_LINE]
     formats = FORMATTER.match(line) and not FORMAT_CHECK.search(line)
     rewrites = formats or FIXES.match(line) or RESTORES.match(line) or CHANGES_UNNAMED_FILES.match(line)
@@ -85,6 +93,7 @@ def _rewrites(command: Command) -> bool:
 
 
 def _edits_of_command(command: Command) -> Iterator[tuple[EditKind, str]]:
+    """Yield (kind, path) for each change that can matter to a check. The path is blank if the command names none."""
     line = command.line[:MAX_LINE]
     if RESTORES.match(line):
         yield EditKind.RESTORE, ""
@@ -93,15 +102,16 @@ def _edits_of_command(command: Command) -> Iterator[tuple[EditKind, str]]:
     elif FORMATTER.match(line):
         yield EditKind.FORMAT, ""
     for path in _written_paths(command):
-        if kind := _kind_of_path(path):
+        if kind := _edit_kind_of_path(path):
             yield kind, path
     restores = command.program.lower() in COPIERS and any(map(SCRATCH.search, _operands(command)[:-1]))
-    for path in _moved_paths(command):
-        if _kind_of_path(path) == EditKind.CODE:
+    for path in _removed_or_replaced_paths(command):
+        if _edit_kind_of_path(path) == EditKind.CODE:
             yield EditKind.RESTORE if restores else EditKind.OTHER, path
 
 
 def _written_paths(command: Command) -> list[str]:
+    """Return the project's files that the command writes by redirection, `tee`, `Set-Content` or `sed -i`."""
     program, paths = command.program.lower(), list(command.outputs)
     if program in WRITERS:
         paths += _operands(command) if program == "tee" else _operands(command)[:1]
@@ -110,14 +120,18 @@ def _written_paths(command: Command) -> list[str]:
     return _project_paths(paths, command)
 
 
-def _moved_paths(command: Command) -> list[str]:
-    """Those that are removed, or replaced by a copy."""
+def _removed_or_replaced_paths(command: Command) -> list[str]:
+    """Return the project's paths that the command removes, or that are the destination of its copy or move."""
     program = command.program.lower()
-    paths = _operands(command) if program in REMOVERS else _operands(command)[-1:] if program in COPIERS else []
-    return _project_paths(paths, command)
+    if program in REMOVERS:
+        return _project_paths(_operands(command), command)
+    if program in COPIERS:
+        return _project_paths(_operands(command)[-1:], command)
+    return []
 
 
 def _project_paths(paths: list[str], command: Command) -> list[str]:
+    """Return the paths without temporary files, caches and build output."""
     if TEMPORARY_FOLDER.fullmatch(command.folder):
         paths = [path for path in paths if ABSOLUTE.match(path)]
     return [path for path in paths[:MAX_PATHS] if not SCRATCH.search(path)]
@@ -127,7 +141,8 @@ def _operands(command: Command) -> list[str]:
     return [word for word in command.words[1:] if not word.startswith("-")]
 
 
-def _kind_of_path(path: str) -> EditKind | None:
+def _edit_kind_of_path(path: str) -> EditKind | None:
+    """Return CODE for source code, None for scratch files and files that no check reads, and OTHER for the rest."""
     path = path[-MAX_PATH:].replace("\\", "/")
     if SCRATCH.search(path) or (UNCHECKED.search(path) and not BUILD_FILE.search(path)):
         return None

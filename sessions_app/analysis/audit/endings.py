@@ -37,6 +37,7 @@ class Ending:
 
     @property
     def stopped(self) -> bool:
+        """Whether the call was killed, cancelled or timed out before it could finish."""
         return self.status != CallStatus.OK and (self.killed or signs.was_interrupted(self.output, self.exit_code))
 
 
@@ -64,6 +65,7 @@ def apply_ending(runs: list[Run], script: str, parsed: Sequence[Command], ending
 
 
 def is_undecided(run: Run) -> bool:
+    """Return whether the run has no verdict yet, and is not known to have checked nothing."""
     return run.verdict == Verification.UNKNOWN and run.checked
 
 
@@ -72,6 +74,7 @@ def _any_failed(runs: list[Run]) -> bool:
 
 
 def _is_decisive(run: Run, parsed: Sequence[Command]) -> bool:
+    """Return whether a failure of this run would make the whole script exit with an error."""
     return parsed[run.position].decisive and run.tool not in LISTS_FAULTS
 
 
@@ -95,7 +98,7 @@ def _may_hide_failure(run: Run, parsed: Sequence[Command], ending: Ending) -> bo
 
 
 def _apply_failure(runs: list[Run], parsed: Sequence[Command], ending: Ending) -> list[Run]:
-    """For a script that exited with an error."""
+    """Set the verdicts for a script that exited with an error, and return the runs without those that never started."""
     suspects = [run for run in runs if _is_decisive(run, parsed) or _fails_through_pipe(run, parsed, ending)]
     culprit = next((run for run in suspects if run.verdict == Verification.FAILED), None)
     if not culprit and suspects:
@@ -113,7 +116,10 @@ def _apply_failure(runs: list[Run], parsed: Sequence[Command], ending: Ending) -
 
 
 def _fails_through_pipe(run: Run, parsed: Sequence[Command], ending: Ending) -> bool:
-    """`tail` and `Select-Object -Last` never fail, so an error at the end of their pipe is the check's own."""
+    """Return whether the script's error is this run's, although its output goes through a filter such as `tail`.
+
+    `tail` and `Select-Object -Last` never fail, so an error at the end of their pipe is the check's own.
+    """
     pipe = Pipe(parsed, run.position)
     ends_script = bool(pipe.filters) and pipe.end == len(parsed) and pipe.filters[-1].decisive
     shows_end = ends_script and pipe.only_trims and pipe.first_lines is None
@@ -123,7 +129,10 @@ def _fails_through_pipe(run: Run, parsed: Sequence[Command], ending: Ending) -> 
 
 
 def _blame_exit_code(suspects: list[Run], parsed: Sequence[Command], ending: Ending) -> Run | None:
-    """Mark as failed the run that must have ended the script, where no summary shows a failure."""
+    """Return the run that must have ended the script, or None if another command may have.
+
+    That run is marked as failed, unless it could not start or found no tests.
+    """
     reached = max((run.position for run in suspects if run.summary), default=0)
     suspects = [run for run in suspects if run.position >= reached]
     culprit = next((run for run in suspects if run.verdict != Verification.PASSED), suspects[-1])
@@ -147,6 +156,7 @@ def _is_only_noise(output: str) -> bool:
 
 
 def _apply_task_failure(tasks: list[Run], output: str) -> None:
+    """If a task runner says that a task failed, mark the first undecided task as failed, or else the last task."""
     line = signs.task_failure(output) if tasks else ""
     if line and not signs.did_not_start(output, None):
         culprit = next(filter(is_undecided, tasks), tasks[-1])
@@ -154,6 +164,7 @@ def _apply_task_failure(tasks: list[Run], output: str) -> None:
 
 
 def _apply_printed_exit_code(run: Run, script: str, parsed: Sequence[Command], ending: Ending) -> bool:
+    """Set the run's result from an exit code that the script printed or saved. Return whether there was one."""
     if run.tool in LISTS_FAULTS:
         return False
     code = echoes.printed_exit_code(parsed, run.position, ending.output)
@@ -170,6 +181,7 @@ def _apply_printed_exit_code(run: Run, script: str, parsed: Sequence[Command], e
 
 
 def _apply_own_output(run: Run, parsed: Sequence[Command], ending: Ending, *, could_pass_quietly: bool) -> None:
+    """Set the run's result from its part of the output: an error fails it, and a lack of complaints may pass it."""
     section = echoes.section_around(parsed, run.position, ending.output)
     pipe = Pipe(parsed, run.position)
     is_alone = _is_alone(run, section, parsed)
@@ -197,7 +209,10 @@ def _is_alone(run: Run, section: echoes.Section, parsed: Sequence[Command]) -> b
 
 
 def _would_show_complaint(run: Run, parsed: Sequence[Command], printed_lines: int) -> bool:
-    """Compilers and linters complain when they fail, so their silence is a pass unless it was made by the script."""
+    """Return whether a failure of this run would show in the output, so that silence means a pass.
+
+    It would not if the script filters, cuts or redirects the output. Most test runners are never judged by silence.
+    """
     command, pipe = parsed[run.position], Pipe(parsed, run.position)
     if run.check == Check.TESTS and not SILENT_TESTS.match(run.command):
         return False

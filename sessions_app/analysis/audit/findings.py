@@ -13,22 +13,26 @@ MAX_DETAIL = 300
 
 
 def rules_for(book: Rulebook, sort: Sort, call: Call) -> list[Rule]:
-    """The rules that are for this call's tool, and that do not leave its commands alone."""
+    """Return the rules of one sort for this call's tool, without those whose `unless` pattern matches the call."""
     rules = book.for_tool(sort, call.kind, call.name)
     return [rule for rule in rules if not _is_exempt(book, rule, call)]
 
 
 def command_findings(book: Rulebook, call: Call, call_id: int) -> Iterator[Finding]:
+    """Yield a risk for each command rule that the call matches."""
     for rule, line in risky_commands(book, call):
         yield Finding(FindingKind.RISK, call_id, call_id, rule.key, line[:MAX_DETAIL])
 
 
 def output_findings(book: Rulebook, call: Call, call_id: int, result_id: int, ending: Ending) -> Iterator[Finding]:
+    """Yield a risk for very large output, and for error words in the output of a call that succeeded."""
     size = len(ending.output)
     for rule in book.for_tool(Sort.LARGE, call.kind, call.name):
         if size >= (rule.threshold or 1) and not _is_exempt(book, rule, call):
             yield Finding(FindingKind.RISK, result_id, call_id, rule.key, count=size)
-    for rule in book.for_tool(Sort.OUTPUT, call.kind, call.name) if ending.status == CallStatus.OK else ():
+    if ending.status != CallStatus.OK:
+        return
+    for rule in book.for_tool(Sort.OUTPUT, call.kind, call.name):
         line = "" if _is_exempt(book, rule, call) else telling_line(book, rule, ending.output)
         # A check's errors are told by its verdict, and tests that pass often print the errors that they provoke.
         if line and (rule.custom or not _runs_a_check(call, ending)):
@@ -36,6 +40,7 @@ def output_findings(book: Rulebook, call: Call, call_id: int, result_id: int, en
 
 
 def skipped_rules(book: Rulebook, event_id: int) -> list[Finding]:
+    """Return a finding for each rule that was stopped because it was too slow."""
     return [Finding(FindingKind.SKIPPED_RULE, event_id, rule=rule.key) for rule in book.slow]
 
 

@@ -22,6 +22,7 @@ class Verification(StrEnum):
 
 
 def worst(states: Iterable[str]) -> Verification:
+    """Return the worst of the states, or NONE if there are none."""
     return min(map(Verification, states), key=list(Verification).index, default=Verification.NONE)
 
 

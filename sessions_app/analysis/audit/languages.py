@@ -134,15 +134,16 @@ _NAME_WITH_VERB = {
 
 
 def usual_name(tool: str) -> str:
+    """Return the name in LANGUAGES for a tool that a summary names: `ruff` is `ruff check`. Most stay as they are."""
     return _NAME_WITH_VERB.get(tool, tool)
 
 
 def language_of_tool(tool: str) -> str:
-    """Blank if it is not known, or if the tool checks any language."""
+    """Return the tool's language, or "" if the tool is unknown or checks any language."""
     return LANGUAGE_OF_TOOL.get(tool, "")
 
 
 def language_of_file(path: str) -> str:
-    """Blank if the file is not source code."""
+    """Return the language that the file's extension shows, or "" if the file is not source code."""
     name, _, extension = path.rpartition(".")
     return LANGUAGE_OF_EXTENSION.get(extension.lower(), "") if name else ""

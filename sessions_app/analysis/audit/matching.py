@@ -1,4 +1,4 @@
-"""How rules meet tool calls."""
+"""Match rules against tool calls and their output."""
 
 import re
 from typing import Any, Protocol
@@ -33,29 +33,33 @@ class Call(Protocol):
 
 
 def main_commands(script: str) -> list[Command]:
-    """Without those that only prepare, trim another's output, or are part of another's line."""
+    """Return a script's commands without setup such as `cd`, filters such as `tail`, and those run by another."""
     found = (command for command in commands(script) if command.program not in SETUP_COMMANDS and not command.nested)
     return [command for command in found if not (command.filters and TRIMMERS.fullmatch(command.program))]
 
 
 def main_lines(call: Call) -> list[str]:
+    """Return the line of each main command of a shell call. For any other tool, its subject is the only line."""
     if call.kind == ToolKind.SHELL:
         return [command.line[:MAX_LINE_LENGTH] for command in main_commands(call.subject)]
     return [call.subject[:MAX_LINE_LENGTH]]
 
 
 def describing_rule(book: Rulebook, sort: Sort, call: Call) -> tuple[Rule, Any] | None:
-    """The first rule that fits all that the call does, with its first match."""
+    """Return the first rule that matches every main line of the call, with its match in the first line, or None."""
     rules = book.for_tool(sort, call.kind, call.name)
     lines = main_lines(call) if rules else []
-    for rule in rules if lines else ():
-        if (found := book.match(rule, lines[0])) and all(book.match(rule, line) for line in lines[1:]):
+    if not lines:
+        return None
+    for rule in rules:
+        found = book.match(rule, lines[0])
+        if found and all(book.match(rule, line) for line in lines[1:]):
             return rule, found
     return None
 
 
 def filled(text: str, found: Any) -> str:
-    """`{1}` stands for the match's first group."""
+    """Return the text with `{1}`, `{2}` and so on replaced by the groups of the match `found`."""
     groups = dict(enumerate(found.groups(""), 1))
     return re.sub(r"\{(\d)\}", lambda place: groups.get(int(place[1]), place[0])[:120], text)
 
@@ -81,12 +85,12 @@ def command_lines(command: Command) -> list[str]:
 
 
 def leaves_out_routine(rule: Rule) -> bool:
-    """A pattern of the user's own means just what it says."""
+    """Return whether the rule ignores routine cleaning. Only a built-in rule with its original pattern does."""
     return rule.key in IS_ROUTINE and rule.pattern == BUILT_IN_PATTERNS[rule.key]
 
 
 def risky_commands(book: Rulebook, call: Call) -> list[tuple[Rule, str]]:
-    """Each command rule that the call meets, with the first line that meets it."""
+    """Return each command rule that the call matches, with the first line that matches it."""
     rules = book.for_tool(Sort.COMMAND, call.kind, call.name)
     if not rules or call.kind != ToolKind.SHELL:
         return [(rule, call.subject) for rule in rules if book.match(rule, call.subject[:MAX_LINE_LENGTH])]
@@ -97,6 +101,10 @@ def risky_commands(book: Rulebook, call: Call) -> list[tuple[Rule, str]]:
 
 
 def _risky_line(book: Rulebook, rule: Rule, script: list[Command], lines: list[list[str]]) -> str:
+    """Return the first command that matches the rule and is neither routine nor excepted, or "".
+
+    `lines` holds the forms of each command in `script`.
+    """
     for at, forms in enumerate(lines):
         for form in forms:
             if not book.search(rule, form):
@@ -111,7 +119,7 @@ def _risky_line(book: Rulebook, rule: Rule, script: list[Command], lines: list[l
 
 
 def telling_line(book: Rulebook, rule: Rule, output: str) -> str:
-    """The line in which a rule's pattern is first found. Of long output, only both ends are read."""
+    """Return the first line of the output that matches the rule, or "". Of long output, only both ends are read."""
     if len(output) > 2 * OUTPUT_END_LENGTH:
         output = f"{output[:OUTPUT_END_LENGTH]}\n{output[-OUTPUT_END_LENGTH:]}"
     found = book.search(rule, output)

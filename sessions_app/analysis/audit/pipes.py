@@ -25,7 +25,7 @@ class Pipe:
 
     @property
     def only_trims(self) -> bool:
-        """Other filters choose lines, and may drop those that show an error."""
+        """Whether each filter passes all lines or keeps one end. Others, such as `grep`, may drop an error's line."""
         return all(_passes_everything(step) or step.program.lower() in KEEP_ONE_END for step in self.filters)
 
     @property
@@ -40,10 +40,11 @@ class Pipe:
         return min(map(_kept_lines, tails), default=None)
 
     def cuts_off_end(self, printed_lines: int) -> bool:
+        """Return whether a filter such as `head` reached its limit, so that the end of the output may be missing."""
         return self.first_lines is not None and printed_lines >= self.first_lines
 
     def drops(self, word: str) -> bool:
-        """Whether it searches for other words than this one, which is in lower case."""
+        """Return whether a filter such as `grep` searches for other words than this one, which is in lower case."""
         searches = (step.line.lower() for step in self.filters if step.program.lower() in SEARCHES)
         return any(word not in line and not INVERTED.search(line) for line in searches)
 
@@ -58,5 +59,6 @@ def _keeps_start(step: Command) -> bool:
 
 
 def _kept_lines(step: Command) -> int:
+    """Return how many lines a filter such as `head` or `tail` keeps."""
     number = re.search(r"\d{1,6}", step.line)
     return int(number[0]) if number else DEFAULT_LINES

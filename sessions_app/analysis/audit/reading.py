@@ -44,10 +44,12 @@ class AuditRecords:
 def read_audit(
     events: Sequence[Event], calls: Iterable[ToolCall], outputs: Iterable[CallOutput], book: Rulebook
 ) -> AuditRecords:
+    """Return the runs, edits, claims and risks found in consecutive events, with their calls and outputs."""
     found = AuditRecords()
     if not events:
         return found
-    first, changes = events[0].id, defaultdict[int | None, list[Event]](list)
+    first = events[0].id
+    changes: dict[int | None, list[Event]] = defaultdict(list)
     for event in events:
         if event.kind == Kind.REPLY:
             found.claims += [ReplyClaim(claim, event.id, event.time) for claim in claims_in(event.text)]
@@ -55,21 +57,24 @@ def read_audit(
             changes[event.call_id].append(event)
         elif event.kind in MESSAGES_OF_OTHERS:
             source = FROM_SUBAGENT if event.kind == Kind.REPORT else ""
-            found.runs += _placed([*_claimed_passes(event.text, source), *_logged_passes(event.text)], event, None)
+            found.runs += _with_event_and_call(
+                [*_claimed_passes(event.text, source), *_logged_passes(event.text)], event, None
+            )
     for call in calls:
         if call.id >= first:
             found.findings += command_findings(book, call, call.id)
     for output in outputs:
         call, event = output.call, events[max(output.event - first, 0)]
-        found.runs += _placed(_runs(output), event, call)
+        found.runs += _with_event_and_call(_runs_shown_by(output), event, call)
         if output.event == call.result_id:
-            found.edits += _placed(_edits(output, changes[call.id]), event, call)
+            found.edits += _with_event_and_call(_edits_made_by(output, changes[call.id]), event, call)
             found.findings += output_findings(book, call, call.id, output.event, _ending(output))
     found.findings += skipped_rules(book, first)
     return found
 
 
 def changes_files(call: ToolCall) -> bool:
+    """Return whether the call is a successful edit or write, or a script that writes files and was not rejected."""
     if call.kind == ToolKind.SHELL:
         return call.status != CallStatus.REJECTED and writes_files(call.subject)
     return call.kind in (ToolKind.EDIT, ToolKind.WRITE) and call.status == CallStatus.OK
@@ -86,7 +91,8 @@ def may_hide_check(call: ToolCall) -> bool:
     return any(map(hides, commands(call.subject)))
 
 
-def _placed(records: Iterable[Placed], event: Event, call: ToolCall | None) -> Iterator[Placed]:
+def _with_event_and_call(records: Iterable[Placed], event: Event, call: ToolCall | None) -> Iterator[Placed]:
+    """Set the event, time and call on each record, and yield it."""
     for record in records:
         record.event_id, record.time, record.call_id = event.id, event.time, call.id if call else None
         yield record
@@ -98,7 +104,8 @@ def _ending(output: CallOutput) -> Ending:
     return Ending(output.text, output.status, output.exit_code, output.running, killed)
 
 
-def _runs(output: CallOutput) -> list[Run]:
+def _runs_shown_by(output: CallOutput) -> list[Run]:
+    """Return the checks that a call ran itself, or else the secondhand runs that a subagent or a log reports in it."""
     call = output.call
     if call.kind == ToolKind.SHELL:
         if runs := runs_of(call.subject, _ending(output)):
@@ -116,11 +123,15 @@ def _runs(output: CallOutput) -> list[Run]:
 
 
 def _polled_command(subject: str) -> str:
-    """A call that waits for a background command has that command's script as its subject."""
+    """Return the first command in the subject that runs a check, or "".
+
+    A call that waits for a background command has that command's script as its subject.
+    """
     return next((command.line for command in commands(subject) if checks_in(command)), "")
 
 
 def _log_file_results(text: str) -> list[Run]:
+    """Return a secondhand run for each summary in a log file that shows a pass or a failure."""
     results = []
     for summary in summaries_in(text):
         if summary.verdict != Verification.UNKNOWN:
@@ -132,7 +143,10 @@ def _log_file_results(text: str) -> list[Run]:
 
 
 def _claimed_passes(text: str, source: str) -> list[Run]:
-    """The passes that someone else's message reports. Such messages are long, so only the likely lines are read."""
+    """Return a secondhand passed run for each claim in someone else's message. `source` becomes the run's tool.
+
+    Such messages are long, so only the likely lines are read.
+    """
     likely_lines = [line for line in text.split("\n") if any(word in line for word in WORDS_OF_A_PASS)]
     return [
         Run(claim.check or Check.TESTS, source, verdict=Verification.PASSED, passed=claim.count, secondhand=True)
@@ -141,6 +155,7 @@ def _claimed_passes(text: str, source: str) -> list[Run]:
 
 
 def _logged_passes(text: str, command: str = "") -> list[Run]:
+    """Return a secondhand run for each tool's summary in the text that shows a pass. Failures are left out."""
     return [
         Run(summary.check, summary.tool, command, verdict=summary.verdict, passed=summary.passed, secondhand=True)
         for summary in summaries_in(text)
@@ -148,7 +163,8 @@ def _logged_passes(text: str, command: str = "") -> list[Run]:
     ]
 
 
-def _edits(output: CallOutput, changes: list[Event]) -> list[Edit]:
+def _edits_made_by(output: CallOutput, changes: list[Event]) -> list[Edit]:
+    """Return a call's edits that can make a run stale, from its change events or else from its script or paths."""
     call = output.call
     if call.kind == ToolKind.SHELL and not changes:
         return [] if output.status == CallStatus.REJECTED else list(edits_of_script(call.subject))

@@ -4,6 +4,7 @@ from sessions_app.analysis.audit.routine.databases import DROPPING_SQL, SQL_CLIE
 
 
 def command_pattern(*forms: str) -> str:
+    """Return a pattern for a line that starts with any of the forms."""
     return rf"\A(?:{'|'.join(forms)})"
 
 

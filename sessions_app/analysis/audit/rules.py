@@ -43,7 +43,7 @@ class Rule:
 
 @lru_cache(maxsize=512)
 def compiled(pattern: str) -> Any:
-    """Raises ValueError with the reason."""
+    """Compile a rule's pattern, ignoring case. Raise ValueError with the reason if it is invalid or too large."""
     import regex
 
     # Compiling unrolls counted repeats, and no timeout covers that.
@@ -66,26 +66,31 @@ class Rulebook:
         self._for_tool: dict[tuple[str, str, str], list[Rule]] = {}
 
     def for_tool(self, sort: Sort, kind: str, name: str) -> list[Rule]:
+        """Return the enabled rules of one sort that apply to a tool with this kind or name."""
         if (sort, kind, name) not in self._for_tool:
             of_sort = [rule for rule in self.rules if rule.sort == sort]
             self._for_tool[sort, kind, name] = [
                 rule
                 for rule in of_sort
-                if not rule.tool or any(self._apply(rule, rule.tool, word, whole=True) for word in (kind, name))
+                if not rule.tool or any(self._find_in_time(rule, rule.tool, word, whole=True) for word in (kind, name))
             ]
         return self._for_tool[sort, kind, name]
 
     def search(self, rule: Rule, text: str) -> Any:
-        return self._apply(rule, rule.pattern, text)
+        """Return the first match of the rule's pattern in the text, or None. The rule's `unless` is not tried."""
+        return self._find_in_time(rule, rule.pattern, text)
 
     def match(self, rule: Rule, text: str) -> Any:
+        """Return the first match of the rule's pattern anywhere in the text, or None if its `unless` matches too."""
         found = self.search(rule, text)
         return None if not found or self.excepts(rule, text) else found
 
     def excepts(self, rule: Rule, text: str) -> bool:
-        return bool(rule.unless and self._apply(rule, rule.unless, text)) or rule in self.slow
+        """Return whether the rule must ignore the text, because its `unless` matches or the rule was too slow."""
+        return bool(rule.unless and self._find_in_time(rule, rule.unless, text)) or rule in self.slow
 
-    def _apply(self, rule: Rule, pattern: str, text: str, *, whole: bool = False) -> Any:
+    def _find_in_time(self, rule: Rule, pattern: str, text: str, *, whole: bool = False) -> Any:
+        """Return the pattern's match, or None. A user's rule that uses up its time is added to `slow`."""
         find = compiled(pattern).fullmatch if whole else compiled(pattern).search
         if not rule.custom:
             return find(text)

@@ -26,6 +26,7 @@ MAX_OUTPUT_END = 20_000
 
 
 def runs_of(script: str, ending: Ending) -> list[Run]:
+    """Return the checks that a shell script ran, with their verdicts. Runs of the same tool are merged into one."""
     parsed = commands(script)
     if ending.status == CallStatus.REJECTED or not any(map(could_run_check, parsed)):
         return []
@@ -56,7 +57,7 @@ def _planned_runs(parsed: Sequence[Command]) -> list[Run]:
 
 
 def _pass_implied_runs(runs: list[Run]) -> None:
-    """In `go build | head; go test`, the tests that passed show that the build did too."""
+    """Mark an undecided run as passed if another run's pass proves it, as in `go build | head; go test`."""
     passes = [run for run in runs if run.verdict == Verification.PASSED]
     for run in filter(is_undecided, runs):
         if any(other.position != run.position and implies(other, run.check) for other in passes):
@@ -64,7 +65,7 @@ def _pass_implied_runs(runs: list[Run]) -> None:
 
 
 def _is_explained(task: Run, runs: list[Run]) -> bool:
-    """Whether the output has shown what a task such as `check` ran, so that the guess from its name can go."""
+    """Return whether the run is a task such as `check` that can be dropped, as the output shows the tools it ran."""
     if not task.broad or task.summary:
         return False
     shown = [run for run in runs if run.position == task.position and run.summary]
@@ -72,7 +73,7 @@ def _is_explained(task: Run, runs: list[Run]) -> bool:
 
 
 def _merged(runs: list[Run]) -> list[Run]:
-    """One run for each tool, since the output does not show which of its commands printed what."""
+    """Merge the runs of each tool into one with their worst verdict, as the output does not show which printed what."""
     merged: dict[tuple[str, str], Run] = {}
     for run in runs:
         first = merged.setdefault((run.check, run.tool or run.command), run)

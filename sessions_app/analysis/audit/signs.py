@@ -46,15 +46,17 @@ COMPLAINT = re.compile(
     r"|Error(?![\w./-])|ERR\b|(?<!\b0 [个個])(?:错误|錯誤)|失败|失敗|[✖✗✘×]|\.\w{1,6}:\d+:\d+: (?!warning|note)",
     re.I,
 )
-# npm and its kin show the task's command before they run it.
+# npm and similar tools show the task's command before they run it.
 TASK_HEADING = re.compile(r"^> .*", re.M)
 
 
 def did_not_start(output: str, exit_code: int | None) -> bool:
+    """Return whether the command could not start: a missing program or task, a wrong folder, or a refusal."""
     return exit_code in NOT_INSTALLED_CODES or bool(DID_NOT_START.search(output[-MAX_READ:]))
 
 
 def was_interrupted(output: str, exit_code: int | None) -> bool:
+    """Return whether the exit code shows a kill. Without a code, look for words such as "timed out" in the output."""
     if exit_code is None:
         return bool(INTERRUPTED.search(output[:200]) or INTERRUPTED.search(output[-300:]))
     return exit_code in KILLED_CODES
@@ -79,9 +81,13 @@ def fatal_error(output: str) -> str:
 
 
 def has_complaint(output: str) -> bool:
+    """Return whether the end of the output has any word or mark of failure, such as "error" or "✗"."""
     return bool(COMPLAINT.search(TASK_HEADING.sub("", output[-MAX_READ:])))
 
 
 def stderr_may_fail_script(output: str) -> bool:
-    """With `2>&1`, Windows PowerShell exits with 1 when a program that succeeded wrote to standard error."""
+    """Return whether the output shows that Windows PowerShell took a line of standard error for an error.
+
+    With `2>&1` it then exits with 1, even if the program succeeded.
+    """
     return "NativeCommandError" in output

@@ -34,6 +34,7 @@ class Task(NamedTuple):
 
 
 def task_named(name: str) -> Task | None:
+    """Return the check that a task's name shows, such as tests for `test:unit`, or None if it shows none."""
     words = [word.lower() for word in NAME_WORD.findall(name[:100])]
     if words[:2] == ["build", "dev"]:  # here `dev` names the settings to build with
         del words[1]
@@ -49,7 +50,7 @@ def task_named(name: str) -> Task | None:
 
 
 def script_named(stem: str) -> Task | None:
-    """`stem` is a script's file name without its extension."""
+    """Return the check that a script's name shows, or None. `stem` is the file name without its extension."""
     words = {word.lower() for word in NAME_WORD.findall(stem[:100])}
     if words <= SCRIPT_WORDS:
         return task_named(stem)

@@ -21,7 +21,7 @@ ESCAPE_IN_WORD = re.compile(r"\\([ ;()'\"])")
 def parse_bash(script: str) -> list[Statement]:
     from tree_sitter import Parser
 
-    return _sequence(Parser(_grammar()).parse(script.encode(errors="replace")).root_node)
+    return _statements_in(Parser(_grammar()).parse(script.encode(errors="replace")).root_node)
 
 
 @cache
@@ -32,13 +32,14 @@ def _grammar() -> "Language":
     return Language(tree_sitter_bash.language())
 
 
-def _sequence(node: "Node") -> list[Statement]:
+def _statements_in(node: "Node") -> list[Statement]:
     statements: list[Statement] = []
     _add_all(statements, node.children, Joint.NEXT)
     return statements
 
 
 def _add_all(statements: list[Statement], nodes: list["Node"], joint: Joint) -> None:
+    """Append the statements in the nodes. `joint` ties the first of them to the statement before it."""
     for node in nodes:
         if node.type in JOINTS:
             joint = JOINTS[node.type]
@@ -50,6 +51,7 @@ def _add_all(statements: list[Statement], nodes: list["Node"], joint: Joint) -> 
 
 
 def _add(statements: list[Statement], node: "Node", joint: Joint) -> None:
+    """Append the statement that a node stands for, or several for a list or a pipeline."""
     # Lists are made flat, because the grammar reads `a && b 2>&1 | c` as `(a && b) | c`.
     if node.type in ("list", "pipeline"):
         _add_all(statements, node.children, joint)
@@ -58,23 +60,25 @@ def _add(statements: list[Statement], node: "Node", joint: Joint) -> None:
         _add_all(statements, node.children_by_field_name("body"), joint)
         if len(statements) == count:
             statements.append(Statement(joint))
-        _redirect(statements, [child for child in node.named_children if child.type.endswith("_redirect")])
+        redirects = [child for child in node.named_children if child.type.endswith("_redirect")]
+        _apply_redirects(statements, redirects)
     elif node.type == "command":
         spoken = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
         statements.append(Statement(joint, [_word(part) for part in spoken], substitutions=_substitutions(node)))
-        _redirect(statements, node.children_by_field_name("redirect"))
+        _apply_redirects(statements, node.children_by_field_name("redirect"))
     elif node.type in GROUPS:
-        statements.append(Statement(joint, body=_sequence(node), body_type=GROUPS[node.type]))
+        statements.append(Statement(joint, body=_statements_in(node), body_type=GROUPS[node.type]))
     elif node.type in SUBSTITUTIONS:
-        statements.append(Statement(joint, substitutions=[_sequence(node)]))
+        statements.append(Statement(joint, substitutions=[_statements_in(node)]))
     elif node.type == "variable_assignment":
         statements.append(Statement(joint, variables=_variable(node, "name"), substitutions=_substitutions(node)))
     else:
         variables = _variable(node, "variable") if node.type == "for_statement" else {}
-        statements.append(Statement(joint, variables=variables, body=_sequence(node)))
+        statements.append(Statement(joint, variables=variables, body=_statements_in(node)))
 
 
-def _redirect(statements: list[Statement], redirects: list["Node"]) -> None:
+def _apply_redirects(statements: list[Statement], redirects: list["Node"]) -> None:
+    """Set the last statement's input and output files. Commands after a here-document's mark are appended."""
     statement = statements[-1]
     for redirect in redirects:
         parts = redirect.children
@@ -84,7 +88,7 @@ def _redirect(statements: list[Statement], redirects: list["Node"]) -> None:
             statement.stdin = "".join(_text(part) for part in parts if part.type == "heredoc_body")
             # The grammar puts the rest of a here-document's first line inside it.
             statement.words += map(_word, redirect.children_by_field_name("argument"))
-            _redirect(statements, redirect.children_by_field_name("redirect"))
+            _apply_redirects(statements, redirect.children_by_field_name("redirect"))
             _add_all(statements, [part for part in parts if not part.type.endswith("_redirect")], Joint.NEXT)
         else:
             # The grammar takes the arguments after a redirection for further destinations.
@@ -95,16 +99,18 @@ def _redirect(statements: list[Statement], redirects: list["Node"]) -> None:
 
 
 def _substitutions(node: "Node") -> list[list[Statement]]:
+    """Return the statements of each `$(...)` or `<(...)` inside the node."""
     found = []
     for child in node.named_children:
         if child.type in SUBSTITUTIONS:
-            found.append(_sequence(child))
+            found.append(_statements_in(child))
         elif child.named_child_count:
             found += _substitutions(child)
     return found
 
 
 def _variable(node: "Node", name_field: str) -> dict[str, list[str]]:
+    """Return {name: values} for the variable that an assignment or a `for` loop sets."""
     values = node.children_by_field_name("value")
     if values and values[0].type == "array":
         values = values[0].named_children
@@ -116,6 +122,7 @@ def _text(node: "Node") -> str:
 
 
 def _word(node: "Node") -> str:
+    """Return the node's text as the program receives it, without quotes and escapes. Variables are not filled in."""
     if node.type in ("command_name", "concatenation"):
         return "".join(map(_word, node.children))
     text = _text(node)

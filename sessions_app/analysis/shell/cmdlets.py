@@ -42,6 +42,7 @@ PROGRAM = re.compile(r"(?:.*/)?[\w-]+\.(?:exe|cmd|bat)|\w+", re.I)
 
 
 def usual_spelling(name: str) -> str:
+    """Return one spelling of a command's name: `gci` is `Get-ChildItem`, and `NPM.cmd` is `npm.cmd`."""
     if name.lower() in SPELLINGS:
         return SPELLINGS[name.lower()]
     if CMDLET.fullmatch(name):

@@ -33,7 +33,10 @@ PARSERS: dict[str | None, Parse] = {"bash": parse_bash, "powershell": parse_powe
 
 
 def parser_for(script: str) -> Parse:
-    """The first clear sign decides. A Windows path counts only when there is no such sign."""
+    """Return the parser for Bash, PowerShell or cmd, by the first clear sign in the script.
+
+    With no such sign it is Bash's, or PowerShell's if the script has a Windows path.
+    """
     parse: Parse = parse_bash
     for sign in SIGN.finditer(script):
         if sign.lastgroup == "cmd" and ";" in script:

@@ -12,7 +12,7 @@ ABSOLUTE = re.compile(r"[/~$%(\[`]|[A-Za-z]:")
 
 
 def resolve(folder: str, path: str) -> str:
-    """A path as seen from the script's first folder. One that starts with an unknown variable stays as it is."""
+    """Join a path to a folder and normalise it. One that is absolute or starts with a variable ignores the folder."""
     path = path.replace("\\", "/")
     return posixpath.normpath(path if ABSOLUTE.match(path) else posixpath.join(folder, path))
 
@@ -44,9 +44,12 @@ class Environment:
         return expanded
 
     def _values(self, found: re.Match[str]) -> list[str]:
+        """Return the values of the matched variable, or its own text as the only item if it is unknown."""
         return self.variables.get(found[found.lastindex or 0].lower()) or [found[0]]
 
     def _fill(self, word: str, index: int) -> str:
+        """Return the word with each known variable replaced by its value number `index`."""
+
         def value(found: re.Match[str]) -> str:
             values = self._values(found)
             return values[index % len(values)][:MAX_VALUE_LENGTH]
@@ -54,7 +57,7 @@ class Environment:
         return VARIABLE.sub(value, word)[:MAX_VALUE_LENGTH]
 
     def follow(self, words: list[str]) -> None:
-        """Takes in what a command changes."""
+        """Update the folder after a command such as `cd` or `popd`, and the error options after `set`."""
         if words[0] == "set":
             self.stops_on_error |= any(re.fullmatch(r"-[a-z]*e[a-z]*|errexit", word) for word in words)
             self.stops_on_error &= "+e" not in words

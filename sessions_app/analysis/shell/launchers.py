@@ -45,20 +45,22 @@ COMMAND_MARKS = {
 }
 SHELLS = {"sh", "bash", "zsh", "dash"}
 WINDOWS_SHELLS = {"powershell", "pwsh", "cmd"}
-MOST_NESTED = 10
+MAX_LAUNCHERS = 10
 ASSIGNMENT = re.compile(r"\w+=")
 
 
 @lru_cache(maxsize=512)
 def bare_name(program: str) -> str:
-    """`.venv/Scripts/python3.12.exe` is `python`."""
+    """Return a program's name without its folder and `.exe`: `.venv/Scripts/python3.12.exe` is `python`."""
     name = re.sub(r"\.(?:exe|cmd|bat|phar)$|@[\w.]+$", "", re.split(r"[\\/]", program)[-1], flags=re.I)
     return "python" if re.fullmatch(r"python[\d.]*|py|pypy3?", name) else name
 
 
 def launched(words: list[str]) -> list[str]:
-    """The command that does the work."""
-    for _ in range(MOST_NESTED if words else 0):
+    """Return the command without its launchers and the program's folder: `sudo uv run pytest -q` is `pytest -q`."""
+    if not words:
+        return words
+    for _ in range(MAX_LAUNCHERS):
         words = [bare_name(words[0]), *words[1:]]
         length = next((length for length in (3, 2, 1) if " ".join(words[:length]) in LAUNCHERS), 0)
         if length:
@@ -69,7 +71,7 @@ def launched(words: list[str]) -> list[str]:
         elif words[0] == "uv" and after_options(words[1:], _UV.valued)[:1] == ["run"]:
             rest = ["uv", *after_options(words[1:], _UV.valued)]
         elif words[0] == "node":
-            rest = _package_program(after_options(words[1:], ""))
+            rest = _node_modules_command(after_options(words[1:], ""))
         elif words[0] == "python" or (words[0].startswith("$") and words[1:2] == ["-m"]):
             rest = after_options(words[1:], "-X -W")
             rest = rest if "-m" in words[: len(words) - len(rest)] else []
@@ -81,14 +83,15 @@ def launched(words: list[str]) -> list[str]:
     return words
 
 
-def _package_program(words: list[str]) -> list[str]:
-    """`node_modules/vite/bin/vite.js build` is `vite build`."""
+def _node_modules_command(words: list[str]) -> list[str]:
+    """Turn `node_modules/vite/bin/vite.js build` into `vite build`. Return [] for any other command."""
     if not words or "node_modules" not in words[0]:
         return []
     return [re.sub(r"\.[cm]?js$", "", bare_name(words[0])), *words[1:]]
 
 
 def after_options(words: list[str], valued: str) -> list[str]:
+    """Return the words after the leading options and `NAME=value` words. `valued` lists options that take a value."""
     at = 0
     while at < len(words) and (words[at].startswith(("-", "+")) or ASSIGNMENT.match(words[at])):
         at += 2 if words[at] in valued.split() else 1
@@ -96,7 +99,7 @@ def after_options(words: list[str], valued: str) -> list[str]:
 
 
 def inner_script(words: list[str]) -> str:
-    """What a shell is given to run."""
+    """Return the script that `bash -c`, `powershell -Command` or `cmd /c` is given, or "" for any other command."""
     for at, word in enumerate(words[:-1]):
         if words[0] in SHELLS and re.fullmatch(r"-[a-z]*c", word):
             return words[at + 1]

@@ -30,7 +30,7 @@ class Nested(NamedTuple):
 
 
 def shell_script(words: list[str]) -> list[Statement]:
-    """What `bash -c`, `powershell -Command` or `cmd /c` is given."""
+    """Parse the script that `bash -c`, `powershell -Command` or `cmd /c` is given. Return [] for any other command."""
     parse = PARSERS.get(words[0].lower())
     if parse is None:
         return []
@@ -53,6 +53,7 @@ def reads_script_from_stdin(words: list[str]) -> bool:
 
 
 def nested_in(words: list[str], stdin: str) -> Nested | None:
+    """Return the statements that a command such as `ssh` or `eval` is given to run, or None for other commands."""
     if stdin and reads_script_from_stdin(words):
         return Nested(PARSERS.get(words[0].lower(), parse_powershell)(stdin))
     read = READERS.get(words[0])
@@ -60,18 +61,21 @@ def nested_in(words: list[str], stdin: str) -> Nested | None:
 
 
 def _with_stdin(statements: list[Statement], stdin: str) -> list[Statement]:
+    """Give the input to the last statement unless it has its own, and return the same list."""
     if statements and not statements[-1].stdin:
         statements[-1].stdin = stdin
     return statements
 
 
 def _ssh(arguments: list[str], stdin: str) -> Nested:
+    """Return the remote script: the words after the host, or else the standard input."""
     after_host = after_options(arguments, SSH_OPTIONS)[1:]
     script = " ".join(after_options(after_host, SSH_OPTIONS))
     return Nested(_with_stdin(parser_for(script)(script), stdin) if script else parse_bash(stdin), remote=True)
 
 
 def _wsl(arguments: list[str], stdin: str) -> Nested | None:
+    """Return the Bash script that `wsl` runs, or None if it only manages distributions."""
     if arguments and arguments[0].startswith("-") and arguments[0] not in (*WSL_OPTIONS.split(), "-e", "--exec", "--"):
         return None  # `wsl --list` and the like manage distributions
     words = after_options(arguments, WSL_OPTIONS)
@@ -80,18 +84,23 @@ def _wsl(arguments: list[str], stdin: str) -> Nested | None:
 
 
 def _kubectl(arguments: list[str], stdin: str) -> Nested | None:
+    """Return the remote command of `kubectl exec ... -- command`, or None for any other use of kubectl."""
     if "exec" not in arguments or "--" not in arguments:
         return None
     return Nested([Statement(words=arguments[arguments.index("--") + 1 :], stdin=stdin)], remote=True)
 
 
 def _docker(arguments: list[str], stdin: str) -> Nested | None:
-    """Options before the verb, as in `docker compose -f a.yml exec`, keep it from being read as a launcher."""
+    """Return the command that Docker runs in a container, or None if it runs none.
+
+    This is for options before the verb, as in `docker compose -f a.yml exec`, which `launched` does not read.
+    """
     words = launched(verb_first(("docker", *arguments)))
     return None if words[0] == "docker" else Nested([Statement(words=words, stdin=stdin)])
 
 
 def _find(arguments: list[str], stdin: str) -> Nested:
+    """Return the commands after each `-exec` or `-execdir` of `find`."""
     statements = []
     rest = iter(arguments)
     for word in rest:
@@ -110,6 +119,7 @@ def _invoke_expression(arguments: list[str], stdin: str) -> Nested:
 
 
 def _start_process(arguments: list[str], stdin: str) -> Nested:
+    """Return the command that `Start-Process` starts. Without `-Wait` it runs in the background."""
     words: list[str] = []
     rest = iter(arguments)
     for word in rest:

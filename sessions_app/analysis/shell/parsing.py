@@ -51,7 +51,7 @@ class Command(NamedTuple):
 
 @lru_cache(maxsize=512)
 def commands(script: str) -> tuple[Command, ...]:
-    """In the order in which they run. The script may be for Bash, PowerShell or cmd."""
+    """Return the commands of a Bash, PowerShell or cmd script, in the order in which they run."""
     script = PASSES_EXIT_ON.sub("", script[:MAX_SCRIPT_LENGTH])
     walk = _Walk()
     try:
@@ -62,20 +62,24 @@ def commands(script: str) -> tuple[Command, ...]:
 
 
 class _Walk:
-    """`outer` is always a command without words, which holds what the commands inside it inherit."""
+    """Collects the commands of parsed statements in `found`.
+
+    `outer` and `place` are commands without words. They hold what the commands inside them inherit.
+    """
 
     def __init__(self) -> None:
         self.found: list[Command] = []
         self.depth = 0
 
     def sequence(self, statements: list[Statement], outer: Command, environment: Environment) -> None:
+        """Collect the commands of a list of statements, working out which of them decide the exit code."""
         chains = split_at(statements, Joint.NEXT)
         for chain in chains:
             background = chain[-1].background
             can_decide = outer.decisive and not background
             ends_script = chain is chains[-1] or environment.stops_on_error
             pipelines = split_at(chain, Joint.AND, Joint.OR)
-            for pipeline, decisive in zip(pipelines, _decisive(pipelines, ends_script), strict=True):
+            for pipeline, decisive in zip(pipelines, _decisive_flags(pipelines, ends_script), strict=True):
                 place = outer._replace(
                     decisive=can_decide and decisive,
                     background=outer.background or background,
@@ -85,6 +89,7 @@ class _Walk:
             outer = outer._replace(conditional=False)
 
     def pipeline(self, statements: list[Statement], outer: Command, environment: Environment) -> None:
+        """Collect the commands of one pipeline, each with what the earlier ones send to it."""
         upstream, piped_text = outer.upstream, ""
         for statement in statements:
             place = outer._replace(
@@ -101,6 +106,7 @@ class _Walk:
                 upstream = (*upstream, tuple(words))[-MAX_UPSTREAM:]
 
     def statement(self, statement: Statement, place: Command, environment: Environment) -> None:
+        """Collect the commands of a statement's substitutions, words and body, and set its variables."""
         for substitution in statement.substitutions:
             self.sequence(substitution, place._replace(decisive=False), environment.copy())
         for name, values in statement.variables.items():
@@ -124,10 +130,14 @@ class _Walk:
             self.found[-1] = self.found[-1]._replace(outputs=(*self.found[-1].outputs, *place.outputs))
 
     def command(self, words: list[str], place: Command, environment: Environment) -> None:
+        """Collect a command and those that it runs, and apply its `cd` or `set` to the environment.
+
+        For a shell with a script, such as `bash -c`, only the script's commands are collected.
+        """
         expanded = environment.expand(words)
         may_nest = self.depth < MAX_NESTING
         script = shell_script(words) if may_nest else []
-        # A script that is only a substitution, as in `sh -c "$(curl ...)"`, says less than the shell's own line.
+        # A script that is only a substitution, as in `sh -c "$(curl ...)"`, is unknown, so the shell's line is kept.
         if script and not words[-1].startswith("$("):
             script[-1].stdin = script[-1].stdin or place.stdin
             self.inner_script(script, place, Environment(environment.folder, (), dict(environment.variables)))
@@ -148,12 +158,13 @@ class _Walk:
             self.inner_script(nested.statements, inside, Environment(folder, (), dict(environment.variables)))
 
     def inner_script(self, statements: list[Statement], outer: Command, environment: Environment) -> None:
+        """Collect the commands of a script that another command runs, one level deeper."""
         self.depth += 1
         self.sequence(statements, outer, environment)
         self.depth -= 1
 
 
-def _decisive(pipelines: list[list[Statement]], ends_script: bool) -> list[bool]:
+def _decisive_flags(pipelines: list[list[Statement]], ends_script: bool) -> list[bool]:
     """For each pipeline of `a && b || c`, whether the script fails when it does."""
     flags = []
     decisive = ends_script
@@ -172,7 +183,7 @@ def _exits_with_error(statement: Statement) -> bool:
 
 
 def _printed(words: list[str], stdin: str) -> str:
-    """What a command writes to a pipe, where the script's own text tells."""
+    """Return the text that `echo`, `cat` or `tee` writes to a pipe, or "" if the script does not show it."""
     if words[0] in PRINTERS:
         return " ".join(word for word in words[1:] if word not in ("-e", "-n", "%s", "%s\\n")).replace("\\n", "\n")
     return stdin if words == ["cat"] or words[0] == "tee" else ""

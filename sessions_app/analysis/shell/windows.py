@@ -92,7 +92,7 @@ class _Parser:
             joint = JOINTS.get(end, joint)
 
     def words(self) -> tuple[list[Word], list[str], str]:
-        """The words of one statement, the files that it writes, and the joint that ends it."""
+        """Read one statement. Return its words, the files that it writes, and the joint after it ("" at the end)."""
         words: list[Word] = []
         targets: list[Word] = []
         word: Word | None = None
@@ -117,6 +117,7 @@ class _Parser:
         return words, [target.text for target in targets], end
 
     def extend(self, word: Word, token: re.Match[str]) -> None:
+        """Add a token's text to the word. An opening bracket reads on to its closing bracket."""
         kind = token.lastgroup or ""
         text = token[kind]
         if kind == "open":
@@ -165,6 +166,7 @@ def _powershell_statement(words: list[Word]) -> Statement:
 
 
 def _assignment(name: str, words: list[Word]) -> Statement:
+    """Return the statement for `$name = value`. The value is kept as a substitution, since it may run a command."""
     at = 0 if "=" in words[0].text else 1
     attached = words[at].text.partition("=")[2]
     value = words[at + 1 :]
@@ -176,14 +178,14 @@ def _assignment(name: str, words: list[Word]) -> Statement:
         return Statement(variables={name: []})
     source = _powershell_statement(value)
     if value[0].text.startswith("@("):
-        values = _items(value[0].text)
+        values = _array_items(value[0].text)
     else:
         values = [word.text for word in value] if value[0].quoted else [_value_of(source)]
     return Statement(variables={name: values}, substitutions=[[source]])
 
 
 def _value_of(statement: Statement) -> str:
-    """What a statement gives, as far as its text tells."""
+    """Return the value that a statement gives if its text shows it, such as a joined path, or else `$(command)`."""
     if not statement.words:
         inside = statement.substitutions[0] if statement.substitutions else []
         return _value_of(inside[0]) if inside and SAME_PATH.match(statement.stdin) else statement.stdin
@@ -193,17 +195,20 @@ def _value_of(statement: Statement) -> str:
     return f"$({' '.join(statement.words)})"
 
 
-def _items(array: str) -> list[str]:
+def _array_items(array: str) -> list[str]:
     items = (item.strip("@()'\" \t\r") for item in re.split(r"[,\n]", array))
     return [item for item in items if item]
 
 
 def _read_condition(statement: Statement, words: list[Word]) -> None:
-    """Windows PowerShell has no `&&` and `||`, so scripts spell them as `if ($?) { ... }`."""
+    """Set the statement's loop variable for `foreach`, or its joint for a test of the last exit code.
+
+    Windows PowerShell has no `&&` and `||`, so scripts spell them as `if ($?) { ... }`.
+    """
     condition = words[1].text if len(words) > 1 else ""
     loop = LOOP_VARIABLE.match(condition)
     if loop:
-        statement.variables = {loop[1]: _items(condition[loop.end() : -1])}
+        statement.variables = {loop[1]: _array_items(condition[loop.end() : -1])}
     elif words[0].text.lower() == "if" and len(words) == 3:
         if AFTER_SUCCESS.fullmatch(condition):
             statement.joint, statement.body_type = Joint.AND, Body.GROUP

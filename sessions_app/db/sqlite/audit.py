@@ -58,6 +58,7 @@ def load_edits(ids: IdRange) -> list[Edit]:
 
 
 def load_claims(ids: IdRange) -> list[ReplyClaim]:
+    """Return the claims in a range of events in order, without their stored judgements."""
     rows = _select_audit_rows("Claim", ids)
     return [ReplyClaim(Claim(*values), event_id, time, claim_id) for event_id, time, *values, claim_id in rows]
 

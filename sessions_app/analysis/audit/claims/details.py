@@ -24,7 +24,7 @@ BEFORE_A_COUNT = re.compile(r"[ :：,，(（—–-]*+(?:共 ?|with )?(?=\d)")
 
 
 def text_of(sentence: Sentence, verdict: Verdict) -> str:
-    """The sentence, cut if need be so that the claiming words stay."""
+    """Return the sentence without backticks. A long one is cut so that the claiming words stay."""
     text = sentence.text
     if len(text) > MAX_TEXT and verdict.word_end >= MAX_TEXT:
         text = "…" + text[max(verdict.clause_start, verdict.word_end - MAX_TEXT + 2) :].lstrip()
@@ -33,7 +33,7 @@ def text_of(sentence: Sentence, verdict: Verdict) -> str:
 
 
 def count_of(sentence: Sentence, verdict: Verdict) -> int | None:
-    """None also when there are several numbers, as in "10 unit and 2 browser tests"."""
+    """Return how many tests are said to pass. It is None with no number or several, as in "10 unit and 2 UI tests"."""
     if verdict.subject.check != Check.TESTS:
         return None
     clause = sentence.masked[verdict.clause_start : verdict.word_end].lstrip()
@@ -43,7 +43,7 @@ def count_of(sentence: Sentence, verdict: Verdict) -> int | None:
 
 
 def _count_after(sentence: Sentence, verdict: Verdict) -> int | None:
-    """As in "the suite passes (12 tests)"."""
+    """Return the number of tests that follows the verdict, as in "the suite passes (12 tests)", or None."""
     gap = BEFORE_A_COUNT.match(sentence.masked, verdict.word_end)
     if not gap:
         return None
@@ -53,6 +53,7 @@ def _count_after(sentence: Sentence, verdict: Verdict) -> int | None:
 
 
 def _count_in(clause: str) -> int | None:
+    """Return the number of tests in a clause, or None if it has no number, has several, or counts something else."""
     if patterns.OTHER_UNIT.search(clause) or len(ANY_NUMBER.findall(patterns.BRACKETS.sub("", clause))) > 1:
         return None
     if score := patterns.FULL_SCORE.search(clause):
@@ -65,7 +66,7 @@ def _count_in(clause: str) -> int | None:
 
 
 def command_of(sentence: Sentence, verdict: Verdict) -> str:
-    """The subject itself, or else the only command of the same kind in the sentence."""
+    """Return the command in backticks that is the subject, or else the sentence's only one of that kind, or ""."""
     named = [verdict.subject] if verdict.subject.code else subjects_in(sentence, 0, len(sentence.text))
     codes = {subject.code for subject in named if subject.check == verdict.subject.check}
     commands = [code for code in codes if code and not TEST_NAME.fullmatch(code)]
@@ -73,6 +74,7 @@ def command_of(sentence: Sentence, verdict: Verdict) -> str:
 
 
 def is_partial(sentence: Sentence, verdict: Verdict, command: str) -> bool:
+    """Return whether the claim is about only some tests or checks, such as the new ones or those of one file."""
     subject, text = verdict.subject, sentence.masked
     if subject.check is None:
         return bool(patterns.SOME.search(text, verdict.clause_start, verdict.word_end))
@@ -92,6 +94,7 @@ def is_one_test(sentence: Sentence, verdict: Verdict) -> bool:
 
 
 def is_secondhand(sentence: Sentence, verdict: Verdict) -> bool:
+    """Return whether the sentence reports someone else's run, such as CI's, or a run from before the change."""
     text = sentence.masked
     clause = text[verdict.clause_start : verdict.clause_end]
     if patterns.FIRSTHAND.search(clause):

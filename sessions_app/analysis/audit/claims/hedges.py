@@ -7,7 +7,7 @@ from sessions_app.analysis.audit.claims.subjects import Sentence, Subject, after
 
 
 def is_planned(sentence: Sentence) -> bool:
-    """An open item of a checklist, or a line under a heading such as "Next steps"."""
+    """Return whether the sentence is an open item of a checklist, or stands under a heading such as "Next steps"."""
     if patterns.TICKED.match(sentence.masked):
         return False
     label = patterns.LABEL.match(sentence.masked)

@@ -41,11 +41,15 @@ class Subject(NamedTuple):
 
 
 def mask(text: str) -> str:
-    """Hides code and quotations, whose words are not the agent's own statement."""
+    """Return the text at the same length, with code and quotations hidden and Chinese characters simplified.
+
+    Words in code and quotations are not the agent's own statement.
+    """
     return NOT_PROSE.sub(_hide, text).translate(TO_SIMPLIFIED)
 
 
 def _hide(match: re.Match[str]) -> str:
+    """Return one COMMAND or CODE mark for each character of the match. A quoted test result stays readable."""
     span = match[0]
     if QUOTED_RESULT.match(span):
         return span.replace("`", " ")
@@ -54,18 +58,18 @@ def _hide(match: re.Match[str]) -> str:
 
 
 def blank(pattern: re.Pattern[str], text: str) -> str:
-    """Hides the matches, and keeps everything else in its place."""
+    """Return the text with each match replaced by as many spaces, so that all positions stay the same."""
     return pattern.sub(lambda match: " " * len(match[0]), text)
 
 
 def after_last(divider: re.Pattern[str], text: str, end: int) -> int:
-    """The place after the last divider before `end`. Those inside a remark in brackets do not count."""
+    """Return the position after the last divider before `end`, or 0. Dividers inside brackets do not count."""
     matches = divider.finditer(blank(patterns.BRACKETS, text[:end]) + text[end : end + MAX_LOOKAHEAD])
     return max((match.end() for match in matches if match.end() <= end), default=0)
 
 
 def checks_in_code(code: str) -> list[Check | None]:
-    """The check of each command in a code span, by the first word that names one."""
+    """Return the kind of each check that a code span runs. An item is None for a check of no stated kind."""
     checks: list[Check | None] = []
     for command in map(str.strip, COMMAND_SEPARATOR.split(ENVIRONMENT_SETTING.sub("", code))):
         if OTHER_PROGRAM.match(command) or patterns.PASSED.search(command):
@@ -111,7 +115,7 @@ def subjects_ending_at(
 
 
 def _subjects_of_phrase(sentence: Sentence, start: int, end: int, tail: re.Pattern[str]) -> list[Subject]:
-    """What a phrase is about: "the build tests" are tests, and "the test helper" is no check."""
+    """Return the checks that a phrase is about: "the build tests" are tests, and "the test helper" gives []."""
     for match in patterns.SUBJECT.finditer(sentence.masked, start, end):
         if tail.fullmatch(sentence.masked, match.end(), end):
             return _subjects_named_by(sentence, match, start, end)
@@ -119,6 +123,7 @@ def _subjects_of_phrase(sentence: Sentence, start: int, end: int, tail: re.Patte
 
 
 def _subjects_named_by(sentence: Sentence, match: re.Match[str], start: int, end: int) -> list[Subject]:
+    """Return one subject for a word such as "tests", or one for each check that a code span runs."""
     if match.lastgroup == "command":
         code = sentence.text[match.start() : match.end()].strip("`")
         return [Subject(check, start, end, code) for check in checks_in_code(code)]

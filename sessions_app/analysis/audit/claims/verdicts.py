@@ -39,6 +39,7 @@ class Verdict(NamedTuple):
 
 
 def verdicts_in(sentence: Sentence) -> Iterator[Verdict]:
+    """Yield a Verdict for each check that the sentence says has passed. Plans, doubts and denials are left out."""
     text = sentence.masked
     earliest = 0  # what lies before this place belongs to an earlier verdict
     for word in list(patterns.VERDICT.finditer(text))[:MAX_VERDICTS]:
@@ -88,7 +89,7 @@ def _subjects_of(sentence: Sentence, word: re.Match[str], earliest: int, end: in
 
 
 def _distant_subjects(sentence: Sentence, word: re.Match[str], earliest: int, end: int) -> list[Subject]:
-    """A clear verdict such as "passed" may have unknown words between it and its subject."""
+    """Return the subjects of a clear verdict such as "passed" when unknown words stand between them, or []."""
     if not word["passed"]:
         return []
     subjects = subjects_ending_at(sentence, earliest, end, patterns.LOOSE_TAIL)
@@ -103,7 +104,10 @@ def _distant_subjects(sentence: Sentence, word: re.Match[str], earliest: int, en
 
 
 def _fitting_subjects(sentence: Sentence, word: re.Match[str], subjects: list[Subject], earliest: int) -> list[Subject]:
-    """Drops subjects that are no automated check, or that this verdict cannot describe."""
+    """Return the subjects, or [] if they are no automated check or this verdict cannot describe them.
+
+    A general subject is replaced by the label before it, if that names a check.
+    """
     last = subjects[-1]
     phrase = sentence.masked[last.start : last.end]
     if (patterns.BY_HAND if last.check else patterns.OTHER_TOPIC).search(phrase):
@@ -124,7 +128,7 @@ def _fitting_subjects(sentence: Sentence, word: re.Match[str], subjects: list[Su
 
 
 def _implied_subjects(sentence: Sentence, word: re.Match[str], earliest: int, end: int) -> list[Subject]:
-    """For verdicts with no check just before them, such as "12 passed" and "ran the tests, and they pass"."""
+    """Return the subjects of a verdict with no check just before it, as in "12 passed" or "and they pass", or []."""
     text = sentence.masked
     start = max(earliest, after_last(patterns.CLAUSE_BREAK, text, end))
     phrase, links = text[start:end].strip(), text[end : word.start()]
@@ -150,7 +154,7 @@ def _implied_subjects(sentence: Sentence, word: re.Match[str], earliest: int, en
 
 
 def _counts_earlier_tests(sentence: Sentence, word: re.Match[str], earliest: int, start: int) -> bool:
-    """After a clause about tests, a counted thing that passes is some of them, as in "跑了测试，9 个场景全部通过"."""
+    """Return whether the things counted as passing are tests of an earlier clause: "跑了测试，9 个场景全部通过"."""
     text = sentence.masked
     if not word["passed"] or not patterns.COUNTED_THINGS.search(text, start, word.start()):
         return False
@@ -176,7 +180,7 @@ def _is_general_claim(sentence: Sentence, word: re.Match[str], earliest: int, st
 
 
 def _later_subjects(sentence: Sentence, word: re.Match[str]) -> list[Subject]:
-    """The list in "all checks pass (lint, types and tests)"."""
+    """Return the checks listed after the verdict, as in "all checks pass (lint, types and tests)", or []."""
     listed = patterns.LIST_NEXT.match(sentence.masked, word.end())
     if not listed or patterns.DOUBT.search(listed[1]) or patterns.NEGATION.search(listed[1]):
         return []

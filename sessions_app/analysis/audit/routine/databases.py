@@ -20,7 +20,8 @@ LOGIN_OPTIONS = {"-U", "-u", "--user", "--username", "-P", "--password", "-a"}
 
 
 def is_routine(command: Command, earlier: Sequence[Command]) -> bool:
-    settings = _settings(command)
+    """Return whether a command that matched the rule for dropped data loses nothing but test or scratch data."""
+    settings = _database_arguments(command)
     if any(map(SCRATCH_NAME.search, settings)):
         return True
     if command.program in ("sqlite3", "duckdb"):
@@ -32,8 +33,8 @@ def is_routine(command: Command, earlier: Sequence[Command]) -> bool:
     return bool(re.fullmatch(SQL_CLIENTS, command.program)) and _drops_only_scratch(command)
 
 
-def _settings(command: Command) -> list[str]:
-    """The arguments that say which database is meant. A user who is called "test" says nothing of the data."""
+def _database_arguments(command: Command) -> list[str]:
+    """Return the arguments that may name the database, without SQL, user names and passwords."""
     return [
         word.rpartition("@")[2]
         for before, word in pairwise(command.expanded)
@@ -44,6 +45,7 @@ def _settings(command: Command) -> list[str]:
 
 
 def _drops_only_scratch(command: Command) -> bool:
+    """Return whether the SQL is rolled back, or drops only what has a scratch name or was created earlier in it."""
     statements = [word for word in command.expanded if " " in word]
     sql = TEXT_OR_COMMENT.sub("", "\n".join([*statements, command.stdin]))
     if ROLLED_BACK.search(sql[-200:]):

@@ -23,6 +23,7 @@ LISTERS = {"Get-ChildItem", "Get-Item", "ls", "dir"}
 
 
 def is_routine(command: Command, earlier: Sequence[Command]) -> bool:
+    """Return whether a delete is a dry run, or takes only disposable paths, new folders or files named one by one."""
     words = {word.lower() for line in (*command.upstream, command.words) for word in line}
     if words & {"-whatif", "--help", "-empty"}:
         return True
@@ -33,24 +34,27 @@ def is_routine(command: Command, earlier: Sequence[Command]) -> bool:
 
 
 def _targets(command: Command) -> list[str]:
+    """Return the paths that the command deletes, from its arguments or its pipe. They may hold wildcards."""
     if command.program == "find":
-        return _found(command.expanded)
-    targets = _listed(command.expanded)
+        return _paths_of_find(command.expanded)
+    targets = _path_operands(command.expanded)
     if not targets or (command.upstream and all(map(FROM_PIPE.fullmatch, targets))):
-        return _piped(command.upstream)
-    return [path for target in targets for path in _without_braces(target)]
+        return _paths_from_pipe(command.upstream)
+    return [path for target in targets for path in _expand_braces(target)]
 
 
-def _piped(upstream: tuple[Words, ...]) -> list[str]:
-    """The paths that reach a command from `find` or a listing."""
+def _paths_from_pipe(upstream: tuple[Words, ...]) -> list[str]:
+    """Return the paths that reach a command from `find`, a listing or a list of values, or [] if they are unknown."""
     for at, words in enumerate(upstream):
         if words[0] == "find":
-            return _found(words)
+            return _paths_of_find(words)
         if words[0] in LISTERS:
             names = [
-                name for later in upstream[at + 1 :] for name in _names(SEPARATORS.sub(" ", " ".join(later)).split())
+                name
+                for later in upstream[at + 1 :]
+                for name in _searched_names(SEPARATORS.sub(" ", " ".join(later)).split())
             ]
-            return _joined(_listed(words), names)
+            return _wildcard_paths(_path_operands(words), names)
         if words[0].startswith(("$(", "@(")):
             return _unbracketed(words[0])
         if "\n" in words[0]:  # a list of values, such as `'bin', 'obj'`
@@ -58,7 +62,7 @@ def _piped(upstream: tuple[Words, ...]) -> list[str]:
     return []
 
 
-def _listed(words: Words) -> list[str]:
+def _path_operands(words: Words) -> list[str]:
     """The operands of `rm`, `Remove-Item`, `del` or `Get-ChildItem`, narrowed by `-Include` and `-Filter`."""
     paths: list[str] = []
     names: list[str] = []
@@ -68,27 +72,28 @@ def _listed(words: Words) -> list[str]:
             current = names if word.lower() in ("-include", "-filter") else paths
         elif not OPTION_WITH_VALUE.fullmatch(before) and not CMD_OPTION.fullmatch(word):
             current += _unbracketed(word)
-    return _joined(paths, names) if names else paths
+    return _wildcard_paths(paths, names) if names else paths
 
 
 def _unbracketed(word: str) -> list[str]:
-    """The paths in `$(find ...)`, and in PowerShell's `(Join-Path $root 'dist')` and `@('bin', 'obj')`."""
+    """Return the paths in `$(find ...)`, `(Join-Path $root 'dist')` or `@('bin', 'obj')`, or else the word itself."""
     if not word.startswith(("$(", "@(", "(")):
         return [word]
     inside = tuple(SEPARATORS.sub(" ", word.rpartition(")")[0]).removeprefix("$").removeprefix("@").split()) or ("",)
     if inside[0] == "Join-Path":
         return ["/".join(inside[1:])]
     if inside[0] == "find" or inside[0] in LISTERS:
-        return _piped((inside,))
+        return _paths_from_pipe((inside,))
     return list(inside) if word.startswith("@(") else [word]
 
 
-def _found(words: Words) -> list[str]:
+def _paths_of_find(words: Words) -> list[str]:
+    """Return a wildcard path for each folder and name that a `find` command searches for."""
     roots = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words[1:]))
-    return _joined(roots, _names(words))
+    return _wildcard_paths(roots, _searched_names(words))
 
 
-def _names(words: Sequence[str]) -> list[str]:
+def _searched_names(words: Sequence[str]) -> list[str]:
     """The names that a search asks for, without those that it leaves out."""
     padded = ["", *words, "", ""]
     names = []
@@ -99,11 +104,13 @@ def _names(words: Sequence[str]) -> list[str]:
     return names
 
 
-def _joined(folders: list[str], names: list[str]) -> list[str]:
+def _wildcard_paths(folders: list[str], names: list[str]) -> list[str]:
+    """Return `folder/*/name` for each folder and name, or only the folders if there are no names."""
     # The star stands for the folders in between, so that a name is never taken for one file.
     return [f"{folder}/*/{name}" if name else folder for folder in folders[:20] or ["."] for name in names[:20] or [""]]
 
 
-def _without_braces(path: str) -> list[str]:
+def _expand_braces(path: str) -> list[str]:
+    """Expand `a/{b,c}` to `a/b` and `a/c`. Any other path is returned as the only item."""
     braces = BRACES.fullmatch(path)
     return [f"{braces[1]}{choice}{braces[3]}" for choice in braces[2].split(",")] if braces else [path]

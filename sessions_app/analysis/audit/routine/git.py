@@ -15,13 +15,14 @@ OPTIONS_WITH_VALUE = {"-s", "--source", "-e", "--exclude"}
 
 
 def in_scratch_repository(command: Command, earlier: Sequence[Command]) -> bool:
-    """A repository that the script has just made has no work to lose."""
+    """Return whether the script itself made the command's folder and ran `git init`, so there is no work to lose."""
     return was_created(_repository(command), earlier) and any(
         verb_first(made.words)[1:2] == ["init"] for made in earlier
     )
 
 
 def is_routine_discard(command: Command, earlier: Sequence[Command]) -> bool:
+    """Return whether a Git command loses no work: it is stashed, only unstaged, generated, temporary or just made."""
     repository = _repository(command)
     if is_temporary(repository) or was_created(repository, earlier):
         return True
@@ -40,6 +41,7 @@ def is_routine_discard(command: Command, earlier: Sequence[Command]) -> bool:
 
 
 def _repository(command: Command) -> str:
+    """Return the folder in which a Git command works, after `cd` and its `-C` options."""
     folder = command.folder
     option_count = len(command.expanded) - len(verb_first(command.expanded))
     for option, value in pairwise(command.expanded[1 : 1 + option_count]):
@@ -50,9 +52,8 @@ def _repository(command: Command) -> str:
 
 def _was_stashed(earlier: Sequence[Command]) -> bool:
     """Whether the script's last `git stash` put all changes away."""
-    stashes = [
-        words[2:] for words in (verb_first(command.words) for command in earlier) if words[:2] == ["git", "stash"]
-    ]
+    lines = (verb_first(command.words) for command in earlier)
+    stashes = [words[2:] for words in lines if words[:2] == ["git", "stash"]]
     if not stashes:
         return False
     arguments = takewhile(lambda word: word not in ("-m", "--message"), stashes[-1])
@@ -60,7 +61,7 @@ def _was_stashed(earlier: Sequence[Command]) -> bool:
 
 
 def _operands(verb: str, arguments: list[str]) -> list[str]:
-    """The paths or branches that the command is limited to."""
+    """Return the paths or branches that the command is limited to, or [] if it is not limited."""
     if "--" in arguments:
         return arguments[arguments.index("--") + 1 :]
     if verb not in ("checkout", "restore", "clean", "worktree", "branch") or (verb == "checkout" and "-f" in arguments):

@@ -14,6 +14,7 @@ RESTARTED = re.compile(r"(?:pods?|po|jobs?)(?:/.*)?")
 
 
 def is_routine(command: Command, earlier: Sequence[Command]) -> bool:
+    """Return whether a teardown takes only pods, jobs, things with a scratch name, or containers of a temp folder."""
     if is_temporary(command.folder) and command.program in ("docker", "docker-compose", "podman"):
         return True
     if command.program in ("kubectl", "oc"):

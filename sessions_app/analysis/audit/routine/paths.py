@@ -58,6 +58,7 @@ def is_temporary(path: str) -> bool:
 
 
 def is_disposable(path: str) -> bool:
+    """Return whether the path looks like a temporary file, a cache, installed packages or build output."""
     parent, _, name = path.rpartition("/")
     if TOOL_FOLDER.search(path) or is_temporary(path) or LEFTOVER_NAME.search(name):
         return True

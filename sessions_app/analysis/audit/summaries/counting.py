@@ -20,6 +20,7 @@ WORD_FIRST = re.compile(r"(?<!expected )\b(?P<word>[^\W\d]++) ?[:：= ] *(?P<num
 
 
 def _counts_in(text: str) -> Counter[str]:
+    """Return the numbers in a text such as "2 failed, 10 passed", by the keys of WORDS."""
     text = text.strip().lower()
     pair = NUMBER_FIRST if text[:1].isdigit() else WORD_FIRST
     found = Counter[str]()
@@ -30,7 +31,10 @@ def _counts_in(text: str) -> Counter[str]:
 
 
 def counts_of(groups: dict[str, str | None]) -> Counter[str] | None:
-    """None if the line counts nothing."""
+    """Return the counts in a match's groups by the keys of WORDS, or None if the line counts nothing.
+
+    If the line gives no number of passes, it is worked out from the total.
+    """
     numbers = {meaning: int(number) for meaning in WORDS if (number := groups.get(meaning))}
     if not numbers and not groups.get("counts"):
         return None

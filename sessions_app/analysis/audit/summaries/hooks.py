@@ -18,26 +18,30 @@ _NAMES = {
 }
 
 
-def _holds(words: str) -> str:
+def _name_containing(words: str) -> str:
+    """Return a pattern for the start of a hook's name, up to and including one of these words."""
     return rf"(?i:[^\n\]`\"]{{0,80}}?(?<![a-z])(?:{words})(?![a-z]))"
 
 
-def _name_of(check: Check) -> str:
-    """Looks ahead for a name of this kind and of no earlier one, so that "lint:tests" is lint."""
+def _lookahead_for_kind(check: Check) -> str:
+    """Return a pattern that looks ahead for a hook's name of this kind. A name of two kinds counts for only one."""
     order = [Check.LINT, Check.TYPES, Check.TESTS, Check.BUILD]
-    earlier = "".join(f"(?!{_holds(_NAMES[other])})" for other in order[: order.index(check)])
-    return f"{earlier}(?={_holds(_NAMES[check])})"
+    earlier = "".join(f"(?!{_name_containing(_NAMES[other])})" for other in order[: order.index(check)])
+    return f"{earlier}(?={_name_containing(_NAMES[check])})"
 
 
 def _hook_runners(check: Check) -> list[Tool]:
-    kind = _name_of(check)
+    """Return the rows of pre-commit, lefthook and lint-staged for their hooks of one kind."""
+    kind = _lookahead_for_kind(check)
     # A hook of no other kind, such as "trim trailing whitespace", is a linter.
     if check == Check.LINT:
-        kind = rf"(?:{kind}|(?!{_holds(_NAMES[Check.TESTS])}|{_holds(_NAMES[Check.TYPES])}|{_holds('build')}))"
+        other_kinds = "|".join(map(_name_containing, (_NAMES[Check.TESTS], _NAMES[Check.TYPES], "build")))
+        kind = rf"(?:{kind}|(?!{other_kinds}))"
     hook = rf"(?=.*\.{{3}}(?:Passed|Failed)$){kind}(?P<name>\w.*?)\.{{3,}}"
-    job = rf"{_name_of(check)}(?P<name>[\w:./-]+(?: [\w:./-]+)*)"
+    job = rf"{_lookahead_for_kind(check)}(?P<name>[\w:./-]+(?: [\w:./-]+)*)"
     job_time = rf"(?: \([\d.]+ seconds\)| +· <?{DURATION})"
-    staged = rf"{_name_of(check)}(?P<name>[^\s*.][^—\n]*?)(?<!\.\.\.)"  # a task, and no heading of the runner's own
+    # This matches a task, and not one of the runner's own headings.
+    staged = rf"{_lookahead_for_kind(check)}(?P<name>[^\s*.][^—\n]*?)(?<!\.\.\.)"
     return [
         Tool(
             "pre-commit",  # also prek

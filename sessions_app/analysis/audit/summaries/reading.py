@@ -57,20 +57,22 @@ def summaries_in(output: str) -> list[Summary]:
     pieces: dict[Tool, list[Piece]] = {}
     for tool, sign, match in sorted(matches, key=lambda found: found[2].start()):
         pieces.setdefault(tool, []).append(_piece(tool, sign, match, quoted))
-    tools = [tool for tool in pieces if _deciding(pieces[tool])]
+    tools = [tool for tool in pieces if _deciding_pieces(pieces[tool])]
     reported = {tool.check for tool in tools if not tool.fallback}
     tools = [tool for tool in tools if not (tool.fallback and tool.check in reported)]
-    tools.sort(key=lambda tool: _deciding(pieces[tool])[0].position)
+    tools.sort(key=lambda tool: _deciding_pieces(pieces[tool])[0].position)
     return [_summary(tool, pieces[tool], is_too_long(output)) for tool in tools]
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
+    """Compile a sign's pattern so that it matches from the start of a line, also after a line number."""
     # A leading newline is found much faster than `^`. The number is the one that `grep -n` adds.
     return re.compile(rf"\n(?P<numbered>\d+[:-])??(?:{pattern})", re.M)
 
 
 def _piece(tool: Tool, sign: Sign, match: re.Match[str], quoted: list[range]) -> Piece:
+    """Return what one matched line says. `quoted` holds the ranges of the text that only quote a tool."""
     groups = match.groupdict()
     counts = counts_of(groups)
     verdict = sign.verdict or _verdict_of(counts or Counter(), tool.check)
@@ -91,18 +93,23 @@ def _line_of(match: re.Match[str], verdict: Verification) -> str:
 
 
 def _verdict_of(counts: Counter[str], check: Check) -> Verification:
+    """Return FAILED if anything failed, UNKNOWN for tests of which none passed, and otherwise PASSED."""
     if counts["failed"]:
         return FAILED
     return PASSED if counts["passed"] or check != Check.TESTS else UNKNOWN
 
 
-def _deciding(pieces: list[Piece]) -> list[Piece]:
-    """The pieces that give the verdict."""
+def _deciding_pieces(pieces: list[Piece]) -> list[Piece]:
+    """Return the pieces that give the verdict: the totals and parts, or the hints if there are none of those."""
     results = [piece for piece in pieces if piece.sign.role <= Role.PART]
     return results or [piece for piece in pieces if piece.sign.role == Role.HINT]
 
 
 def _added_up(pieces: list[Piece], middle_unread: bool) -> Counter[str] | None:
+    """Return the sum of the counts in the pieces of the strongest role, or None if no piece has counts.
+
+    Lines that stand for one test or error are not counted if the middle of the output was not read.
+    """
     counted = [piece for piece in pieces if piece.counts is not None and not (piece.sign.single and middle_unread)]
     if not counted:
         return None
@@ -114,13 +121,14 @@ def _added_up(pieces: list[Piece], middle_unread: bool) -> Counter[str] | None:
     return total
 
 
-def _telling_line(pieces: list[Piece]) -> str:
-    """The last of the lines that say most."""
+def _best_line(pieces: list[Piece]) -> str:
+    """Return the line to show for a summary. The strongest role wins, and among equals the last line."""
     return max(reversed(pieces), key=lambda piece: (-piece.sign.role, piece.distinct, bool(piece.counts))).line
 
 
 def _summary(tool: Tool, pieces: list[Piece], middle_unread: bool) -> Summary:
-    deciding = _deciding(pieces)
+    """Combine one tool's matched lines into its summary. `middle_unread` says that the output was read only in part."""
+    deciding = _deciding_pieces(pieces)
     verdict = min((piece.verdict for piece in deciding), key=WORST_FIRST.index)
     counts = _added_up(deciding, middle_unread)
     test_counts = counts if tool.check == Check.TESTS else None
@@ -136,6 +144,6 @@ def _summary(tool: Tool, pieces: list[Piece], middle_unread: bool) -> Summary:
         failed=None if counts is None else counts["failed"],
         skipped=None if test_counts is None else test_counts["skipped"],
         failing=tuple(names)[:MAX_FAILING],
-        line=_telling_line([piece for piece in deciding if piece.verdict == verdict] or deciding),
+        line=_best_line([piece for piece in deciding if piece.verdict == verdict] or deciding),
         distinct=any(piece.distinct for piece in deciding),
     )

@@ -66,19 +66,20 @@ class Tool:
 
 
 def diagnostic(clue: str, pattern: str, *, weak: bool = False, unless: tuple[str, ...] = ()) -> Sign:
-    """One error of a compiler or linter."""
+    """Return the sign for a line that is one error of a compiler or linter. It fails the run, and is counted."""
     return Sign(clue, pattern, FAILED, Role.PART, weak=weak, single=True, unless=unless)
 
 
 def failure(clue: str, pattern: str, *, weak: bool = False, unless: tuple[str, ...] = ()) -> Sign:
-    """A line that fails the run whatever the totals say."""
+    """Return the sign for a line that fails the run whatever the totals say."""
     return Sign(clue, pattern, FAILED, Role.PART, weak=weak, unless=unless)
 
 
 def failing_test(clue: str, pattern: str, *, weak: bool = False) -> Sign:
-    """One failed test, which shows a failure when the total was cut off."""
+    """Return the sign for a failed test's line. It decides the verdict only if the totals were cut off."""
     return Sign(clue, pattern, FAILED, Role.HINT, weak=weak)
 
 
 def failing_name(clue: str, pattern: str) -> Sign:
+    """Return the sign for a line that only gives the name of a failed test, and never decides the verdict."""
     return Sign(clue, pattern, FAILED, Role.EXTRA, weak=True)

@@ -49,7 +49,7 @@ CHINESE = re.compile(r"[\u4e00-\u9fff]")
 ANY_TEXT, CHINESE_TEXT = b"", b"-"  # keys for the clues that have no English word
 
 
-def _words(text: str) -> list[bytes]:
+def _ascii_words(text: str) -> list[bytes]:
     return text.encode("ascii", "replace").translate(ONLY_LETTERS).split()
 
 
@@ -59,7 +59,7 @@ def _index() -> dict[bytes, dict[str, list[tuple[Tool, Sign]]]]:
     for tool in TOOLS:
         for sign in tool.signs:
             for clue in sign.clue.split("|"):
-                key = max(_words(clue), key=len, default=CHINESE_TEXT if CHINESE.search(clue) else ANY_TEXT)
+                key = max(_ascii_words(clue), key=len, default=CHINESE_TEXT if CHINESE.search(clue) else ANY_TEXT)
                 index[key][clue].append((tool, sign))
     return dict(index)
 
@@ -69,7 +69,8 @@ KEYS = frozenset(INDEX)
 
 
 def signs_to_try(text: str) -> list[tuple[Tool, Sign]]:
-    keys = [ANY_TEXT, *sorted(KEYS.intersection(_words(text)))]
+    """Return each sign, with its tool, whose clue is in the text and whose `unless` texts are not."""
+    keys = [ANY_TEXT, *sorted(KEYS.intersection(_ascii_words(text)))]
     if not text.isascii() and CHINESE.search(text):
         keys.append(CHINESE_TEXT)
     rows = dict.fromkeys(row for key in keys for clue, rows in INDEX[key].items() if clue in text for row in rows)

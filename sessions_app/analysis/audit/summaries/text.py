@@ -32,7 +32,7 @@ def is_too_long(output: str) -> bool:
 
 
 def plain_ends(output: str) -> str:
-    """Both ends of the output, without colours."""
+    """Return the output without colour codes. Of a very long output, the middle is left out."""
     if is_too_long(output):
         head = output[:MAX_HEAD].rpartition("\n")[0]
         tail = output[-MAX_TAIL:].partition("\n")[2]
@@ -41,7 +41,10 @@ def plain_ends(output: str) -> str:
 
 
 def bare_lines(text: str) -> str:
-    """Each line after a newline, without a task runner's prefix. A progress bar's states become lines."""
+    """Return the text with a newline before each line, long lines cut, and task runners' prefixes removed.
+
+    Each state of a progress bar becomes a line.
+    """
     lines = [line[:MAX_LINE].rstrip() for line in text.replace("\r\r\n", "\n").splitlines()]
     return PREFIX.sub("\n", "\n" + "\n".join(lines))
 
