@@ -41,6 +41,7 @@ class Calls:
         return key
 
     def on_call_started(self, record: Json) -> None:
+        """Remember when a call began to run, until its result comes."""
         put_bounded(self.start_times, as_text(record.get("toolUseId")), self.out.time)
 
     def on_progress(self, key: str, data: Json) -> None:

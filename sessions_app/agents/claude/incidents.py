@@ -47,6 +47,7 @@ class Incidents:
         self.record_hook_error(as_text(attachment.get("hookName")), next(filter(None, map(as_text, explanations))))
 
     def on_stop_hook_summary(self, record: Json) -> None:
+        """Record a note for the summary, and each error of a Stop hook that it lists."""
         self.out.event(Kind.NOTE, label="stop_hook_summary")
         for error in filter(None, map(as_text, as_list(record.get("hookErrors")))):
             self.record_hook_error("Stop", error)

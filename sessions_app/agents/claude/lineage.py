@@ -21,9 +21,8 @@ class Lineage:
         self.previous_had_parent = False  # the previous message had a parent
         self.last_uuid = ""
         self.skipped_parents: list[str] = []  # the parent uuids of the automatic records since the last real message
-        self.first_event_after: dict[
-            str, int
-        ] = {}  # by a message's uuid, the first event of the input that followed it
+        # By a message's uuid, the first event of the input that followed it.
+        self.first_event_after: dict[str, int] = {}
 
     @property
     def in_copy(self) -> bool:
@@ -42,10 +41,8 @@ class Lineage:
         if record.get("parentUuid") != self.last_uuid:
             self.skipped_parents = []
         parent = branched_from or as_text(record.get("requestSessionId"))
-        self.is_marked_copy = self.out.head.relation != Relation.SUBAGENT and parent not in (
-            "",
-            record.get("sessionId"),
-        )
+        names_other_session = parent not in ("", record.get("sessionId"))
+        self.is_marked_copy = names_other_session and self.out.head.relation != Relation.SUBAGENT
         if self.is_marked_copy:
             self.out.set_parent(parent, Relation.FORK)
             self.in_unmarked_copies = not branched_from

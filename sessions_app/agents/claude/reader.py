@@ -67,6 +67,7 @@ class ClaudeReader(Reader):
             out.event(Kind.UNKNOWN, label=type)
 
     def finish(self) -> None:
+        """Record whatever is still held back, and end the turn if its last reply was final."""
         self.release_older_than(inf)
         self.record_compaction()
         self.replies.end_turn_if_over()
@@ -159,7 +160,10 @@ class ClaudeReader(Reader):
             self.record_input(content, record)
 
     def record_input(self, content: Any, record: Json) -> None:
-        """Record the content of a `user` record or of queued input, and then the context that was injected into it."""
+        """Record a `user` record's content or queued input as a prompt, command or report, then its injected context.
+
+        A notification that a background command has ended is also passed to that command's call.
+        """
         context = []
         texts = []
         blocks = blocks_of(content)

@@ -15,9 +15,8 @@ class InlineSubagents:
         self.out = out
         self.calls = calls
         self.main_session_began = False
-        self.parent_keys: dict[
-            str, str
-        ] = {}  # by the uuid of a subagent's message, the key of the call that started it
+        # By the uuid of a subagent's message, the key of the call that started it.
+        self.parent_keys: dict[str, str] = {}
 
     def is_sidechain(self, record: Json) -> bool:
         """Return whether a message is a subagent's inside its parent's log, as release 1 writes them.

@@ -16,6 +16,7 @@ class Titles:
         self.summaries: dict[str, str] = {}  # by the uuid of their message, which has not come yet
 
     def on_custom_title(self, record: Json) -> None:
+        """Use the user's own title. Unless it is blank, generated titles no longer replace it."""
         self.has_custom_title = bool(as_text(record.get("customTitle")).strip())
         self.out.title(record.get("customTitle"))
 

@@ -22,7 +22,10 @@ class Approvals:
             out.ask(f"{self.key}:{command}", self.key, reason=arguments.get("justification"), timed=False)
 
     def decide(self, out: Recorder, result: CallResult, only: str | None = None) -> None:
-        """Answer the pending requests according to how the call ended. `only` limits that to one command."""
+        """Answer the pending requests according to how the call ended. `only` limits that to one command.
+
+        If the result shows a denial that nothing had asked for, a denied request is recorded too.
+        """
         commands = [command for command in self.pending if only in (None, command)]
         if result.asked and not commands and not self.refused:  # Codex asked although the arguments did not
             out.ask(self.key, self.key, timed=False)

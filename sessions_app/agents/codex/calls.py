@@ -40,7 +40,10 @@ class Calls:
         self.hosted_started_at: int | None = None
 
     def record_call(self, key: str, name: str, arguments: Any) -> None:
-        """Record a call. A poll without a subject gets that of the command or script that it polls."""
+        """Record a call, with any plan or request for approval in it, and keep it until its output comes.
+
+        A poll without a subject gets that of the command or script that it polls.
+        """
         fields = as_object(arguments)
         if is_ciphertext(fields.get("message")):
             fields["message"] = ""
@@ -80,10 +83,14 @@ class Calls:
         self.hosted_started_at = None
 
     def on_hosted_call_started(self, event: Json) -> None:
+        """Remember when a web search began, for the call that is logged after it ends."""
         self.hosted_started_at = as_time(event.get("started_at_ms"))
 
     def record_output(self, key: str, output: Any, *, written_late: bool) -> None:
-        """Record a call's output. `written_late` says that the call itself was logged only after it had ended."""
+        """Record a call's result, decide its approvals, and update the script, process or subagent that it is about.
+
+        `written_late` says that the call itself was logged only after it had ended.
+        """
         out = self.out
         pending = self.pending_calls.pop(key, None)
         call = pending.call if pending else out.find_call(key)

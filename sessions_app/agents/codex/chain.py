@@ -18,6 +18,7 @@ class ChainedLog(Log):
     earlier: tuple[Path, ...] = ()
 
     def open(self) -> IO[bytes]:
+        """Return one stream with the decompressed lines of the earlier files and then of this one."""
         with ExitStack() as opened:
             parts: list[IO[bytes]] = []
             for path in (*self.earlier, self.path):

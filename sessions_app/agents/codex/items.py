@@ -22,6 +22,7 @@ class ToolReport(NamedTuple):
 
 
 def parse_command(item: Json) -> ToolReport:
+    """Parse the report of a shell command. A declined one has no exit code."""
     line = command_line(item.get("command"))
     result = _result_of(item, as_text(item.get("aggregated_output")))
     result.exit_code = None if result.rejected else as_int(item.get("exit_code"))
@@ -29,6 +30,7 @@ def parse_command(item: Json) -> ToolReport:
 
 
 def parse_patch_report(item: Json) -> ToolReport:
+    """Parse the report of a patch, with its file changes. It counts as a write if it only adds files."""
     result = _result_of(item, as_text(item.get("stdout")) + as_text(item.get("stderr")))
     files = as_object(item.get("changes"))
     result.changes = [_parse_change(path, as_object(change)) for path, change in files.items()]
@@ -71,12 +73,11 @@ def parse_web_search(item: Json) -> ToolReport:
 
 
 def parse_extension_call(item: Json) -> ToolReport:
+    """Parse the report of an extension's tool: a web search, or else a call of which only name and status are kept."""
     name = as_text(item.get("kind"))
-    return (
-        parse_web_search(item)
-        if name == "web.search"
-        else ToolReport(name, {}, ToolKind.OTHER, "", _result_of(item, ""))
-    )
+    if name == "web.search":
+        return parse_web_search(item)
+    return ToolReport(name, {}, ToolKind.OTHER, "", _result_of(item, ""))
 
 
 def parse_agent_call(item: Json) -> ToolReport:

@@ -65,6 +65,7 @@ def bracket_content(node: Node, opener: str) -> list[Node] | None:
 
 
 def split_at_commas(nodes: list[Node]) -> list[list[Node]]:
+    """Return the lists of nodes between the commas, without empty ones."""
     parts: list[list[Node]] = [[]]
     for node in nodes:
         if node == ",":

@@ -35,7 +35,10 @@ class Messages:
         self.pending: UserItem | None = None  # it counts as injected, unless the next line is its user event
 
     def hold_user_item(self, item: Json, *, bare: bool, copied: bool) -> None:
-        """Keep a message with the user's role until the next line. `copied` says that it comes from the parent."""
+        """End the turn if it is over, and keep a message with the user's role until the next line.
+
+        `bare` says that the log is of the oldest generation, and `copied` that the message comes from the parent.
+        """
         self.turns.close_if_over()
         texts = _texts(item)
         images = save_images(self.out, item.get("content"))
@@ -72,7 +75,7 @@ class Messages:
                     self.record_injected(text)
 
     def record_prompt(self, text: str, images: list[str]) -> None:
-        """Record the typed words as a prompt, and what an app put before them as context.
+        """Record the typed words as a prompt, which may start a turn, and what an app put before them as context.
 
         The last request heading is used, because attached files can quote that heading too.
         """

@@ -60,6 +60,7 @@ class CodexReader(Reader):
             out.event(Kind.UNKNOWN, label=type)
 
     def finish(self) -> None:
+        """Record whatever is still pending, end the running scripts, and end the turn if it is over."""
         self.messages.record_pending()
         self.calls.scripts.end_all_running()
         self.steps.flush()
@@ -119,10 +120,12 @@ class CodexReader(Reader):
             self.out.event(Kind.NOTE)
 
     def on_thread_named(self, event: Json) -> None:
+        """Record the session's title, unless the event names another session."""
         if event.get("thread_id") in (None, self.key):  # a fork copies its parent's naming
             self.record_title(as_text(event.get("thread_name")))
 
     def on_thread_settings(self, event: Json) -> None:
+        """Take the provider and the service tier from the settings. No event is recorded."""
         settings = as_object(event.get("thread_settings"))
         if provider := as_text(settings.get("model_provider_id")):
             self.out.set_session(provider=provider)
@@ -156,26 +159,31 @@ class CodexReader(Reader):
             out.set_session(model=steps.model)
 
     def on_task_started(self, event: Json) -> None:
+        """End the scripts that still run, and start a turn. Codex calls a turn a task."""
         self.calls.scripts.end_all_running()
         self.turns.start(as_text(event.get("turn_id")))
         self.steps.batched = False
         self.steps.update_context_window(event)
 
     def on_task_complete(self, event: Json) -> None:
+        """End the scripts that still run, and end the turn as completed or failed."""
         self.calls.scripts.end_all_running()
         self.turns.on_completed(event)
 
     def on_turn_aborted(self, event: Json) -> None:
+        """End the scripts that still run, and end the turn as aborted."""
         self.calls.scripts.end_all_running()
         self.turns.on_aborted(event)
 
     def on_usage_record(self, record: Json) -> None:
+        """Record a model call's tokens. In a paginated log, also note that Codex reports the commands of scripts."""
         # A paginated log reports the commands of scripts, unless it was migrated. Then it has no usage records.
         if self.out.seq is not None:
             self.calls.scripts.commands_are_reported = True
         self.steps.on_usage_record(record)
 
     def on_compacted(self, record: Json) -> None:
+        """Record a compaction with its summary and its tokens, and end the step."""
         self.steps.on_compaction()
         self.out.compaction(as_text(record.get("message")))
 
@@ -192,10 +200,12 @@ class CodexReader(Reader):
             self.messages.record_instructions(item)
 
     def on_user_message(self, event: Json) -> None:
+        """Record a prompt that the user typed. Events of other kinds, such as instructions, are ignored."""
         if event.get("kind") in (None, "plain"):
             self.messages.on_user_event(as_text(event.get("message")) or text_of(dig(event, "item", "content")))
 
     def on_reasoning(self, item: Json) -> None:
+        """Record the model's reasoning, or else its summary, and start a step if one is needed."""
         self.begin_model_item()
         parts = as_objects(item.get("content")) or as_objects(item.get("summary"))
         text = "\n\n".join(as_text(part.get("text")) for part in parts)
@@ -209,6 +219,7 @@ class CodexReader(Reader):
     # Tools
 
     def record_call(self, item: Json, name: str, arguments: Any) -> None:
+        """Record a call that the model made, and start a step if one is needed."""
         self.begin_model_item()
         self.calls.record_call(as_text(item.get("call_id") or item.get("id")), name, arguments)
 
@@ -234,6 +245,7 @@ class CodexReader(Reader):
         )
 
     def on_output(self, item: Json) -> None:
+        """Record a tool's result, and end the step unless the log is batched."""
         output = dump(item["tools"]) if "tools" in item else item.get("output")
         self.calls.record_output(as_text(item.get("call_id")), output, written_late=self.steps.written_late)
         self.steps.on_tool_output()

@@ -37,9 +37,8 @@ BOOKKEEPING = frozenset(
     }.items()
     for name in names.split()
 )
-AGENT_TOOL_EVENT_PREFIX = (
-    "event_msg/collab_"  # These types mark the start and the end of each tool that controls subagents.
-)
+# These types mark the start and the end of each tool that controls subagents.
+AGENT_TOOL_EVENT_PREFIX = "event_msg/collab_"
 
 
 def is_bookkeeping(type: str) -> bool:

@@ -67,7 +67,10 @@ class Scripts:
         return next((script for script in reversed(self.by_key.values()) if script.cell == cell), None)
 
     def on_output(self, script: Script, result: CallResult) -> None:
-        """Take in a script's output, from its own call or from a `wait`. Call it before recording that result."""
+        """Collect what a script printed. If it has ended, record its unreported calls and mark it if it failed.
+
+        The output comes from the script's own call or from a `wait`. Call this before recording that result.
+        """
         script.printed += result.printed
         if result.running:
             script.cell = result.running
@@ -89,7 +92,7 @@ class Scripts:
                 self.end(script, CallResult(running=script.cell or script.call.key))
 
     def end(self, script: Script, result: CallResult) -> None:
-        """Record a finished script's calls that Codex did not report."""
+        """Record a script's calls that Codex did not report, mark it as ended, and drop its outline and output."""
         calls = [] if self.commands_are_reported and not result.thrown else script.unreported
         pairs = match_results(calls, script.outline, script.printed, result, may_print_labels=script.may_print_labels)
         if self.commands_are_reported:  # Codex does not report a command that fails before it starts
@@ -106,7 +109,11 @@ class Scripts:
         script.printed = []
 
     def record_unreported(self, script: Script, key: str, expected: ExpectedCall, result: CallResult | None) -> None:
-        """Record a call that was inferred from a script's code, with its result if that is known."""
+        """Record a call inferred from a script's code. If its result is known, record that and apply its effects.
+
+        A poll updates the process that it polls, and a command that keeps running is followed. A failure also fails the
+        script that started the command.
+        """
         out = self.out
         action = expected.action._replace(timeout_ms=None)
         process = self.processes.by_id.get(expected.polled_id)
@@ -148,7 +155,7 @@ class Scripts:
         return next((script for script in candidates if script.mentions(report)), candidates[0])
 
     def record_reported(self, script: Script | None, key: str, report: ToolReport, started_at: int | None) -> None:
-        """Record a call that Codex reported, nested in its script if that is known."""
+        """Record a call that Codex reported, without its result. Nest it in its script, which fails if the call did."""
         call = self.out.call(key, report.name, report.arguments, Action(report.kind, report.subject))
         self.out.set_call_start(call, started_at)
         self.out.set_call_child(call, report.child_key)

@@ -46,7 +46,7 @@ class Steps:
         self.asked_at = self.out.time
 
     def on_batched_request(self) -> None:
-        """Note that a model call has begun whose items are written only when it ends."""
+        """Record what the last model call left pending, and note a new one whose items are written when it ends."""
         self.flush()
         self.mark_new_input()
         self.awaits_items = True
@@ -131,6 +131,7 @@ class Steps:
         self.mark_new_input()
 
     def on_usage_record(self, record: Json) -> None:
+        """Take a model call's tokens from a usage record, and ignore the running totals from now on."""
         self.has_usage_records = True
         self.add_usage(as_object(record.get("usage")), as_text(record.get("model")), as_text(record.get("response_id")))
 
@@ -139,7 +140,7 @@ class Steps:
             self.out.set_context_window(tokens)
 
     def on_token_count(self, event: Json) -> None:
-        """Take the tokens of the latest model call from a running total, if the log has no usage records."""
+        """Update the context window. If the log has no usage records, also take the latest model call's tokens."""
         info = as_object(event.get("info"))
         self.update_context_window(info)
         total = info.get("total_token_usage")
@@ -161,7 +162,7 @@ class Steps:
             self.record_pending_usage(Purpose.REPLY)
 
     def record_pending_usage(self, purpose: Purpose) -> None:
-        """Record the pending tokens, if there are any, at their own line and with this purpose."""
+        """Record any pending tokens at their own line and with this purpose. A reply's tokens may end its step."""
         usage = self.pending_usage
         if not usage:
             return

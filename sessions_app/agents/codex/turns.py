@@ -88,6 +88,7 @@ class Turns:
         self.key = None
 
     def on_error(self, event: Json) -> None:
+        """Record an error, and remember it so that the turn can end as failed. The turn stays open."""
         self.out.event(Kind.ERROR, _error_message(event.get("message")))
         self.had_error = True
 

@@ -33,6 +33,7 @@ class Calls:
         self.early_jobs: dict[str, Json] = {}  # jobs that ended before their call's result was written
 
     def on_tool_call(self, data: Json) -> None:
+        """Record a call that DSH has started, and remove it from the unstarted calls."""
         self.pop_unstarted(data.get("callId"))
         self.record_call(data.get("callId"), data)
 

@@ -67,6 +67,7 @@ class DshReader(Reader):
                 out.event(Kind.UNKNOWN, label=type)
 
     def finish(self) -> None:
+        """Record what the last step left unfinished. If the log ends inside the seed, mark all of it as inherited."""
         if latest := self.replies.stream.latest_time():
             self.out.begin_line("assistant/chunk", latest, self.out.seq)
         self.replies.flush_step()
@@ -95,6 +96,7 @@ class DshReader(Reader):
     # The session
 
     def on_header(self, header: Json) -> None:
+        """Take the session's folder, parent, role and seed from the header, and report a format that is too new."""
         out = self.out
         out.set_session(cwd=as_text(header.get("cwd")))
         relation = Relation.SUBAGENT if header.get("origin") == "subagent" else Relation.FORK
@@ -113,10 +115,12 @@ class DshReader(Reader):
             self.out.set_session(role=as_text(data.get("agentPreset")))
 
     def on_preset(self, data: Json) -> None:
+        """Record the agent preset as a setting. For a subagent it also becomes the role."""
         self.set_role(data)
         self.out.event(Kind.SETTING, as_text(data.get("agentPreset")), self.out.type)
 
     def on_directory_change(self, data: Json) -> None:
+        """Record the new working directory as a setting, and use it for the paths of later calls."""
         self.calls.folder = as_text(data.get("cwd"))
         self.out.event(Kind.SETTING, self.calls.folder, self.out.type)
 
@@ -129,11 +133,13 @@ class DshReader(Reader):
         self.out.mark_inherited()
 
     def on_seed_end(self, data: Json) -> None:
+        """Record a note. If the seed came from a parent, first mark everything so far as inherited."""
         if data.get("inherited") is True:  # without it, the session was merely reopened
             self.leave_seed()
         self.out.event(Kind.NOTE)
 
     def on_title(self, data: Json) -> None:
+        """Record a title. It replaces a subagent's label as the session's title only if the user chose it."""
         # A subagent's label says more than the first five words of its task.
         if self.out.head.spawn_key and dig(data, "source", "kind") != "user":
             self.out.event(Kind.TITLE, as_text(data.get("title")))
@@ -148,10 +154,12 @@ class DshReader(Reader):
     # Turns
 
     def on_turn_start(self, data: Json) -> None:
+        """Record what the last step left unfinished, and start a turn."""
         self.replies.flush_step()
         self.out.start_turn()
 
     def on_turn_end(self, data: Json) -> None:
+        """Record what the last step left unfinished, and end the turn with the status that its reason gives."""
         self.replies.flush_step()
         kind = as_text(dig(data, "reason", "kind"))
         status = STATUS_BY_END_REASON.get(kind, Status.COMPLETED)
@@ -163,7 +171,10 @@ class DshReader(Reader):
     # Messages
 
     def on_user_message(self, data: Json) -> None:
-        """Record a message to the model as a prompt, another agent's report or injected context."""
+        """Record a message to the model as a prompt, another agent's report or injected context.
+
+        Context that tells of a background job's end also updates the call that started the job.
+        """
         data = as_object(data.get("message")) or data
         kind = as_text(dig(data, "source", "kind"))
         blocks = as_objects(data.get("content"))
@@ -178,13 +189,16 @@ class DshReader(Reader):
             self.calls.jobs.report(shell.notified_updates(text))
 
     def on_system_message(self, data: Json) -> None:
+        """Record a system prompt as context, or a note if it is empty."""
         text = text_of(dig(data, "message", "content"))
         self.out.event(Kind.CONTEXT if text else Kind.NOTE, text, "system-prompt")
 
     def on_command(self, data: Json) -> None:
+        """Record a slash command that the user ran."""
         self.out.event(Kind.COMMAND, f"/{as_text(data.get('name'))}{as_text(data.get('args'))}")
 
     def on_command_done(self, data: Json) -> None:
+        """Record a slash command's output or error, or a note if it has neither."""
         text = as_text(data.get("text"))
         kind = Kind.COMMAND if text else Kind.NOTE
         if data.get("kind") == "error":

@@ -24,6 +24,7 @@ class Replies:
         self.overtaken_step = ""  # the key of a step that had no message yet when the next step started
 
     def on_step_start(self, data: Json) -> None:
+        """Record what the last step left unfinished, and start a step with the requested model."""
         if self.stream.usage:
             self.overtaken_step = self.streaming_step
         self.flush_step()
@@ -32,6 +33,7 @@ class Replies:
             self.out.set_step_model(self.requested_model)
 
     def on_step_end(self, data: Json) -> None:
+        """Record what the step left unfinished, and end it."""
         self.flush_step()
         self.out.end_step()
 
@@ -41,16 +43,18 @@ class Replies:
         self.calls.record_unstarted()
 
     def on_request_header(self, data: Json) -> None:
+        """Record a request's model as a setting, and its system prompt as context."""
         self.record_request(as_object(dig(data, "header", "config")))
         if system := as_text(dig(data, "header", "system")):
             self.out.event(Kind.CONTEXT, system, "system-prompt")
 
     def on_request_context(self, data: Json) -> None:
+        """Set the context window, and record the request's model as a setting."""
         self.out.set_context_window(as_int(data.get("contextWindow")))
         self.record_request(data)
 
     def record_request(self, config: Json) -> None:
-        """Note the model and the provider that a request asks for."""
+        """Record the requested model as a setting, and give it to the step and, until the first answer, the session."""
         self.requested_model = as_text(config.get("model")) or self.requested_model
         self.requested_provider = as_text(config.get("provider")) or self.requested_provider
         if not self.has_answered:
@@ -59,6 +63,7 @@ class Replies:
         self.out.event(Kind.SETTING, self.requested_model, self.out.type)
 
     def on_chunk(self, data: Json) -> None:
+        """Collect a streamed chunk. If it ends the stream with an error, record the failed attempt."""
         self.streaming_step = _step_key(data)
         self.stream.add_chunk(self.out.time, as_object(data.get("chunk")))
         if self.stream.failure is not None:
@@ -105,6 +110,7 @@ class Replies:
         return step_key if step_key == self.overtaken_step else ""
 
     def on_assistant_message(self, data: Json) -> None:
+        """Record a reply's reasoning, text and tokens. Its tool calls are only kept, until DSH starts them."""
         out = self.out
         message = as_object(data.get("message")) or data
         source = as_object(message.get("source")) or as_object(data.get("provenance"))
@@ -121,16 +127,19 @@ class Replies:
         self.calls.unstarted += (block for block in blocks if block.get("type") == "tool-call")
 
     def on_retry(self, data: Json) -> None:
+        """Record what the failed attempt had streamed, and then the retry."""
         self.record_failed_attempt()
         self.out.retry(failure_text(data.get("failure")), data.get("delayMs"), as_text(dig(data, "failure", "code")))
 
     def on_compaction_summary(self, data: Json) -> None:
+        """Record a compaction with its summary, and the tokens that it cost."""
         seqs = [seq for value in as_list(data.get("shadowedSeqs")) for seq in _seqs(value)]
         self.out.compaction(text_of(data.get("summary")), tokens=data.get("shadowedTokenCount"), seqs=seqs)
         billing = Billing(data.get("provider"))
         self.out.usage(_parse_tokens(data.get("usage")), Purpose.COMPACTION, data.get("model"), billing=billing)
 
     def on_compaction_end(self, data: Json) -> None:
+        """Record the error of a compaction that failed, or else a note."""
         error = as_text(data.get("error")) or failure_text(data.get("error"))
         self.out.event(Kind.ERROR if error else Kind.NOTE, error)
 

@@ -23,7 +23,7 @@ def started_process_id(output: str) -> str:
 
 
 def updates_from_poll(call: Json, output: str) -> list[ProcessUpdate]:
-    """Return the updates in the result of a tool that reads or lists background processes."""
+    """Return the updates in the result of a tool that reads or lists background processes, or [] for other tools."""
     if call.get("name") == "read_background_output":
         return [ProcessUpdate(str(as_int(dig(call, "args", "pid"))), output, running=True)]
     return _updates_from_process_list(output) if call.get("name") == "list_background_processes" else []

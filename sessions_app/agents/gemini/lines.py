@@ -20,6 +20,7 @@ def time_of(record: Json) -> int | None:
 
 
 def group_of(record: Json) -> Group:
+    """Return a line's colour group. A message with tool calls or results belongs to the tools."""
     if record.get("toolCalls") or has_tool_results(parts_of(record.get("content"))):
         return Group.TOOL
     return GROUPS.get(type_of(record), Group.SESSION)
@@ -38,6 +39,7 @@ def texts_of(parts: list[Json]) -> list[str]:
 
 
 def text_in(content: Any) -> str:
+    """Return a message's content as one text, without the model's thoughts."""
     return as_text(content) or "\n".join(texts_of(parts_of(content)))
 
 

@@ -39,6 +39,7 @@ class UserText(NamedTuple):
 
 
 def split_user_text(message: Json) -> UserText:
+    """Split a user message into what was typed, the context that Gemini CLI added, and the attached files."""
     content = message.get("content")
     before_files, has_files, file_contents = text_in(content).partition(FILES_START)
     typed, context = _separate_context([before_files] if has_files else texts_of(parts_of(content)))

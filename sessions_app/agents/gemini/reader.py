@@ -54,6 +54,7 @@ class GeminiReader(Reader):
             self.read_message(record)
 
     def finish(self) -> None:
+        """Apply a pending rewind, end the turn if it has finished, and mark imported messages as inherited."""
         self.apply_pending_rewind()
         self.turns.end_if_finished()
         if self.imported_at:
@@ -62,6 +63,7 @@ class GeminiReader(Reader):
     # The session
 
     def read_header(self, header: Json) -> None:
+        """Take the project's hash and a subagent's parent from the header, and record any messages that it holds."""
         self.project_hash = as_text(header.get("projectHash"))
         self.is_subagent = header.get("kind") == "subagent"
         if self.is_subagent:
@@ -70,7 +72,10 @@ class GeminiReader(Reader):
         self.read_session_fields(header)
 
     def read_session_fields(self, fields: Json) -> None:
-        """Record the folders, messages and summary that the header or a `$set` line holds."""
+        """Record the folders, messages and summary that the header or a `$set` line holds.
+
+        A summary ends a finished turn, and becomes the title unless the session is a subagent.
+        """
         self.update_cwd(as_list(fields.get("directories")))
         if "messages" in fields:
             for message in as_objects(fields["messages"]):
@@ -112,6 +117,7 @@ class GeminiReader(Reader):
         self.end_copies()
 
     def apply_pending_rewind(self) -> None:
+        """If a rewind is pending, end the turn and mark the rewound events as undone."""
         if self.pending_rewind:
             self.turns.end_if_finished(otherwise=Status.ABORTED)
             self.out.undo(self.pending_rewind)
@@ -123,7 +129,10 @@ class GeminiReader(Reader):
         self.last_skipped_prompt = None
 
     def skip_if_copy(self, message: Json) -> bool:
-        """Return True for a message that a compaction copied. The first message that is not a copy ends the copies."""
+        """Return True for a message that a compaction copied.
+
+        The first message that is not a copy ends the copies. A prompt that was skipped just before it is then recorded.
+        """
         type = message.get("type")
         if type == "user":
             self.last_skipped_prompt = message
@@ -145,6 +154,10 @@ class GeminiReader(Reader):
     # Messages
 
     def read_message(self, message: Json) -> None:
+        """Record a new message, or what a known one has gained. Copies that follow a compaction are skipped.
+
+        A new message first applies any pending rewind. The paths in tool calls may set the working directory.
+        """
         out = self.out
         message_id = as_text(message.get("id"))
         if message_id and _hash_id(message_id) in self.first_event_by_id_hash:
@@ -163,6 +176,7 @@ class GeminiReader(Reader):
                 self.update_cwd([value for name, value in as_object(call.get("args")).items() if "path" in name])
 
     def read_new_message(self, message_id: str, message: Json) -> None:
+        """Record a message according to its type. A reply that no model wrote becomes context."""
         type = message.get("type")
         self.just_cancelled = False
         if type == "user":
@@ -180,6 +194,7 @@ class GeminiReader(Reader):
             self.out.event(Kind.UNKNOWN, label=lines.type_of(message))
 
     def read_info(self, message_id: str, text: str) -> None:
+        """Record an info or warning as a note. It may also cancel the turn, or mark the time of an import."""
         if text == CANCELLED:
             self.turns.cancel()
             self.just_cancelled = self.turns.pending_status is Status.ABORTED
@@ -218,6 +233,10 @@ class GeminiReader(Reader):
                 self.record_context(prompts.BACKGROUND_COMMAND, text)
 
     def read_prompt(self, message: Json, images: list[Any]) -> None:
+        """Start a turn with the typed text or images, if there are any, and record the context that was added.
+
+        A request to continue reopens the last turn. The paths in the context may set the working directory.
+        """
         out = self.out
         typed, context, file_contents = prompts.split_user_text(message)
         if typed and self.is_subagent and out.open_turn:
@@ -240,6 +259,7 @@ class GeminiReader(Reader):
         self.update_cwd([file_contents, *(text for _, text in context)])
 
     def record_context(self, label: str, text: str) -> None:
+        """Record a text as context. If it tells of a background command's end, also update that command's call."""
         self.out.event(Kind.CONTEXT, text, label)
         self.replies.processes.report(background.updates_from_notification(text))
 

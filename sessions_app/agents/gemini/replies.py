@@ -44,6 +44,7 @@ class Replies:
         self.record_additions(message_id, message)
 
     def start_step(self, message: Json) -> None:
+        """Start a step at the time when the model had its input, and reopen the turn if it was ended too early."""
         out = self.out
         ready_at = self.turns.input_ready_at
         self.turns.resume()
@@ -98,6 +99,7 @@ class Replies:
         return replied_at if came_with_reply and replied_at and time and replied_at < time else None
 
     def record_call(self, call: Json, started_at: int | None) -> None:
+        """Move the recorder's time to the call's start, and record the call. A turn that had ended is reopened."""
         out = self.out
         self.turns.resume()
         out.set_time(started_at or _ended_at(call) or out.time)
@@ -105,6 +107,7 @@ class Replies:
         out.set_call_start(tool_call, started_at)
 
     def record_new_results(self, calls: list[Json], has_result: list[bool]) -> None:
+        """Record the result of each recorded call that has newly finished, and update `has_result`."""
         for index, call in enumerate(calls[: len(has_result)]):
             if not has_result[index] and call.get("status") in tools.FINISHED_STATUSES:
                 has_result[index] = True
@@ -113,6 +116,10 @@ class Replies:
                 self.record_result(call)
 
     def record_result(self, call: Json) -> None:
+        """Record a call's result, with the denial, background process, subagent or todo list that it shows.
+
+        A cancelled call, or a successful `complete_task`, also sets the status with which the turn will end.
+        """
         out = self.out
         key = call.get("id")
         name = call.get("name")

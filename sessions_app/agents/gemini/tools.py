@@ -56,6 +56,7 @@ def describe(call: Json) -> Action:
 
 
 def changes_made(call: Json) -> list[Change]:
+    """Return the one file change that a call's result shows, or [] if it has no diff."""
     display = as_object(call.get("resultDisplay"))
     path = as_text(display.get("filePath")) or as_text(dig(call, "args", "file_path"))
     diff = as_text(display.get("fileDiff"))
@@ -65,6 +66,7 @@ def changes_made(call: Json) -> list[Change]:
 
 
 def result_text(call: Json) -> str:
+    """Return the text that the model got from a call, or else the text that the screen showed."""
     parts = parts_of(call.get("result"))
     responses = (dig(part, "functionResponse", "response") for part in parts)
     texts = [*map(_response_text, filter(None, responses)), *texts_of(parts)]
@@ -72,6 +74,7 @@ def result_text(call: Json) -> str:
 
 
 def result_images(call: Json) -> list[Any]:
+    """Return the base64 data of each image in a call's result."""
     parts = parts_of(call.get("result"))
     nested = [inner for part in parts for inner in parts_of(dig(part, "functionResponse", "parts"))]
     return images_in(parts + nested)
@@ -113,5 +116,6 @@ def _parse_shell_output(text: str) -> ToolOutput:
 
 
 def _response_text(response: Any) -> str:
+    """Return a tool's error or output, or the whole response as JSON if it has neither."""
     value = dig(response, "error") or dig(response, "output")
     return as_text(value) if isinstance(value, str) else dump(response if value is None else value)

@@ -30,12 +30,16 @@ class Turns:
             self.out.reopen_turn()
 
     def cancel(self) -> None:
+        """Note that a working turn will end as aborted. It stays open, and a turn that has finished is not changed."""
         if self.is_working:
             self.pending_status = Status.ABORTED
             self.out.note_activity()
 
     def record_error(self, error: str) -> None:
-        """Fail the turn only if it is still working, because an error after that comes from a slash command."""
+        """Fail the turn if it is still working. Otherwise end it as it was, and record the error as an event.
+
+        An error after the work has finished comes from a slash command.
+        """
         self.end_if_finished()
         if self.out.open_turn:
             self.out.end_turn(Status.FAILED, error)

@@ -30,6 +30,7 @@ def updates_from_poll(subject: str, result: Json) -> list[ProcessUpdate]:
 
 
 def updates_from_notification(text: str) -> list[ProcessUpdate]:
+    """Return an update for each command whose end the text announces. Each has only the start of the process id."""
     updates = []
     for found in NOTIFICATION.finditer(text):
         exit_code = int(found["code"]) if found["code"] else None

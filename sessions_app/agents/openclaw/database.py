@@ -44,6 +44,7 @@ class DatabaseLog(Log):
     resumable: ClassVar[bool] = False
 
     def open(self) -> IO[bytes]:
+        """Return the session's transcript from the database as a stream of JSON lines, which may be compressed."""
         with read_database(self.path) as db:
             return io.BytesIO(AgentDatabase(self.path, db).read_transcript(self.key))
 
@@ -111,6 +112,7 @@ class AgentDatabase:
         return child_keys
 
     def _read_events(self, key: str) -> bytes:
+        """Return a session's rows in the events table as JSON lines."""
         return b"".join(map(_event_as_line, self.select(EVENTS, "*", "WHERE session_id = ? ORDER BY seq", key)))
 
     def read_transcript(self, key: str) -> bytes:
@@ -138,6 +140,7 @@ class AgentDatabase:
 
 
 def _event_as_line(event: Json) -> bytes:
+    """Return an event row as one line of JSON. Damaged compressed data gives a line that is not JSON."""
     text = as_text(event.get("event_json")).encode()
     if compressed := event.get("event_zstd"):
         try:

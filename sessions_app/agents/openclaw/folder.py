@@ -32,7 +32,7 @@ def read_index(path: Path) -> list[IndexEntry]:
 
 @lru_cache(maxsize=64)
 def _read_index_cached(path: Path, modified: int, size: int) -> list[IndexEntry]:
-    """Cached because every scan needs the index, which can be many megabytes. `modified` and `size` key the cache."""
+    """Return the index's entries, cached because every scan needs them. `modified` and `size` only key the cache."""
     entries = as_object(parse(read_whole(path))).items()
     return [
         parse_index_entry(key, entry)
@@ -43,7 +43,7 @@ def _read_index_cached(path: Path, modified: int, size: int) -> list[IndexEntry]
 
 @lru_cache(maxsize=8192)
 def _summarize_transcript(path: Path, modified: int, size: int) -> TranscriptSummary:
-    """Cached because each scan would otherwise read every transcript again. `modified` and `size` key the cache."""
+    """Return a transcript's start time, id and subagent keys. `modified` and `size` only key the cache."""
     probe = Probe(path)
     with path.open("rb") as file:
         child_keys = frozenset(key for piece in read_lines(file) for key in CHILD_SESSION_KEY.findall(piece.text))

@@ -37,6 +37,7 @@ class IndexOnlyLog(Log):
 
 
 def parse_index_entry(session_key: str, entry: Json) -> IndexEntry:
+    """Convert one entry of the index. Its `facts` hold the title, the model and how the latest run ended."""
     get = entry.get
     aborted = get("abortedLastRun") is True and get("status") in (None, "done")
     status = Status.ABORTED if aborted else STATUS_BY_NAME.get(as_text(get("status")))

@@ -36,6 +36,7 @@ class OpenClawReader(PiReader):
             out.set_session(spawn_key=session_key, nickname=as_text(facts.get("title")), role=_agent_name(session_key))
 
     def feed(self, record: Json) -> None:
+        """Read an entry as Pi does. One that repeats an earlier entry is only added to the tree."""
         if self.skip_if_repeated(record):
             self.out.begin_line(type_of(record), as_time(record.get("timestamp")))
             self.tree.add(as_text(record.get("id")))
@@ -43,6 +44,7 @@ class OpenClawReader(PiReader):
             super().feed(record)
 
     def finish(self) -> None:
+        """Finish as Pi does, end an open turn with the status in the index, and record the index's title."""
         super().finish()
         turn = self.out.open_turn
         latest_run = as_object(self.facts.get("latest"))
@@ -72,6 +74,7 @@ class OpenClawReader(PiReader):
         return self.in_repeats
 
     def follow_parent_link(self, entry: Json) -> None:
+        """Switch branches as Pi does, or to the target of a `leaf` entry. A side entry never switches them."""
         if entry.get("type") == "leaf":
             if "targetId" in entry:
                 self.move_to_entry(entry["targetId"])
@@ -79,6 +82,7 @@ class OpenClawReader(PiReader):
             super().follow_parent_link(entry)
 
     def parent_id_in_header(self, header: Json) -> str:
+        """Return the parent's session id from the file name or `sqlite:` reference in the header, or ""."""
         reference = files.parent_file(header)
         if reference.startswith("sqlite:"):  # sqlite:<agent>:<session id>:<path>
             parts = reference.split(":")
@@ -86,12 +90,14 @@ class OpenClawReader(PiReader):
         return super().parent_id_in_header(header).partition("-topic-")[0]
 
     def mark_as_fork(self) -> None:
+        """Mark the session as a fork, unless it is a subagent."""
         if self.out.head.relation != Relation.SUBAGENT:
             super().mark_as_fork()
 
     # The session
 
     def read_custom_entry(self, entry: Json) -> None:
+        """Record a change of model, or a prompt's error that aborts or fails the turn. Other entries are ignored."""
         type = entry.get("customType")
         data = as_object(entry.get("data"))
         if type == "model-snapshot" and data.get("modelId") != self.selected_model:
@@ -104,6 +110,7 @@ class OpenClawReader(PiReader):
                 self.turns.fail(error or "error")
 
     def read_reset(self, entry: Json) -> None:
+        """End the turn, and record the reset as the user's command, or as a note if it was automatic."""
         self.turns.end()
         reason = as_text(entry.get("reason")) or "reset"
         if reason in ("new", "reset"):
@@ -114,6 +121,10 @@ class OpenClawReader(PiReader):
     # Messages
 
     def read_user_message(self, message: Json) -> None:
+        """Record a prompt, another agent's report or the gateway's context. Each starts a turn unless it steers.
+
+        A prompt that is only sent again is skipped. Notifications in the message update their background commands.
+        """
         full_text = text_of(message.get("content"))
         typed, added = prompts.split_user_text(full_text)
         if self.skip_if_resent(typed):
@@ -136,7 +147,10 @@ class OpenClawReader(PiReader):
                 self.processes.report([update._replace(process_id=self.processes.full_id(update.process_id))])
 
     def skip_if_resent(self, typed: str) -> bool:
-        """Return True for a prompt that OpenClaw logs again after it compacted a context that was too long."""
+        """Return True for a prompt that OpenClaw logs again after it compacted a context that was too long.
+
+        The failure that led to the compaction is then forgotten. Each prompt is remembered for the next comparison.
+        """
         prompt_hash = xxh3_64_intdigest(typed.encode())
         is_same_prompt = prompt_hash == self.last_prompt_hash
         self.last_prompt_hash = prompt_hash
@@ -147,6 +161,10 @@ class OpenClawReader(PiReader):
         return False
 
     def read_assistant_message(self, message: Json) -> None:
+        """Record a reply as Pi does, except for the gateway's own messages and for errors without usage.
+
+        The text of such an error becomes a draft.
+        """
         out = self.out
         model = message.get("model")
         has_usage = any(parse_tokens(message.get("usage")))
@@ -179,6 +197,7 @@ class OpenClawReader(PiReader):
     # Tools
 
     def record_call(self, key: Any, name: str, arguments: Any, parent: str = "") -> None:
+        """Record a call under its real tool's name, and the todo list if the call sets a plan."""
         name, arguments = tools.unwrap_call(name, arguments)
         call = self.out.call(key, name, arguments, tools.describe(name, arguments), parent=parent)
         plan = dig(arguments, "plan")
@@ -186,6 +205,10 @@ class OpenClawReader(PiReader):
             self.out.todos(plan, "step")
 
     def read_tool_result(self, message: Json) -> None:
+        """Record a result, with the subagent, pending approval or background process that it shows.
+
+        A result that yields ends the turn. A placeholder for a missing result is ignored.
+        """
         out = self.out
         message = tools.unwrap_result(message)
         key = message.get("toolCallId")

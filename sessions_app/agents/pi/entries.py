@@ -36,6 +36,7 @@ def type_of(entry: Json) -> str:
 
 
 def label_of(entry: Json) -> LineLabel:
+    """Return an entry's type, colour group and time."""
     type = type_of(entry)
     return LineLabel(type, GROUPS.get(type, Group.SESSION), as_time(entry.get("timestamp")))
 

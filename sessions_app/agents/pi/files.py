@@ -40,6 +40,7 @@ def match_format(probe: Probe) -> Match:
 
 
 def session_id(probe: Probe) -> str:
+    """Return the id in the file's header, or else the one in its name."""
     return as_text(dig(find_header(probe.records), "id")) or id_from_file_name(probe.path.name)
 
 
@@ -48,6 +49,7 @@ def start_time(probe: Probe) -> int | None:
 
 
 def parent_file(header: Json) -> str:
+    """Return the path of the parent's file that a fork's header names, or ""."""
     return as_text(header.get("parentSession") or header.get("branchedFrom"))
 
 
@@ -61,7 +63,7 @@ def base_name(path: str) -> str:
 
 
 def fork_facts(probe: Probe) -> Json:
-    """Read the parent's id from the parent's file, because a fork records only that file's name."""
+    """Return {"copied_from": id} with the id in the parent's file, or {} if no such file lies beside this one."""
     if name := base_name(parent_file(find_header(probe.records) or {})):
         with suppress(OSError, ValueError):
             parent = probe.path.with_name(name)
@@ -86,6 +88,7 @@ def identify_agent(probe: Probe) -> str | None:
 
 
 def in_agent_folder(path: Path) -> bool:
+    """Return whether the file lies in `agents/<name>/sessions/`, as OpenClaw's transcripts do."""
     return path.match("agents/*/sessions/*")
 
 

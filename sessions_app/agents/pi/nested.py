@@ -16,6 +16,7 @@ class NestedCall(NamedTuple):
 
 
 def nested_calls(outer_result: Json) -> Iterator[NestedCall]:
+    """Yield the calls that a script's result lists. The result of any other tool lists none."""
     outer_key = as_text(outer_result.get("toolCallId"))
     calls = as_objects(dig(outer_result, "nestedCalls", "calls"))
     # The script's output is given to a nested call only if that is its only call.
@@ -28,6 +29,7 @@ def nested_calls(outer_result: Json) -> Iterator[NestedCall]:
 
 
 def _make_result(key: str, call: Json, printed: str) -> Json:
+    """Return a nested call's result in the form of a `toolResult` message."""
     failed = call.get("status") == "error"
     output = as_text(call.get("error")) if failed else printed
     return {"toolCallId": key, "content": output, "isError": failed, "durationMs": call.get("durationMs")}

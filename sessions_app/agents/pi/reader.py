@@ -70,6 +70,7 @@ class PiReader(Reader):
             self.tree.add(as_text(record.get("id")))
 
     def finish(self) -> None:
+        """Mark any remaining copies as inherited, and fail the turn if its last model call failed."""
         if self.forked_at:
             self.end_copied_entries()
         if self.turns.failure:
@@ -96,6 +97,7 @@ class PiReader(Reader):
         out.set_undone(self.tree.move(position, out.head.event_count))
 
     def read_header(self, header: Json) -> None:
+        """Take the folder, the first model and a fork's parent from the header, and report a format that is too new."""
         out = self.out
         parent_id = self.parent_id_in_header(header)
         out.event(Kind.NOTE)
@@ -111,6 +113,7 @@ class PiReader(Reader):
         self.tree.root_position = out.head.event_count
 
     def parent_id_in_header(self, header: Json) -> str:
+        """Return the session id in the name of the parent's file, or "" if the header names none."""
         return files.id_from_file_name(files.parent_file(header))
 
     def mark_as_fork(self) -> None:
@@ -124,12 +127,14 @@ class PiReader(Reader):
             self.out.mark_inherited()
 
     def read_branch_summary(self, entry: Json) -> None:
+        """Record the summary of an abandoned branch as context, and the tokens that it cost."""
         self.record_context("branch-summary", as_text(entry.get("summary")))
         self.read_other_usage(entry)
 
     # The session
 
     def read_title(self, entry: Json) -> None:
+        """Set the session's title, or remove it if the name is blank."""
         if not as_text(entry.get("name")).strip():
             self.out.set_session(title="")  # the user removed the name
         self.out.title(entry.get("name"))
@@ -138,6 +143,7 @@ class PiReader(Reader):
         self.out.event(Kind.NOTE, as_text(entry.get("label")), "bookmark")
 
     def select_model(self, entry: Json) -> None:
+        """Remember the chosen model and provider. Until a model has replied, they are the session's too."""
         self.selected_model = as_text(entry.get("modelId"))
         self.selected_provider = as_text(entry.get("provider"))
         if not self.has_model_replied:
@@ -151,11 +157,13 @@ class PiReader(Reader):
         self.out.event(Kind.SETTING, as_text(entry.get("thinkingLevel")), "thinking level")
 
     def read_compaction(self, entry: Json) -> None:
+        """Record a compaction and its tokens. A failed model call before it becomes a retry, or ends the turn."""
         self.turns.note_compaction()
         self.out.compaction(as_text(entry.get("summary")), tokens=entry.get("tokensBefore"))
         self.record_usage(entry, Purpose.COMPACTION)
 
     def read_other_usage(self, entry: Json) -> None:
+        """Record tokens that belong to no reply, such as those that a tool or a summary used."""
         self.record_usage(entry, Purpose.OTHER)
 
     def record_usage(self, record: Json, purpose: Purpose) -> None:
@@ -166,9 +174,11 @@ class PiReader(Reader):
     # Messages
 
     def read_user_message(self, message: Json) -> None:
+        """Record the typed prompt and what Pi expanded into it. It starts a turn unless it steers the open one."""
         self.record_prompt(message, *split_prompt(text_of(message.get("content"))))
 
     def record_prompt(self, message: Json, typed: str, added: AddedTexts) -> None:
+        """Record a prompt, then the added texts as context. It starts a turn, unless sent while the open one works."""
         self.turns.start_turn_unless_steering(as_time(message.get("timestamp")))
         self.out.prompt(typed, self.save_images(message))
         for label, text in added:
@@ -180,6 +190,7 @@ class PiReader(Reader):
         return [self.out.inline_image(block["data"]) for block in blocks if block.get("data")]
 
     def record_context(self, label: str, text: str) -> None:
+        """Record a text as context, unless it is empty."""
         if text:
             self.out.event(Kind.CONTEXT, text, label)
 
@@ -188,10 +199,11 @@ class PiReader(Reader):
         self.record_context("system-prompt", "\n\n".join(filter(None, parts)))
 
     def read_custom_message(self, message: Json) -> None:
+        """Record a message from an extension or a hook as context."""
         self.record_context(as_text(message.get("customType")), text_of(message.get("content")))
 
     def read_shell_command(self, message: Json) -> None:
-        """Record a command that the user ran with "!" or "!!"."""
+        """End any open turn, and record a command that the user ran with "!" or "!!" and its output."""
         self.turns.end()  # Pi writes these only after the running turn has ended
         prefix = "!!" if message.get("excludeFromContext") else "!"
         self.out.event(Kind.COMMAND, prefix + as_text(message.get("command")))
@@ -204,6 +216,10 @@ class PiReader(Reader):
             self.out.event(Kind.COMMAND, output, "output")
 
     def read_assistant_message(self, message: Json) -> None:
+        """Record a model call with its reasoning, text, tokens and tool calls.
+
+        A final or aborted reply ends the turn. An error is only remembered, because a retry may follow.
+        """
         out = self.out
         stop_reason = message.get("stopReason")
         started_at = as_time(message.get("timestamp"))
@@ -258,6 +274,7 @@ class PiReader(Reader):
         self.read_tool_result(message)
 
     def read_tool_result(self, message: Json) -> None:
+        """Record a tool's result, and the todo list if it comes from the `todo` tool."""
         call = self.out.find_call(message.get("toolCallId"))
         is_shell = bool(call and call.kind == ToolKind.SHELL)
         self.record_result(message, call, tools.parse_result(message, is_shell=is_shell))
@@ -267,6 +284,7 @@ class PiReader(Reader):
             self.out.todos(items, "text")
 
     def record_result(self, message: Json, call: ToolCall | None, result: tools.ToolResult) -> None:
+        """Record a result with its file changes, images and tokens, and correct the call's start by its run time."""
         changes_files = call and call.kind in (ToolKind.EDIT, ToolKind.WRITE)
         changes = tools.changes_made(call.subject, message) if call and changes_files else []
         duration = as_int(message.get("durationMs", dig(message, "details", "durationMs")))

@@ -50,16 +50,18 @@ def describe(name: str, arguments: Any, tools: ToolTable = TOOLS) -> Action:
         return Action(kind, subject, asks_user=True)
     if kind is ToolKind.SHELL:
         return Action(kind, as_text(fields.get(field)), timeout_ms=timeout_from_seconds(fields.get("timeout")))
-    return action_of(kind, as_text(fields.get(field)), fields, _requested_edits)
+    return action_of(kind, as_text(fields.get(field)), fields, _edits_as_one_change)
 
 
-def _requested_edits(path: str, fields: Json) -> list[Change]:
+def _edits_as_one_change(path: str, fields: Json) -> list[Change]:
+    """Return a list of one Change, whose diff joins all the edits that the arguments ask for."""
     edits = as_objects(fields.get("edits")) or [fields]
     hunks = (change_from_texts(path, as_text(edit.get("oldText")), as_text(edit.get("newText"))) for edit in edits)
     return [Change(path, "\n".join(hunk.diff for hunk in hunks))]
 
 
 def parse_result(result: Json, *, is_shell: bool) -> ToolResult:
+    """Return a call's output and how it ended. A shell command without an error has the exit code 0."""
     output = text_of(result.get("content"))
     if not result.get("isError"):
         return ToolResult(output, exit_code=0 if is_shell else None)
@@ -69,11 +71,13 @@ def parse_result(result: Json, *, is_shell: bool) -> ToolResult:
 
 
 def exit_code_in_output(output: str) -> int | None:
+    """Return the code in a last line such as "Command exited with code 1", or None."""
     exited = EXIT_CODE_LINE.search(output[-100:])
     return int(exited[1]) if exited else None
 
 
 def changes_made(path: str, result: Json) -> list[Change]:
+    """Return the one file change that a result reports as a patch or a diff, or [] if it reports none."""
     if patch := as_text(dig(result, "details", "patch")):
         return [change_from_diff(path, patch)]
     if diff := as_text(dig(result, "details", "diff")):

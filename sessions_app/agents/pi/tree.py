@@ -21,6 +21,7 @@ class PackedIndex:
         self.packed += xxh3_64_digest(name.encode()) + NUMBER.pack(number)
 
     def get(self, name: str) -> int | None:
+        """Return the number that was last added for a name, or None."""
         digest = xxh3_64_digest(name.encode())
         offset = self.packed.rfind(digest)
         return None if offset < 0 else int(NUMBER.unpack_from(self.packed, offset + len(digest))[0])
@@ -37,6 +38,7 @@ class Tree:
         self.moves: list[tuple[int, int]] = []  # the last event before each move, and the position moved to
 
     def add(self, entry_id: str) -> None:
+        """Remember an entry at the current position, and make it the last entry."""
         self.last_entry_id = entry_id
         self.position_by_id.add(entry_id, self.position)
 
