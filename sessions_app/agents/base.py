@@ -3,27 +3,26 @@
 import io
 import zlib
 from abc import ABC, abstractmethod
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from gzip import BadGzipFile
 from itertools import islice
 from os import environ
 from pathlib import Path
 from typing import IO, ClassVar, NamedTuple
-from zipfile import BadZipFile
 
 from sessions_app.agents.databases import SQLITE_MAGIC
 from sessions_app.agents.lines import BLANK_BYTES, read_lines
 from sessions_app.lib.json_values import dump, parse_or_none
 from sessions_app.lib.limits import MAX_SIDE_FILE, OverLimitError
+from sessions_app.lib.saved_files import COMPRESSED_SUFFIXES, open_log, plain_path, read_content, read_start
 from sessions_app.lib.zstd_frames import ZSTD_MAGIC
 from sessions_app.recorder import Recorder
 from sessions_app.transcript import Group, Json
 
-ZIP_MAGIC = b"PK"
-GZIP_MAGIC = b"\x1f\x8b"
+OTHER_ARCHIVE_MAGICS = (b"7z\xbc\xaf", b"Rar!", b"\xfd7zXZ", b"BZh")
 
 
 class UnreadableError(Exception):
@@ -58,7 +57,7 @@ class Log:
     renamed_start: int | None = None
 
     def open(self) -> IO[bytes]:
-        return self.path.open("rb")
+        return open_log(self.path)
 
     def side_file(self, name: str) -> bytes | None:
         """Return the content of an attachment or a large output that the lines refer to, or None."""
@@ -69,55 +68,62 @@ class Probe:
     """A file whose agent is not known yet. Its first lines are read once and shared by all sources."""
 
     def __init__(self, path: Path, read_as: str = "", expected: str = "") -> None:
-        self.path = path
+        self.file = path
+        self.path = plain_path(path)  # agents know a log by this name, even if only the compressed file exists
         # These two help to choose between agents that share a format.
         self.read_as = read_as  # the source that read this file before
         self.expected = expected  # the source whose folder the file is in
 
     @cached_property
+    def raw_start(self) -> bytes:
+        """The first bytes of the file, as they are on disk."""
+        with self.file.open("rb") as file:
+            return file.read(len(SQLITE_MAGIC))
+
+    @cached_property
     def start(self) -> bytes:
-        """The first bytes of the file."""
-        with self.path.open("rb") as file:
-            return file.read(4096)
+        """The first bytes of the content, decompressed and in UTF-8."""
+        return read_start(self.file)
 
     @cached_property
     def records(self) -> list[Json]:
         """The JSON objects among the first lines."""
-        with self.path.open("rb") as file:
+        with open_log(self.file) as file:
             return first_records(file)
 
     @cached_property
     def first_record(self) -> Json:
         """The first JSON object, or {}. It is faster than `records` if the following lines are long."""
-        with self.path.open("rb") as file:
+        with open_log(self.file) as file:
             records = first_records(file, max_lines=1) or self.records
         return records[0] if records else {}
 
     @property
     def unfinished(self) -> bool:
-        """Whether the agent has not written a complete line yet."""
-        with self.path.open("rb") as file:
+        """Whether the file ends before its first complete line."""
+        with open_log(self.file) as file:
             text = next((piece.text for piece in read_lines(file) if piece.text), b"")
-        return not text.strip() or (text.startswith(b"{") and b"\n" not in text)
+        return not text.strip() or (text.startswith(b"{") and b"\n" not in text and b"}\r{" not in text)
 
     @property
-    def is_utf16(self) -> bool:
-        return self.start.startswith((BOM_UTF16_LE, BOM_UTF16_BE, b'{\0"\0', b'\0{\0"'))
+    def is_unreadable_text(self) -> bool:
+        """Whether the file looks like JSON lines that were saved in a way that cannot be read."""
+        return self.start.startswith((b'{\0"\0', b'\0{\0"')) or b"}\r{" in self.start
 
     def why_not_json(self) -> str:
         """Tell the user why the file cannot be read as JSON lines, and what to do about it."""
-        if self.is_utf16:
-            return "it is saved as UTF-16; save it as UTF-8"
-        if self.start.startswith(GZIP_MAGIC):
-            return "it is compressed with gzip; unpack it first"
-        if self.start.startswith(ZIP_MAGIC):
-            return "it is a ZIP that is damaged or is no DSH export; unpack it first"
-        if self.start.startswith(SQLITE_MAGIC):
-            return "it is no agent's database that dshviz knows"
-        if self.start.startswith(ZSTD_MAGIC):
-            return "its zstd data is damaged or holds no JSON lines"
         if b"}\r{" in self.start:
             return "its lines end in CR alone; save it with LF or CRLF"
+        if self.is_unreadable_text:
+            return "it is saved as UTF-16 without a BOM; save it as UTF-8"
+        if self.unfinished:
+            return "it is cut off before its first complete line"
+        if self.start.startswith(OTHER_ARCHIVE_MAGICS):
+            return "it is packed in another way than ZIP, tar, gzip or zstd; unpack it first"
+        if self.start.startswith(SQLITE_MAGIC):
+            return "it is no agent's database that dshviz knows"
+        if self.raw_start.startswith(ZSTD_MAGIC):
+            return "its zstd data is damaged or holds no JSON lines"
         return "it does not hold one JSON object on each line"
 
 
@@ -214,21 +220,25 @@ def folder_from_env(variable: str, default: Path) -> Path:
 def read_file_inside(folder: Path, name: str | Path) -> bytes | None:
     """Return the content of a file that a log names, or None if it is missing, too large or outside the folder."""
     try:
-        path = (folder / name).resolve()
-        if path.is_relative_to(folder.resolve()) and path.is_file() and path.stat().st_size <= MAX_SIDE_FILE:
-            return path.read_bytes()
-    except (OSError, ValueError, RuntimeError):
+        for suffix in ("", *COMPRESSED_SUFFIXES):  # `gzip -r` compresses the files beside a log too
+            path = (folder / f"{name}{suffix}").resolve()
+            if path.is_relative_to(folder.resolve()) and path.is_file() and path.stat().st_size <= MAX_SIDE_FILE:
+                content = read_content(path, MAX_SIDE_FILE + 1) if suffix else path.read_bytes()
+                return content if len(content) <= MAX_SIDE_FILE else None
+    except (OSError, ValueError, RuntimeError, zlib.error):
         pass
     return None
 
 
 def is_permanent_error(error: Exception) -> bool:
     """Return whether the file's content caused the error, so that trying again helps only after the file changes."""
-    return isinstance(error, UnreadableError | OverLimitError | BadZipFile | zlib.error)
+    return isinstance(error, UnreadableError | OverLimitError | BadGzipFile | zlib.error)
 
 
 def explain_error(error: Exception) -> str:
     """Return a message that says why a file could not be read. It leaves out the file's name."""
+    if isinstance(error, BadGzipFile | zlib.error):
+        return f"its gzip data is damaged: {error}"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return str(error) if is_permanent_error(error) else f"{type(error).__name__}: {error}"

@@ -1,6 +1,7 @@
 """Choose which agent's source reads a file."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fnmatch import fnmatch
 from typing import NamedTuple
 
@@ -20,20 +21,28 @@ def choose_source(sources: Iterable[Source], probe: Probe, *, named: bool) -> Ch
 
     `named` says that the user named this very file, so that it may have any name.
     """
-    if not probe.start:
+    if not probe.raw_start:
         return None
-    candidates = [source for source in sources if named or _accepts_name(source, probe.path.name)]
+    candidates = [source for source in sources if named or _accepts_name(source, probe)]
     for source in _best_first(candidates, probe):
         # The stamp is taken before reading, so that a change during the reading shows at the next scan.
         stamp = source.stamp(probe.path)
         logs = source.logs(probe)
         if logs is not None:
-            return Choice(source, stamp, list(logs))
+            return Choice(source, stamp, [_in_file(log, probe) for log in logs])
     return None
 
 
-def _accepts_name(source: Source, file_name: str) -> bool:
-    return any(fnmatch(file_name, pattern) for pattern in source.patterns)
+def _accepts_name(source: Source, probe: Probe) -> bool:
+    names = {probe.file.name, probe.path.name}
+    if probe.path.suffix == ".json":  # people rename a log when they make it an array
+        names.add(f"{probe.path.stem}.jsonl")
+    return any(fnmatch(name, pattern) for name in names for pattern in source.patterns)
+
+
+def _in_file(log: Log, probe: Probe) -> Log:
+    """Return the log with the path of its file. The source only knows the name that the file has uncompressed."""
+    return log if log.path == probe.file else replace(log, path=probe.file)
 
 
 def _best_first(sources: list[Source], probe: Probe) -> list[Source]:

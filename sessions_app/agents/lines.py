@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
+from sessions_app.lib.gzip_files import GzipReader
 from sessions_app.lib.limits import MAX_LINE
 from sessions_app.lib.zstd_frames import ZSTD_MAGIC, Decoded, Gap, read_frames
 from sessions_app.transcript import Damage
@@ -71,12 +72,14 @@ def _marker(damage: Damage, detail: str) -> bytes:
     return MARKER + f"{damage} {detail}".encode()
 
 
-def _read_plain(file: IO[bytes], offset: int, chunk: int) -> Iterator[Decoded]:
+def _read_plain(file: IO[bytes], offset: int, chunk: int) -> Iterator[Decoded | Gap]:
     """Yield the bytes of an uncompressed file from `offset` on, in chunks."""
     file.seek(offset)
     while text := file.read(chunk):
         offset += len(text)
         yield Decoded(text, offset)
+    if isinstance(file, GzipReader) and file.is_cut:
+        yield Gap(offset, offset, torn=True)
 
 
 class _PartialLine:

@@ -216,6 +216,8 @@ def skip_reasons() -> Labels:
     return {
         "not_a_log": _("It is not a session log."),
         "empty": _("It is empty."),
+        "cut_off": _("It is cut off before its first complete line."),
+        "no_log_inside": _("It is an archive that holds no session log."),
         "older_format": _("A newer file of the same session supersedes it."),
         "shorter_copy": _("A longer copy of the same session is already kept."),
         "forgotten": _("You told dshviz to forget this session."),

@@ -5,8 +5,10 @@ time and size, and a part that its agent adds.
 """
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from stat import S_ISBLK, S_ISCHR, S_ISFIFO
 from typing import NamedTuple
@@ -17,12 +19,17 @@ from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log, Probe, Source, UnreadableError, explain_error, is_permanent_error
 from sessions_app.agents.choice import choose_source
 from sessions_app.db.derivation import derivation_version
-from sessions_app.ingest.walk import walk_files
+from sessions_app.ingest.archives import UnpackedArchive, archived_log, remove_leftovers
+from sessions_app.ingest.unpack import ARCHIVE_PATTERNS, is_archive
+from sessions_app.ingest.walk import FileWalk, NameFilter, name_filter
+from sessions_app.lib.saved_files import plain_path
 from sessions_app.models import Folder, SourceFile
 
 # These are the reasons that are stored for skipping a file.
 NOT_A_LOG = "not_a_log"
 EMPTY = "empty"
+CUT_OFF = "cut_off"
+NO_LOG_INSIDE = "no_log_inside"
 State = SourceFile.State
 
 
@@ -33,6 +40,7 @@ class ChangedFile:
     row: SourceFile
     size: int = 0
     logs: list[Log] = field(default_factory=list)
+    archive: UnpackedArchive | None = None  # this keeps the unpacked copy on disk until the logs are read
 
     @property
     def has_failed(self) -> bool:
@@ -75,80 +83,156 @@ class Scanner:
         # This is part of the stamp of a file that no agent recognised, so that a new reader gets to try it.
         self.reader_versions = ",".join([*self.sources, derivation_version()])
         self.result = ScanResult()
+        self.known_files: dict[str, KnownFile] = {}
+        self.existing_paths: set[str] = set()
 
     def scan(self, folders: list[Folder], only: Iterable[str] | None = None) -> ScanResult:
         """Check every file in the folders, or only the already known files whose paths are in `only`."""
-        known_files = _load_known_files(only)
-        existing_paths: set[str] = set()
+        remove_leftovers()
+        self.known_files = _load_known_files(only)
         for folder in folders:
-            sources = [source for name, source in self.sources.items() if folder.source in ("", name)]
-            paths: Iterable[str]
             if only is None:
-                paths = walk_files(folder.path, [pattern for source in sources for pattern in source.patterns])
+                walk = FileWalk(folder.path, self._name_filter(folder))
+                self._check_files(walk, folder)
+                self._save_passed_over(folder, walk.passed_over)
             else:
-                paths = [path for path, known in known_files.items() if known.folder_id == folder.pk]
-            for path in paths:
-                if path in existing_paths:
-                    continue
-                if stat := _stat_if_exists(path):
-                    existing_paths.add(path)
-                    self._check_file(path, stat, folder, sources, known_files.get(path, NEW_FILE))
+                paths = [path for path, known in self.known_files.items() if known.folder_id == folder.pk]
+                self._check_files(paths, folder)
         folder_ids = {folder.pk for folder in folders}
-        for path, known in known_files.items():
+        for path, known in self.known_files.items():
             was_searched_for = known.folder_id in folder_ids and (not known.source or known.source in self.sources)
-            if was_searched_for and path not in existing_paths:
+            if was_searched_for and path not in self.existing_paths:
                 self.result.deleted_paths.append(path)
         return self.result
 
-    def _check_file(
-        self, path: str, stat: os.stat_result, folder: Folder, sources: list[Source], known: KnownFile
-    ) -> None:
+    def _sources_for(self, folder: Folder) -> list[Source]:
+        return [source for name, source in self.sources.items() if folder.source in ("", name)]
+
+    def _name_filter(self, folder: Folder) -> NameFilter:
+        patterns = [pattern for source in self._sources_for(folder) for pattern in source.patterns]
+        # Only people save a log as *.json. In an agent's own folder, such files are settings and indexes.
+        renamed = ["*.json"] if folder.given else []
+        return name_filter([*patterns, *renamed, *ARCHIVE_PATTERNS])
+
+    def _save_passed_over(self, folder: Folder, count: int) -> None:
+        # A scan for one agent passes over the logs of the others too.
+        if count != folder.passed_over and len(self.sources) == len(SOURCES):
+            folder.passed_over = count
+            Folder.objects.filter(pk=folder.pk).update(passed_over=count)
+
+    def _check_files(self, paths: Iterable[str], folder: Folder) -> None:
+        for path in paths:
+            stat = None if path in self.existing_paths else _stat_if_exists(path)
+            if stat:
+                self._check_file(path, stat, folder)
+
+    def _check_file(self, path: str, stat: os.stat_result, folder: Folder) -> None:
         """Add one file to the result: as unchanged, as still failing, or as changed with the logs in it."""
+        known = self.known_files.get(path, NEW_FILE)
         disk_stamp = f"{stat.st_mtime_ns}:{stat.st_size}:"
-        if disk_stamp + self._current_agent_stamp(known.source, path) == known.stamp:
-            if known.state == State.READ:
-                self.result.unchanged_count += 1
-            elif known.state == State.FAILED:
-                self.result.still_failing.append((path, known.reason))
+        stamp = disk_stamp + self._current_agent_stamp(known.source, path)
+        known_paths = [path] if known.source else self._known_paths_in(path)
+        if known_paths and all(self.known_files[known_path].stamp == stamp for known_path in known_paths):
+            for known_path in known_paths:
+                self._add_unchanged(known_path)
             return
         printable_path = path.encode("utf-8", "replace").decode()
-        file = ChangedFile(SourceFile(path=printable_path, folder=folder, state=State.SKIPPED), stat.st_size)
+        file = _new_file(printable_path, folder, disk_stamp + self.reader_versions, stat.st_size)
         try:
             if printable_path != path:
                 raise UnreadableError("its path is not valid Unicode; rename it")
             if S_ISFIFO(stat.st_mode) or S_ISCHR(stat.st_mode) or S_ISBLK(stat.st_mode):
                 raise UnreadableError("it is a pipe or a device; save the log to a file first")
             probe = Probe(Path(path), known.source, folder.source)
-            file.row.stamp = disk_stamp + self._find_logs(file, sources, probe, named_by_user=path == folder.path)
+            if not is_archive(probe):
+                file.row.stamp = disk_stamp + self._find_logs(file, probe)
+            elif self._add_files_in_archive(file, probe):
+                return  # like a folder, the archive needs no row of its own
         except Exception as error:
-            file.row.stamp = disk_stamp + self.reader_versions
-            file.mark_failed(explain_error(error), retry=not is_permanent_error(error))
+            _mark_error(file, error)
+        self.existing_paths.add(path)
         self.result.changed.append(file)
+
+    def _known_paths_in(self, path: str) -> list[str]:
+        """Return the stored paths that are this file, or are inside it if it is an archive."""
+        first = bisect_left(self._sorted_known_paths, path + os.sep)
+        end = bisect_left(self._sorted_known_paths, path + chr(ord(os.sep) + 1))
+        return ([path] if path in self.known_files else []) + self._sorted_known_paths[first:end]
+
+    @cached_property
+    def _sorted_known_paths(self) -> list[str]:
+        return sorted(self.known_files)
+
+    def _add_unchanged(self, path: str) -> None:
+        if path in self.existing_paths:
+            return
+        self.existing_paths.add(path)
+        known = self.known_files[path]
+        if known.state == State.READ:
+            self.result.unchanged_count += 1
+        elif known.state == State.FAILED:
+            self.result.still_failing.append((path, known.reason))
+
+    def _add_files_in_archive(self, outer: ChangedFile, probe: Probe) -> bool:
+        """Add an archive's files to the result, each with the archive's stamp. Return whether all went well."""
+        folder = outer.row.folder
+        archive = UnpackedArchive(probe, self._name_filter(folder))
+        files = []
+        for path, unpacked in archive.files():
+            file = _new_file(str(path), folder, outer.row.stamp, unpacked.stat().st_size)
+            read_as = self.known_files.get(str(path), NEW_FILE).source
+            try:
+                self._find_logs(file, Probe(unpacked, read_as, folder.source))
+            except Exception as error:
+                _mark_error(file, error)
+            file.logs = [archived_log(log, path) for log in file.logs]
+            file.archive = archive
+            files.append(file)
+        has_log = any(file.logs or file.has_failed for file in files)
+        if has_log:
+            self.result.changed += files
+            self.existing_paths.update(file.row.path for file in files)
+        if archive.error:
+            _mark_error(outer, archive.error)
+            return False
+        if not has_log and outer.row.path == folder.path:
+            raise UnreadableError("it is an archive that holds no agent's log")
+        outer.row.reason = NO_LOG_INSIDE
+        return has_log
 
     def _current_agent_stamp(self, source_name: str, path: str) -> str:
         """Return the agent's part of a known file's stamp, as it is now."""
         if source_name not in self.sources:
             return self.reader_versions
         try:
-            return _hash_stamp(self.sources[source_name].stamp(Path(path)))
+            return _hash_stamp(self.sources[source_name].stamp(plain_path(Path(path))))
         except Exception:  # this value matches no stored stamp, so the file is opened and its error is reported
             return "unknown"
 
-    def _find_logs(self, file: ChangedFile, sources: list[Source], probe: Probe, *, named_by_user: bool) -> str:
+    def _find_logs(self, file: ChangedFile, probe: Probe) -> str:
         """Find the agent that wrote a file, and set the file's logs and state. Return the agent's part of the stamp."""
-        if not probe.start:
+        if not probe.raw_start:
             file.row.reason = EMPTY
             return self.reader_versions
-        choice = choose_source(sources, probe, named=named_by_user)
+        named_by_user = file.row.path == file.row.folder.path
+        choice = choose_source(self._sources_for(file.row.folder), probe, named=named_by_user)
         if choice:
             file.logs = choice.logs
             file.row.source = choice.source.name
             file.row.state = State.READ
             return _hash_stamp(choice.stamp)
-        if named_by_user or (probe.is_utf16 and probe.path.suffix == ".jsonl"):
+        if named_by_user or (probe.is_unreadable_text and probe.path.suffix == ".jsonl"):
             raise UnreadableError("it is no agent's log that dshviz knows" if probe.records else probe.why_not_json())
-        file.row.reason = NOT_A_LOG
+        file.row.reason = CUT_OFF if not probe.records and probe.unfinished else NOT_A_LOG
         return self.reader_versions
+
+
+def _new_file(path: str, folder: Folder, stamp: str, size: int) -> ChangedFile:
+    return ChangedFile(SourceFile(path=path, folder=folder, stamp=stamp, state=State.SKIPPED), size)
+
+
+def _mark_error(file: ChangedFile, error: Exception) -> None:
+    file.mark_failed(explain_error(error), retry=not is_permanent_error(error))
 
 
 def _load_known_files(only: Iterable[str] | None) -> dict[str, KnownFile]:

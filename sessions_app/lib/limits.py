@@ -5,10 +5,13 @@ from pathlib import Path
 MAX_LINE = 64 << 20
 MAX_SIDE_FILE = 64 << 20
 MAX_DOCUMENT = 256 << 20  # a file that can only be parsed whole
-MAX_ZIP_MEMBERS = 100_000
+MAX_ARCHIVE_FILES = 100_000
 # Compressed data may grow to this size or by this factor, whichever allows more.
 FREE_EXPANSION = 512 << 20
 MAX_RATIO = 200
+# A file is checked for a decompression bomb once it has expanded past both this size and this ratio.
+SUSPECT_SIZE = 1 << 20
+SUSPECT_RATIO = 50
 
 
 class OverLimitError(ValueError):
@@ -24,8 +27,13 @@ def check_expansion(compressed: int, expanded: int) -> None:
         )
 
 
+def check_document_size(path: Path, size: int) -> None:
+    """Raise OverLimitError if a file's content is too large to keep in memory."""
+    if size > MAX_DOCUMENT:
+        raise OverLimitError(f"{path.name} is over the limit of {MAX_DOCUMENT >> 20} MB for a file that is read whole")
+
+
 def read_whole(path: Path) -> bytes:
     """Return a file's bytes, or raise OverLimitError if it is too large to keep in memory."""
-    if path.stat().st_size > MAX_DOCUMENT:
-        raise OverLimitError(f"{path.name} is over the limit of {MAX_DOCUMENT >> 20} MB for a file that is read whole")
+    check_document_size(path, path.stat().st_size)
     return path.read_bytes()

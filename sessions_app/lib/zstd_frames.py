@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from typing import IO, NamedTuple
 
 from sessions_app.lib.compression import BatchDecoder, FrameDecoder, ZstdError, decompress, whole_frames
-from sessions_app.lib.limits import check_expansion
+from sessions_app.lib.limits import SUSPECT_RATIO, SUSPECT_SIZE, check_expansion
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_DECODED_SIZE = 1 << 21  # bytes that one call to a decoder may return
-# A file is checked for a decompression bomb once it has expanded past both this size and this ratio.
-SUSPECT_SIZE = 1 << 20
-SUSPECT_RATIO = 50
 
 
 class Decoded(NamedTuple):

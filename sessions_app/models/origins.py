@@ -11,6 +11,7 @@ class Folder(models.Model):
     machine = models.TextField()
     given = models.BooleanField(default=False, help_text="Named by the user, and not an agent's usual folder.")
     dropped = models.BooleanField(default=False)
+    passed_over = models.IntegerField(default=0, help_text="Files that the last scan did not open, for their name.")
 
     def __str__(self) -> str:
         return self.path

@@ -16,7 +16,7 @@ class UnreadFile(TypedDict):
 
 
 class FolderOut(TypedDict):
-    """`files` are the first 200 that failed or were skipped."""
+    """`files` are the first 200 that failed or were skipped. `passed_over` files were not opened, for their name."""
 
     path: str
     source: str | None
@@ -27,6 +27,7 @@ class FolderOut(TypedDict):
     read: int
     skipped: int
     failed: int
+    passed_over: int
     files: list[UnreadFile]
 
 
@@ -85,6 +86,7 @@ def _folder_out(report: library.FolderReport) -> FolderOut:
         read=report.counts.get("read", 0),
         skipped=report.counts.get("skipped", 0),
         failed=report.counts.get("failed", 0),
+        passed_over=folder.passed_over,
         files=[
             UnreadFile(path=file.path, state=file.state, reason=reasons.get(file.reason, file.reason))
             for file in report.troubled

@@ -4,7 +4,6 @@ import json
 import shutil
 from codecs import BOM_UTF8
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -95,10 +94,9 @@ def test_a_log_renamed_in_a_folder_with_spaces_and_chinese_is_read(app, sample):
 
 
 @every_agent
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
-def test_utf16_is_named_as_the_cause(app, sample, encoding):
+def test_utf16_without_a_bom_is_named_as_the_cause(app, sample):
     path = sample(app)
-    path.write_bytes(path.read_bytes().decode().encode(encoding))
+    path.write_bytes(path.read_bytes().decode().encode("utf-16-le"))
     ran = app.run("ingest")
     assert ran.code == 1
     assert f"{path}: it is saved as UTF-16" in ran.err

@@ -1,16 +1,14 @@
 """Files over a limit, pipes and links. Each failure is reported with its cause, and the other files are imported."""
 
 import gzip
-import io
+import lzma
 import os
 import sys
-import zipfile
 
 import pytest
 import pyzstd
 
 from sessions_app.agents.base import Probe
-from sessions_app.agents.dsh import source as dsh
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.ingest.worker import importing
 from sessions_app.lib import limits
@@ -28,13 +26,6 @@ def assert_refused(app, path, cause):
     assert (ran.code, app.prompts()) == (1, ["go"])
     assert f"Failed: {path}: " in ran.err
     assert cause in ran.err
-
-
-def export(members, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
@@ -69,26 +60,33 @@ def test_a_refused_file_is_not_read_again_until_it_changes(app, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (export({"session.jsonl": TEXT + bytes(2 << 20)}), "expands past the limit"),
-        (export({"session.jsonl": TEXT, "a": "", "b": "", "c": ""}), "more than the limit of 3 files"),
-        (export({"session.jsonl": TEXT}, zipfile.ZIP_BZIP2), "another compression"),
-        (export({"session.jsonl": TEXT})[:-30], "a ZIP that is damaged"),
-        (export({"notes.txt": "hello"}), "no DSH export"),
-        (gzip.compress(TEXT), "gzip"),
+        (gzip.compress(TEXT + b"\n" * (9 << 20)), "expands past the limit"),
+        (gzip.compress(TEXT)[:-8] + bytes(8), "its gzip data is damaged"),
+        (lzma.compress(TEXT), "packed in another way"),
         (TEXT.replace(b"\n", b"\r"), "CR alone"),
+        (pyzstd.compress(TEXT)[:30], "cut off before its first complete line"),
     ],
-    ids=["bomb", "crowded", "bzip2", "cut", "foreign", "gzip", "cr"],
+    ids=["gzip bomb", "gzip checksum", "xz", "cr", "cut frame"],
 )
-def test_an_archive_or_encoding_that_cannot_be_read_is_refused(app, monkeypatch, content, cause):
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(app, monkeypatch, content, cause):
     monkeypatch.setattr(limits, "FREE_EXPANSION", 1 << 20)
-    monkeypatch.setattr(dsh, "MAX_ZIP_MEMBERS", 3)
-    assert_refused(app, app.write("saved.zip", content), cause)
+    assert_refused(app, app.write("saved.bin", content), cause)
 
 
-def test_names_in_a_zip_are_never_paths(app):
-    path = app.write("a/b/导出 1.zip", export({"../../out/session.jsonl": TEXT}))
-    assert (app.run("ingest", path).code, app.ids()) == (0, ["bad"])
-    assert [file for file in app.home.rglob("*") if file.is_file()] == [path]
+def test_a_log_cut_inside_its_first_frame_is_listed_as_cut_off(app):
+    app.write(BAD.path(app.home), b"".join(BAD.frames())[:30])
+    app.ingest()
+    [folder] = app.items("/api/sources")
+    assert [file["reason"] for file in folder["files"]] == ["It is cut off before its first complete line."]
+
+
+def test_files_with_other_names_are_counted(app):
+    for name in ("logs/notes.txt", "logs/old/chat.log"):
+        app.write(name, TEXT)
+    app.write("logs/chat.jsonl", TEXT)
+    app.run("ingest", app.home / "logs")
+    [folder] = app.items("/api/sources")
+    assert (folder["read"], folder["passed_over"]) == (1, 2)
 
 
 def test_a_document_over_the_size_limit_is_refused(app, monkeypatch):

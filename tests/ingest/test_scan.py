@@ -7,7 +7,7 @@ from sessions_app.demo.builder import DshLog
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"\x00\x01 junk\n", "one JSON object on each line"), ('{"a":1}\n'.encode("utf-16"), "UTF-16")],
+    [(b"\x00\x01 junk\n", "one JSON object on each line"), ('{"a":1}\n'.encode("utf-16-le"), "UTF-16")],
 )
 def test_one_unreadable_file_is_named_and_stops_no_other(app, content, cause):
     bad = app.write(DshLog("bad").path(app.home), content)

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from sessions_app.agents.base import Log
-from sessions_app.lib.compression import open_compressed
-from sessions_app.lib.zstd_frames import check_file_expansion
+from sessions_app.lib.saved_files import open_decompressed
 
 
 @dataclass(frozen=True)
@@ -24,18 +23,10 @@ class ChainedLog(Log):
             for path in (*self.earlier, self.path):
                 if parts and not _ends_with_newline(parts[-1]):
                     parts.append(io.BytesIO(b"\n"))
-                parts.append(opened.enter_context(_open_decompressed(path)))
+                parts.append(opened.enter_context(open_decompressed(path)))
             joined = _ConcatenatedFile(parts)
             opened.pop_all()
         return io.BufferedReader(joined)
-
-
-def _open_decompressed(path: Path) -> IO[bytes]:
-    if path.suffix != ".zst":
-        return path.open("rb")
-    with path.open("rb") as file:
-        check_file_expansion(file)
-    return open_compressed(path)
 
 
 def _ends_with_newline(file: IO[bytes]) -> bool:

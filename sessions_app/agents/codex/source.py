@@ -14,17 +14,18 @@ from sessions_app.agents.codex.reader import CodexReader
 from sessions_app.agents.codex.records import group_of, unwrap
 from sessions_app.agents.codex.titles import read_titles, usual_home
 from sessions_app.lib.json_values import as_int, as_text, as_time, dig
+from sessions_app.lib.saved_files import plain_path
 from sessions_app.transcript import Json
 
 FOLDERS = ("sessions", "archived_sessions")
 # A file that an undo started has a second id. Both ids sort by time, but the local time before them does not.
-ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<key>[^_.]+)(?:_(?P<undo>[^.]+))?\.jsonl(?:\.zst)?")
+ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?P<key>[^_.]+)(?:_(?P<undo>[^.]+))?\.jsonl(?:\.zstd?|\.gz)?")
 
 
 class Codex(Source):
     name = "codex"
     title = "Codex"
-    patterns = ("*.jsonl", "*.jsonl.zst")
+    patterns = ("*.jsonl",)
     archive_folder = FOLDERS[1]
     reader = CodexReader
     unrecorded = frozenset({"approvals", "retries"})
@@ -98,7 +99,7 @@ class Codex(Source):
         path_by_undo_id = self.rollouts(folders).get(key, {})
         own_id = undo_id or "~"  # "~" sorts after every id
         earlier = [other for other_id, other in sorted(path_by_undo_id.items()) if other_id < own_id]
-        return tuple(Path(other) for other in earlier if other != str(path))
+        return tuple(Path(other) for other in earlier if plain_path(Path(other)) != path)
 
 
 def _home_of(folder: Path) -> Path | None:

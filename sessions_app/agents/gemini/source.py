@@ -20,17 +20,14 @@ from sessions_app.agents.base import (
 from sessions_app.agents.gemini.lines import group_of, time_of, type_of
 from sessions_app.agents.gemini.projects import project_folder, read_cwd
 from sessions_app.agents.gemini.reader import GeminiReader
-from sessions_app.lib.compression import ZstdError, open_compressed
 from sessions_app.lib.json_values import as_objects, as_text, parse_or_none
-from sessions_app.lib.limits import MAX_DOCUMENT, read_whole
-from sessions_app.lib.zstd_frames import ZSTD_MAGIC
+from sessions_app.lib.saved_files import read_document
 from sessions_app.transcript import Json
 
 # When an old session is resumed it exists in both formats, and the lines are newer.
 DOCUMENT_GENERATION = 0
 LINES_GENERATION = 1
 DOCUMENT_START = re.compile(rb'[^{\[]{0,8}\{\s*"sessionId":\s*"[^"]+",\s*"projectHash"')
-START_LENGTH = 4096
 SESSION_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 
 
@@ -82,10 +79,10 @@ class Gemini(Source):
         if project_folder(path) and any("$set" in record for record in records):
             # The header is damaged, so the file's name serves as the session's key.
             return [ChatLog(path, path.stem, LINES_GENERATION, self.find_facts(path))]
-        if _starts_like_a_document(probe) or (path.suffix == ".json" and project_folder(path)):
+        if DOCUMENT_START.match(probe.start) or (path.match("session-*.json") and project_folder(path)):
             if path.suffix == ".jsonl" and probe.unfinished:
                 return None
-            if key := _session_key(_read_document(path)):
+            if key := _session_key(_read_document(probe.file)):
                 return [DocumentLog(path, key, DOCUMENT_GENERATION, self.find_facts(path))]
         return None
 
@@ -117,23 +114,8 @@ def _session_key(header: Json) -> str:
     return as_text(header.get("sessionId")) if is_gemini_header else ""
 
 
-def _starts_like_a_document(probe: Probe) -> bool:
-    start = _decompress(probe.path, START_LENGTH) if probe.start.startswith(ZSTD_MAGIC) else probe.start
-    return bool(DOCUMENT_START.match(start))
-
-
-def _decompress(path: Path, max_size: int) -> bytes:
-    """Read the start of a zstd file. Gemini CLI does not compress logs, but users do when they archive them."""
-    try:
-        with open_compressed(path) as file:
-            return file.read(max_size)
-    except (ZstdError, EOFError):
-        return b""
-
-
 def _read_document(path: Path) -> Json:
-    text = read_whole(path)
-    document = parse_or_none(_decompress(path, MAX_DOCUMENT) if text.startswith(ZSTD_MAGIC) else text)
+    document = parse_or_none(read_document(path))
     if not isinstance(document, dict):
         raise UnreadableError("its JSON is damaged or incomplete")
     return document

@@ -11,7 +11,7 @@ from sessions_app.agents.lines import read_lines
 from sessions_app.agents.openclaw.index import CHILD_SESSION_KEY, IndexEntry, parse_index_entry
 from sessions_app.agents.pi import files
 from sessions_app.lib.json_values import as_object, as_text, dig, parse
-from sessions_app.lib.limits import read_whole
+from sessions_app.lib.saved_files import open_log, read_document
 
 TRANSCRIPT_PATTERNS = ("*.jsonl", "*.jsonl.reset.*", "*.jsonl.deleted.*")
 # These files are traces and backup copies of a transcript.
@@ -33,7 +33,7 @@ def read_index(path: Path) -> list[IndexEntry]:
 @lru_cache(maxsize=64)
 def _read_index_cached(path: Path, modified: int, size: int) -> list[IndexEntry]:
     """Return the index's entries, cached because every scan needs them. `modified` and `size` only key the cache."""
-    entries = as_object(parse(read_whole(path))).items()
+    entries = as_object(parse(read_document(path))).items()
     return [
         parse_index_entry(key, entry)
         for key, entry in entries
@@ -45,7 +45,7 @@ def _read_index_cached(path: Path, modified: int, size: int) -> list[IndexEntry]
 def _summarize_transcript(path: Path, modified: int, size: int) -> TranscriptSummary:
     """Return a transcript's start time, id and subagent keys. `modified` and `size` only key the cache."""
     probe = Probe(path)
-    with path.open("rb") as file:
+    with open_log(path) as file:
         child_keys = frozenset(key for piece in read_lines(file) for key in CHILD_SESSION_KEY.findall(piece.text))
     return TranscriptSummary(files.start_time(probe) or 0, files.session_id(probe), child_keys)
 

@@ -61,7 +61,7 @@ class OpenClaw(Source):
             return None if NOT_A_SESSION.search(probe.path.name) else [self._log_in_file(probe)]
         if probe.path.name == database.FILE_NAME:
             raise UnreadableError("it is not a SQLite database")
-        return self._logs_only_in_index(probe.path) if probe.path.suffix == ".json" else None
+        return self._logs_only_in_index(probe.file) if probe.path.suffix == ".json" else None
 
     def label(self, record: Json) -> LineLabel:
         return label_of(record)

@@ -1,0 +1,89 @@
+"""Present a ZIP or a tar as the folder that it holds. A file in it has the path ARCHIVE/NAME."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import IO, ClassVar
+
+from sessions_app.agents.base import Log, Probe
+from sessions_app.db.sqlite.database import store_path
+from sessions_app.ingest.unpack import Unpacker, is_archive
+from sessions_app.ingest.walk import FileWalk, NameFilter
+
+MAX_ARCHIVE_DEPTH = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArchivedLog(Log):
+    """A log in an archive. Its path is the one that users see, and its content comes from the unpacked copy."""
+
+    resumable: ClassVar[bool] = False
+    unpacked: Log
+
+    def open(self) -> IO[bytes]:
+        return self.unpacked.open()
+
+    def side_file(self, name: str) -> bytes | None:
+        return self.unpacked.side_file(name)
+
+
+def archived_log(unpacked: Log, path: Path) -> ArchivedLog:
+    values = {field.name: getattr(unpacked, field.name) for field in fields(Log) if field.name != "path"}
+    return ArchivedLog(**values, path=path, unpacked=unpacked)
+
+
+class UnpackedArchive:
+    """An archive's files in a scratch folder, which is deleted when nothing refers to this object any more."""
+
+    def __init__(self, probe: Probe, is_wanted: NameFilter) -> None:
+        self.path = probe.file
+        self.is_wanted = is_wanted
+        self.error: Exception | None = None  # why some or all of the files are missing
+        _scratch_root().mkdir(mode=0o700, exist_ok=True)
+        self.scratch = Path(tempfile.mkdtemp(dir=_scratch_root(), prefix=""))
+        weakref.finalize(self, shutil.rmtree, self.scratch, ignore_errors=True)
+        # Agents look at the folders above a log, so the files lie one level down.
+        self.folder = self.scratch / "files"
+        self.folder.mkdir()
+        self.unpacker = Unpacker(self.path.stat().st_size, is_wanted)
+        self._unpack(probe, self.folder, depth=1)
+
+    def files(self) -> Iterator[tuple[Path, Path]]:
+        """Yield each file whose name is wanted: its path in the archive, and its unpacked copy."""
+        for unpacked in self._walk(self.folder):
+            yield self.path / unpacked.relative_to(self.folder), unpacked
+
+    def _walk(self, folder: Path) -> list[Path]:
+        # macOS adds a file with this prefix for each file's attributes.
+        return [path for path in map(Path, FileWalk(str(folder), self.is_wanted)) if not path.name.startswith("._")]
+
+    def _unpack(self, probe: Probe, folder: Path, depth: int) -> None:
+        try:
+            self.unpacker.unpack(probe, folder)
+        except Exception as error:
+            self.error = self.error or error.with_traceback(None)  # a traceback would keep the scratch folder alive
+        for path in self._walk(folder):
+            if depth < MAX_ARCHIVE_DEPTH and _is_readable_archive(path):
+                moved = path.replace(Path(tempfile.mkdtemp(dir=self.scratch)) / path.name)
+                path.mkdir()
+                self._unpack(Probe(moved), path, depth + 1)
+
+
+def remove_leftovers() -> None:
+    """Delete what a killed import has left unpacked. The caller must hold the writer's lock."""
+    shutil.rmtree(_scratch_root(), ignore_errors=True)
+
+
+def _is_readable_archive(path: Path) -> bool:
+    try:
+        return is_archive(Probe(path))
+    except Exception:  # the scan opens the file again, and reports the error with its name
+        return False
+
+
+def _scratch_root() -> Path:
+    """The folder is beside the store, where only the store's owner can read it."""
+    return store_path().with_name("unpacked")
