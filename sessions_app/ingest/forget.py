@@ -1,9 +1,11 @@
 """Remove sessions so that none of their text stays in the store's files, and let imports bring them back."""
 
+import os
 from pathlib import Path
 
 from django.apps import apps
 from django.db import transaction
+from django.db.models import Q
 
 from sessions_app.db.sqlite import index, writer
 from sessions_app.db.sqlite.database import StoreError, store_path, vacuum, writer_lock
@@ -56,7 +58,9 @@ def undo_forget_in_files(named: list[Folder]) -> list[str]:
     if not files or not Forgotten.objects.exists():
         return []
     with writer_lock():
-        SourceFile.objects.filter(path__in=[file.path for file in files]).update(stamp="")
+        for file in files:
+            itself_or_inside = Q(path=file.path) | Q(path__startswith=file.path + os.sep)  # it may be an archive
+            SourceFile.objects.filter(itself_or_inside).update(stamp="")
         found = {(file.row.source, log.key) for file in Scanner().scan(files).changed for log in file.logs}
         restored = [forgotten for forgotten in Forgotten.objects.all() if (forgotten.source, forgotten.key) in found]
         for forgotten in restored:

@@ -1,6 +1,7 @@
 """Forgetting a session removes all of its text, and nothing else."""
 
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -170,6 +171,16 @@ def test_naming_a_log_brings_back_no_other_session(app):
     app.run("ingest", named.path(app.home))
     app.ingest()
     assert app.ids() == ["named"]
+
+
+def test_naming_an_archive_brings_back_the_session_in_it(app, tmp_path):
+    DshLog().exchange("go").save(tmp_path / "logs")
+    archive = shutil.make_archive(tmp_path / "packed", "zip", tmp_path / "logs")
+    app.run("ingest", archive)
+    app.run("forget", "s1", "--yes")
+    app.ingest()
+    app.run("ingest", archive)
+    assert app.ids() == ["s1"]
 
 
 def test_naming_a_folder_brings_nothing_back(app):

@@ -1,6 +1,7 @@
 import sys
 from argparse import ArgumentParser
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -9,7 +10,7 @@ from sessions_app.agents import SOURCES
 from sessions_app.ingest.forget import forget, undo_forget
 from sessions_app.lib.escapes import printable
 from sessions_app.management.base import StoreCommand
-from sessions_app.models import Forgotten, Peer, Session
+from sessions_app.models import Forgotten, Session
 from sessions_app.queries.machines import all_peers
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.stored_sessions import descendants_of, find_forgotten, is_stored
@@ -68,12 +69,11 @@ class Command(StoreCommand):
         forget(*sessions)
         for session in sessions:
             self.print_line(f"Forgot {session.key}. Later imports leave it out.")
-            if session.path.startswith(Peer.PATH_PREFIX):
-                self.print_line(
-                    f"{session.machine} keeps its copy. To pull it again: dshviz forget {session.key} --undo"
-                )
-            elif not session.missing:
-                self.print_line(f'The agent\'s own log is untouched. To bring it back: dshviz ingest "{session.path}"')
+            if not session.missing:
+                self.print_line(f"The agent's own log is untouched: {session.path}")
+                # A log in an archive or on another machine has no path that could be named.
+                undo = f'ingest "{session.path}"' if Path(session.path).is_file() else f"forget {session.key} --undo"
+                self.print_line(f"To bring it back: dshviz {undo}")
 
     def undo(self, key: str, forgotten: list[Forgotten]) -> None:
         if not forgotten:
