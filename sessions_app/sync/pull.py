@@ -15,6 +15,7 @@ from django.utils.translation import ngettext
 
 from sessions_app.agents import SOURCES
 from sessions_app.db.batches import SHARED_FACT
+from sessions_app.formatting.failures import describe_failure
 from sessions_app.ingest.run import ImportReport, ProgressCallback, ingest_pulled
 from sessions_app.ingest.scan import ChangedFile
 from sessions_app.lib.limits import MAX_SIDE_FILE
@@ -23,6 +24,7 @@ from sessions_app.queries.peers import kept_text
 from sessions_app.sync.client import Client, SessionError
 from sessions_app.sync.protocol import MAX_TEXT_PER_ANSWER, PAGE_SIZE, Manifest, Offer, Offers
 from sessions_app.sync.registry import PeerError, lock_peer, peer_folder_of, save_outcome
+from sessions_app.sync.renaming import adopt_sessions_of_removed_peers
 from sessions_app.sync.spool import SPOOLS_FOLDER, PulledLog, Spool, spool_folder_of
 
 MAX_PULL_SECONDS = 3600
@@ -84,7 +86,7 @@ def _describe_result(pulled: PullResult) -> str:
     """Return the text that the Sources page shows for a pull: its errors, and then its counts."""
     report = pulled.report
     lines = [pulled.error] if pulled.error else []
-    lines += [f"{name}: {cause}" for name, cause in report.failed[:MAX_LISTED_FAILURES]]
+    lines += [f"{name}: {describe_failure(cause)}" for name, cause in report.failed[:MAX_LISTED_FAILURES]]
     if report.written or not pulled.error:
         lines.append(_("Sessions: %(new)s new, %(updated)s updated, %(unchanged)s unchanged.") % report.counts)
     return "\n".join(lines)
@@ -118,6 +120,7 @@ class _Pull:
                 if bytes_since_import >= IMPORT_AFTER_BYTES:
                     self.import_fetched()
                     bytes_since_import = 0
+            progress(len(wanted), len(wanted))
         except PeerError as error:
             self.pulled.error = str(error)
         self.import_fetched()
@@ -140,6 +143,7 @@ class _Pull:
     def find_offers_to_fetch(self) -> Iterator[tuple[Offer, LocalCopy | None]]:
         """Yield each new or changed session with our own copy of it. The others are only counted."""
         offers = self.list_offers()
+        adopt_sessions_of_removed_peers(self.peer, offers)
         forgotten = set(Forgotten.objects.values_list("source", "key"))
         rows = KeptLog.objects.values_list(
             "session__source", "session__key", "pk", "session__path", "stamp", "generation", "size"

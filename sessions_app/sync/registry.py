@@ -12,8 +12,8 @@ from filelock import FileLock, Timeout
 
 from dshviz.access import is_loopback
 from sessions_app.db.sqlite.database import store_path
-from sessions_app.db.sqlite.writer import next_changed_at
-from sessions_app.models import Peer, Session, now_ms
+from sessions_app.models import Peer, now_ms
+from sessions_app.sync.renaming import rename_sessions
 
 
 class PeerError(Exception):
@@ -62,7 +62,7 @@ def save(peer: Peer, token: str) -> None:
         peer.save()
         with lock_peer(peer):
             if old_peer and old_peer.name != peer.name:
-                _rename_sessions(old_peer, peer)
+                rename_sessions(old_peer, peer)
             if token:
                 peer_folder_of(peer).mkdir(mode=0o700, exist_ok=True)
                 file = peer_folder_of(peer) / "token"
@@ -82,11 +82,3 @@ def save_outcome(peer: Peer, outcome: str, *, failed: bool, pulled: bool = False
     """Save the result of a test or a pull. `pulled` means that a pull ran to its end."""
     times = {"pulled_at": now_ms()} if pulled else {}
     Peer.objects.filter(pk=peer.pk).update(outcome=outcome, failed=failed, **times)
-
-
-def _rename_sessions(old_peer: Peer, peer: Peer) -> None:
-    """Put a renamed peer's new name into the machine and the path of its sessions."""
-    sessions = Session.objects.filter(machine=old_peer.name, path__startswith=old_peer.path_prefix)
-    for session_id, path in list(sessions.values_list("pk", "path")):
-        new_path = peer.path_prefix + path.removeprefix(old_peer.path_prefix)
-        Session.objects.filter(pk=session_id).update(machine=peer.name, path=new_path, changed_at=next_changed_at())

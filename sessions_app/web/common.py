@@ -17,6 +17,7 @@ from sessions_app.models import Session, now_ms
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.library import count_import_problems
 from sessions_app.queries.sessions import sessions_version
+from sessions_app.sync.background import pull_progress
 
 View = Callable[..., HttpResponse]
 MAX_DIGITS = 18
@@ -53,7 +54,7 @@ def pulse_token() -> str:
 
     It includes the current minute, because a running session counts as interrupted after a time with no events.
     """
-    return f"{sessions_version()}-{current_import.progress}-{now_ms() // 60_000}"
+    return f"{sessions_version()}-{current_import.progress}-{pull_progress()}-{now_ms() // 60_000}"
 
 
 def render_page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:

@@ -10,7 +10,7 @@ from sessions_app.web.session import pages, parts
 from sessions_app.web.session_list.views import session_list_page
 from sessions_app.web.settings.views import change_rule, prices_page, settings_page
 from sessions_app.web.sources import machines
-from sessions_app.web.sources.views import rescan, sources_page
+from sessions_app.web.sources.views import remove_folder, rescan, sources_page
 from sessions_app.web.usage.views import usage_page
 
 # A session's id may contain slashes, so the patterns list every name that can follow it.
@@ -25,6 +25,7 @@ urlpatterns = [
     path("usage/", usage_page, name="usage"),
     path("sources/", sources_page, name="sources"),
     path("sources/rescan", rescan, name="rescan"),
+    path("sources/folders/remove", remove_folder, name="remove-folder"),
     path("sources/machines/new/", machines.machine_page, name="add-machine"),
     path("sources/machines/<int:peer_id>/", machines.machine_page, name="edit-machine"),
     path("sources/machines/<int:peer_id>/test", machines.check_machine, name="test-machine"),

@@ -1,19 +1,23 @@
 import hashlib
 import random
 from contextlib import ExitStack, closing
+from http.client import HTTPException
 from types import SimpleNamespace
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
+from sessions_app.db.sqlite.database import writer_lock
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import Forgotten, Peer, Session
 from sessions_app.queries.raw import side_file
 from sessions_app.sync import registry
+from sessions_app.sync.background import pull_progress
 from sessions_app.sync.protocol import MAX_TEXT_PER_ANSWER
 from sessions_app.sync.pull import pull
 from sessions_app.sync.spool import Spool, spool_folder_of
 from tests.agents.hermes_home import Home, answer, user
+from tests.support.app import eventually
 from tests.support.peers import TOKEN, CountingProxy, add_peer, serving, using
 
 
@@ -152,7 +156,46 @@ def test_the_test_button_says_how_many_sessions_the_peer_has(app, machine_url):
 
 
 def test_the_pull_button_says_what_was_imported(app, machine_url):
-    assert "1 new, 0 updated" in app.client.post(f"{machine_url}pull", follow=True).text
+    app.client.post(f"{machine_url}pull")
+    eventually(lambda: "1 new, 0 updated" in app.page("/sources/"))
+
+
+def test_the_page_answers_and_shows_progress_while_a_pull_waits(app, machine_url):
+    with writer_lock():  # the pull cannot import until this is released
+        app.client.post(f"{machine_url}pull")
+        eventually(lambda: "Importing logs…" in app.page("/sources/"))
+        pulse_during_pull = app.page("/pulse")
+    eventually(lambda: not pull_progress())
+    assert ("<progress" in app.page("/sources/"), app.page("/pulse") == pulse_during_pull) == (False, False)
+
+
+def test_a_pull_gives_its_result_in_the_language_of_the_page(app, machine_url):
+    app.client.post(f"{machine_url}pull", headers={"accept-language": "zh-CN"})
+    eventually(lambda: not pull_progress())
+    assert "会话" in Peer.objects.get().outcome
+
+
+def test_a_machine_added_again_under_a_new_name_gets_all_its_sessions(app, far):
+    far.ingest(
+        DshLog("same").exchange("one"), grows := DshLog("grows").exchange("two"), DshLog("gone").exchange("three")
+    )
+    pull(far.peer)
+    registry.remove(far.peer)
+    far.ingest(grows.exchange("more"))
+    with using(app, far.data):
+        app.run("forget", "gone", "--yes")
+    counts = pull(add_peer(app, far.url, "study")).report.counts
+    assert (machines(), counts["unchanged"]) == ({"same": "study", "grows": "study", "gone": "study"}, 1)
+
+
+def test_another_machine_gets_only_the_sessions_that_it_shares_with_a_removed_one(app, far):
+    far.ingest(DshLog("shared").exchange("one"))
+    pull(far.peer)
+    app.ingest(DshLog("only there").exchange("two"))
+    for number, key in enumerate(("shared", "only there"), start=50):
+        Session.objects.filter(key=key).update(machine="old", path=f"peer:old#{number}")
+    pull(far.peer)
+    assert machines() == {"shared": "desk", "only there": "old"}
 
 
 def test_a_second_pull_from_the_same_peer_is_refused(app, far):
@@ -180,10 +223,16 @@ def test_removing_a_peer_deletes_its_token_and_keeps_its_sessions(app, far, mach
 
 @pytest.mark.parametrize("killed", ["peer", "puller"])
 def test_a_pull_between_two_servers_resumes_after_one_is_killed(app, killed):
-    def press_pull(url):
-        request = Request(f"{url}/sources/machines/1/pull", b"", {"Authorization": f"Bearer {TOKEN}"})
+    def send(url, data=None):
+        request = Request(url, data, {"Authorization": f"Bearer {TOKEN}"})
         with build_opener(ProxyHandler({})).open(request, timeout=60) as response:
             return response.read().decode()
+
+    def press_pull(url):
+        """Start a pull, and return the Sources page once it has ended."""
+        send(f"{url}/sources/machines/1/pull", b"")
+        eventually(lambda: "<progress" not in send(f"{url}/sources/"))
+        return send(f"{url}/sources/")
 
     app.ingest(DshLog("small").exchange("first"))
     app.ingest(padded(DshLog("large").exchange("second"), MAX_TEXT_PER_ANSWER + MAX_TEXT_PER_ANSWER // 2))
@@ -204,7 +253,7 @@ def test_a_pull_between_two_servers_resumes_after_one_is_killed(app, killed):
             with using(app, far_data):
                 proxy.target, _ = stack.enter_context(serving(app))
         else:
-            with pytest.raises(ConnectionError):
+            with pytest.raises((OSError, HTTPException)):
                 press_pull(near_url)
             assert contents(app) == {}
             near_url, _ = stack.enter_context(serving(app))

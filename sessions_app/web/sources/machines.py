@@ -9,12 +9,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 from sessions_app.models import Peer
 from sessions_app.queries.machines import find_peer
 from sessions_app.sync import registry
-from sessions_app.sync.pull import check_connection, pull
+from sessions_app.sync.background import start_pull
+from sessions_app.sync.pull import check_connection
 from sessions_app.web.common import render_page
 from sessions_app.web.sources.machine_form import PeerForm
-
-# Proxies wait about a minute for a page, and the import after the download needs part of that time.
-MAX_PULL_SECONDS = 30
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -41,8 +39,8 @@ def check_machine(request: HttpRequest, peer_id: int) -> HttpResponse:
 
 @require_POST
 def pull_machine(request: HttpRequest, peer_id: int) -> HttpResponse:
-    """Fetch and import a machine's changed logs, for a limited time."""
-    pull(_peer_or_404(peer_id), MAX_PULL_SECONDS)
+    """Start to fetch a machine's changed logs. The Sources page shows the progress, and then the result."""
+    start_pull(_peer_or_404(peer_id))
     return _redirect_to_machines()
 
 

@@ -1,35 +1,70 @@
+"""The Sources page, and the views that scan, add and remove folders."""
+
+from pathlib import Path
+
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST
 
+from sessions_app.formatting.failures import describe_unread_file
 from sessions_app.formatting.links import with_query
-from sessions_app.ingest.folders import followed_folders
-from sessions_app.ingest.run import ingest
+from sessions_app.ingest.folders import drop_folder, followed_folders
+from sessions_app.ingest.run import ImportReport, ingest
+from sessions_app.models import SourceFile
 from sessions_app.queries import library
 from sessions_app.queries.peers import peers_with_session_counts
-from sessions_app.queries.stored_sessions import count_missing_logs
+from sessions_app.queries.stored_sessions import count_missing_logs, count_sessions
+from sessions_app.sync.background import pull_progress
 from sessions_app.web.common import render_page
+from sessions_app.web.sources.folder_form import FolderForm
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def sources_page(request: HttpRequest) -> HttpResponse:
-    """Show the imported folders, the files that could not be read, and the other machines."""
+    """Show the imported folders, the files that could not be read, and the other machines. A POST adds a folder."""
+    form = FolderForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return _redirect_to_result(ingest(form.save()))
+    pulls = pull_progress()  # this is read before the peers, so that a pull that has ended shows its new result
+    folders = library.folder_reports()
     context = {
-        "folders": library.folder_reports(),
+        "folders": folders,
+        "folder_form": form,
+        "failed_files": [
+            file for report in folders for file in report.troubled if file.state == SourceFile.State.FAILED
+        ],
+        "describe_unread_file": describe_unread_file,
+        "pulls": pulls,
         "peers": peers_with_session_counts(),
         "absent_folders": library.absent_folders(),
         "damaged_sessions": list(library.damaged_sessions()[: library.MAX_LISTED_FILES]),
         "missing_log_count": count_missing_logs(),
     }
-    return render_page(request, "sources.html", context)
+    return render_page(request, "sources.html", context, 400 if form.errors else 200)
 
 
 @require_POST
 def rescan(request: HttpRequest) -> HttpResponse:
     """Import what has changed, then go back to the Sources page, or to the home page if the request came from it."""
     report = ingest(followed_folders())
-    if "first" in request.POST:
+    if "first" in request.POST and not report.failed:
         return HttpResponseRedirect(reverse("sessions"))
+    return _redirect_to_result(report)
+
+
+@require_POST
+def remove_folder(request: HttpRequest) -> HttpResponse:
+    """Stop importing a folder. Its sessions stay."""
+    if request.POST.get("path") in {folder.path for folder in followed_folders()}:
+        drop_folder(Path(request.POST["path"]))
+    return HttpResponseRedirect(reverse("sources"))
+
+
+def _redirect_to_result(report: ImportReport) -> HttpResponse:
+    """Go to the Sources page, which shows the counts in its address."""
+    new, updated = report.counts["new"], report.counts["updated"]
+    # The report counts an unchanged file as one, although a database has many sessions.
+    unchanged = max(count_sessions() - new - updated, 0)
+    counts = {"new": new, "updated": updated, "unchanged": unchanged, "failed": len(report.failed)}
     # The counts are strings, because with_query would leave out a 0.
-    counts = {name: str(report.counts[name]) for name in ("new", "updated", "unchanged")}
-    return HttpResponseRedirect(with_query(reverse("sources"), **counts))
+    return HttpResponseRedirect(with_query(reverse("sources"), **{name: str(count) for name, count in counts.items()}))

@@ -1,0 +1,49 @@
+"""Removing asks first, and a pull's result arrives without a reload."""
+
+import pytest
+from playwright.sync_api import expect
+
+from sessions_app.demo.builder import DshLog
+from sessions_app.models import Peer, UserRule
+from sessions_app.queries.costs import list_user_prices
+from tests.support.peers import SERVE, add_peer, serving
+
+
+def add_machine(app):
+    return f"/sources/machines/{add_peer(app, 'http://localhost:1').pk}/", Peer.objects.count
+
+
+def add_rule(app):
+    app.client.post("/settings/rules", {"sort": "command", "text": "Deploys", "tool": "shell", "pattern": "deploy"})
+    return "/settings/", UserRule.objects.count
+
+
+def add_price(app):
+    app.client.post("/settings/prices/", {"model": "heron-1", "input": "1", "output": "2"})
+    return "/settings/", lambda: len(list_user_prices())
+
+
+@pytest.mark.parametrize("add", [add_machine, add_rule, add_price])
+def test_removing_asks_first(app, visit, add):
+    path, count = add(app)
+    with app.server(*SERVE) as site:
+        page = visit(site, path)
+        page.locator(".confirm > summary").dblclick()
+        expect(page.locator(".question")).to_be_hidden()
+        assert count() == 1
+        page.locator(".confirm > summary").click()
+        page.locator(".question > button").click()
+        expect(page.locator(".confirm")).to_have_count(0)
+    assert count() == 0
+
+
+def test_the_result_of_a_pull_appears_by_itself(app, visit):
+    app.ingest(DshLog().exchange("go"))
+    with serving(app) as (far_site, _):
+        app.new_store()
+        add_peer(app, far_site)
+        with app.server(*SERVE) as site:
+            page = visit(site, "/sources/")
+            page.get_by_role("button", name="Pull").click()
+            expect(page.locator(".outcome")).to_contain_text("1 new")
+            expect(page.get_by_role("button", name="Pull")).to_be_enabled()
