@@ -201,6 +201,7 @@ register(
     models.Block, NoBlobsAdmin, ("__str__", "session", "revision", "lines", "first_seq"), "revision", "session__key"
 )
 register(models.SideFile, NoBlobsAdmin, ("name", "session"), "session__source", "name session__key")
+register(models.NumberedEvent, NoBlobsAdmin, ("__str__", "session", "line", "kind", "ordinal"), "kind", "session__key")
 register(models.Folder, ReadOnlyAdmin, ("path", "source", "machine", "given", "dropped"), "given dropped", "path")
 register(models.SourceFile, ReadOnlyAdmin, ("path", "source", "state", "reason"), "state source", "path reason")
 register(models.Forgotten, ReadOnlyAdmin, ("key", "source"), "source", "key")

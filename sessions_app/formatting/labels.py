@@ -21,9 +21,14 @@ def cache_per_language(translate: Callable[[], Labels]) -> Callable[[], Labels]:
     return wraps(translate)(lambda: cached(get_language()))
 
 
+class _AgentNames(Labels):
+    def __missing__(self, name: str) -> str:
+        return name
+
+
 def agent_names() -> Labels:
-    """Return the agents' product names."""
-    return {name: source.title for name, source in SOURCES.items()}
+    """Return the agents' product names. An agent that this release does not know keeps the name it is stored with."""
+    return _AgentNames({name: source.title for name, source in SOURCES.items()})
 
 
 @cache_per_language

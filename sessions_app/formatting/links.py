@@ -3,6 +3,7 @@
 from urllib.parse import quote, urlencode
 
 from sessions_app.models import Session
+from sessions_app.queries.event_links import current_name, permanent_name
 
 # The session routes in web/urls.py are built on this prefix too.
 SESSION_PATH_PREFIX = "s/"
@@ -26,4 +27,10 @@ def session_url(session: Session, view: str = "", /, **params: object) -> str:
 
 def event_url(session: Session, number: int, /, **params: object) -> str:
     """Return the address of the story with this event selected, or of the summary if the number is 0."""
-    return session_url(session, "story", e=number, **params) if number else session_url(session)
+    return session_url(session, "story", e=current_name(number), **params) if number else session_url(session)
+
+
+def permanent_url(session: Session, number: int, view: str = "story", /, **params: object) -> str:
+    """Return an address of the event that stays valid when a reader changes. It reads the store."""
+    name = permanent_name(session, number)
+    return session_url(session, view, e=name, **params) if name else session_url(session)

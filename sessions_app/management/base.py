@@ -1,25 +1,26 @@
-"""The base class of dshviz's commands, and their progress bar."""
+"""The base class of dshviz's commands."""
 
 import os
 import sqlite3
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, OutputWrapper
 from django.db import DatabaseError
 
-from sessions_app.db.sqlite.database import explain_failure, prepare_store
+from sessions_app.db.sqlite.database import explain_failure
 from sessions_app.ingest.pool import WorkerDiedError
-from sessions_app.ingest.run import ProgressCallback
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.json_values import dump
+from sessions_app.management.progress import progress_bar
+from sessions_app.management.upgrade import open_store
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
+
+__all__ = ["StoreCommand", "progress_bar"]
 
 
 class StoreCommand(BaseCommand):
-    """A command that first creates or migrates the store, and prints known errors without a traceback."""
+    """A command that first creates or upgrades the store, and prints known errors without a traceback."""
 
     # Django's system checks load every view, which takes longer than most commands do.
     requires_system_checks = []
@@ -29,7 +30,7 @@ class StoreCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            prepare_store()
+            open_store(OutputWrapper(options.get("stderr") or sys.stderr))
             return super().execute(*args, **options)
         except (AmbiguousSessionError, BadRequestError, NoSuchSessionError) as error:
             if options.get("json"):
@@ -50,18 +51,3 @@ class StoreCommand(BaseCommand):
             return None
         except OSError as error:
             raise CommandError(f"{error.filename or 'Error'}: {error.strerror or error}") from error
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[ProgressCallback | None]:
-    """Show a progress bar, and yield the function that moves it. Yield None if stderr is not a terminal."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import console, progress  # imported here because it is slow to load
-
-    columns = (progress.TextColumn(title), progress.BarColumn(), progress.MofNCompleteColumn())
-    # Automatic refresh needs a thread, and a process with threads cannot safely fork the import's workers.
-    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

@@ -25,6 +25,7 @@ from sessions_app.models.derived import (
     ToolCall,
     Turn,
 )
+from sessions_app.models.links import NumberedEvent
 from sessions_app.models.origins import Folder, Forgotten, Peer, SourceFile
 from sessions_app.models.preferences import Price, UserRule
 from sessions_app.models.session import IDLE_TIMEOUT_MS, Session, now_ms
@@ -49,6 +50,7 @@ __all__ = [
     "IdRange",
     "KeptLog",
     "MessageKey",
+    "NumberedEvent",
     "Peer",
     "Price",
     "Run",

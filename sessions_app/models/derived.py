@@ -4,7 +4,7 @@ from typing import Self, TypeVar
 
 from django.db import models
 
-from sessions_app.models.common import PLAIN_LINK, WithTimeSplit, WithTokens, event_number_of
+from sessions_app.models.common import EVENT_BITS, PLAIN_LINK, WithTimeSplit, WithTokens, event_number_of
 from sessions_app.models.session import Session
 from sessions_app.transcript import FAILED_STATUSES, CallStatus
 
@@ -51,6 +51,10 @@ class Event(Derived):
     label = models.TextField()
     detail = models.JSONField(null=True)
     body = models.BinaryField(help_text="The text, compressed if it is long.")
+
+    class Meta:
+        # An index on `session` itself would make SQLite choose it for queries that the kind or the id serves better.
+        indexes = [models.Index(models.F("id").bitrightshift(EVENT_BITS), "line", name="event_line")]
 
 
 class Turn(Derived, WithTokens, WithTimeSplit):

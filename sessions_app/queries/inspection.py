@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from sessions_app.db.sqlite.event_places import events_from_line
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Approval, Event, FileChange, Session, Step, TodoSnapshot, ToolCall, Turn, Usage
 from sessions_app.queries.bounds import end_of_call, end_of_file_changes, end_of_step
@@ -11,6 +12,9 @@ from sessions_app.queries.events import text_of
 from sessions_app.queries.raw import RawLine, RawLog
 from sessions_app.queries.story import StoryRow, load_story_rows, row_number, usage_by_step
 from sessions_app.transcript import Kind
+
+# These events have no content of their own.
+STRUCTURE_KINDS = (Kind.TURN, Kind.TURN_END, Kind.STEP, Kind.STEP_END, Kind.USAGE)
 
 MAX_RELATED_ROWS = 40
 RELATED_KINDS = (Kind.PROMPT, Kind.REASONING, Kind.REPLY, Kind.CALL, Kind.APPROVAL, Kind.RETRY, Kind.ERROR, Kind.TODOS)
@@ -127,13 +131,6 @@ def first_compacted_event(session: Session, compaction_number: int) -> Event | N
 
 
 def first_event_of_line(session: Session, line: int) -> Event | None:
-    """Return the first event on or after this log line. Line numbers have no index, so this is a binary search."""
-    low, high = session.all_ids
-    line_numbers = Event.objects.values_list("line", flat=True)
-    while low < high:
-        middle = (low + high) // 2
-        if (line_numbers.filter(pk=middle).first() or 0) >= line:
-            high = middle
-        else:
-            low = middle + 1
-    return Event.objects.filter(pk=low).first()
+    """Return the first event on or after this log line."""
+    events = events_from_line(session.pk, line)
+    return Event.objects.get(pk=events[0][0]) if events else None

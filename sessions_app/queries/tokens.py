@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from django.db.models import Count, F, Q, Sum
 from typing_extensions import TypedDict
 
-from sessions_app.agents import SOURCES
+from sessions_app.agents.unknown import source_named
 from sessions_app.analysis.cost.rates import TOKEN_KINDS
 from sessions_app.models import Event, KeptLog, Session, Step, ToolCall, Turn, Usage, WithTokens, event_number_of
 from sessions_app.queries.paging import Page, load_page
@@ -131,7 +131,7 @@ class LogVolume(NamedTuple):
 def log_volumes(session: Session) -> list[LogVolume]:
     """Return the volume of each of the agent's event types, the largest first."""
     by_type = KeptLog.objects.values_list("volume", flat=True).get(pk=session.pk)
-    source = SOURCES[session.source]()
+    source = source_named(session.source)
     volumes = [LogVolume(name, source.group_of(name), lines, size) for name, (lines, size) in by_type.items()]
     return sorted(volumes, key=lambda entry: -entry.size)
 

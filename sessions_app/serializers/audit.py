@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 from sessions_app.analysis.audit.kinds import Check, Verification, worst
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.formatting.audit import node_text
-from sessions_app.formatting.links import session_url
+from sessions_app.formatting.links import permanent_url
 from sessions_app.models import Run, Session, ToolCall, event_number_of
 from sessions_app.queries.audit import AuditBlock, AuditNode, NodeType
 from sessions_app.serializers.events import MAX_EVENT_TEXT_LENGTH
@@ -68,7 +68,7 @@ def _node_out(session: Session, node: AuditNode, rules: Rulebook) -> NodeOut:
         failed=run.failed if run else None,
         evidence_event=event_number_of(evidence_id) if evidence_id else None,
         evidence_session=run.session.key if run and run.session_id != session.pk else None,
-        url=session_url(session, "audit", e=node.row.number),
+        url=permanent_url(session, node.row.number, "audit"),
     )
 
 

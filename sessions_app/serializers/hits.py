@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
-from sessions_app.formatting.links import event_url
+from sessions_app.formatting.links import permanent_url
 from sessions_app.models import Event, Session
 from sessions_app.queries.events import text_of
 from sessions_app.queries.search import EventFilter, Hit, search
@@ -44,7 +44,7 @@ def prompt_out(session: Session, event: Event) -> PromptOut:
         event=event.event_number,
         time=iso_time(event.time),
         text=text_of(event),
-        url=event_url(session, event.event_number),
+        url=permanent_url(session, event.event_number),
     )
 
 
@@ -72,5 +72,5 @@ def hit_out(hit: Hit, query: str) -> HitOut:
         group=hit.group,
         time=iso_time(hit.time),
         snippet=hit.snippet,
-        url=event_url(hit.session, hit.number, q=query),
+        url=permanent_url(hit.session, hit.number, q=query),
     )

@@ -6,12 +6,18 @@ export const panes = $("#panes");
 // These parameters are kept when the user switches to another view. The server has the same list.
 const SHARED_PARAMS = ["e", "from", "to", "q", "group", "source"];
 let selectedRow = panes?.dataset.selectedRow;
+let selectedNumber = selectedRow; // of the selected event, which may be shown in another event's row
 let latestRequest = 0;
 
 /** Return the URL of one part of this session's page, such as "inspector", with the current parameters. */
 export function partUrl(name, changes = {}) {
   return currentUrl({ view: panes.dataset.view, line: null, seq: null, ...changes }, panes.dataset.session + name);
 }
+
+/** Name an event by its current number. In a page's URL, a bare number is a link from an earlier release. */
+const currentName = (number) => `n${number}`;
+/** Return the permanent name of the event in the inspector. A reader's fix changes numbers, but not this name. */
+const inspectedName = () => $("#inspector [data-event-name]")?.dataset.eventName ?? null;
 
 export const viewUrl = (view) => $(`[data-tab="${view}"]`).href;
 
@@ -28,25 +34,30 @@ function showSelection() {
   for (const tab of $$("[data-tab]")) tab.search = new URLSearchParams(shared);
 }
 
+/** Fetch and show the inspector. Return false if a later request has replaced this one. */
 export async function loadInspector(changes = {}) {
   const request = ++latestRequest;
   const fresh = await fetchFragment(partUrl("inspector", changes));
-  if (request !== latestRequest) return; // another event has been selected since
+  if (request !== latestRequest) return false; // another event has been selected since
   $("#inspector").replaceChildren(fresh);
   announceNewContent($("#inspector"));
+  return true;
 }
 
 /** Select an event: put it in the URL, highlight its row and show it in the inspector. */
 export async function selectEvent(number, { replace = false } = {}) {
-  const isAlreadySelected = urlParam("e") === String(number);
+  const isAlreadySelected = selectedNumber === String(number);
   const historyMethod = replace || isAlreadySelected ? "replaceState" : "pushState";
-  history[historyMethod](null, "", currentUrl({ e: number, line: null, seq: null }));
+  history[historyMethod](null, "", currentUrl({ e: currentName(number), line: null, seq: null }));
+  selectedNumber = String(number);
   selectedRow = number;
   showSelection();
-  await loadInspector();
+  const isShown = await loadInspector();
+  if (!isShown) return;
   $("#inspector").scrollTop = 0;
+  history.replaceState(null, "", currentUrl({ e: inspectedName() }));
   // An event such as a result is shown in its call's row, and the inspector says which row that is.
-  if (urlParam("e") === String(number)) selectedRow = $("#inspector [data-row-number]")?.dataset.rowNumber ?? number;
+  selectedRow = $("#inspector [data-row-number]")?.dataset.rowNumber ?? number;
   showSelection();
 }
 
@@ -65,7 +76,7 @@ export function goToEvent(number) {
   } else {
     const url = new URL(viewUrl(panes.dataset.view === "raw" ? "raw" : "story"));
     for (const name of ["from", "to", "group"]) url.searchParams.delete(name);
-    url.searchParams.set("e", number);
+    url.searchParams.set("e", currentName(number));
     location.assign(url);
   }
 }
@@ -94,8 +105,7 @@ async function selectRawLine(fold) {
   for (const other of $$(".chosen")) other.classList.remove("chosen");
   fold.classList.add("chosen");
   await loadInspector({ line: fold.dataset.line });
-  const number = $("#inspector [data-number]")?.dataset.number ?? null;
-  history.replaceState(null, "", currentUrl({ e: number, line: fold.dataset.line, seq: null }));
+  history.replaceState(null, "", currentUrl({ e: inspectedName(), line: fold.dataset.line, seq: null }));
   showSelection();
 }
 
@@ -137,6 +147,10 @@ function scrollToSelection() {
 }
 
 if (panes) {
+  // People copy and bookmark the address, so it gets the permanent name of the selected event.
+  const { selectedName } = panes.dataset;
+  if (urlParam("e") && selectedName) history.replaceState(null, "", currentUrl({ e: selectedName }) + location.hash);
+
   on("click", "[data-e]", selectClickedEvent);
   on("click", ".fold.raw > summary", (summary) => selectRawLine(summary.parentElement));
   on("toggle", ".fold", (fold, event) => event.target === fold && loadFold(fold), { capture: true });

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from sessions_app.db.sqlite import store_format
 from sessions_app.db.sqlite.database import raw_connection, store_path
 from sessions_app.db.sqlite.version import disconnect
 from sessions_app.demo.builder import DshLog
@@ -56,6 +57,19 @@ def test_migrating_keeps_the_rows_that_need_no_rebuilding(app):
     raw_connection().execute("PRAGMA user_version = 1")
     assert "0 updated" in app.ingest().out
     assert app.prompts() == ["go"]
+
+
+def test_a_store_with_an_unknown_migration_is_refused(app):
+    raw_connection().execute("INSERT INTO django_migrations VALUES (NULL, 'sessions_app', '9999_later', '2040-01-01')")
+    with pytest.raises(CommandError, match="written by a newer dshviz"):
+        app.run("list")
+
+
+def test_a_new_migration_is_applied_although_the_format_number_is_the_same(app):
+    call_command("migrate", "sessions_app", "0003", verbosity=0, skip_checks=True)
+    assert store_format.read_format(raw_connection()) == store_format.STORE_FORMAT
+    app.run("list")
+    assert store_format.applied_migrations(raw_connection()) == store_format.known_migrations()
 
 
 def test_a_damaged_store_is_named_and_left_alone(app):

@@ -11,7 +11,9 @@ from django.core.management import CommandError, call_command
 from django.db import connection, connections
 from filelock import FileLock
 
-MIGRATIONS = Path(__file__).parents[2] / "migrations"
+from sessions_app.db.sqlite import store_format
+
+UPGRADE_BACKUP_PREFIX = "before-upgrade-"
 _MAKE_ROOM = "Nothing stored is lost. Make room on the disk and run the command again."
 _RESTORE = "It is damaged. Move it aside, then put a backup in its place or import the logs again."
 ADVICE_BY_ERROR_CODE = {
@@ -19,6 +21,7 @@ ADVICE_BY_ERROR_CODE = {
     sqlite3.SQLITE_IOERR: f"The disk may be full. {_MAKE_ROOM}",
     sqlite3.SQLITE_CORRUPT: _RESTORE,
     sqlite3.SQLITE_NOTADB: _RESTORE,
+    sqlite3.SQLITE_READONLY: "This command changes the store, so it needs a data folder that can be written.",
     sqlite3.SQLITE_BUSY: "Another program is writing to it. Try again when that has finished.",
 }
 
@@ -52,27 +55,52 @@ def writer_lock() -> FileLock:
     return FileLock(store_path().with_name("import.lock"))
 
 
-def prepare_store() -> None:
-    """Create the store, or migrate it to this release."""
-    # The file's user_version is the number of migrations applied, so checking a current store takes one query.
-    migration_count = len(list(MIGRATIONS.glob("[0-9]*.py")))
+def store_address() -> str:
+    """Return the file name or URI that Django's connections open."""
+    return str(connection.settings_dict["OPTIONS"].get("database", store_path()))
+
+
+def prepare_store(*, back_up: bool = True) -> Path | None:
+    """Create the store, or migrate it to this release. Return the backup that was made before the migration."""
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if _read_checked_version(migration_count) == migration_count:
-        return
+    if not _needs_migration():
+        return None
     with FileLock(store_path().with_name("migrate.lock")):
-        _read_checked_version(migration_count)  # a newer release may have migrated it while we waited
+        if not _needs_migration():  # another process migrated it while we waited
+            return None
         db = raw_connection()
+        applied = store_format.applied_migrations(db)
+        backup = _back_up_before_migration(max(applied)) if applied and back_up else None
         db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")
+        # This is set first, so that an earlier release also refuses a store whose migration was interrupted.
+        db.execute(f"PRAGMA user_version = {store_format.STORE_FORMAT}")
         call_command("migrate", verbosity=0, skip_checks=True)
-        db.execute(f"PRAGMA user_version = {migration_count}")
+        if not applied:
+            store_format.mark_rows_current(db)
+        return backup
 
 
-def _read_checked_version(max_version: int) -> int:
-    """Return the store's version. Raise StoreError if a newer release wrote it."""
-    version = int(raw_connection().execute("PRAGMA user_version").fetchone()[0])
-    if version > max_version:
+def _needs_migration() -> bool:
+    """Return whether the store is new or older than this release. Raise StoreError if a newer release wrote it."""
+    db = raw_connection()
+    if store_format.has_current_format(db):
+        return False
+    if store_format.is_from_newer_release(db):
         raise StoreError(f"{store_path()} was written by a newer dshviz. Upgrade dshviz to open it.")
-    return version
+    return True
+
+
+def _back_up_before_migration(last_migration: str) -> Path:
+    """Copy the store into its own folder. Each schema has its own name, so a retry keeps the first copy."""
+    number = last_migration.partition("_")[0]
+    backup = store_path().with_name(f"{UPGRADE_BACKUP_PREFIX}{number}.sqlite3")
+    write_backup(backup)
+    return backup
+
+
+def upgrade_backups() -> list[Path]:
+    """Return the copies of the store that were made before migrations, and that the user has not deleted."""
+    return sorted(store_path().parent.glob(f"{UPGRADE_BACKUP_PREFIX}*.sqlite3"))
 
 
 def explain_failure(error: Exception) -> str:

@@ -3,27 +3,26 @@
 import sqlite3
 from collections.abc import Callable, Hashable
 from functools import lru_cache
-from pathlib import Path
 from threading import Lock
 from typing import TypeVar
 
 from django.db import connection
 
-from sessions_app.db.sqlite.database import raw_connection, store_path
+from sessions_app.db.sqlite.database import raw_connection, store_address
 
 T = TypeVar("T")
 _lock = Lock()
-_idle_connections: dict[Path, sqlite3.Connection] = {}
+_idle_connections: dict[str, sqlite3.Connection] = {}
 
 
 def store_version() -> Hashable:
     """Return a value that changes with every commit to the store, from any process."""
     # SQLite's data_version ignores commits of the connection that asks, so we ask one that never writes.
-    path = store_path()
+    address = store_address()
     with _lock:
-        if path not in _idle_connections:
-            _idle_connections[path] = sqlite3.connect(path, timeout=30, check_same_thread=False)
-        db = _idle_connections[path]
+        if address not in _idle_connections:
+            _idle_connections[address] = sqlite3.connect(address, uri=True, timeout=30, check_same_thread=False)
+        db = _idle_connections[address]
         # Versions from different connections cannot be compared, so the connection is part of the value.
         return db, db.execute("PRAGMA data_version").fetchall()[0]
 

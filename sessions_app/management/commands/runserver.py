@@ -5,16 +5,16 @@ from django.core.management.base import CommandError
 from django.core.management.commands import runserver
 
 from dshviz.access import access_settings_error, is_loopback
-from sessions_app.db.sqlite.database import prepare_store
+from sessions_app.management.upgrade import open_store
 
 
 class Command(runserver.Command):
-    """Django's development server. It first checks the access settings and creates or migrates the store."""
+    """Django's development server. It first checks the access settings and creates or upgrades the store."""
 
     def handle(self, *args: Any, **options: Any) -> None:
         if error := access_settings_error():
             raise CommandError(error)
-        prepare_store()
+        open_store(self.stderr)
         super().handle(*args, **options)
 
     def on_bind(self, server_port: int) -> None:

@@ -4,12 +4,12 @@ from typing import Any, Self
 
 from django.http import HttpRequest
 
-from sessions_app.agents import SOURCES
+from sessions_app.agents.unknown import source_named
 from sessions_app.db.rules import load_rulebook
 from sessions_app.formatting.calls import CallDescription, sentence
 from sessions_app.formatting.links import session_url, with_query
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall
-from sessions_app.queries.events import find_event
+from sessions_app.queries.event_links import current_name, find_named_event, permanent_name
 from sessions_app.queries.inspection import first_event_of_line
 from sessions_app.queries.raw import RawLog
 from sessions_app.queries.scope import SessionRange, WindowPosition
@@ -36,7 +36,10 @@ class Frame:
 
     for_file = False  # True while rendering a file, which has no server and no scripts
 
-    def __init__(self, session: Session, view: str = "", params: UrlParams | None = None) -> None:
+    def __init__(
+        self, session: Session, view: str = "", params: UrlParams | None = None, *, old_numbers: bool = False
+    ) -> None:
+        """With `old_numbers`, the address may be one that somebody kept from an earlier release."""
         self.session = session
         self.view = view
         self.params = params or UrlParams()
@@ -44,29 +47,30 @@ class Frame:
         self.is_live = self.status in IDLE_TIMEOUT_MS
         self.query = SearchQuery(self.params.get("q") or "")
         self.selected_line = self._find_selected_line()
-        self.selected_event = self._find_selected_event()
+        self.selected_event = self._find_selected_event(old_numbers)
+        self.selected_name = permanent_name(session, self.selected_event.event_number) if self.selected_event else None
         self.selected_row = row_number(self.selected_event) if self.selected_event else None
         self.scope = SessionRange(
             session, self.params.start_time, self.params.end_time, inherited=self._shows_inherited()
         )
         self.rules = load_rulebook()
-        self.unrecorded_features = SOURCES[session.source].unrecorded
+        self.unrecorded_features = source_named(session.source).unrecorded
         self._last_turn_id = last_turn_id(session) if self.is_live else 0
 
     @classmethod
-    def from_request(cls, request: HttpRequest, key: str, view: str) -> Self:
+    def from_request(cls, request: HttpRequest, key: str, view: str, *, old_numbers: bool = False) -> Self:
         params = UrlParams.from_request(request)
-        return cls(find_session(key, params.get("source")), view, params)
+        return cls(find_session(key, params.get("source")), view, params, old_numbers=old_numbers)
 
     def _find_selected_line(self) -> int | None:
         if self.params.seq is None:
             return self.params.line
         return RawLog(self.session).line_of_seq(self.params.seq)
 
-    def _find_selected_event(self) -> Event | None:
+    def _find_selected_event(self, old_numbers: bool) -> Event | None:
         if self.selected_line:
             return first_event_of_line(self.session, self.selected_line)
-        return find_event(self.session, self.params.event or 0)
+        return find_named_event(self.session, self.params.get("e") or "", old_numbers=old_numbers)
 
     def _shows_inherited(self) -> bool:
         """Whether the view includes the events that a fork copied from its parent."""
@@ -103,16 +107,27 @@ class Frame:
     def url(self, /, **changes: object) -> str:
         """The URL of this view with some parameters changed. A value of None removes a parameter."""
         kept = {name: values for name, values in self.params.values.items() if name not in ONE_TIME_PARAMS}
-        return session_url(self.session, self.view, **kept | changes)
+        return session_url(self.session, self.view, **self._with_event_name(kept | changes))
 
     def view_url(self, view: str, /, **changes: object) -> str:
         """The URL of another view with the same selection, search and time range."""
         kept = {name: values for name, values in self.params.values.items() if name in SHARED_PARAMS}
-        return session_url(self.session, view, **kept | changes)
+        return session_url(self.session, view, **self._with_event_name(kept | changes))
 
     def event_url(self, number: int, view: str = "story") -> str:
-        return session_url(self.session, view, e=number, source=self.params.get("source"))
+        return self.named_event_url(current_name(number), view)
+
+    def named_event_url(self, name: str | None, view: str = "story") -> str:
+        """The URL of the event with this name. A URL for people to keep needs its permanent name."""
+        return session_url(self.session, view, e=name, source=self.params.get("source"))
 
     def part_url(self, name: str, /, **params: object) -> str:
         """The URL of one of the parts in `parts.py`."""
         return with_query(session_url(self.session) + name, source=self.params.get("source"), **params)
+
+    def _with_event_name(self, params: Context) -> Context:
+        """Replace `e`, which is a current event number or the request's own value, with a name for a page's URL."""
+        event = params.get("e")
+        if isinstance(event, int):
+            return params | {"e": current_name(event)}
+        return params | {"e": self.selected_name} if event else params

@@ -10,14 +10,13 @@ from sessions_app.db.sqlite.version import store_version
 from sessions_app.formatting.times import viewer_zone
 from sessions_app.models import Session
 from sessions_app.queries.event_details import EventBody, load_body, load_surroundings
+from sessions_app.queries.event_links import permanent_name
 from sessions_app.queries.events import find_event
 from sessions_app.queries.findings import problems
-from sessions_app.queries.inspection import Inspection
+from sessions_app.queries.inspection import STRUCTURE_KINDS, Inspection
 from sessions_app.transcript import Kind
 from sessions_app.web.session.frame import Context, Frame
 
-# These events have no content, so the inspector lists the other events of their turn or step.
-STRUCTURE_KINDS = (Kind.TURN, Kind.TURN_END, Kind.STEP, Kind.STEP_END, Kind.USAGE)
 # When these events have no text, the inspector shows their line of the log.
 BOOKKEEPING_KINDS = (Kind.NOTE, Kind.DECISION)
 
@@ -47,6 +46,7 @@ def context(frame: Frame) -> Context:
     return {
         "body": load_body(inspection),
         "around": load_surroundings(inspection, with_related=content in ("relations", "members")),
+        "event_name": permanent_name(frame.session, inspection.event.event_number),
         "row_number": inspection.row_number,
         "content": content,
         "raw_lines": inspection.raw_lines if content in ("raw", "source") else [],
@@ -59,7 +59,7 @@ def _choose_content(inspection: Inspection, panel: str | None) -> str:
         return panel
     kind = inspection.event.kind
     if kind in STRUCTURE_KINDS:
-        return "members"
+        return "members"  # the other events of its turn or step
     if kind in BOOKKEEPING_KINDS and not inspection.call and not inspection.text:
         return "source"
     return "body"

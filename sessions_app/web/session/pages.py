@@ -45,7 +45,7 @@ VIEWS: dict[str, Callable[[Frame], Context]] = {
 @ensure_csrf_cookie
 @handle_errors
 def session_page(request: HttpRequest, key: str, view: str = "") -> HttpResponse:
-    frame = Frame.from_request(request, key, view)
+    frame = Frame.from_request(request, key, view, old_numbers=True)
     context = frame.context() | VIEWS[view](frame)
     if not is_fragment(request):
         context |= header.context(frame) | sidebar.context(frame)

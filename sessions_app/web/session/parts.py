@@ -70,7 +70,7 @@ def show_picture(request: HttpRequest, frame: Frame) -> HttpResponse:
 
 def show_evidence_pack(request: HttpRequest, frame: Frame) -> HttpResponse:
     """The selected event as Markdown. Secrets are masked, because a pack is made to be shared."""
-    url = request.build_absolute_uri(frame.event_url(_event_or_404(frame).event_number, "audit"))
+    url = request.build_absolute_uri(frame.named_event_url(frame.selected_name, "audit"))
     with read_transaction():
         mask_reads(build_masker(frame.session))
         masked_frame = Frame(reload_session(frame.session), params=frame.params)

@@ -18,7 +18,6 @@ class UrlParams:
     """The defaults describe a page with no query string."""
 
     values: dict[str, list[str]] = field(default_factory=dict)  # every parameter, as it was given
-    event: int | None = None  # the number of the selected event
     line: int | None = None  # selects an event by its line in the log
     seq: int | None = None  # selects an event by the agent's own sequence number
     at: int | None = None  # the first row of the window
@@ -37,7 +36,6 @@ class UrlParams:
         zoom_right = int_param(request, "z1", MAX_ZOOM_OFFSET)
         return cls(
             values=dict(request.GET.lists()),
-            event=int_param(request, "e"),
             line=int_param(request, "line"),
             seq=int_param(request, "seq"),
             at=int_param(request, "at"),
