@@ -201,7 +201,7 @@ class Source(ABC):
 def first_records(file: IO[bytes], max_lines: int = 12) -> list[Json]:
     """Return the JSON objects among the first lines that are not blank."""
     pieces = islice(read_lines(file, chunk=1 << 14), 64)
-    lines = (line for piece in pieces for line in io.BytesIO(piece.text) if line.strip(BLANK_BYTES))
+    lines = (line for piece in pieces for line in io.BytesIO(piece.text) if line.lstrip(BLANK_BYTES))
     values = map(parse_or_none, islice(lines, max_lines))
     return [value for value in values if isinstance(value, dict)]
 

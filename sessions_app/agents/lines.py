@@ -1,5 +1,6 @@
 """Read a log's bytes, compressed or plain, as chunks of complete lines."""
 
+import io
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
@@ -9,6 +10,8 @@ from sessions_app.lib.zstd_frames import ZSTD_MAGIC, Decoded, Gap, read_frames
 from sessions_app.transcript import Damage
 
 CHUNK_SIZE = 1 << 18  # small enough to stay in the processor's cache
+# A longer line is a chunk of its own, so that nobody has to copy it to separate it from its neighbours.
+MAX_JOINED_LINE = 1 << 20
 BLANK_BYTES = b" \t\r\n\xef\xbb\xbf"  # with the bytes of a BOM
 # A line with this prefix replaces data that could not be kept, so that the damage still shows after a reindex.
 MARKER = b"#dshviz "
@@ -48,7 +51,11 @@ def read_lines(file: IO[bytes], offset: int = 0, chunk: int = CHUNK_SIZE) -> Ite
             continue
         lines_end = text.rfind(b"\n") + 1
         partial.add(text[:first_newline])
-        lines = b"".join((partial.take(), memoryview(text)[first_newline:lines_end]))
+        if partial.size > MAX_JOINED_LINE:
+            yield LineChunk(partial.take(ending=b"\n"))
+            lines = text[first_newline + 1 : lines_end]
+        else:
+            lines = partial.take(ending=text[first_newline:lines_end])
         partial.add(text[lines_end:])
         if partial.size and end is not None:
             # Reading can resume at the start of a plain line, but not inside a frame.
@@ -86,19 +93,22 @@ class _PartialLine:
     """Collects a line that spans several chunks. Of a line over the limit, only the size is kept."""
 
     def __init__(self) -> None:
-        self.parts: list[bytes] = []
+        self.buffer = io.BytesIO()
         self.size = 0
 
     def add(self, text: bytes) -> None:
         self.size += len(text)
         if self.size > MAX_LINE:
-            self.parts.clear()
+            self.buffer = io.BytesIO()
         else:
-            self.parts.append(text)
+            self.buffer.write(text)
 
-    def take(self) -> bytes:
-        """Return the collected line, or a marker if it was too long, and start a new one."""
-        line = _marker(Damage.LONG_LINE, str(self.size)) if self.size > MAX_LINE else b"".join(self.parts)
-        self.parts = []
+    def take(self, ending: bytes = b"") -> bytes:
+        """Return the collected line, or a marker if it was too long, followed by `ending`. Start a new line."""
+        if self.size > MAX_LINE:
+            self.buffer.write(_marker(Damage.LONG_LINE, str(self.size)))
+        self.buffer.write(ending)
+        line = self.buffer.getvalue()
+        self.buffer = io.BytesIO()
         self.size = 0
         return line

@@ -39,6 +39,9 @@ MIN_BASE64_LENGTH = 400
 # Encoded data uses more different characters than this, and a long word or number does not.
 MAX_DISTINCT_CHARACTERS = 48
 BASE64 = re.compile(rb"[A-Za-z0-9+/]{%d,}" % MIN_BASE64_LENGTH)
+SLICE_LENGTH = 1 << 20
+# No word and no base64 data goes on after white space, a CJK character or this punctuation.
+SLICE_BOUNDARY = re.compile(rf"[\s{CJK}!-*,\-.:-@\[-`{{-~]")
 _BYTES = [bytes([byte]) for byte in range(256)]
 _ASCII = bytes(range(128))
 # Tables for `bytes.translate`.
@@ -55,20 +58,27 @@ class Indexer:
 
     def entries(self, events: Iterable[Event]) -> tuple[list[tuple[int, bytes]], list[bytes]]:
         """Return each searchable event's number with its words, and the words that were not returned before."""
-        if len(self.known_words) > MAX_REMEMBERED_WORDS:
-            self.known_words.clear()
         entries: list[tuple[int, bytes]] = []
         new_words: list[bytes] = []
         for event in events:
             if event.kind not in SEARCHABLE_KINDS:
                 continue
-            words = words_of(searchable_text(event.kind, event.label, event.text))
-            if words:
-                entries.append((event.id, b" ".join(words)))
-                unknown = words - self.known_words
-                self.known_words |= unknown
-                new_words += unknown
+            parts = []
+            for text in _slices(searchable_text(event.kind, event.label, event.text)):
+                if words := words_of(text):
+                    parts.append(b" ".join(words))
+                    new_words += self._remember(words)
+            if parts:
+                entries.append((event.id, b" ".join(parts)))
         return entries, new_words
+
+    def _remember(self, words: set[bytes]) -> set[bytes]:
+        """Add the words to the known ones, and return those that were not known."""
+        if len(self.known_words) > MAX_REMEMBERED_WORDS:
+            self.known_words.clear()
+        unknown = words - self.known_words
+        self.known_words |= unknown
+        return unknown
 
 
 def searchable_text(kind: str, label: str, text: str) -> str:
@@ -93,6 +103,15 @@ def words_of(text: str) -> set[bytes]:
     else:
         spaced_words = data.translate(_LOWERCASE_OR_SPACE)
     return {*spaced_words.split(), *map(str.encode, CJK_CHARACTER.findall(non_ascii))}
+
+
+def _slices(text: str) -> Iterator[str]:
+    """Cut a text between words. A list of all the words of a long text would take ten times the text's memory."""
+    start = 0
+    while len(text) - start > SLICE_LENGTH and (boundary := SLICE_BOUNDARY.search(text, start + SLICE_LENGTH)):
+        yield text[start : boundary.end()]
+        start = boundary.end()
+    yield text[start:]
 
 
 def _blank_if_encoded(run: re.Match[bytes]) -> bytes:
