@@ -34,7 +34,7 @@ def reasoning(request: HttpRequest, id: str, params: Query[RangeIn]) -> HttpResp
     """The model's reasoning in each step. `then` names the tools that the step called afterwards."""
     scope = params.session_range(id)
     page = load_page(steps.reasoning_events(scope), params.cursor, params.limit)
-    items = [thought_out(thought) for thought in steps.load_thoughts(scope.session, page.items)]
+    items = [thought_out(scope.session, thought) for thought in steps.load_thoughts(scope.session, page.items)]
     return json_response({"items": items, "next_cursor": page.next_cursor})
 
 

@@ -32,7 +32,8 @@ class FieldsIn(Paging):
         if unknown:
             known = ", ".join(item_type.__annotations__)
             raise BadRequestError(f"fields: there is no {', '.join(unknown)}. Choose from {known}.")
-        return {**body, "items": [{name: item[name] for name in (id_field, *names)} for item in body["items"]]}
+        kept = (id_field, *names, "cut")  # without `cut`, a value that was cut would look whole
+        return {**body, "items": [{name: item[name] for name in kept if name in item} for item in body["items"]]}
 
 
 class ListIn(Paging):

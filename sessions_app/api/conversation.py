@@ -21,7 +21,7 @@ class ConversationIn(ProjectedListIn):
 
 @router.get("/{path:id}/conversation", response=Items[MessageOut])
 def conversation(request: HttpRequest, id: str, params: Query[ConversationIn]) -> HttpResponse:
-    """Prompts, replies and compactions in full, with each subagent's messages under the call that started it."""
+    """Prompts, replies and compactions, with each subagent's messages under the call that started it."""
     session = find_session(id, params.source)
     page = ConversationBuilder(params.limit, actions=params.actions).build(session, params.cursor, params.depth)
     body = page_out(page, lambda message: message_out(session, message))

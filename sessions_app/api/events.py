@@ -8,13 +8,14 @@ from ninja.errors import HttpError
 from typing_extensions import TypedDict
 
 from sessions_app.api.common import ProjectedListIn, TimeRangeIn, json_response, split_commas
-from sessions_app.models import MAX_EVENT_NUMBER
+from sessions_app.models import MAX_EVENT_NUMBER, Event, Session
 from sessions_app.queries import terms
 from sessions_app.queries.events import list_events
 from sessions_app.queries.feed import event_condition, snapshot_token
 from sessions_app.queries.raw import RawLog
 from sessions_app.queries.sessions import find_session
 from sessions_app.serializers.events import EventOut, event_out
+from sessions_app.serializers.long_values import cut_long_record, text_url
 from sessions_app.transcript import Group, Kind
 
 router = Router(tags=["One session"])
@@ -43,7 +44,7 @@ class EventList(TypedDict):
 
 @router.get("/{path:id}/events", response=EventList)
 def events(request: HttpRequest, id: str, params: Query[EventsIn]) -> HttpResponse:
-    """Events, with streamed chunks merged. Text is cut at 20,000 characters, and the event's log line has the rest."""
+    """Events, with streamed chunks merged. Text is cut at 20,000 characters, and `cut` links to the whole."""
     session = find_session(id, params.source)
     snapshot = snapshot_token(session)
     if params.snapshot and params.snapshot != snapshot:
@@ -52,6 +53,13 @@ def events(request: HttpRequest, id: str, params: Query[EventsIn]) -> HttpRespon
     query = terms.SearchQuery(params.q)
     page = list_events(session, condition, params.event_filter(params.group), query, params.cursor, params.limit)
     records = RawLog(session).parse_lines({event.line for event in page.items}) if params.raw else {}
-    items = [RecordedEvent(**event_out(session, event), record=records.get(event.line)) for event in page.items]
+    items = [_listed_event(session, event, records.get(event.line)) for event in page.items]
     body = EventList(items=items, next_cursor=page.next_cursor, snapshot=snapshot)
     return json_response(params.keep_chosen_fields(body, RecordedEvent, "event"))
+
+
+def _listed_event(session: Session, event: Event, record: Any) -> RecordedEvent:
+    item = RecordedEvent(**event_out(session, event), record=record)
+    if item["truncated"]:
+        item["cut"] = {"text": text_url(session, event.event_number)}
+    return cut_long_record(item, session, event.line)

@@ -4,12 +4,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import Query, Router
 
 from sessions_app.api.common import ListIn, json_response
-from sessions_app.queries.events import list_calls
+from sessions_app.queries.events import find_event, list_calls, text_of
 from sessions_app.queries.raw import RawLog
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.steps import list_approvals
 from sessions_app.serializers.common import Items, page_out
-from sessions_app.serializers.events import ApprovalOut, CallOut, LineOut, approval_out, call_out, line_out
+from sessions_app.serializers.events import ApprovalOut, CallOut, LineOut, approval_out, line_out, listed_call_out
 from sessions_app.serializers.sessions import SessionOut, sessions_out
 
 router = Router(tags=["One session"])
@@ -19,7 +19,7 @@ router = Router(tags=["One session"])
 def tools(request: HttpRequest, id: str, params: Query[ListIn]) -> HttpResponse:
     session = find_session(id, params.source)
     page = list_calls(session, params.cursor, params.limit)
-    return json_response(page_out(page, lambda call: call_out(session, call)))
+    return json_response(page_out(page, lambda call: listed_call_out(session, call)))
 
 
 @router.get("/{path:id}/approvals", response=Items[ApprovalOut])
@@ -34,6 +34,14 @@ def raw_line(request: HttpRequest, id: str, line: int, source: str | None = None
     if log_line := RawLog(find_session(id, source)).line(line):
         return json_response(line_out(log_line))
     raise Http404(f"The log has no line {line}")
+
+
+@router.get("/{path:id}/text/{int:event}")
+def event_text(request: HttpRequest, id: str, event: int, source: str | None = None) -> HttpResponse:
+    """The whole text of one event, as plain text. A call's text is its arguments as JSON."""
+    if found := find_event(find_session(id, source), event):
+        return HttpResponse(text_of(found), content_type="text/plain; charset=utf-8")
+    raise Http404(f"The session has no event {event}")
 
 
 # This route must come last. An id may contain slashes, so the route would also match the paths above.

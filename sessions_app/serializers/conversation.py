@@ -8,10 +8,11 @@ from sessions_app.queries.sessions import call_status, status_of
 from sessions_app.queries.structure import CallTree, StepTree
 from sessions_app.serializers.common import Tokens, iso_time, tokens_out
 from sessions_app.serializers.events import ApprovalOut, approval_out
+from sessions_app.serializers.long_values import MayBeCut, cut_long_values
 from sessions_app.transcript import Status
 
 
-class CallBrief(TypedDict):
+class CallBrief(MayBeCut):
     event: int
     name: str
     kind: str
@@ -33,7 +34,7 @@ class SubagentOut(TypedDict):
     next_cursor: str | None
 
 
-class MessageOut(TypedDict):
+class MessageOut(MayBeCut):
     event: int
     turn: int | None
     time: str | None
@@ -63,7 +64,7 @@ class StepOut(TypedDict):
 
 def message_out(session: Session, message: Message) -> MessageOut:
     row = message.row
-    return MessageOut(
+    item = MessageOut(
         event=row.number,
         turn=message.turn_number,
         time=iso_time(row.event.time),
@@ -73,6 +74,7 @@ def message_out(session: Session, message: Message) -> MessageOut:
         call=_call_brief(session, row.call) if row.call else None,
         subagents=[_subagent_out(subagent) for subagent in message.subagents],
     )
+    return cut_long_values(item, session, text=row.number)
 
 
 def _subagent_out(subagent: SubagentConversation) -> SubagentOut:
@@ -88,7 +90,7 @@ def _subagent_out(subagent: SubagentConversation) -> SubagentOut:
 
 
 def _call_brief(session: Session, call: ToolCall) -> CallBrief:
-    return CallBrief(
+    item = CallBrief(
         event=call.event_number,
         name=call.name,
         kind=call.kind,
@@ -99,6 +101,7 @@ def _call_brief(session: Session, call: ToolCall) -> CallBrief:
         started_at=iso_time(call.started_at),
         duration_ms=call.duration_ms,
     )
+    return cut_long_values(item, session, subject=call.event_number)
 
 
 def step_out(session: Session, tree: StepTree) -> StepOut:

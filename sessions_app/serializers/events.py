@@ -1,5 +1,6 @@
 """The JSON for a session's turns, tool calls, approvals, events and log lines."""
 
+from dataclasses import replace
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -11,6 +12,7 @@ from sessions_app.queries.events import FullCall, text_of
 from sessions_app.queries.raw import RawLine
 from sessions_app.queries.sessions import call_status, turn_status
 from sessions_app.serializers.common import TimeSplit, Tokens, iso_time, time_split_out, tokens_out
+from sessions_app.serializers.long_values import MayBeCut, cut_long_values
 from sessions_app.transcript import FILE_TOOL_KINDS, Status, ToolKind
 
 MAX_EVENT_TEXT_LENGTH = 20_000
@@ -32,7 +34,7 @@ class TurnOut(TypedDict):
     time_ms: TimeSplit
 
 
-class CallOut(TypedDict):
+class CallOut(MayBeCut):
     event: int
     id: str
     name: str
@@ -61,7 +63,7 @@ class ApprovalOut(TypedDict):
     wait_ms: int | None
 
 
-class EventOut(TypedDict):
+class EventOut(MayBeCut):
     event: int
     line: int
     seq: int | None
@@ -120,6 +122,14 @@ def call_out(session: Session, full: FullCall) -> CallOut:
         wait_estimated=call.wait_estimated,
         nested=[call_out(session, inner) for inner in full.nested],
     )
+
+
+def listed_call_out(session: Session, full: FullCall) -> CallOut:
+    """Return a call for a list, where huge values are cut."""
+    item = call_out(session, replace(full, nested=[]))
+    item["nested"] = [listed_call_out(session, inner) for inner in full.nested]
+    result = event_number_of(full.call.result_id) if full.call.result_id else None
+    return cut_long_values(item, session, command=item["event"], arguments=item["event"], output=result)
 
 
 def approval_out(approval: Approval) -> ApprovalOut:

@@ -9,9 +9,10 @@ from sessions_app.queries.events import text_of
 from sessions_app.queries.search import EventFilter, Hit, search
 from sessions_app.queries.terms import SearchQuery
 from sessions_app.serializers.common import iso_time
+from sessions_app.serializers.long_values import MayBeCut, cut_long_values
 
 
-class PromptOut(TypedDict):
+class PromptOut(MayBeCut):
     session_id: str
     source: str
     event: int
@@ -38,7 +39,7 @@ class HitList(TypedDict):
 
 
 def prompt_out(session: Session, event: Event) -> PromptOut:
-    return PromptOut(
+    item = PromptOut(
         session_id=session.key,
         source=session.source,
         event=event.event_number,
@@ -46,6 +47,7 @@ def prompt_out(session: Session, event: Event) -> PromptOut:
         text=text_of(event),
         url=permanent_url(session, event.event_number),
     )
+    return cut_long_values(item, session, text=event.event_number)
 
 
 def hit_list(

@@ -1,12 +1,12 @@
 """The JSON for a model's reasoning."""
 
-from typing_extensions import TypedDict
-
+from sessions_app.models import Session
 from sessions_app.queries.steps import Thought
 from sessions_app.serializers.common import iso_time
+from sessions_app.serializers.long_values import MayBeCut, cut_long_values
 
 
-class ThoughtOut(TypedDict):
+class ThoughtOut(MayBeCut):
     event: int
     step: str
     time: str | None
@@ -17,9 +17,9 @@ class ThoughtOut(TypedDict):
     then: list[str]
 
 
-def thought_out(thought: Thought) -> ThoughtOut:
+def thought_out(session: Session, thought: Thought) -> ThoughtOut:
     detail = thought.event.detail or {}
-    return ThoughtOut(
+    item = ThoughtOut(
         event=thought.event.event_number,
         step=thought.name,
         time=iso_time(thought.event.time),
@@ -29,3 +29,4 @@ def thought_out(thought: Thought) -> ThoughtOut:
         characters_per_second=detail.get("rates", []),
         then=[call.name for call in thought.then],
     )
+    return cut_long_values(item, session, text=thought.event.event_number)

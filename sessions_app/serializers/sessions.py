@@ -13,6 +13,7 @@ from sessions_app.queries.notices import notices_of
 from sessions_app.queries.polling import forgotten_after
 from sessions_app.queries.sessions import SessionFilter, final_texts, is_archived, list_sessions, status_of
 from sessions_app.serializers.common import TimeSplit, Tokens, iso_time, round_usd, time_split_out, tokens_out
+from sessions_app.serializers.long_values import MayBeCut, cut_long_values
 from sessions_app.transcript import Json, Status
 
 
@@ -53,7 +54,7 @@ class Links(TypedDict):
     markdown: str
 
 
-class SessionOut(TypedDict):
+class SessionOut(MayBeCut):
     id: str
     source: str
     machine: str | None
@@ -104,7 +105,10 @@ def session_list(session_filter: SessionFilter, sort: str, cursor: str | None, l
     """Return one page of the sessions that the filter accepts."""
     results = list_sessions(session_filter, sort, cursor, limit)
     body = SessionList(
-        items=sessions_out(results.items),
+        items=[
+            cut_long_values(item, session, final_text=session.answer_number)
+            for item, session in zip(sessions_out(results.items), results.items, strict=True)
+        ],
         next_cursor=results.next_cursor,
         watermark=iso_time(results.next_poll_time or 1) or "",  # an empty store must give a valid time too
         total=results.total,
