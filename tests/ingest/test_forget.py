@@ -210,3 +210,9 @@ def test_undo_lets_the_next_import_bring_a_session_back(app):
 def test_undo_needs_a_forgotten_session(app):
     with pytest.raises(CommandError, match="No forgotten session"):
         app.run("forget", "s1", "--undo")
+
+
+def test_forgetting_names_the_backup_that_an_upgrade_made(app):
+    app.ingest(DshLog().exchange("go"))
+    (backup := app.data / "before-upgrade-0003.sqlite3").touch()
+    assert str(backup) in app.run("forget", "s1", "--yes").out

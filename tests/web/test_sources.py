@@ -69,6 +69,13 @@ def test_files_passed_over_for_their_name_are_counted(app):
     assert "1 file passed over for its name" in app.client.post("/sources/", {"path": notes.parent}, follow=True).text
 
 
+def test_adding_its_log_brings_a_forgotten_session_back(app):
+    app.ingest(log := DshLog().exchange("go"))
+    app.run("forget", "s1", "--yes")
+    app.client.post("/sources/", {"path": log.path(app.home)})
+    assert app.ids() == ["s1"]
+
+
 def test_a_removed_folder_is_not_imported_and_its_sessions_stay(app):
     folder = app.home / "elsewhere"
     DshLog().exchange("go").save(folder)

@@ -7,6 +7,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from sessions_app.agents import SOURCES
+from sessions_app.db.sqlite.database import upgrade_backups
 from sessions_app.ingest.forget import forget, undo_forget
 from sessions_app.lib.escapes import printable
 from sessions_app.management.base import StoreCommand
@@ -57,6 +58,8 @@ class Command(StoreCommand):
             with_children = self.ask(children, "Forget them too, with what they added?")
             chosen += children if with_children else []
         self.forget_sessions(chosen)
+        for backup in upgrade_backups():
+            self.print_line(f"A backup from an upgrade may still hold its text. Delete it if you can: {backup}")
         if children and not with_children:
             keys = ", ".join(child.key for child in children)
             self.print_line(f"Its forks and subagents stay, and may hold copies of its text: {keys}")

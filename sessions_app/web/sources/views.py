@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from sessions_app.formatting.failures import describe_unread_file
 from sessions_app.formatting.links import with_query
 from sessions_app.ingest.folders import drop_folder, followed_folders
+from sessions_app.ingest.forget import undo_forget_in_files
 from sessions_app.ingest.run import ImportReport, ingest
 from sessions_app.models import SourceFile
 from sessions_app.queries import library
@@ -24,7 +25,9 @@ def sources_page(request: HttpRequest) -> HttpResponse:
     """Show the imported folders, the files that could not be read, and the other machines. A POST adds a folder."""
     form = FolderForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        return _redirect_to_result(ingest(form.save()))
+        added = form.save()
+        undo_forget_in_files(added)
+        return _redirect_to_result(ingest(added))
     pulls = pull_progress()  # this is read before the peers, so that a pull that has ended shows its new result
     folders = library.folder_reports()
     context = {
