@@ -211,10 +211,12 @@ class Scanner:
 
     def _find_logs(self, file: ChangedFile, probe: Probe) -> str:
         """Find the agent that wrote a file, and set the file's logs and state. Return the agent's part of the stamp."""
+        named_by_user = file.row.path == file.row.folder.path
         if not probe.raw_start:
+            if named_by_user and file.row.folder.given:
+                raise UnreadableError("it is empty")
             file.row.reason = EMPTY
             return self.reader_versions
-        named_by_user = file.row.path == file.row.folder.path
         choice = choose_source(self._sources_for(file.row.folder), probe, named=named_by_user)
         if choice:
             file.logs = choice.logs

@@ -12,6 +12,10 @@ from sessions_app.transcript import Json
 REPLACEMENT = "\ufffd"
 SURROGATE = re.compile("[\ud800-\udfff]")
 NUMBER_TYPES = (int, float)  # compared with `type(value)`, so that a bool is not a number
+DIGITS = re.compile(r"-?[0-9]{1,14}")
+# As seconds these are the years 2001 to 2286. As milliseconds they are in 1970, when no agent wrote a log.
+MIN_SECONDS = 10**9
+MAX_SECONDS = 10**10
 LATEST_TIME = 32_503_680_000_000  # the year 3000, the last that Windows can show
 
 
@@ -88,7 +92,9 @@ def as_objects(value: Any) -> list[Json]:
 
 
 def as_int(value: Any) -> int | None:
-    """Return a number as an integer, or None for a huge number or any other type."""
+    """Return a number or a text of digits as an integer, or None for a huge number or any other value."""
+    if type(value) is str and DIGITS.fullmatch(value):  # some converters write every number as text
+        value = int(value)
     # The bound keeps sums within SQLite's integers.
     return int(value) if type(value) in NUMBER_TYPES and -(2**46) < value < 2**46 else None
 
@@ -103,6 +109,8 @@ def as_time(value: Any) -> int | None:
         if not moment.tzinfo:
             moment = moment.replace(tzinfo=UTC)
         value = round(moment.timestamp() * 1000)
+    elif type(value) in NUMBER_TYPES and MIN_SECONDS <= value < MAX_SECONDS:
+        value *= 1000
     return int(value) if type(value) in NUMBER_TYPES and 0 < value < LATEST_TIME else None
 
 

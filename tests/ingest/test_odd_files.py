@@ -65,8 +65,9 @@ def test_a_refused_file_is_not_read_again_until_it_changes(app, monkeypatch):
         (lzma.compress(TEXT), "packed in another way"),
         (TEXT.replace(b"\n", b"\r"), "CR alone"),
         (pyzstd.compress(TEXT)[:30], "cut off before its first complete line"),
+        (b"", "it is empty"),
     ],
-    ids=["gzip bomb", "gzip checksum", "xz", "cr", "cut frame"],
+    ids=["gzip bomb", "gzip checksum", "xz", "cr", "cut frame", "empty"],
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(app, monkeypatch, content, cause):
     monkeypatch.setattr(limits, "FREE_EXPANSION", 1 << 20)

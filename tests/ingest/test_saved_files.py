@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pytest
 import pyzstd
@@ -79,3 +80,15 @@ def test_a_cut_array_keeps_its_whole_records(app):
 def test_a_cut_gzip_file_keeps_its_lines_and_says_so(app):
     app.run("ingest", app.write("chat.jsonl.gz", gzip.compress(b"".join(LOG.lines()))[:-8]))
     assert (app.prompts(), app.notices()) == (["第一", "two", "three"], ["cut"])
+
+
+def test_counts_that_were_saved_as_text_are_read(app):
+    text = b"".join(DshLog().turn("go").step(say="Done.", usage={"inputTokens": 12, "outputTokens": 3}).end().lines())
+    app.run("ingest", app.write("chat.jsonl", re.sub(rb'(Tokens": ?)(\d+)', rb'\1"\2"', text)))
+    assert (app.session()["usage"]["input"], app.session()["usage"]["output"]) == (12, 3)
+
+
+def test_times_that_were_saved_as_seconds_are_read(app):
+    text = b"".join(DshLog(at=1_700_000_000_000).exchange("go").lines())
+    app.run("ingest", app.write("chat.jsonl", re.sub(rb"\b(17\d{8})\d{3}\b", rb"\1", text)))
+    assert app.session()["started_at"] == "2023-11-14T22:13:20.000Z"
