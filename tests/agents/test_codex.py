@@ -530,3 +530,11 @@ def test_reindexing_needs_only_the_archive(app):
     app.write(".codex/session_index.jsonl", [{"id": log.key, "thread_name": "Named"}])
     assert_reindexes_from_the_archive(app)
     assert app.session(log.key)["title"] == "Named"
+
+
+def test_a_message_with_a_strange_role_is_shown_as_unknown(app):
+    log = Rollout().turn("go")
+    log.message("critic", "Too slow.")
+    log.save(app)
+    app.ingest()
+    assert app.texts(log.key, "unknown") == ["Too slow."]

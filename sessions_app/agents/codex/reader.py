@@ -196,8 +196,10 @@ class CodexReader(Reader):
             self.out.reply(text_of(item.get("content")))
         elif item.get("role") == "user":
             self.messages.hold_user_item(item, bare=self.bare, copied=bool(self.copied_history))
-        else:
+        elif item.get("role") in ("developer", "system"):
             self.messages.record_instructions(item)
+        else:
+            self.out.event(Kind.UNKNOWN, text_of(item.get("content")), as_text(item.get("role")))
 
     def on_user_message(self, event: Json) -> None:
         """Record a prompt that the user typed. Events of other kinds, such as instructions, are ignored."""
