@@ -17,7 +17,7 @@ from sessions_app.agents.databases import SQLITE_MAGIC
 from sessions_app.agents.lines import BLANK_BYTES, read_lines
 from sessions_app.lib.json_values import dump, parse_or_none
 from sessions_app.lib.limits import MAX_SIDE_FILE, OverLimitError
-from sessions_app.lib.saved_files import COMPRESSED_SUFFIXES, open_log, plain_path, read_content, read_start
+from sessions_app.lib.saved_files import COMPRESSED_SUFFIXES, as_utf8, open_log, plain_path, read_content, read_start
 from sessions_app.lib.zstd_frames import ZSTD_MAGIC
 from sessions_app.recorder import Recorder
 from sessions_app.transcript import Group, Json
@@ -83,25 +83,33 @@ class Probe:
     @cached_property
     def start(self) -> bytes:
         """The first bytes of the content, decompressed and in UTF-8."""
+        return as_utf8(self._decompressed_start)
+
+    @cached_property
+    def _decompressed_start(self) -> bytes:
         return read_start(self.file)
+
+    def open(self) -> IO[bytes]:
+        """Open the file as JSON lines."""
+        return open_log(self.file, self._decompressed_start)
 
     @cached_property
     def records(self) -> list[Json]:
         """The JSON objects among the first lines."""
-        with open_log(self.file) as file:
+        with self.open() as file:
             return first_records(file)
 
     @cached_property
     def first_record(self) -> Json:
         """The first JSON object, or {}. It is faster than `records` if the following lines are long."""
-        with open_log(self.file) as file:
+        with self.open() as file:
             records = first_records(file, max_lines=1) or self.records
         return records[0] if records else {}
 
     @property
     def unfinished(self) -> bool:
         """Whether the file ends before its first complete line."""
-        with open_log(self.file) as file:
+        with self.open() as file:
             text = next((piece.text for piece in read_lines(file) if piece.text), b"")
         return not text.strip() or (text.startswith(b"{") and b"\n" not in text and b"}\r{" not in text)
 

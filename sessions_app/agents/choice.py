@@ -23,7 +23,8 @@ def choose_source(sources: Iterable[Source], probe: Probe, *, named: bool) -> Ch
     """
     if not probe.raw_start:
         return None
-    candidates = [source for source in sources if named or _accepts_name(source, probe)]
+    names = _names_of(probe)
+    candidates = [source for source in sources if named or _accepts_any(source, names)]
     for source in _best_first(candidates, probe):
         # The stamp is taken before reading, so that a change during the reading shows at the next scan.
         stamp = source.stamp(probe.path)
@@ -33,10 +34,15 @@ def choose_source(sources: Iterable[Source], probe: Probe, *, named: bool) -> Ch
     return None
 
 
-def _accepts_name(source: Source, probe: Probe) -> bool:
-    names = {probe.file.name, probe.path.name}
+def _names_of(probe: Probe) -> list[str]:
+    """Return the names under which an agent may have written the file."""
+    names = [probe.path.name, probe.file.name]
     if probe.path.suffix == ".json":  # people rename a log when they make it an array
-        names.add(f"{probe.path.stem}.jsonl")
+        names.append(f"{probe.path.stem}.jsonl")
+    return names
+
+
+def _accepts_any(source: Source, names: list[str]) -> bool:
     return any(fnmatch(name, pattern) for name in names for pattern in source.patterns)
 
 

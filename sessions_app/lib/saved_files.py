@@ -25,11 +25,14 @@ def plain_path(path: Path) -> Path:
     return path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path
 
 
-def open_log(path: Path) -> IO[bytes]:
-    """Open a file as JSON lines in UTF-8. Lines in zstd frames stay compressed, so that reading can resume there."""
+def open_log(path: Path, start: bytes = b"") -> IO[bytes]:
+    """Open a file as JSON lines in UTF-8. Lines in zstd frames stay compressed, so that reading can resume there.
+
+    A caller that has the result of `read_start` can save time by giving it as `start`.
+    """
     with ExitStack() as opened:
         file = opened.enter_context(_open_without_gzip(path))
-        start = _read_up_to(file, START_SIZE)
+        start = start or _read_up_to(file, START_SIZE)
         if json.detect_encoding(start) in WIDE_ENCODINGS or has_other_layout(start):
             return io.BytesIO(as_json_lines(read_document(path)))
         file.seek(0)
@@ -56,15 +59,15 @@ def open_decompressed(path: Path) -> IO[bytes]:
 
 
 def read_start(path: Path) -> bytes:
-    """Return the first bytes of a file's content, decompressed and in UTF-8."""
-    return _as_utf8(read_content(path, START_SIZE))
+    """Return the first bytes of a file's content, decompressed."""
+    return read_content(path, START_SIZE)
 
 
 def read_document(path: Path) -> bytes:
     """Return a file's content, decompressed and in UTF-8. Raise OverLimitError if it is too large for memory."""
     content = read_content(path, limits.MAX_DOCUMENT + 1)
     limits.check_document_size(path, len(content))
-    return _as_utf8(content)
+    return as_utf8(content)
 
 
 def read_content(path: Path, max_size: int) -> bytes:
@@ -96,6 +99,7 @@ def _decompressed_parts(file: IO[bytes], size: int) -> Iterator[bytes]:
         part = file.read(size)
 
 
-def _as_utf8(content: bytes) -> bytes:
+def as_utf8(content: bytes) -> bytes:
+    """Return text in UTF-8. Only text that starts with the BOM of a wider encoding is changed."""
     encoding = json.detect_encoding(content)
     return content.decode(encoding, "replace").encode() if encoding in WIDE_ENCODINGS else content

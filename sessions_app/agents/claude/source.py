@@ -11,7 +11,6 @@ from sessions_app.agents.claude.reader import HANDLERS, ClaudeReader
 from sessions_app.agents.claude.records import BOOKKEEPING, full_type, group_of
 from sessions_app.agents.lines import read_lines
 from sessions_app.lib.json_values import as_object, as_text, as_time, parse_or_none, text_of
-from sessions_app.lib.saved_files import open_log
 from sessions_app.transcript import Json
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -102,12 +101,12 @@ def _is_distinctive(record: Json) -> bool:
 
 def _first_message(probe: Probe) -> Json | None:
     """Return the log's first message. It may come after any number of other records."""
-    records = chain(probe.records, _records_with_message(probe.file))
+    records = chain(probe.records, _records_with_message(probe))
     return next(filter(_is_message, records), None)
 
 
-def _records_with_message(path: Path) -> Iterator[Json]:
+def _records_with_message(probe: Probe) -> Iterator[Json]:
     """Yield the records in the whole file that may be messages. Other lines are not parsed."""
-    with open_log(path) as file:
+    with probe.open() as file:
         for piece in read_lines(file, chunk=1 << 16):
             yield from (as_object(parse_or_none(line)) for line in piece.text.split(b"\n") if b'"message"' in line)

@@ -8,7 +8,8 @@ from pathlib import Path
 from sessions_app.agents.base import explain_error, folder_from_env
 from sessions_app.agents.databases import read_database
 from sessions_app.lib.json_values import as_object, as_text, parse_or_none
-from sessions_app.lib.limits import OverLimitError, read_whole
+from sessions_app.lib.limits import OverLimitError
+from sessions_app.lib.saved_files import read_document
 
 logger = logging.getLogger(__name__)
 
@@ -57,5 +58,5 @@ def _titles_in_database(path: Path) -> dict[str, str]:
 
 def _titles_in_index(path: Path) -> dict[str, str]:
     """Return the latest name of each session in the index file."""
-    entries = (as_object(parse_or_none(line)) for line in read_whole(path).splitlines())
+    entries = (as_object(parse_or_none(line)) for line in read_document(path).splitlines())
     return {as_text(entry.get("id")): as_text(entry.get("thread_name")) for entry in entries}

@@ -11,7 +11,7 @@ from sessions_app.agents.lines import read_lines
 from sessions_app.agents.openclaw.index import CHILD_SESSION_KEY, IndexEntry, parse_index_entry
 from sessions_app.agents.pi import files
 from sessions_app.lib.json_values import as_object, as_text, dig, parse
-from sessions_app.lib.saved_files import open_log, read_document
+from sessions_app.lib.saved_files import read_document
 
 TRANSCRIPT_PATTERNS = ("*.jsonl", "*.jsonl.reset.*", "*.jsonl.deleted.*")
 # These files are traces and backup copies of a transcript.
@@ -45,7 +45,7 @@ def _read_index_cached(path: Path, modified: int, size: int) -> list[IndexEntry]
 def _summarize_transcript(path: Path, modified: int, size: int) -> TranscriptSummary:
     """Return a transcript's start time, id and subagent keys. `modified` and `size` only key the cache."""
     probe = Probe(path)
-    with open_log(path) as file:
+    with probe.open() as file:
         child_keys = frozenset(key for piece in read_lines(file) for key in CHILD_SESSION_KEY.findall(piece.text))
     return TranscriptSummary(files.start_time(probe) or 0, files.session_id(probe), child_keys)
 
