@@ -191,6 +191,7 @@ class Damage(StrEnum):
     SEQUENCE = "sequence"  # sequence numbers are missing or repeated
     NEWER_FORMAT = "newer_format"
     MISSING_FILE = "missing_file"
+    DROPPED = "dropped"  # the log has lost records that the store still has
 
 
 @dataclass(slots=True)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from sessions_app.db.rows import RowValues
 from sessions_app.transcript import Json, SessionFacts
 
-# The name of the only fact that dshviz adds itself. It says which messages a fork copied from its parent.
-SHARED_FACT = "shared"
+# These are the facts that dshviz adds itself.
+SHARED_FACT = "shared"  # which messages a fork copied from its parent
+BRANCH_FACT = "branch"  # a branch's "parent", and how many first messages are "shared" with it
+DROPPED_FACT = "dropped_records"  # how many kept records the log itself no longer has
 
 
 @dataclass

@@ -81,6 +81,8 @@ def _finish_job(job: Job, result: JobResult) -> None:
         return
     if result is JobResult.REWRITTEN:
         keep_only_dropped_lines(job.session_id)
+    elif result is JobResult.REDIRECTED and job.is_same_path:
+        change_sessions(Session.objects.filter(pk=job.session_id), missing=True)  # its file now holds another branch
     elif result is JobResult.UNCHANGED and job.log:
         # If the log was missing, it has now come back or has moved to this path.
         missing = Session.objects.filter(pk=job.session_id, missing=True)

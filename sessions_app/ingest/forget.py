@@ -11,6 +11,7 @@ from sessions_app.db.sqlite import index, writer
 from sessions_app.db.sqlite.database import StoreError, store_path, vacuum, writer_lock
 from sessions_app.ingest import links
 from sessions_app.ingest.audit.refresh import refresh_audits
+from sessions_app.ingest.jobs import BRANCH_MARK, agent_key
 from sessions_app.ingest.scan import Scanner
 from sessions_app.models import Folder, Forgotten, Session, SourceFile
 
@@ -46,6 +47,7 @@ def undo_forget(forgotten: Forgotten) -> None:
     with writer_lock(), transaction.atomic():
         # The store no longer knows which file has the session, so all files of its agent are opened again.
         SourceFile.objects.filter(source=forgotten.source).update(stamp="")
+        Forgotten.objects.filter(source=forgotten.source, key__startswith=forgotten.key + BRANCH_MARK).delete()
         forgotten.delete()
 
 
@@ -62,7 +64,7 @@ def undo_forget_in_files(named: list[Folder]) -> list[str]:
             itself_or_inside = Q(path=file.path) | Q(path__startswith=file.path + os.sep)  # it may be an archive
             SourceFile.objects.filter(itself_or_inside).update(stamp="")
         found = {(file.row.source, log.key) for file in Scanner().scan(files).changed for log in file.logs}
-        restored = [forgotten for forgotten in Forgotten.objects.all() if (forgotten.source, forgotten.key) in found]
+        restored = [row for row in Forgotten.objects.all() if (row.source, agent_key(row.key)) in found]
         for forgotten in restored:
             forgotten.delete()
     return [forgotten.key for forgotten in restored]

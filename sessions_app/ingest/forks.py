@@ -10,6 +10,7 @@ from django.db import transaction
 
 from sessions_app.db.batches import SHARED_FACT
 from sessions_app.db.sqlite.message_keys import StoredMessage, find_sessions_sharing_messages, load_messages
+from sessions_app.ingest.jobs import agent_key
 from sessions_app.models import KeptLog, Session, event_number_of
 from sessions_app.transcript import Json
 
@@ -63,7 +64,7 @@ def _assign_parents(sessions: list[RelatedSession]) -> None:
     """Save for each session which older session it copied from, and the last message that it copied."""
     owner_keys: dict[tuple[str, int], str] = {}  # the oldest session's key, by agent and message digest
     for session in sorted(sessions, key=_oldest_first):
-        copied = [message for message in session.messages if (session.source, message.digest) in owner_keys]
+        copied = [message for message in session.messages if _is_copy(session, message, owner_keys)]
         saved = session.facts.get(SHARED_FACT)
         if copied:
             last_copy = copied[-1]
@@ -76,6 +77,12 @@ def _assign_parents(sessions: list[RelatedSession]) -> None:
             _save_shared_fact(session, None)
         for message in session.messages:
             owner_keys.setdefault((session.source, message.digest), session.key)
+
+
+def _is_copy(session: RelatedSession, message: StoredMessage, owner_keys: dict[tuple[str, int], str]) -> bool:
+    """Return whether an older session has the message. Branches of one session already know what they share."""
+    owner_key = owner_keys.get((session.source, message.digest))
+    return owner_key is not None and agent_key(owner_key) != agent_key(session.key)
 
 
 def _oldest_first(session: RelatedSession) -> tuple[int, int, list[int], str]:

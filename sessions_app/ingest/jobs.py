@@ -1,7 +1,7 @@
 """The jobs that the import gives to workers, and the messages that come back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +9,14 @@ from typing import NamedTuple
 from sessions_app.agents.base import Log
 from sessions_app.analysis.audit.rules import Rule
 from sessions_app.db.batches import Batch
+from sessions_app.transcript import Json
+
+BRANCH_MARK = "~branch-"  # a branch's key is the agent's own id, this mark and a hash
+
+
+def agent_key(key: str) -> str:
+    """Return the agent's own id for a session or a branch."""
+    return key.partition(BRANCH_MARK)[0]
 
 
 @dataclass
@@ -23,8 +31,10 @@ class Job:
     file_size: int = 0
     bytes_to_read: int = 0  # an estimate, which decides whether worker processes are started
     session_id: int | None = None  # None for a session that is not stored yet
-    is_same_path: bool = True  # the stored lines came from this path, so even a shorter rewrite replaces them
+    is_same_path: bool = True  # the stored lines came from this path
     rules: Sequence[Rule] = ()
+    family: dict[str, int] = field(default_factory=dict)  # the stored session and its branches, as ids by key
+    branch: Json | None = None  # the fact for a branch that is not stored yet
 
 
 class JobResult(StrEnum):
@@ -34,8 +44,16 @@ class JobResult(StrEnum):
     UNCHANGED = "unchanged"
     OLDER_FORMAT = "older_format"  # skipped, because the store has this session in a newer format
     SHORTER_COPY = "shorter_copy"  # skipped, because the store has at least as much of this session
+    REDIRECTED = "redirected"  # nothing was written, because the log belongs to another branch
     FAILED = "failed"  # the next import tries again
     REFUSED = "refused"  # failed because of the file's content, so it is not tried again until the file changes
+
+
+class Redirect(NamedTuple):
+    """The session or branch that a log belongs to."""
+
+    key: str
+    branch: Json | None = None  # the fact for a new branch
 
 
 class JobDone(NamedTuple):
@@ -43,6 +61,7 @@ class JobDone(NamedTuple):
 
     result: JobResult
     error: str = ""
+    redirect: Redirect | None = None
 
 
 JobMessage = tuple[int, Batch | JobDone]  # the number is the job's index in the list of jobs

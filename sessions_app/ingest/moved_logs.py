@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from sessions_app.db.changes import change_sessions
+from sessions_app.ingest.jobs import agent_key
 from sessions_app.ingest.scan import ChangedFile
 from sessions_app.models import Session, SourceFile
 
@@ -14,9 +15,10 @@ def update_renamed_keys(changed_files: list[ChangedFile]) -> None:
     """Give a stored session its new key if its agent has changed the key, so that it is not stored twice."""
     for changed in changed_files:
         for log in changed.logs:
-            if log.renamed_start and not Session.objects.filter(source=changed.row.source, key=log.key).exists():
+            key = agent_key(log.key)
+            if log.renamed_start and not Session.objects.filter(source=changed.row.source, key=key).exists():
                 under_old_key = Session.objects.filter(path=changed.row.path, started_at=log.renamed_start)
-                Session.objects.filter(pk__in=under_old_key.values("pk")[:1]).update(key=log.key)
+                Session.objects.filter(pk__in=under_old_key.values("pk")[:1]).update(key=key)
 
 
 def mark_missing_logs(deleted_paths: list[str], changed_files: list[ChangedFile]) -> None:
@@ -33,7 +35,7 @@ def mark_missing_logs(deleted_paths: list[str], changed_files: list[ChangedFile]
     missing_ids = [
         session_id
         for session_id, key, path in sessions.values_list("pk", "key", "path")
-        if path in keys_by_path and key not in keys_by_path[path]
+        if path in keys_by_path and agent_key(key) not in keys_by_path[path]
     ]
     if missing_ids or deleted_paths:
         with transaction.atomic():

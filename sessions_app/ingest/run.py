@@ -1,10 +1,12 @@
 """Run one import: find the changed files, read and store their sessions, then link and audit those."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+
+from django.db.models import Q
 
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log
@@ -13,7 +15,7 @@ from sessions_app.db.sqlite.database import store_path, writer_lock
 from sessions_app.ingest import forks, links
 from sessions_app.ingest.audit.refresh import refresh_audits
 from sessions_app.ingest.execute import execute_jobs
-from sessions_app.ingest.jobs import Job, JobDone, JobResult
+from sessions_app.ingest.jobs import BRANCH_MARK, Job, JobDone, JobResult, Redirect, agent_key
 from sessions_app.ingest.moved_logs import MAX_FILTER_VALUES, mark_missing_logs, update_renamed_keys
 from sessions_app.ingest.scan import ChangedFile, Scanner
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
@@ -40,8 +42,8 @@ class LogCopy(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, str]:
-        """The agent and the key, which together identify a session."""
-        return self.file.row.source, self.log.key
+        """The agent and its own id, which together identify a session with its branches."""
+        return self.file.row.source, agent_key(self.log.key)
 
 
 class StoredSession(NamedTuple):
@@ -67,7 +69,7 @@ def ingest(
 
 
 def ingest_pulled(files: list[ChangedFile]) -> ImportReport:
-    """Import logs that were pulled from another machine. Each file must have exactly one log, of its own session."""
+    """Import logs that were pulled from another machine. Each file must have exactly one log."""
     with writer_lock():
         run = _ImportRun(None)
         update_renamed_keys(files)
@@ -100,8 +102,7 @@ class _ImportRun:
 
         copies = [LogCopy(log, file) for file in scan.changed for log in file.logs]
         self.total_count = len(copies)
-        for one_of_each_session in _split_into_rounds(copies):
-            self.import_copies(one_of_each_session)
+        self.import_copies(copies)
 
         SourceFile.objects.bulk_create(
             [file.row for file in scan.changed],
@@ -123,25 +124,44 @@ class _ImportRun:
         return self.report
 
     def import_copies(self, copies: list[LogCopy]) -> None:
-        """Import these logs, which must all be of different sessions, and count the results."""
+        """Import these logs, one copy of each session at a time, and count the results."""
+        # Lines that an earlier version dropped come back first, so that each log is compared with all that is kept.
+        if copies:
+            self.derive_outdated_sessions(only_rewritten=True)
+        for one_of_each_session in _split_into_rounds(copies):
+            redirects = self.import_round([(copy, None) for copy in one_of_each_session])
+            while redirects:
+                redirects = self.import_round(redirects)
+
+    def import_round(self, copies: Sequence[tuple[LogCopy, Redirect | None]]) -> list[tuple[LogCopy, Redirect]]:
+        """Import logs of different sessions. Return those that turned out to belong to another branch."""
         forgotten = set(Forgotten.objects.values_list("source", "key"))
-        stored_sessions = _load_stored_sessions([copy.log.key for copy in copies])
+        families = _load_families([copy.identity[1] for copy, _ in copies])
         store = store_path()
         jobs: list[Job] = []
-        files: list[ChangedFile] = []
+        job_copies: list[LogCopy] = []
         # The largest go first, so that the workers finish at about the same time.
-        for copy in sorted(copies, key=lambda copy: -copy.file.size):
-            stored = stored_sessions.get(copy.identity)
-            if copy.identity in forgotten:
+        for copy, redirect in sorted(copies, key=lambda pair: -pair[0].file.size):
+            source = copy.file.row.source
+            family = families.get(copy.identity, {})
+            target = redirect or Redirect(_likely_key(copy, family))
+            stored = family.get(target.key)
+            if copy.identity in forgotten or (source, target.key) in forgotten:
                 self.count_skipped(copy.file, FORGOTTEN)
             elif stored and _has_same_stamp(copy, stored):
                 self.report.counts["unchanged"] += 1
             else:
-                jobs.append(_make_job(store, copy, stored))
-                files.append(copy.file)
+                jobs.append(_make_job(store, copy, target, family))
+                job_copies.append(copy)
         self.done_count += len(copies) - len(jobs)
+        redirects = []
         for job_index, done in self.execute(jobs):
-            self.count_result(files[job_index], done)
+            if done.redirect:
+                self.total_count += 1
+                redirects.append((job_copies[job_index], done.redirect))
+            else:
+                self.count_result(job_copies[job_index].file, done)
+        return redirects
 
     def count_result(self, file: ChangedFile, done: JobDone) -> None:
         """Record how a job ended, in the report or in the row of its file."""
@@ -161,11 +181,13 @@ class _ImportRun:
             file.row.state = SourceFile.State.SKIPPED
             file.row.reason = reason
 
-    def derive_outdated_sessions(self) -> None:
+    def derive_outdated_sessions(self, *, only_rewritten: bool = False) -> None:
         """Rebuild from their stored lines the sessions that older code derived, or that an import left unfinished."""
         jobs = []
         for source in SOURCES:
             outdated = KeptLog.objects.filter(session__source=source).exclude(version=derivation_version())
+            if only_rewritten:
+                outdated = outdated.filter(revision__gt=0)
             for session_id, key, text_size in outdated.values_list("pk", "session__key", "size"):
                 stored_size = text_size // TYPICAL_COMPRESSION_RATIO
                 jobs.append(Job(store_path(), source, key, bytes_to_read=stored_size, session_id=session_id))
@@ -201,16 +223,32 @@ def _split_into_rounds(copies: list[LogCopy]) -> Iterator[list[LogCopy]]:
         yield [remaining.pop() for remaining in by_session.values() if remaining]
 
 
-def _copy_quality(copy: LogCopy) -> tuple[int, bool, int, str]:
-    """Return a sort key that is higher for a newer format, then for a plain log file, then for a larger file."""
-    return copy.log.generation, copy.log.resumable, copy.file.size, str(copy.log.path)
+def _copy_quality(copy: LogCopy) -> tuple[bool, int, bool, int, str]:
+    """Return a sort key that is higher for a newer format, then for a plain log file, then for a larger file.
+
+    A pulled branch comes after its parent.
+    """
+    return BRANCH_MARK not in copy.log.key, copy.log.generation, copy.log.resumable, copy.file.size, str(copy.log.path)
 
 
-def _load_stored_sessions(keys: list[str]) -> dict[tuple[str, str], StoredSession]:
-    """Return at least the stored sessions that have these keys, by their agent and key."""
-    sessions = Session.objects.filter(key__in=keys) if len(keys) < MAX_FILTER_VALUES else Session.objects.all()
-    rows = sessions.values_list("source", "key", "pk", "path", "missing", "log__stamp", "file_size")
-    return {row[:2]: StoredSession(*row[2:]) for row in rows}
+def _load_families(keys: list[str]) -> dict[tuple[str, str], dict[str, StoredSession]]:
+    """Return at least the stored sessions with these ids and their branches: by agent and id, and then by key."""
+    sessions = Session.objects.order_by("pk")
+    if len(keys) < MAX_FILTER_VALUES:
+        branches = Session.objects.filter(parent_key__gt="", key__contains=BRANCH_MARK)
+        sessions = sessions.filter(Q(key__in=keys) | Q(pk__in=branches.values("pk")))
+    families: dict[tuple[str, str], dict[str, StoredSession]] = defaultdict(dict)
+    for source, key, *values in sessions.values_list(
+        "source", "key", "pk", "path", "missing", "log__stamp", "file_size"
+    ):
+        families[source, agent_key(key)][key] = StoredSession._make(values)
+    return families
+
+
+def _likely_key(copy: LogCopy, family: dict[str, StoredSession]) -> str:
+    """Return the key of the branch that was last read from this file, or else the agent's own id."""
+    from_this_file = (key for key, stored in family.items() if stored.path == copy.file.row.path and not stored.missing)
+    return next(from_this_file, copy.identity[1])
 
 
 def _has_same_stamp(copy: LogCopy, stored: StoredSession) -> bool:
@@ -219,8 +257,9 @@ def _has_same_stamp(copy: LogCopy, stored: StoredSession) -> bool:
     return is_same_file and bool(copy.log.stamp) and copy.log.stamp == stored.stamp
 
 
-def _make_job(store: Path, copy: LogCopy, stored: StoredSession | None) -> Job:
+def _make_job(store: Path, copy: LogCopy, target: Redirect, family: dict[str, StoredSession]) -> Job:
     log, file = copy
+    stored = family.get(target.key)
     size = file.size // len(file.logs)
     is_same_path = stored is not None and stored.path == file.row.path
     bytes_to_read = size
@@ -229,11 +268,13 @@ def _make_job(store: Path, copy: LogCopy, stored: StoredSession | None) -> Job:
     return Job(
         store,
         file.row.source,
-        log.key,
+        target.key,
         log,
         machine=file.row.folder.machine,
         file_size=size,
         bytes_to_read=bytes_to_read,
         session_id=stored.id if stored else None,
         is_same_path=is_same_path,
+        family={key: member.id for key, member in family.items()},
+        branch=target.branch,
     )

@@ -28,6 +28,7 @@ def notice_text(notice: Json) -> str:
         Damage.SEQUENCE: _("Events are missing or repeated at line %(line)s (seq %(detail)s)."),
         Damage.NEWER_FORMAT: _("Format %(detail)s is newer than this dshviz knows, so some facts may be missing."),
         Damage.MISSING_FILE: _("Line %(line)s names a file that was not found: %(detail)s."),
+        Damage.DROPPED: _("The log has lost %(detail)s of its records. They are shown from the copy that dshviz kept."),
     }
     text = templates[notice["code"]] % notice
     if notice.get("more"):

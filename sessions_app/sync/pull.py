@@ -161,11 +161,11 @@ class _Pull:
                 yield offer, local
 
     def should_fetch(self, local: LocalCopy, offer: Offer) -> bool:
-        """Return whether the peer's copy of a session should replace the one that we have."""
+        """Return whether the peer's copy of a session may hold something that ours lacks."""
         if local.path.startswith(self.peer.path_prefix):
             return local.stamp != str(offer.changed_at)
-        # Our copy came from somewhere else, so it stays unless the peer's has a newer format or is longer.
-        return (offer.generation, offer.size) > (local.generation, local.size)
+        # Our copy came from somewhere else. Even a shorter copy can have gone its own way.
+        return (offer.generation, offer.size) != (local.generation, local.size)
 
     def fetch(self, offer: Offer, local: LocalCopy | None) -> tuple[Manifest, Spool]:
         """Download one session into its spool. Only the text and side files that we lack are transferred."""

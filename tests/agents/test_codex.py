@@ -442,10 +442,10 @@ def test_archiving_and_compressing_keep_the_session(app):
 
 def test_a_migrated_log_replaces_its_original(app):
     load(app, Rollout(LEGACY).exchange("old", shell("ls")))
-    log = Rollout().exchange("new")
+    log = Rollout().exchange("old", shell("ls")).exchange("new")
     log.save(app, ".codex/archived_sessions")
     app.ingest()
-    assert app.prompts(log.key) == ["new"]
+    assert (app.ids(), app.prompts(log.key)) == ([log.key], ["old", "new"])
 
 
 @every_generation

@@ -406,7 +406,7 @@ def test_a_rewrite_of_earlier_rows_is_noticed(app, database):
     database.save(PiLog().exchange("new"))
     database.put("transcript_rewrite_watermarks", session_id="s1", generation="2")
     app.ingest()
-    assert app.prompts() == ["new"]
+    assert sorted(app.prompts(key) for key in app.ids()) == [["new"], ["old"]]
 
 
 @pytest.mark.parametrize("file_first", [True, False])
@@ -432,7 +432,7 @@ def test_an_early_schema_with_only_events_is_read(app, empty_database):
         for seq, entry in reversed(list(enumerate(PiLog().exchange(prompt).entries))):
             empty_database.put("transcript_events", session_id="s1", seq=seq, event_json=json.dumps(entry, indent=1))
         app.ingest()
-        assert (app.prompts(), app.session()["status"]) == ([prompt], "completed")
+        assert (len(app.search(prompt, kind="prompt")), app.session()["status"]) == (1, "completed")
 
 
 def test_archived_sessions_are_read(app, database):

@@ -31,21 +31,17 @@ def test_a_session_finds_its_file_again_under_another_name(app, removed_log):
 
 @pytest.fixture
 def rewritten_log(app):
-    """Import a log, and then a different one in the same file. Give both."""
-    old = DshLog().exchange("kestrel")
-    new = DshLog().exchange("plover!")
+    """Import a log, and then the same messages under another title in the same file. Give both."""
+    old = DshLog().exchange("go").title("kestrel")
+    new = DshLog().exchange("go").title("plover")
     app.ingest(old)
     app.ingest(new)
     return old, new
 
 
-def test_a_rewrite_replaces_the_session(app, rewritten_log):
+def test_a_rewrite_that_keeps_all_messages_replaces_the_session(app, rewritten_log):
     _, new = rewritten_log
-    assert (app.prompts(), app.kept_text()) == (["plover!"], b"".join(new.lines()))
-
-
-def test_a_rewrite_is_found_by_its_new_words_only(app, rewritten_log):
-    assert (app.indexed_search("plover"), app.search("kestrel")) == ([("s1", "prompt")], [])
+    assert (app.ids(), app.session()["title"], app.kept_text()) == (["s1"], "plover", b"".join(new.lines()))
 
 
 def test_a_rewrite_keeps_the_dropped_lines(app, rewritten_log):
@@ -69,18 +65,11 @@ def test_an_emptied_or_shrunken_file_replaces_nothing(app, keep):
     assert app.prompts() == ["one", "two"]
 
 
-def test_among_differing_copies_the_longest_wins(app):
-    for name, log in {"b": DshLog().exchange("long").exchange("er"), "c": DshLog().exchange("short")}.items():
-        log.save(app.home / name)
-        app.run("ingest", app.home / name)
-    assert app.prompts() == ["long", "er"]
-
-
 def test_stars_and_names_survive_an_append_a_rewrite_and_the_loss_of_the_log(app):
     app.ingest(log := DshLog().exchange("one"))
     Session.objects.update(starred=True, name="mine")
-    app.ingest(log.exchange("two"))
-    app.ingest(DshLog().exchange("heron"))
+    app.ingest(log.exchange("two").title("Fish"))
+    app.ingest(DshLog().exchange("one").exchange("two").title("Birds").exchange("heron"))
     usage = app.session()["usage"]
     log.path(app.home).unlink()
     app.ingest()

@@ -64,8 +64,8 @@ def test_a_rewrite_that_is_interrupted_between_batches_loses_no_line(app, monkey
         if next(remaining) == commits:
             raise KeyboardInterrupt
 
-    app.ingest(old := DshLog().exchange("kestrel"))
-    (new := DshLog().exchange("plover").exchange("heron")).save(app.home)
+    app.ingest(old := DshLog().exchange("plover").title("kestrel"))
+    (new := DshLog().exchange("plover").title("Birds").exchange("heron")).save(app.home)
     remaining = iter(range(1, 99))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(execute, "COMMIT_INTERVAL_SECONDS", 0)

@@ -31,7 +31,7 @@ def secret_session(app):
     """Import another session, then s1 with the secret in every kind of text. Give s1's log and the earlier state."""
     app.ingest(DshLog("other").exchange("shared heron " + "long" * 9000 + "tail"))
     before = app.snapshot()
-    app.ingest(DshLog().exchange(f"rewritten {SECRET}old"))
+    app.ingest(DshLog().title(f"rewritten {SECRET}old"))
     calls = bash(SECRET, SECRET, approval="allowed-once", reason=SECRET), edit(SECRET, "a", SECRET), plan((SECRET, ""))
     log = DshLog(cwd="/shop").exchange(f"shared {SECRET}", *calls).title(SECRET)
     app.ingest(log)
@@ -45,6 +45,14 @@ def secret_session(app):
 def parent_and_fork(app):
     parent = DshLog().exchange("go")
     app.ingest(parent, parent.fork("s1-fork").exchange("on"))
+
+
+def test_forgetting_a_session_forgets_its_branches(app):
+    app.ingest(DshLog().exchange("shared").exchange("left"))
+    app.ingest(DshLog().exchange("shared").exchange("right"))
+    assert len(app.ids()) == 2
+    app.run("forget", "s1", "--yes")
+    assert app.ids() == []
 
 
 def test_forgetting_names_the_log_that_stays_on_disk(app, secret_session):

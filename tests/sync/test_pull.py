@@ -101,11 +101,20 @@ def test_a_pull_transfers_only_what_sessions_have_gained(app, far, pulled):
     assert grown.transferred < 5000
 
 
-def test_a_session_rewritten_on_the_peer_is_replaced_and_keeps_its_dropped_lines(app, far, pulled):
+def test_a_session_rewritten_on_the_peer_loses_no_prompt(app, far, pulled):
     far.ingest(DshLog().exchange("rewritten"))
     pull(far.peer)
-    assert app.prompts() == ["rewritten"]
-    assert b"first" in app.kept_text(dropped=True)
+    assert (app.prompts()[0], len(app.search("rewritten", kind="prompt"))) == ("first", 1)
+
+
+@pytest.mark.parametrize("prompt", ["far", "far and much longer"])
+def test_a_copy_that_went_its_own_way_on_the_peer_becomes_a_branch(app, far, tmp_path, prompt):
+    far.ingest(DshLog().exchange("shared").exchange(prompt))
+    DshLog().exchange("shared").exchange("near here").save(tmp_path / "near")
+    app.run("ingest", tmp_path / "near")
+    for _ in range(2):
+        pull(far.peer)
+    assert list(Session.objects.order_by("pk").values_list("first_prompt", "turns")) == [("shared", 2), (prompt, 1)]
 
 
 def test_a_session_forgotten_here_is_not_pulled(app, far):

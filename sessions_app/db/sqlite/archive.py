@@ -40,8 +40,17 @@ class Archive:
             return
         # Each block has its own query, because one long read would stop SQLite from emptying its write-ahead log.
         for block_id, block_start in self._find_blocks_from(revision, start):
-            (data,) = self._fetch_one("SELECT data FROM sessions_app_block WHERE session_id = ? AND id = ?", block_id)
-            yield decompress(data)[max(start - block_start, 0) : end - block_start]
+            yield self._load_block_text(block_id)[max(start - block_start, 0) : end - block_start]
+
+    def find_earlier_revisions(self, revision: int) -> list[int]:
+        """Return the revisions before this one that still have lines, in order."""
+        query = "SELECT DISTINCT revision FROM sessions_app_block WHERE session_id = ? AND revision < ? ORDER BY 1"
+        return [row[0] for row in self.db.execute(query, (self.session_id, revision))] if self.db else []
+
+    def dropped_text(self, revision: int) -> Iterator[bytes]:
+        """Yield the lines that are left of an earlier revision, one block at a time."""
+        for block_id, _ in self._find_blocks_from(revision, 0):
+            yield self._load_block_text(block_id)
 
     def load_last_block(self, revision: int) -> RawBlock | None:
         query = f"SELECT first_line, lines, start, first_seq, data {_BLOCKS_LAST_FIRST} LIMIT 1"
@@ -51,6 +60,10 @@ class Archive:
     def load_side_file(self, name: str) -> bytes | None:
         row = self._fetch_one("SELECT data FROM sessions_app_sidefile WHERE session_id = ? AND name = ?", name)
         return decompress(row[0]) if row else None
+
+    def _load_block_text(self, block_id: int) -> bytes:
+        (data,) = self._fetch_one("SELECT data FROM sessions_app_block WHERE session_id = ? AND id = ?", block_id)
+        return decompress(data)
 
     def _find_blocks_from(self, revision: int, offset: int) -> list[tuple[int, int]]:
         """Return the id and start of the block that holds this byte offset, and of all later blocks, in order."""

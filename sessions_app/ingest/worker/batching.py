@@ -11,7 +11,7 @@ from sessions_app.analysis.audit.reading import read_audit
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.search_words import Indexer
 from sessions_app.db.audit_rows import audit_rows
-from sessions_app.db.batches import SHARED_FACT, Batch, Checkpoint, RawBlock
+from sessions_app.db.batches import BRANCH_FACT, DROPPED_FACT, SHARED_FACT, Batch, Checkpoint, RawBlock
 from sessions_app.db.derivation import derivation_version
 from sessions_app.db.rows import as_rows
 from sessions_app.db.sqlite.archive import Archive
@@ -22,6 +22,7 @@ from sessions_app.ingest.worker.feeder import LineFeeder
 from sessions_app.ingest.worker.saved_state import dump_state, load_state
 from sessions_app.lib.compression import compress, decompress
 from sessions_app.recorder import Outbox, Recorder
+from sessions_app.recorder.branches import BranchRecorder
 from sessions_app.transcript import Json, ToolCall
 
 BATCH_SIZE = 6 << 20  # bytes of the log's text
@@ -83,11 +84,12 @@ class BatchBuilder:
     def _load_or_create_feeder(self, facts: Json) -> LineFeeder:
         """Return the saved feeder if it is still valid for these facts, or else one that starts at the first line."""
         # The reader uses its late facts only at the end, so a change in them does not make its state invalid.
-        late_facts_blanked = dict.fromkeys(self.source.reader.late_facts)
+        late_facts_blanked = dict.fromkeys([*self.source.reader.late_facts, DROPPED_FACT])
         has_same_facts = self.stored.facts | late_facts_blanked == facts | late_facts_blanked
         feeder = load_state(self.stored.state, self.version) if has_same_facts else None
         if feeder is None:
-            recorder = Recorder()
+            branch = facts.get(BRANCH_FACT)
+            recorder = BranchRecorder(branch["parent"], branch["shared"]) if branch else Recorder()
             recorder.shared = facts.get(SHARED_FACT)
             feeder = LineFeeder(self.job.source, self.source.reader(recorder, facts), self.version)
         feeder.reader.facts = facts

@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Reader
 from sessions_app.agents.lines import BLANK_BYTES, read_marker
+from sessions_app.db.batches import DROPPED_FACT
+from sessions_app.ingest.worker.splices import split_records
 from sessions_app.lib.json_values import parse
 from sessions_app.recorder.dates import DateChecker, DatedLine
 from sessions_app.transcript import Damage, Json
 
 MAX_COUNTED_TYPES = 200  # this keeps the saved state small when a log has many event types
+SAME_LINE = 0  # the size that is given for each further record of one line
 
 
 class LineFeeder:
@@ -39,6 +42,8 @@ class LineFeeder:
         self._call_reader(self.reader.finish)
         if torn and not any(notice["code"] == Damage.CUT for notice in recorder.head.notices):
             recorder.notice(Damage.CUT)
+        if dropped_count := self.reader.facts.get(DROPPED_FACT):
+            recorder.notice(Damage.DROPPED, str(dropped_count))
 
     def _feed_lines(self, lines: Iterable[bytes], if_unreadable: Damage) -> None:
         """Parse each line and pass it on. `if_unreadable` is the notice for a line that is not a JSON object."""
@@ -52,14 +57,23 @@ class LineFeeder:
             if type(record) is dict:
                 self._pass_to_reader(check_date((record, len(line), None), label(record).time))
             else:
-                damage = _damage_of(line, if_unreadable)
-                self._pass_to_reader(check_date((None, len(line), damage), None))
+                self._feed_damaged_line(line, if_unreadable)
+
+    def _feed_damaged_line(self, line: bytes, if_unreadable: Damage) -> None:
+        """Pass on the notice for a line that is not one JSON object, and any whole records that it holds."""
+        source = SOURCES[self.source]()
+        records, is_damaged = split_records(line, source)
+        damage = _damage_of(line, if_unreadable) if is_damaged else None
+        self._pass_to_reader(self.dates.add((None, len(line), damage), None))
+        for record, _ in records:
+            self._pass_to_reader(self.dates.add((record, SAME_LINE, None), source.label(record).time))
 
     def _pass_to_reader(self, lines: list[DatedLine]) -> None:
         """Give the reader lines whose dates have been checked, and add a notice for each damaged line."""
         recorder = self.reader.out
         for (record, size, damage), _, true_time in lines:
-            recorder.line += 1
+            if size != SAME_LINE:
+                recorder.line += 1
             if damage:
                 recorder.begin_line("", None)
                 recorder.notice(*damage)

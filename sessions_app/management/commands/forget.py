@@ -9,6 +9,7 @@ from django.core.management.base import CommandError
 from sessions_app.agents import SOURCES
 from sessions_app.db.sqlite.database import upgrade_backups
 from sessions_app.ingest.forget import forget, undo_forget
+from sessions_app.ingest.jobs import agent_key
 from sessions_app.lib.escapes import printable
 from sessions_app.management.base import StoreCommand
 from sessions_app.models import Forgotten, Session
@@ -47,8 +48,10 @@ class Command(StoreCommand):
         else:
             session = find_session(key, source)
             key = session.key
-            chosen = [session]
-            children = descendants_of(session.source, key)
+            descendants = descendants_of(session.source, key)
+            # Its branches are the same session to the agent, and have its text too.
+            chosen = [session, *(child for child in descendants if agent_key(child.key) == agent_key(key))]
+            children = [child for child in descendants if child not in chosen]
         if with_children:
             chosen += children
         if chosen and not yes and not self.ask(chosen, "Forget it?" if len(chosen) == 1 else "Forget them?"):
