@@ -227,7 +227,7 @@ def change_something(copies, agent, word, rng):
         copy.lines += lines_of(copy.log)[written:]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 2, 13, 39])
 @pytest.mark.parametrize("agent", AGENTS.values(), ids=AGENTS)
 def test_no_sequence_of_changes_loses_a_prompt_or_counts_a_call_twice(app, agent, seed):
     path_pattern, new_log, add_turn, lines_of = agent

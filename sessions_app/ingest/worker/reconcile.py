@@ -79,7 +79,7 @@ class Reconciler:
         if is_same_format and not has_new_records:
             return Merge([])
         match = self._match(kept)
-        in_each_text = (self._match(member).is_known for member in self.family)
+        in_each_text = [match.is_known, *(self._known_to_relative(text) for text in self.family if text is not kept)]
         known = [any(flags) for flags in zip(*in_each_text, strict=True)]
         is_newer = self.generation > kept.checkpoint.generation
         is_preferred = is_newer or (is_same_format and (is_same_path or not all(known) or self._has_all_records(kept)))
@@ -89,7 +89,7 @@ class Reconciler:
             return self._decide_for_other_format(known, is_newer=is_newer)
         if self._has_diverged(kept, match, known):
             return Diverge(known.index(False))
-        if all(known) and not is_same_path and not self._has_last_message(match):
+        if all(known) and not self._has_last_message(match):
             return Merge([])
         additions = find_additions(kept.outline, self.new, known)
         if BRANCH_FACT in kept.checkpoint.facts:  # the shared part of a branch must stay as it is
@@ -106,6 +106,16 @@ class Reconciler:
         if self.generation == kept.checkpoint.generation:
             return _match_in_one_format(kept.outline, self.new)
         return MessageMatch(kept.outline.message_keys(with_times=False), self.new.message_keys(with_times=False))
+
+    def _known_to_relative(self, relative: KeptText) -> list[bool]:
+        """Return for each new message whether another branch has it. A reply counts only together with its prompt."""
+        flags = []
+        has_prompt = True
+        for message, is_known in zip(self.new.messages, self._match(relative).is_known, strict=True):
+            if message.kind == Kind.PROMPT:
+                has_prompt = is_known
+            flags.append(is_known and (has_prompt or message.kind != Kind.REPLY))
+        return flags
 
     def _has_all_records(self, kept: KeptText) -> bool:
         return kept.outline.positions.keys() <= self.new.positions.keys()
