@@ -1,18 +1,27 @@
 """The query parameters and the JSON response that the routes share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from django.http import HttpResponse
 from ninja import Field, Schema
+from pydantic import WrapValidator
 
+from sessions_app.formatting.times import end_of_range
 from sessions_app.lib.json_values import dump
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.paging import MAX_PAGE_SIZE
 from sessions_app.queries.search import EventFilter
 
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE_SIZE)]
+
+
+def _parse_end_time(value: object, parse: Callable[[object], datetime]) -> datetime:
+    return end_of_range(parse(value), str(value))
+
+
+EndTime = Annotated[datetime, WrapValidator(_parse_end_time)]
 
 
 class Paging(Schema):
@@ -48,7 +57,7 @@ class ProjectedListIn(FieldsIn, ListIn):
 
 class TimeRangeIn(Schema):
     start: datetime | None = Field(None, alias="from", description="Only events at or after this time.")
-    end: datetime | None = Field(None, alias="to", description="Only events at or before this time.")
+    end: EndTime | None = Field(None, alias="to", description="Only events up to this time, minute or day, included.")
 
     def event_filter(self, kinds: list[Any]) -> EventFilter:
         return EventFilter(kinds, to_ms(self.start), to_ms(self.end))

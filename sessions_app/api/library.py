@@ -13,6 +13,7 @@ from sessions_app.models import Session
 from sessions_app.queries import terms
 from sessions_app.queries.filters import sessions_to_search
 from sessions_app.queries.prompts import list_prompts, search_prompts
+from sessions_app.queries.ranking import Sort
 from sessions_app.queries.sessions import SORTS, SessionFilter
 from sessions_app.queries.usage import UsageFilter, usage_report
 from sessions_app.serializers.common import Items, page_out
@@ -84,6 +85,7 @@ class PromptsIn(SessionChoiceIn):
 class SearchIn(SessionChoiceIn, TimeRangeIn):
     q: str = Field("", description="Literal text. Words are ANDed, and double quotes make a phrase.")
     kind: list[Kind | Group] = Field([], description="Kinds of event, or colour groups.")
+    sort: Sort = Field(Sort.NEWEST, description="`relevance` puts the exact phrase first, and messages before output.")
 
 
 class UsageIn(Paging):
@@ -125,6 +127,7 @@ def hits(request: HttpRequest, params: Query[SearchIn]) -> HttpResponse:
         params.cursor,
         params.limit,
         inherited=bool(params.session),
+        sort=params.sort,
     )
     return json_response(params.keep_chosen_fields(body, HitOut, "session_id"))
 

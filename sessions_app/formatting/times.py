@@ -1,12 +1,17 @@
 """Times in the viewer's zone, and lengths of time. A time is given in Unix milliseconds."""
 
+import re
 from contextvars import ContextVar
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
 from sessions_app.lib.json_values import LATEST_TIME
+
+DATE_ONLY = re.compile(r"\d{4}-?\d\d-?\d\d")
+UTC_OFFSET = r"Z|[+-][\d:]+"
+TIME_WITHOUT_SECONDS = re.compile(rf"{DATE_ONLY.pattern}[T ]\d\d:?\d\d(?:{UTC_OFFSET})?")
 
 # None means the zone of this machine.
 viewer_zone: ContextVar[ZoneInfo | None] = ContextVar("viewer_zone", default=None)
@@ -29,19 +34,27 @@ def today() -> date:
     return _local_now().date()
 
 
-def parse_time(text: str, *, end_of_day: bool = False) -> int | None:
+def end_of_range(parsed: datetime, text: str) -> datetime:
+    """Return the last millisecond that the text covers: a date covers its whole day, and 23:59 its whole minute."""
+    if DATE_ONLY.fullmatch(text):
+        return parsed.replace(hour=23, minute=59, second=59, microsecond=999_000)
+    if TIME_WITHOUT_SECONDS.fullmatch(text):
+        return parsed.replace(second=59, microsecond=999_000)
+    return parsed
+
+
+def parse_time(text: str, *, is_end: bool = False) -> int | None:
     """Return an ISO 8601 date or time in Unix milliseconds, or None if the text is neither.
 
-    A date without a time means the start of that day, or its end if `end_of_day` is set.
+    A day or a minute means its start, or its end if `is_end` is set.
     """
     try:
         parsed = datetime.fromisoformat(text)
-        is_date_only = len(text) <= len("2000-01-01")
-        if end_of_day and is_date_only:
-            parsed = datetime.combine(parsed, time.max)
+        if is_end:
+            parsed = end_of_range(parsed, text)
         if not parsed.tzinfo:
             parsed = parsed.replace(tzinfo=viewer_zone.get())
-        ms = int(parsed.timestamp() * 1000)
+        ms = round(parsed.timestamp() * 1000)
     except (ValueError, OverflowError, OSError):
         return None
     return min(max(ms, 1), LATEST_TIME)

@@ -16,7 +16,7 @@ def add_filter_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--machine", type=valid_text, metavar="NAME", help='only this machine\'s; "" is this one')
     parser.add_argument("--project", type=valid_text, metavar="DIR", help="a working directory, or just its last name")
     parser.add_argument("--since", type=_parse_time, metavar="TIME", help="a date, or an ISO 8601 time")
-    parser.add_argument("--until", type=_parse_end_time, metavar="TIME", help="likewise; a date counts to its end")
+    parser.add_argument("--until", type=_parse_end_time, metavar="TIME", help="likewise; that day or minute counts")
     parser.add_argument(
         "-n", "--limit", type=_parse_limit, default=DEFAULT_LIMIT, metavar="N", help="default: %(default)s"
     )
@@ -34,12 +34,12 @@ def _parse_limit(text: str) -> int:
     return int(text)
 
 
-def _parse_time(text: str, *, end_of_day: bool = False) -> int:
-    ms = times.parse_time(text, end_of_day=end_of_day)
+def _parse_time(text: str, *, is_end: bool = False) -> int:
+    ms = times.parse_time(text, is_end=is_end)
     if ms is None:
         raise ArgumentTypeError(f"{text!r} is not a date or time such as 2026-09-14 or 2026-09-14T08:30")
     return ms
 
 
 def _parse_end_time(text: str) -> int:
-    return _parse_time(text, end_of_day=True)
+    return _parse_time(text, is_end=True)

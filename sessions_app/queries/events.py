@@ -10,7 +10,7 @@ from sessions_app.lib.compression import unpack_text
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Event, Session, ToolCall
 from sessions_app.queries.paging import Page, load_page
-from sessions_app.queries.search import EventFilter, search
+from sessions_app.queries.search import EventFilter, Search
 from sessions_app.queries.terms import SearchQuery
 
 
@@ -62,7 +62,7 @@ def _search_among(
     this_session = Session.objects.filter(pk=session.pk)
     page = Page[Event]([], cursor)
     while True:
-        hits = search(query, this_session, event_filter, page.next_cursor, limit - len(page.items), inherited=True)
+        hits = Search(query, this_session, event_filter, inherited=True).page(page.next_cursor, limit - len(page.items))
         page.items += events.filter(pk__in=[session.row_id(hit.number) for hit in hits.items]).order_by("pk")
         page.next_cursor = hits.next_cursor
         if len(page.items) == limit or hits.stopped_early or not hits.next_cursor:

@@ -8,7 +8,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import EVENT_BITS, Event, Session
 from sessions_app.queries.paging import Page, encode_cursor, page_count, sessions_from_cursor
-from sessions_app.queries.search import EventFilter, search
+from sessions_app.queries.search import EventFilter, Search
 from sessions_app.queries.sessions import SessionFilter
 from sessions_app.queries.terms import SearchQuery
 from sessions_app.transcript import Kind, Relation
@@ -36,7 +36,7 @@ def search_prompts(
     query: SearchQuery, sessions: QuerySet[Session], cursor: str | None, limit: int
 ) -> Page[tuple[Session, Event]]:
     """Return a page of the prompts that match the query, in the same order as `list_prompts`."""
-    hits = search(query, sessions, EventFilter([Kind.PROMPT]), cursor, limit)
+    hits = Search(query, sessions, EventFilter([Kind.PROMPT])).page(cursor, limit)
     session_by_event_id = {hit.session.row_id(hit.number): hit.session for hit in hits.items}
     events = Event.objects.in_bulk(session_by_event_id)
     return Page(

@@ -18,11 +18,15 @@ from sessions_app.db.sqlite import index
 from sessions_app.db.sqlite.index import Candidate
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import MAX_EVENT_NUMBER, Session, event_number_of, id_range_from, row_id
-from sessions_app.queries.paging import EventCursor, Page, encode_cursor, sessions_from_cursor
+from sessions_app.queries.paging import EventCursor, Page, decode_cursor, encode_cursor
+from sessions_app.queries.ranking import ALL_HITS, Rank, Sort, ranks_of
 from sessions_app.queries.terms import SearchQuery
 from sessions_app.transcript import Group, Kind
 
 TIME_LIMIT_SECONDS = 3.0
+# Counting has to read every hit, so it stops at either of these limits.
+MAX_COUNTED_HITS = 1000
+COUNT_LIMIT_SECONDS = 0.25
 # The scan has a budget, counted in events. Each hit adds to it, and the index takes over when it is used up.
 SCAN_BUDGET = 40
 SCAN_BUDGET_PER_HIT = 15
@@ -40,12 +44,20 @@ class Hit:
     label: str
     time: int | None
     snippet: str
+    rank: Rank
 
 
 @dataclass
 class SearchResults(Page[Hit]):
     stopped_early: bool = False  # the time limit was reached
-    with_more: set[int] = field(default_factory=set)  # the ids of sessions that have more hits than `per_session`
+    # The ranks and the ids of the sessions that have more hits than `per_session`.
+    with_more: set[tuple[Rank, int]] = field(default_factory=set)
+
+
+class Totals(NamedTuple):
+    hits: int
+    sessions: int
+    is_complete: bool  # if not, there are at least this many
 
 
 @dataclass
@@ -70,71 +82,136 @@ class _Match(NamedTuple):
     session_id: int
     event: Candidate
     snippet: str
+    rank: Rank
 
 
-def search(
-    query: SearchQuery,
-    sessions: QuerySet[Session],
-    event_filter: EventFilter,
-    cursor: str | None = None,
-    limit: int = 50,
-    *,
-    per_session: int | None = None,
-    inherited: bool = False,
-) -> SearchResults:
-    """Return a page of the events that match the query, the newest session first.
+class _SessionRow(NamedTuple):
+    started_at: int
+    id: int
+    first_number: int  # of the first event to search
+    name: str
 
-    `per_session` limits the hits in each session. Without `inherited`, what a fork copied is found only in its parent.
-    """
-    results = SearchResults([])
-    if not query.terms:
-        return results
-    sessions, last = sessions_from_cursor(sessions, cursor)
-    if event_filter.end is not None:
-        sessions = sessions.filter(started_at__lte=event_filter.end)
-    session_rows = list(sessions.values_list("pk", "started_at", "own_from", "parent", "name"))
-    finder = _CandidateFinder(query, [row[0] for row in session_rows])
-    deadline = time.monotonic() + TIME_LIMIT_SECONDS
-    matches: list[_Match] = []
 
-    def finish(stopped_at: EventCursor | None) -> SearchResults:
+class Search:
+    """A query over some sessions. Without `inherited`, what a fork copied is found only in its parent."""
+
+    def __init__(
+        self, query: SearchQuery, sessions: QuerySet[Session], event_filter: EventFilter, *, inherited: bool = False
+    ) -> None:
+        self.query = query
+        self.event_filter = event_filter
+        if event_filter.end is not None:
+            sessions = sessions.filter(started_at__lte=event_filter.end)
+        rows = sessions.order_by("-started_at", "-pk").values_list("started_at", "pk", "own_from", "parent", "name")
+        self.sessions = [
+            _SessionRow(started_at, session_id, own_from if parent_id and not inherited else 1, name)
+            for started_at, session_id, own_from, parent_id, name in (rows if query.terms else ())
+        ]
+        self.finder = _CandidateFinder(query, [session.id for session in self.sessions])
+
+    def page(
+        self, cursor: str | None, limit: int, sort: Sort = Sort.NEWEST, per_session: int | None = None
+    ) -> SearchResults:
+        """Return a page of the events that match. `per_session` limits the hits of one rank in each session."""
+        ranks = ranks_of(sort, self.query)
+        deadline = time.monotonic() + TIME_LIMIT_SECONDS
+        results = SearchResults([])
+        matches: list[_Match] = []
+
+        def finish_after(rank: Rank, session: _SessionRow, event_number: int) -> SearchResults:
+            last = EventCursor(session.started_at, session.id, event_number)
+            results.next_cursor = encode_cursor(*last) if len(ranks) == 1 else encode_cursor(ranks.index(rank), *last)
+            results.items = _load_hits(matches)
+            return results
+
+        for rank, session in self._left_to_search(ranks, cursor):
+            session_hits = 0
+            for event, text in self._check_candidates(session, rank):
+                if text is not None:
+                    if session_hits == per_session:
+                        results.with_more.add((rank, session.id))
+                        break
+                    # When hits are grouped by session, a page ends only between two sessions.
+                    is_inside_group = per_session and session_hits
+                    if len(matches) >= limit and not is_inside_group:
+                        return finish_after(rank, session, event_number_of(event.id) - 1)
+                    matches.append(_Match(session.id, event, self.query.snippet(text), rank))
+                    session_hits += 1
+                if time.monotonic() > deadline:
+                    results.stopped_early = True
+                    return finish_after(rank, session, event_number_of(event.id))
         results.items = _load_hits(matches)
-        results.next_cursor = encode_cursor(*stopped_at) if stopped_at else None
         return results
 
-    for session_id, started_at, own_from, parent_id, name in session_rows:
-        first_number = own_from if parent_id and not inherited else 1
-        # The name counts as event 0, so a cursor at -1 has not passed it yet.
-        is_partly_searched = session_id == last.session_id and last.event_number >= 0
-        if is_partly_searched:
-            first_number = max(first_number, last.event_number + 1)
-        session_hits = 0
-        for event in finder.candidates(session_id, first_number, "" if is_partly_searched else name):
-            text = (
-                searchable_text(event.kind, event.label, unpack_text(event.body)) if event_filter.accepts(event) else ""
-            )
-            if query.matches(text):
-                if session_hits == per_session:
-                    results.with_more.add(session_id)
-                    break
-                # When hits are grouped by session, a page ends only between two sessions.
-                is_inside_group = per_session and session_hits
-                if len(matches) >= limit and not is_inside_group:
-                    return finish(EventCursor(started_at, session_id, event_number_of(event.id) - 1))
-                matches.append(_Match(session_id, event, query.snippet(text)))
-                finder.scan_budget += SCAN_BUDGET_PER_HIT
-                session_hits += 1
-            if time.monotonic() > deadline:
-                results.stopped_early = True
-                return finish(EventCursor(started_at, session_id, event_number_of(event.id)))
-    return finish(None)
+    def totals(self, known_hits: Collection[Hit] = ()) -> Totals:
+        """Count the hits and their sessions. A count that is cut short still includes `known_hits`."""
+        deadline = time.monotonic() + COUNT_LIMIT_SECONDS
+        hits = {(hit.session.pk, hit.number) for hit in known_hits}
+
+        def counted(*, is_complete: bool) -> Totals:
+            return Totals(len(hits), len({session_id for session_id, _ in hits}), is_complete)
+
+        for session in self.sessions:
+            for event, text in self._check_candidates(session, ALL_HITS):
+                if len(hits) >= MAX_COUNTED_HITS or time.monotonic() > deadline:
+                    return counted(is_complete=False)
+                if text is not None:
+                    hits.add((session.id, event_number_of(event.id)))
+        return counted(is_complete=True)
+
+    def _left_to_search(self, ranks: list[Rank], cursor: str | None) -> Iterator[tuple[Rank, _SessionRow]]:
+        """Yield each rank with each session, from the cursor on."""
+        last_rank, last = _decode_position(cursor, len(ranks)) if cursor else (-1, EventCursor())
+        for rank_number, rank in enumerate(ranks):
+            if rank_number >= last_rank:
+                sessions = self._sessions_after(last) if rank_number == last_rank else self.sessions
+                yield from ((rank, session) for session in sessions)
+
+    def _sessions_after(self, last: EventCursor) -> Iterator[_SessionRow]:
+        """Yield the rest of the cursor's session, and then all older sessions."""
+        for session in self.sessions:
+            if (session.started_at, session.id) > (last.session_started_at, last.session_id):
+                continue
+            # The name counts as event 0, so a cursor at -1 has not passed it yet.
+            if session.id == last.session_id and last.event_number >= 0:
+                yield session._replace(first_number=max(session.first_number, last.event_number + 1), name="")
+            else:
+                yield session
+
+    def _check_candidates(self, session: _SessionRow, rank: Rank) -> Iterator[tuple[Candidate, str | None]]:
+        """Yield each candidate with its text if it is a hit, or else with None, so that the caller can stop in time."""
+        for event in self.finder.candidates(session, rank.kinds):
+            is_accepted = self.event_filter.accepts(event)
+            text = searchable_text(event.kind, event.label, unpack_text(event.body)) if is_accepted else ""
+            if rank.matches(self.query, text):
+                self.finder.scan_budget += SCAN_BUDGET_PER_HIT
+                yield event, text
+            else:
+                yield event, None
+
+
+def _decode_position(cursor: str, rank_count: int) -> tuple[int, EventCursor]:
+    """Return the number of the cursor's rank, and its last event. An order with one rank does not store the number."""
+    if rank_count == 1:
+        return 0, EventCursor(*decode_cursor(cursor, int, int, int))
+    rank_number, *last = decode_cursor(cursor, int, int, int, int)
+    return rank_number, EventCursor(*last)
 
 
 def _load_hits(matches: list[_Match]) -> list[Hit]:
     sessions = Session.objects.in_bulk({match.session_id for match in matches})
     return [
-        Hit(sessions[session_id], event_number_of(event.id), event.kind, event.group, event.label, event.time, snippet)
-        for session_id, event, snippet in matches
+        Hit(
+            sessions[session_id],
+            event_number_of(event.id),
+            event.kind,
+            event.group,
+            event.label,
+            event.time,
+            snippet,
+            rank,
+        )
+        for session_id, event, snippet, rank in matches
     ]
 
 
@@ -146,13 +223,13 @@ class _CandidateFinder:
         self.id_range = row_id(min(session_ids, default=0), 0), row_id(max(session_ids, default=0), MAX_EVENT_NUMBER)
         self.scan_budget: float = SCAN_BUDGET
 
-    def candidates(self, session_id: int, first_number: int, name: str) -> Iterator[Candidate]:
+    def candidates(self, session: _SessionRow, kinds: Collection[str]) -> Iterator[Candidate]:
         """Yield a session's events that may match, in order. The name that the user gave it comes first, as event 0."""
-        first_id, last_id = id_range_from(session_id, first_number)
-        if name:
-            yield Candidate(row_id(session_id, 0), Kind.TITLE, Group.SESSION, None, "", name.encode())
+        first_id, last_id = id_range_from(session.id, session.first_number)
+        if session.name and Kind.TITLE in kinds:
+            yield Candidate(row_id(session.id, 0), Kind.TITLE, Group.SESSION, None, "", session.name.encode())
         if self.should_scan:
-            for event in index.searchable_events(first_id, last_id):
+            for event in index.events_of_kinds(kinds, first_id, last_id):
                 self.scan_budget -= 1 + len(event.body) / BYTES_PER_BUDGET_UNIT
                 if not self.should_scan:
                     first_id = event.id
@@ -164,7 +241,7 @@ class _CandidateFinder:
         ids = self.ids_from_index
         ids_in_session = ids[bisect_left(ids, first_id) : bisect_right(ids, last_id)]
         if ids_in_session:
-            yield from index.searchable_events(first_id, last_id, ids_in_session)
+            yield from index.events_of_kinds(kinds, first_id, last_id, ids_in_session)
 
     @property
     def should_scan(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from django.db.models import Q
 
@@ -75,12 +76,34 @@ class SearchQuery:
     def __init__(self, text: str) -> None:
         typed = (phrase or word for phrase, word in TERM.findall(_validate(text)))
         single_spaced = (" ".join(term.split()) for term in typed)
-        self.terms = [Term(term) for term in dict.fromkeys(single_spaced) if term]
+        self.typed_terms = [Term(term) for term in single_spaced if term]
+        self.terms = list(dict.fromkeys(self.typed_terms))
 
     def matches(self, text: str) -> bool:
         """Return whether the text contains every term."""
         casefolded = text.casefold()
         return all(term.is_in(casefolded) for term in self.terms)
+
+    def has_phrase(self, text: str) -> bool:
+        """Return whether the text contains the terms next to each other, in the order in which they were typed."""
+        return bool(self._casefolded_phrase.search(text.casefold()))
+
+    @cached_property
+    def _casefolded_phrase(self) -> re.Pattern[str]:
+        return re.compile(self._phrase_regex(casefolded=True))
+
+    @cached_property
+    def _phrase(self) -> re.Pattern[str]:
+        return re.compile(self._phrase_regex(casefolded=False), re.IGNORECASE)
+
+    def _phrase_regex(self, *, casefolded: bool) -> str:
+        regexes = [term.regex_for(term.casefolded if casefolded else term.text) for term in self.typed_terms]
+        # Chinese and Japanese are written without spaces between words.
+        gaps = [
+            r"\s*" if CJK_CHARACTER.search(before.text[-1] + after.text[0]) else r"\s+"
+            for before, after in pairwise(self.typed_terms)
+        ]
+        return "".join(gap + regex for gap, regex in zip(["", *gaps], regexes, strict=False))
 
     @cached_property
     def highlighter(self) -> re.Pattern[str]:
@@ -90,12 +113,13 @@ class SearchQuery:
         return re.compile(any_term or NEVER_MATCHES, re.IGNORECASE)
 
     def position_in(self, text: str) -> int:
-        """Return where the first term appears in the text, or 0 if none does."""
-        match = self.highlighter.search(text)
+        """Return where the whole phrase appears in the text, or else the first term, or 0 if none does."""
+        phrase = self._phrase.search(text) if len(self.terms) > 1 else None
+        match = phrase or self.highlighter.search(text)
         return match.start() if match else 0
 
     def snippet(self, text: str) -> str:
-        """Return one line of the text around the first term, with "…" where it is cut."""
+        """Return one line of the text around the match, with "…" where it is cut."""
         start = max(self.position_in(text) - SNIPPET_CHARACTERS_BEFORE, 0)
         end = start + SNIPPET_LENGTH
         prefix = "…" if start > 0 else ""

@@ -6,7 +6,8 @@ from typing_extensions import TypedDict
 from sessions_app.formatting.links import permanent_url
 from sessions_app.models import Event, Session
 from sessions_app.queries.events import text_of
-from sessions_app.queries.search import EventFilter, Hit, search
+from sessions_app.queries.ranking import Sort
+from sessions_app.queries.search import EventFilter, Hit, Search
 from sessions_app.queries.terms import SearchQuery
 from sessions_app.serializers.common import iso_time
 from sessions_app.serializers.long_values import MayBeCut, cut_long_values
@@ -58,9 +59,10 @@ def hit_list(
     limit: int,
     *,
     inherited: bool,
+    sort: Sort = Sort.NEWEST,
 ) -> HitList:
     """Search the sessions for the text, and return one page of hits."""
-    results = search(SearchQuery(text), sessions, event_filter, cursor, limit, inherited=inherited)
+    results = Search(SearchQuery(text), sessions, event_filter, inherited=inherited).page(cursor, limit, sort)
     items = [hit_out(hit, text) for hit in results.items]
     return HitList(items=items, next_cursor=results.next_cursor, stopped_early=results.stopped_early)
 

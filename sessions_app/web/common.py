@@ -33,11 +33,18 @@ def int_param(request: HttpRequest, name: str, maximum: int = 1 << 31) -> int | 
 def time_range(request: HttpRequest) -> tuple[int | None, int | None]:
     """Return the `from` and `to` parameters in Unix milliseconds.
 
-    Each may be given in milliseconds, or as a date or time in the viewer's zone.
+    Each may be given in milliseconds, or as a date or time in the viewer's zone. A form gives the time of day
+    apart from the date, as `from_time` and `to_time`.
     """
-    start = int_param(request, "from", LATEST_TIME) or times.parse_time(request.GET.get("from", ""))
-    end = int_param(request, "to", LATEST_TIME) or times.parse_time(request.GET.get("to", ""), end_of_day=True)
+    start = int_param(request, "from", LATEST_TIME) or times.parse_time(_date_and_time(request, "from"))
+    end = int_param(request, "to", LATEST_TIME) or times.parse_time(_date_and_time(request, "to"), is_end=True)
     return start, end
+
+
+def _date_and_time(request: HttpRequest, name: str) -> str:
+    date = request.GET.get(name, "")
+    time_of_day = request.GET.get(f"{name}_time")
+    return f"{date}T{time_of_day}" if date and time_of_day else date
 
 
 def is_fragment(request: HttpRequest) -> bool:

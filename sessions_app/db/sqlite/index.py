@@ -4,13 +4,12 @@ The index only gives candidates, and search checks each one against the event's 
 event may stay in the index, and an append or a reindex does not have to remove them.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 import orjson
 
-from sessions_app.analysis.search_words import SEARCHABLE_KINDS
 from sessions_app.db.batches import Batch
 from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.lib.json_values import dump
@@ -91,8 +90,10 @@ def events_with_any(words: Sequence[str], first: int, last: int) -> set[int]:
     return event_ids
 
 
-def searchable_events(first: int, last: int, among: Sequence[int] | None = None) -> Iterator[Candidate]:
-    """Yield the searchable events with ids from `first` to `last`, or those whose ids are in `among` if it is given.
+def events_of_kinds(
+    kinds: Collection[str], first: int, last: int, among: Sequence[int] | None = None
+) -> Iterator[Candidate]:
+    """Yield the events of these kinds with ids from `first` to `last`, or with ids in `among` if it is given.
 
     They come in order, and a row is fetched only when the caller asks for it.
     """
@@ -103,6 +104,8 @@ def searchable_events(first: int, last: int, among: Sequence[int] | None = None)
     else:
         condition = "id IN (SELECT value FROM json_each(?))"
         values = [dump(among)]
+    # The `+` keeps SQLite from using the index on `kind`, which would need a sort.
+    condition += f" AND +kind IN ({', '.join('?' * len(kinds))})"
     query = f'SELECT id, kind, "group", time, label, body FROM sessions_app_event WHERE {condition} ORDER BY id'
-    with closing(raw_connection().execute(query, values)) as rows:
-        yield from (Candidate(*row) for row in rows if row[1] in SEARCHABLE_KINDS)
+    with closing(raw_connection().execute(query, [*values, *kinds])) as rows:
+        yield from (Candidate(*row) for row in rows)

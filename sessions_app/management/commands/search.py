@@ -8,6 +8,7 @@ from sessions_app.management.arguments import add_filter_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, one_line
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.filters import sessions_to_search, short_ids
+from sessions_app.queries.ranking import Sort
 from sessions_app.queries.search import EventFilter
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.terms import SearchQuery
@@ -26,6 +27,8 @@ class Command(ReadingCommand):
         parser.add_argument("--session", type=valid_text, metavar="ID", help="only this session")
         kind_help = "such as prompt, reply, reasoning, call, result or error; may be repeated"
         parser.add_argument("--kind", action="append", choices=KINDS, metavar="KIND", help=kind_help)
+        sort_help = "newest session first (the default), or best match first"
+        parser.add_argument("--sort", choices=[sort.value for sort in Sort], default=Sort.NEWEST.value, help=sort_help)
         add_filter_arguments(parser)
 
     def load_data(self, **options: Any) -> HitList:
@@ -35,7 +38,10 @@ class Command(ReadingCommand):
         key = options["session"]
         sessions = sessions_to_search(key, options["source"], options["project"], options["machine"])
         event_filter = EventFilter(options["kind"] or (), options["since"], options["until"])
-        return hit_list(query, sessions, event_filter, options["cursor"], options["limit"], inherited=bool(key))
+        sort = Sort(options["sort"])
+        return hit_list(
+            query, sessions, event_filter, options["cursor"], options["limit"], inherited=bool(key), sort=sort
+        )
 
     def format_lines(self, data: HitList, **options: Any) -> Iterator[str]:
         hits = data["items"]

@@ -1,0 +1,25 @@
+from playwright.sync_api import expect
+
+
+def test_unticking_only_in_searches_all_sessions_of_all_agents(visit, demo):
+    page = visit(demo, "/search/?q=receipt")
+    all_totals = page.locator(".search-totals [role=status]").inner_text()
+    hit = page.request.get("/api/search?q=receipt").json()["items"][0]
+    page.goto(f"/search/?q=receipt&session={hit['session_id']}&source={hit['source']}")
+    page.get_by_label("Only in").uncheck()
+    page.wait_for_url(lambda url: "source=" not in url and "session=" not in url)
+    expect(page.locator(".search-totals [role=status]")).to_have_text(all_totals)
+    expect(page.get_by_label("All agents")).to_be_visible()
+
+
+def test_a_date_without_a_time_filters_the_hits(visit, demo):
+    page = visit(demo, "/search/?q=receipt")
+    page.locator("summary", has_text="Time").click()
+    page.locator("[name=to]").fill("2001-01-01")
+    expect(page.locator("#results")).to_contain_text("Nothing matches")
+
+
+def test_the_types_menu_stays_on_a_narrow_screen(visit, demo):
+    page = visit(demo, "/search/?q=receipt", width=390)
+    page.get_by_text("Types").click()
+    expect(page.locator(".dropdown.groups")).to_be_in_viewport(ratio=1)
