@@ -12,11 +12,8 @@ from sessions_app.db.sqlite.database import explain_failure
 from sessions_app.ingest.pool import WorkerDiedError
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.json_values import dump
-from sessions_app.management.progress import progress_bar
 from sessions_app.management.upgrade import open_store
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
-
-__all__ = ["StoreCommand", "progress_bar"]
 
 
 class StoreCommand(BaseCommand):

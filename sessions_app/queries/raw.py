@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import QuerySet, Sum
 
-from sessions_app.agents import SOURCES
 from sessions_app.agents.base import LineLabel
+from sessions_app.agents.unknown import source_named
 from sessions_app.lib.compression import decompress, decompress_lines
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Block, KeptLog, Session, SideFile
@@ -25,7 +25,7 @@ class RawLog:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.source = SOURCES[session.source]()
+        self.source = source_named(session.source)
         self.revision, self.length = KeptLog.objects.values_list("revision", "lines").get(pk=session.pk)
 
     @property

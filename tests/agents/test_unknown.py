@@ -16,7 +16,7 @@ def unknown_session(app):
     KeptLog.objects.update(version="of other code")
 
 
-@pytest.mark.parametrize("url", [url for url in session_urls("s1") if "raw" not in url])
+@pytest.mark.parametrize("url", [*session_urls("s1"), "/s/s1/inspector?e=5&panel=raw", "/api/sessions/s1/events/1"])
 def test_the_sessions_views_and_api_routes_open(app, url):
     app.page(url)
 

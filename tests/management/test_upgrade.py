@@ -148,3 +148,7 @@ def test_forgetting_removes_the_old_numbers(app, upgraded):
     app.run("forget", "reeds", "--yes")
     assert set(NumberedEvent.objects.values_list("session__key", flat=True)) == {"ponds"}
     assert NumberedEvent.objects.count() == 19
+
+
+def test_forgetting_names_the_backup_that_still_holds_the_text(app, upgraded):
+    assert str(upgrade_backups()[0]) in app.run("forget", "reeds", "--yes").out

@@ -52,7 +52,7 @@ def add_batches(batches: Iterable[tuple[int, Batch]]) -> None:
     db = raw_connection()
     in_id_order = sorted(batches, key=lambda pair: pair[0])
     new_words = set[bytes]().union(*(batch.new_words for _, batch in in_id_order))
-    db.executemany("INSERT OR IGNORE INTO search_word VALUES (?)", [(word.decode(),) for word in sorted(new_words)])
+    db.executemany("INSERT OR IGNORE INTO search_word VALUES (?)", ((word.decode(),) for word in sorted(new_words)))
     entries = (
         (row_id(session_id, number), words)
         for session_id, batch in in_id_order

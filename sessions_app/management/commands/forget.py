@@ -80,6 +80,8 @@ class Command(StoreCommand):
                 # A log in an archive or on another machine has no path that could be named.
                 undo = f'ingest "{session.path}"' if Path(session.path).is_file() else f"forget {session.key} --undo"
                 self.print_line(f"To bring it back: dshviz {undo}")
+        for backup in upgrade_backups():
+            self.print_line(f"A backup from before an upgrade may still hold the text. Delete it too: {backup}")
 
     def undo(self, key: str, forgotten: list[Forgotten]) -> None:
         if not forgotten:

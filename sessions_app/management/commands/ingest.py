@@ -11,7 +11,8 @@ from sessions_app.ingest.forget import undo_forget_in_files
 from sessions_app.ingest.run import ImportReport, ingest
 from sessions_app.lib.escapes import printable
 from sessions_app.management import import_messages
-from sessions_app.management.base import StoreCommand, progress_bar
+from sessions_app.management.base import StoreCommand
+from sessions_app.management.progress import progress_bar
 from sessions_app.models import Folder
 
 

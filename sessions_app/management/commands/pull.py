@@ -6,7 +6,8 @@ from django.core.management.base import CommandError
 
 from sessions_app.formatting.numbers import file_size
 from sessions_app.management import import_messages
-from sessions_app.management.base import StoreCommand, progress_bar
+from sessions_app.management.base import StoreCommand
+from sessions_app.management.progress import progress_bar
 from sessions_app.models import Peer
 from sessions_app.queries.machines import all_peers
 from sessions_app.sync.pull import pull

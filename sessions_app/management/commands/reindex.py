@@ -3,7 +3,8 @@ from typing import Any
 
 from sessions_app.ingest.run import reindex
 from sessions_app.management import import_messages
-from sessions_app.management.base import StoreCommand, progress_bar
+from sessions_app.management.base import StoreCommand
+from sessions_app.management.progress import progress_bar
 
 
 class Command(StoreCommand):
