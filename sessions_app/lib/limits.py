@@ -31,9 +31,3 @@ def check_document_size(path: Path, size: int) -> None:
     """Raise OverLimitError if a file's content is too large to keep in memory."""
     if size > MAX_DOCUMENT:
         raise OverLimitError(f"{path.name} is over the limit of {MAX_DOCUMENT >> 20} MB for a file that is read whole")
-
-
-def read_whole(path: Path) -> bytes:
-    """Return a file's bytes, or raise OverLimitError if it is too large to keep in memory."""
-    check_document_size(path, path.stat().st_size)
-    return path.read_bytes()

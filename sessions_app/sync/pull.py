@@ -22,6 +22,7 @@ from sessions_app.lib.limits import MAX_SIDE_FILE
 from sessions_app.models import Folder, Forgotten, KeptLog, Peer, SideFile, SourceFile
 from sessions_app.queries.peers import kept_text
 from sessions_app.sync.client import Client, SessionError
+from sessions_app.sync.compared import ComparedCopies
 from sessions_app.sync.protocol import MAX_TEXT_PER_ANSWER, PAGE_SIZE, Manifest, Offer, Offers
 from sessions_app.sync.registry import PeerError, lock_peer, peer_folder_of, save_outcome
 from sessions_app.sync.renaming import adopt_sessions_of_removed_peers
@@ -101,6 +102,7 @@ class _Pull:
         self.pulled = pulled
         self.report = pulled.report
         self.folder = peer_folder_of(peer)
+        self.compared = ComparedCopies(self.folder)
         self.fetched: list[tuple[ChangedFile, Spool]] = []  # downloaded, but not imported yet
         self.paths_with_unchanged_key: set[str] = set()  # of our sessions that the peer lists under the same key
 
@@ -124,9 +126,22 @@ class _Pull:
         except PeerError as error:
             self.pulled.error = str(error)
         self.import_fetched()
+        if not self.pulled.failed:
+            self.remember_compared(wanted)
         self.pulled.transferred = self.client.transferred_bytes
         if not self.pulled.error and (self.folder / SPOOLS_FOLDER).exists():
             shutil.rmtree(self.folder / SPOOLS_FOLDER)
+
+    def remember_compared(self, fetched: list[tuple[Offer, LocalCopy | None]]) -> None:
+        """Note the fetched sessions of which we hold a copy from somewhere else, so that the next pull skips them."""
+        others = [(local, offer) for offer, local in fetched if local and not self.came_from_peer(local)]
+        for local, offer in others:
+            self.compared.add(local.id, offer)
+        if others:
+            self.compared.save()
+
+    def came_from_peer(self, local: LocalCopy) -> bool:
+        return local.path.startswith(self.peer.path_prefix)
 
     def list_offers(self) -> list[Offer]:
         """Return all sessions that the peer offers, from all pages of its list."""
@@ -162,10 +177,10 @@ class _Pull:
 
     def should_fetch(self, local: LocalCopy, offer: Offer) -> bool:
         """Return whether the peer's copy of a session may hold something that ours lacks."""
-        if local.path.startswith(self.peer.path_prefix):
+        if self.came_from_peer(local):
             return local.stamp != str(offer.changed_at)
-        # Our copy came from somewhere else. Even a shorter copy can have gone its own way.
-        return (offer.generation, offer.size) != (local.generation, local.size)
+        # Our copy came from somewhere else. Whatever its size, the peer's can have gone its own way.
+        return not self.compared.includes(local.id, offer)
 
     def fetch(self, offer: Offer, local: LocalCopy | None) -> tuple[Manifest, Spool]:
         """Download one session into its spool. Only the text and side files that we lack are transferred."""

@@ -107,7 +107,7 @@ def test_a_session_rewritten_on_the_peer_loses_no_prompt(app, far, pulled):
     assert (app.prompts()[0], len(app.search("rewritten", kind="prompt"))) == ("first", 1)
 
 
-@pytest.mark.parametrize("prompt", ["far", "far and much longer"])
+@pytest.mark.parametrize("prompt", ["over here", "far", "far and much longer"])
 def test_a_copy_that_went_its_own_way_on_the_peer_becomes_a_branch(app, far, tmp_path, prompt):
     far.ingest(DshLog().exchange("shared").exchange(prompt))
     DshLog().exchange("shared").exchange("near here").save(tmp_path / "near")

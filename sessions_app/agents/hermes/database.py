@@ -29,7 +29,7 @@ from sessions_app.agents.hermes.messages import (
     text_in,
 )
 from sessions_app.lib.json_values import as_object, as_text, parse_arguments, parse_or_none
-from sessions_app.lib.limits import read_whole
+from sessions_app.lib.saved_files import read_document
 from sessions_app.transcript import Json
 
 GENERATION = 2
@@ -122,7 +122,7 @@ class DatabaseLog(Log):
         folder = self.path.with_name("sessions")
         if not rows:
             with suppress(OSError):
-                records = map(parse_or_none, read_whole(folder / f"{key}.jsonl").split(b"\n"))
+                records = map(parse_or_none, read_document(folder / f"{key}.jsonl").split(b"\n"))
                 rows = [record for record in records if as_object(record).get("role") in snapshots.MESSAGE_ROLES]
         with suppress(OSError):
             rows = snapshots.restore_lost_messages(rows, snapshots.read_snapshot(folder / f"session_{key}.json"))

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 from sessions_app.agents.base import Log, UnreadableError, json_lines
 from sessions_app.agents.hermes.messages import RECOVERED, UNDONE, fingerprint, summary_in, text_in
 from sessions_app.lib.json_values import as_object, as_objects, parse_or_none
-from sessions_app.lib.limits import read_whole
+from sessions_app.lib.saved_files import read_document
 from sessions_app.transcript import Json
 
 HEADER_FIELD = re.compile(rb'"(session_id|model|session_start|last_updated)"\s*:\s*("(?:[^"\\]|\\.)*")')
@@ -38,7 +38,7 @@ class SnapshotLog(Log):
 
 
 def read_snapshot(path: Path) -> Json:
-    return as_object(parse_or_none(read_whole(path)))
+    return as_object(parse_or_none(read_document(path)))
 
 
 def parse_header(start: bytes) -> Json:

@@ -29,14 +29,18 @@ HEAD_FIELDS = (
 for _type in (type(None), bytes, bool, CallStatus, Group, Kind, Purpose, ToolKind):
     sqlite3.register_adapter(_type, lambda value: value)
 
+_LATEST_CHANGES = """
+SELECT (SELECT max(changed_at) FROM sessions_app_session), (SELECT max(forgotten_at) FROM sessions_app_forgotten)
+"""
+
 
 def next_changed_at() -> int:
     """Return the `changed_at` for a write: the current time, or more if needed to exceed every stored value.
 
     A client that polls by `changed_at` then misses no write. Call it inside the transaction that writes.
     """
-    (latest,) = raw_connection().execute("SELECT max(changed_at) FROM sessions_app_session").fetchone()
-    return max(now_ms(), (latest or 0) + 1)
+    latest = raw_connection().execute(_LATEST_CHANGES).fetchone()
+    return max(now_ms(), *((time or 0) + 1 for time in latest))
 
 
 def create_session(source: str, key: str) -> int:
