@@ -5,6 +5,7 @@ import re
 from markdown_it import MarkdownIt
 
 from sessions_app.formatting.fences import code_block
+from sessions_app.formatting.markdown import is_slow_to_parse
 from sessions_app.lib.escapes import printable
 
 PUNCTUATION = r"[\\`*\[\]<>|~&#$]"
@@ -38,7 +39,7 @@ def quote_message(text: str) -> str:
 def _has_html(markdown: str) -> bool:
     if "<" not in markdown:
         return False
-    if len(markdown) > MAX_PARSED_CHARACTERS:
+    if len(markdown) > MAX_PARSED_CHARACTERS or is_slow_to_parse(markdown):
         return True
     tokens = (token for block in _parser.parse(markdown) for token in (block, *(block.children or ())))
     return any(token.type in ("html_block", "html_inline") for token in tokens)

@@ -1,5 +1,6 @@
 """Renders Markdown and source code from logs as HTML. Every function here escapes its input."""
 
+import re
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -10,6 +11,9 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 MAX_HIGHLIGHTED_LENGTH = 12_000
+MAX_BRACKET_DEPTH = 10
+BRACKET_OR_BLANK_LINE = re.compile(r"[\[\]]|\n[> ]{0,20}\n")
+MAX_DEEP_BRACKETS = 200
 _formatter = HtmlFormatter[str](nowrap=True)
 
 
@@ -59,13 +63,25 @@ def _build_parser() -> MarkdownIt:
 _parser = _build_parser()
 
 
+def is_slow_to_parse(text: str) -> bool:
+    """Whether many brackets are open at once. The parser reads ahead from each of them, which can take seconds."""
+    depth = deep_brackets = 0
+    for mark in BRACKET_OR_BLANK_LINE.findall(text):
+        if mark == "[":
+            depth += 1
+            deep_brackets += depth > MAX_BRACKET_DEPTH
+        else:
+            depth = max(depth - 1, 0) if mark == "]" else 0
+    return deep_brackets > MAX_DEEP_BRACKETS
+
+
 def markdown_html(text: str) -> Markup:
-    """Render Markdown, or return it as preformatted text if the HTML would be much longer than the text."""
+    """Render Markdown, or return it as preformatted text if that would be slow or make far too much HTML."""
     # A table of empty cells, or deep nesting, can turn a few characters into a page of any size.
     max_html_length = 8 * len(text) + 1000
     lines = text.split("\n")
     possible_table_cells = max(line.count("|") for line in lines) * len(lines)
-    if possible_table_cells <= max_html_length:
+    if possible_table_cells <= max_html_length and not is_slow_to_parse(text):
         rendered = _parser.render(text)
         if len(rendered) < max_html_length:
             return Markup(rendered)
