@@ -39,6 +39,9 @@ def build_masker(session: Session) -> Masker:
     relatives = {*all_subagents(session), *session.children.all(), session.parent or session} - {session}
     for relative in relatives:
         event_lists.append(Event.own(relative).filter(kind=Kind.PROMPT)[:1])
+    # The audit shows the commands and claims of subagents too, without quotes or cut short.
+    for subagent in all_subagents(session):
+        event_lists.append(Event.own(subagent).filter(kind__in=(Kind.CALL, Kind.REPLY)).exclude(body=b""))
     for events in event_lists:
         for kind, body in events.values_list("kind", "body").iterator(BATCH_SIZE):
             masked_body(masker, kind, body)

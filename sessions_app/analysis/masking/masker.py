@@ -16,6 +16,7 @@ MIN_SECRET_LENGTH = 8
 MAX_TRACKED_SECRETS = 200
 MAX_DEPTH = 100
 MAX_CUT_SECRET_LENGTH = 500
+NAME_FIELDS = ("name", "key", "Name", "Key")
 WORD_START = re.compile(r"(?<![A-Za-z0-9])\S")
 PRIVATE_KEY_LINE = re.compile(r"[A-Za-z0-9+/]{40,}")
 
@@ -61,7 +62,8 @@ class Masker:
             return MARK
         if isinstance(value, dict):
             # Lists of settings are often written {"name": "API_KEY", "value": "..."}.
-            names: dict[str, Any] = {"value": value["name"]} if isinstance(value.get("name"), str) else {}
+            setting = next((value[key] for key in NAME_FIELDS if isinstance(value.get(key), str)), "")
+            names = {"value": setting, "Value": setting}
             return {self.text(key): self.data(item, names.get(key) or key, depth + 1) for key, item in value.items()}
         if isinstance(value, list):
             return [self.data(item, name, depth + 1) for item in value]
@@ -92,7 +94,8 @@ class Masker:
         for part in key_lines or [secret]:
             self._known_secrets.append(" ".join(part.split()))
             # Tracking a password such as "postgres" would mask ordinary words.
-            is_distinctive = len(part) >= MIN_SECRET_LENGTH and re.search(r"\d", part)
+            # The audit stores commands without their quotes, so there a password with spaces has no visible end.
+            is_distinctive = len(part) >= MIN_SECRET_LENGTH and re.search(r"[\d !@#%^&*;]", part)
             if is_distinctive and len(self._tracked_secrets) < MAX_TRACKED_SECRETS:
                 self._tracked_secrets.add(part)
         self._needs_sorting = True

@@ -5,6 +5,7 @@ Every repeat in a part that can still fail has a limit, so the search time is li
 
 import re
 import string
+from typing import NamedTuple
 
 MAX_CHECKED_LENGTH = 100  # only this much of a value is read to decide whether it is a secret
 
@@ -50,46 +51,72 @@ _KEY_LINE = r"(?:(?!-----).){0,120}?[A-Za-z0-9+/]{40,}+=*+"
 _LAST_KEY_LINE = r"(?:(?!-----).){0,80}?(?=\s?-----END)|\s[\w+/=]+$"
 PRIVATE_KEY = re.compile(f"{_KEY_HEADER}((?:{_KEY_LINE})++(?:{_LAST_KEY_LINE})?)", re.DOTALL)
 
-# These match text in lower case, and group 1 is the secret. A pattern runs only if the text beside it is present.
-CONTEXTS = [
-    (required_text, re.compile(pattern, re.ASCII))
-    for required_text, pattern in (
-        ("://", r"""://[^\s:/@"'<>\[]{0,100}+:(?!\d{1,5}[?#,])([^\s/"'<>]{1,200})@[\w\[]"""),
-        ("authorization", r"""authorization[\\"'\]]{0,4} ?[:=] ?[\\"']{0,4}(?:bearer|basic|token) ([\w.~+/=-]{8,})"""),
-        ("bearer ", r"bearer (?=[a-z._-]{0,60}\d)([\w.~+/=-]{16,})"),
-        ("cookie", r"""cookie[\\"']{0,4}: [\\"']{0,4}([\w.-]{1,60}=[\w%+/.:-]{12}[^\r\n"'\\]*)"""),
-        ("curl ", r"""curl [^\n]{0,200}?(?<= )(?:-u ?|--user[ =])["']?[^\s:"']{1,80}+:([^\s"']{3,})"""),
-        ("mysql", r"""mysql\w{0,5} [^\n|;&]{0,120}?(?<= )-p["']?([^\s"']{3,})"""),
-        ("sshpass", r"""sshpass -p ?["']?([^\s"']{3,})"""),
-        ("hooks.slack.com", r"hooks\.slack\.com/services/([\w/]{20,})"),
-        ("/api/webhooks/", r"/api/webhooks/\d{10,24}/([\w-]{30,})"),
-    )
-]
-
-_SECRET_WORD = (
-    r"pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth|sig(?:nature)?|密码|口令|密钥|令牌"
-)
-_END_OF_NAME = r"""(?:_?\d)?(?:\\{0,3}["'`]\]?|\*\*)?"""  # a number, then a closing quote or the end of bold text
+# The last word of a secret's name, by its first letters.
+_SECRET_WORDS = {
+    "pass": "(?:word|wd|phrase)?",
+    "key": "(?:_base|-data)?",
+    "credential": "s?",
+    "sig": "(?:nature|n)?",
+    **dict.fromkeys(("pwd", "secret", "token", "auth", "psk", "授权码", "密码", "口令", "密钥", "秘钥", "令牌"), ""),
+}
+_QUOTE = r"""\\{0,3}["'`]"""
+_BEFORE_QUOTE = f"(?={_QUOTE})"
+_END_OF_NAME = rf"(?:_?\d)?(?:{_QUOTE}\]?|\*\*)?"  # a number, then a closing quote or the end of bold text
+_NEXT_LINE = r"(?:\r?\n|\\n)[\s\d→|:+-]{0,40}+"  # with its line number or a diff's sign
+# The value is in a field of its own, as in `name: DB_PASSWORD` followed by `value: ...`.
+_VALUE_FIELD = rf"(?:,? {{0,20}}+|,?{_NEXT_LINE})(?:{_QUOTE})?value(?:{_QUOTE})? ?[:=] ?"
 _OPERATOR = (
-    r" {0,20}(?:: ?str(?:ing)? ?=|:=|=>|=(?!=)|:(?!:)|：|是|为) {0,20}"
+    r" {0,20}+(?:: ?&?str(?:ing)? ?=|:=|=>|=(?!=)|:(?![:-])|：|是|为)(?:\*\*)? {0,20}+"
+    rf"(?:[|>]-?{_NEXT_LINE}|[「“]|n(?='))?"  # a YAML block, a Chinese quotation mark, or SQL's N'...'
     r"| is "
-    r"|>"  # the end of an XML tag
-    r"| (?=[^\s-])"  # the space after a command-line option
+    r"|>(?:<!\[cdata\[)?"  # the end of an XML tag
+    r"|</key>\s{0,40}<string>"
 )
-# This matches text in lower case, up to where the value starts.
-ASSIGNMENT = re.compile(f"(?P<word>{_SECRET_WORD}){_END_OF_NAME}(?P<operator>{_OPERATOR})")
+# These also stand between ordinary words, so the value must look like a secret too.
+_SEPARATOR = (
+    rf"(?:, ?(?:default ?= ?)?|\(|\)? (?:\|\||\?\?|or) ){_BEFORE_QUOTE}"  # an argument or a default
+    r"|:-"  # a shell variable's default
+    r"| {0,40}+\| {1,40}+"  # the next cell of a table
+    r"| (?:--body|--value|-value|to) "
+    r"|[\u4e00-\u9fff]{1,4}[：: ]{0,2}"  # a verb, such as 改成
+    r"|[ \t]{1,20}+(?=[^\s-])"
+)
+_AFTER_NAME = f"{_END_OF_NAME}(?:(?P<field>{_VALUE_FIELD})|(?P<operator>{_OPERATOR})|{_SEPARATOR})"
+# These match text in lower case, up to where the value starts. One pattern for each word is faster than one for all.
+ASSIGNMENTS = {start: re.compile(f"(?P<word>{start}{rest}){_AFTER_NAME}") for start, rest in _SECRET_WORDS.items()}
 NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 
 
-def _value_pattern(repeat: str) -> re.Pattern[str]:
+# What ends a value that has no quotes, in each kind of text.
+_END_IN_CODE = r"""["'`,;&<>\\]"""
+_END_IN_SHELL = r"""["'`]|\\[nr"']|&&|</|[,;&\\](?:\s|$)|[,;&][A-Za-z_]{2,30}=\w"""
+_END_IN_CONNECTION_STRING = r"""["'`;]|\\[nr"']"""
+
+
+def _value_pattern(repeat: str, end: str) -> re.Pattern[str]:
     """Return the pattern of a value with or without quotes. In JSON text, the quotes may be escaped."""
     quoted_character = r"(?!\\{0,3}(?P=quote))(?:\\(?P=quote)|[^\r\n])"
-    bare_character = r"""(?![\s"'`,;&<>\\])[!-~]"""
+    bare_character = f"(?!{end})[!-~]"
     opening_quote = r"""\\{0,3}(?P<quote>["'`])"""
     return re.compile(
         f"{opening_quote}(?P<quoted>(?:{quoted_character}){repeat})|(?P<bare>(?:{bare_character}){repeat})"
     )
 
 
-VALUE_START = _value_pattern(f"{{1,{MAX_CHECKED_LENGTH}}}")
-WHOLE_VALUE = _value_pattern("+")
+class ValueSyntax(NamedTuple):
+    """The patterns of a value's start, which is enough to judge it, and of the whole value."""
+
+    start: re.Pattern[str]
+    whole: re.Pattern[str]
+
+
+IN_CODE, IN_SHELL, IN_CONNECTION_STRING = (
+    ValueSyntax(_value_pattern(f"{{1,{MAX_CHECKED_LENGTH}}}", end), _value_pattern("+", end))
+    for end in (_END_IN_CODE, _END_IN_SHELL, _END_IN_CONNECTION_STRING)
+)
+# A password with spaces or in braces: `password: a b c`, cmd's `set "PASSWORD=a b"` and ODBC's `Pwd={a;b}`.
+SPACED_PASSWORD = re.compile(
+    r"\{(?P<braced>[^{}\n]{4,100})\};"
+    r"""|(?:[\w!@#%^*-]{1,40}+ ){1,4}[\w!@#%^*-]{8,60}+(?="|\r?$)""",
+    re.MULTILINE,
+)

@@ -4,10 +4,22 @@ import re
 from collections.abc import Iterator
 
 from sessions_app.analysis.masking import patterns
-from sessions_app.analysis.masking.values import is_placeholder, is_secret, looks_like_code, looks_random
+from sessions_app.analysis.masking.contexts import CONTEXTS
+from sessions_app.analysis.masking.tables import find_in_tables
+from sessions_app.analysis.masking.values import (
+    is_password_name,
+    is_placeholder,
+    is_secret,
+    is_secret_beside_name,
+    is_secret_name,
+    looks_like_code,
+    looks_random,
+)
 
 TextRange = tuple[int, int]  # the start and the end, as in a slice
 MAX_NAME_LENGTH = 40
+LONG_WORD = b"w" * 16
+WORD_BYTES = bytes(ord("w" if chr(byte) in patterns.NAME_CHARACTERS else " ") for byte in range(256))
 EXAMPLE_VALUES = ("password", "pass", "your_token")
 
 
@@ -19,14 +31,22 @@ def find_secrets(text: str) -> Iterator[TextRange]:
     yield from _find_private_keys(text)
     yield from _find_by_context(text, lower)
     yield from _find_in_assignments(text, lower)
+    if "---" in text:
+        yield from find_in_tables(text)
 
 
 def _find_api_keys(text: str) -> Iterator[TextRange]:
-    for prefix, pattern in patterns.KEYS_BY_PREFIX.items():
-        if prefix in text:
-            for found in pattern.finditer(text):
-                if _is_real_key(prefix, found[0].removeprefix(prefix)):
-                    yield found.span()
+    if not _has_long_word(text):
+        return
+    for prefix in filter(text.__contains__, patterns.KEYS_BY_PREFIX):
+        for found in patterns.KEYS_BY_PREFIX[prefix].finditer(text):
+            if _is_real_key(prefix, found[0].removeprefix(prefix)):
+                yield found.span()
+
+
+def _has_long_word(text: str) -> bool:
+    """Whether any word is long enough to be a key. This is much quicker than a search for each prefix."""
+    return LONG_WORD in text.encode(errors="replace").translate(WORD_BYTES)
 
 
 def _is_real_key(prefix: str, rest: str) -> bool:
@@ -46,58 +66,86 @@ def _find_private_keys(text: str) -> Iterator[TextRange]:
 
 
 def _find_by_context(text: str, lower: str) -> Iterator[TextRange]:
-    """Yield the secrets in URLs, HTTP headers and the options of well-known commands."""
-    for required_text, pattern in patterns.CONTEXTS:
-        if required_text not in lower:
-            continue
-        for found in pattern.finditer(lower):
-            start, end = found.span(1)
-            value = text[start : min(end, start + patterns.MAX_CHECKED_LENGTH)]
-            if not is_placeholder(value) and value.lower() not in EXAMPLE_VALUES:
-                yield start, end
+    """Yield the secrets in URLs, HTTP headers, credential files and the options of well-known commands."""
+    for required_text in filter(lower.__contains__, CONTEXTS):
+        for pattern in CONTEXTS[required_text]:
+            for found in pattern.finditer(lower):
+                start, end = found.span(1)
+                value = text[start : min(end, start + patterns.MAX_CHECKED_LENGTH)]
+                if not is_placeholder(value) and value.lower() not in EXAMPLE_VALUES:
+                    yield start, end
 
 
 def _find_in_assignments(text: str, lower: str) -> Iterator[TextRange]:
-    """Yield the values that are given to a name such as `password` or `API_KEY`."""
-    previous_end = 0
-    for assignment in patterns.ASSIGNMENT.finditer(lower):
-        if assignment.start() < previous_end or not _assigns_secret(text, assignment):
-            continue
-        value = patterns.WHOLE_VALUE.match(text, assignment.end())
-        if not value:
-            continue
-        if value["quote"]:
-            start, previous_end = value.span("quoted")
-            yield start, previous_end
-        else:
-            start, previous_end = value.span("bare")
-            yield start, start + len(value["bare"].rstrip(").}]"))
+    """Yield the values that stand beside a name such as `password` or `API_KEY`."""
+    for word in filter(lower.__contains__, patterns.ASSIGNMENTS):
+        previous_end = 0
+        for assignment in patterns.ASSIGNMENTS[word].finditer(lower):
+            secret = _assigned_secret(text, assignment) if assignment.start() >= previous_end else None
+            if secret:
+                previous_end = secret[1]
+                yield secret
 
 
-def _assigns_secret(text: str, assignment: re.Match[str]) -> bool:
-    """Whether the value after a match of ASSIGNMENT is a secret. Only the start of the value is read."""
+def _assigned_secret(text: str, assignment: re.Match[str]) -> TextRange | None:
+    """Return the range of the value after a name, if it is a secret."""
     name = _full_name(text, assignment)
+    if not is_secret_name(name):
+        return None
     operator = assignment["operator"]
-    is_option = name.startswith("--")
-    if operator == " " and not is_option:
-        return False
-    value = patterns.VALUE_START.match(text, assignment.end())
-    if not value:
-        return False
+    before_name = text[max(assignment.end("word") - len(name) - 1, 0)]
+    is_url_parameter = operator == "=" and before_name in "?&"
+    spaced = patterns.SPACED_PASSWORD.match(text, assignment.end()) if operator in ("=", ": ") else None
+    if spaced and is_password_name(name) and _is_spaced_password(spaced):
+        return spaced.span()
+
+    syntax = _value_syntax(name, operator, is_url_parameter)
+    value = syntax.start.match(text, assignment.end())
+    if not value or not _is_secret_value(name, assignment, value, is_url_parameter):
+        return None
+    whole = syntax.whole.match(text, assignment.end()) or value
+    if whole["quote"]:
+        return whole.span("quoted")
+    return whole.start(), whole.start() + len(whole["bare"].rstrip(").}]"))
+
+
+def _is_spaced_password(spaced: re.Match[str]) -> bool:
+    return looks_random(spaced["braced"] or spaced[0].rpartition(" ")[2])
+
+
+def _value_syntax(name: str, operator: str | None, is_url_parameter: bool) -> patterns.ValueSyntax:
+    if is_url_parameter or (operator and ">" in operator):
+        return patterns.IN_CODE
+    if operator == "=" and name.istitle():
+        return patterns.IN_CONNECTION_STRING
+    return patterns.IN_SHELL
+
+
+def _is_secret_value(name: str, assignment: re.Match[str], value: re.Match[str], is_url_parameter: bool) -> bool:
+    operator = assignment["operator"]
+    is_option = name.startswith("--") and assignment[0].endswith(" ")
+    is_only_beside = not (operator or assignment["field"] or is_option)
     if value["quote"]:
+        if is_only_beside:
+            return is_secret_beside_name(name, value["quoted"])
         return is_secret(name, value["quoted"], is_literal=True)
-    is_unclosed_xml_element = operator == ">" and not text.startswith("</", value.end())
-    if is_unclosed_xml_element or looks_like_code(value["bare"]):
+    bare = value["bare"]
+    is_unclosed_xml_element = operator == ">" and not value.string.startswith("</", value.end())
+    if is_unclosed_xml_element or looks_like_code(bare):
         return False
+    if is_only_beside:
+        return is_secret_beside_name(name, bare.rstrip(").}]"))
     # In a shell, a URL or a connection string, a word without quotes is the value itself and not a variable.
-    is_url_parameter = text[assignment.end("word") - len(name) - 1] in "?&"
-    is_setting = operator == "=" and (name.isupper() or name.istitle() or is_option or is_url_parameter)
+    is_setting = operator == "=" and (name.isupper() or name.istitle() or name.startswith("--") or is_url_parameter)
     is_yaml_setting = operator == ": " and name.isupper() and "_" in name
-    return is_secret(name, value["bare"], is_literal=is_setting or is_yaml_setting)
+    is_literal = is_setting or is_yaml_setting or is_option or bool(assignment["field"])
+    return is_secret(name, bare, is_literal=is_literal)
 
 
 def _full_name(text: str, assignment: re.Match[str]) -> str:
-    """Return the whole name, such as DB_PASSWORD, of which ASSIGNMENT matched only the last word."""
+    """Return the whole name, such as DB_PASSWORD, of which the pattern matched only the last word."""
     text_before = text[max(assignment.start() - MAX_NAME_LENGTH, 0) : assignment.start()]
+    if text_before.lower().endswith(("api ", "access ", "secret ")):
+        return text_before.split()[-1] + "_" + text[assignment.start() : assignment.end("word")]
     prefix_length = len(text_before) - len(text_before.rstrip(patterns.NAME_CHARACTERS))
     return text[assignment.start() - prefix_length : assignment.end("word")]

@@ -6,17 +6,18 @@ from functools import lru_cache
 from sessions_app.analysis.masking.patterns import MAX_CHECKED_LENGTH
 
 PASSWORD_NAME = re.compile(
-    r"(?i:password|passwd|passphrase|(?:db|sql|smtp|mail|user|admin|root|redis)_?(?:pass|pwd))$|\w_PASS$|^Pwd$|密码|口令"
+    r"(?i:password|passwd|passphrase|(?:db|sql|smtp|mail|user|admin|root|redis|require|store|key)[_.-]?(?:pass|pwd))$"
+    r"|\w(?<!MUST)(?<!RUN)(?<!ALL)_PASS$|^Pwd$|密码|口令|授权码|^psk$"
 )
 _KEY_PURPOSE = "api|access|secret|private|auth|app|account|master|signing|encryption|license|subscription"
 TOKEN_NAME = re.compile(
-    rf"(?i:secret|(?:{_KEY_PURPOSE})[_.-]?key(?:_base)?|token|credentials?|_auth|^auth|^sig|amz-signature)$"
-    r"|(?:^|_)KEY$|密钥|令牌"
+    rf"(?i:secret|(?:{_KEY_PURPOSE})[_.-]?key(?:_base)?|key-data|token|credentials?|_auth|^auth|^sign?|amz-signature)$"
+    r"|(?:^|_)KEY$|密钥|秘钥|令牌"
 )
-NOT_SECRET_NAME = re.compile(r"(?i)(?:public|page|next|cache|primary|foreign|sort|idempotency)_?(?:key|token)$")
+NOT_SECRET_NAME = re.compile(r"(?i)(?:public|page|next|cache|primary|foreign|sort|type|idempotency)_?(?:key|token)$")
 PLACEHOLDER = re.compile(
     r"\$[{(]|\$[A-Za-z_][A-Za-z_:]*\d?$|\$\d$"  # a shell variable
-    r"|[{<\[(]|%[(s]|%\w+%$"  # a template field, or a Windows variable
+    r"|[{<\[]|\((?![^\s()]{8,}$)|%[(s]|%\w+%$"  # a template field, or a Windows variable
     r"|(.)\1*$"  # one character, repeated
     r"|.*(?:\.\.\.|…|\*\*\*|xxxx|XXXX)"  # a value that someone has already hidden
     r"|(?:~|\.{1,2}|/[a-z]+)/|https?://"  # a path or a URL
@@ -26,6 +27,7 @@ PLACEHOLDER = re.compile(
 CODE = re.compile(
     r"[!*&@:-]?[A-Za-z_$][\w$]*"  # an identifier
     r"(?:[(\[]"  # that is called or indexed
+    r"|<[A-Z&][A-Za-z]*[<>,]"  # or has type arguments
     r"|(?:\??\.|->|::)[A-Za-z_]\w*(?:[.(\[)}!|?]|$))"  # or whose member is read
 )
 WORDS = re.compile(
@@ -34,6 +36,8 @@ WORDS = re.compile(
     r"|[A-Za-z][a-z]*\d?"  # one word
 )
 TOKEN_CHARACTERS = re.compile(r"[!#-'*-Z^-z|~]{8,}")  # ASCII without spaces, brackets, backslashes or double quotes
+WORD_WITH_DIGITS = re.compile(r"[A-Za-z]{3,}[@#!_]?\d{2,}[@#!]?|\d{6,}")
+NOT_A_SECRET = re.compile(r"^[#/]|\.[a-z]{1,4}(?::[\d-]+)?$|^\d{4}-\d\d-|^\w+=\w")  # a file, a date or another setting
 NOT_A_PASSWORD = re.compile(
     r"(?i:pass(?:word|phrase)|密码)"  # a label, such as "Wrong password"
     r"|^[A-Z][a-z]* \w+ "  # a sentence
@@ -51,9 +55,23 @@ def is_secret_field(name: str, value: str) -> bool:
 
 def is_secret(name: str, value: str, *, is_literal: bool) -> bool:
     """Whether the value given to a name is a secret. `is_literal` means that the value cannot be a variable."""
-    if _is_password_name(name):
+    if is_password_name(name):
         return _is_password(value, is_literal)
     return _is_token_name(name) and _is_token(name, value, is_literal)
+
+
+def is_secret_name(name: str) -> bool:
+    return is_password_name(name) or _is_token_name(name)
+
+
+def is_secret_beside_name(name: str, value: str) -> bool:
+    """Whether a value is a secret when only a space, a comma or the like ties it to the name."""
+    value = value[:MAX_CHECKED_LENGTH]
+    if not is_secret_name(name) or is_placeholder(value) or looks_like_code(value) or NOT_A_SECRET.search(value):
+        return False
+    if is_password_name(name) and WORD_WITH_DIGITS.fullmatch(value):
+        return True
+    return looks_random(value) and any(map(str.isdigit, value))
 
 
 def is_placeholder(value: str) -> bool:
@@ -76,7 +94,7 @@ def looks_random(value: str) -> bool:
 
 # Logs repeat the same field names all the time, so these two caches save a third of the time that masking takes.
 @lru_cache(maxsize=4096)
-def _is_password_name(name: str) -> bool:
+def is_password_name(name: str) -> bool:
     return bool(PASSWORD_NAME.search(name))
 
 
