@@ -39,6 +39,15 @@ def _key_pattern(prefix: str, rest: str) -> re.Pattern[str]:
     return re.compile(rf"{start}(?:{after_non_letter}|{after_escape}){rest}", re.ASCII)
 
 
+def _prefixes_ending_in(mark: str) -> re.Pattern[str]:
+    """Return one pattern for all prefixes that end in the mark, which is quicker than a search for each."""
+    any_prefix = "|".join(f"(?<={re.escape(prefix)})" for prefix in KEY_FORMATS if prefix.endswith(mark))
+    return re.compile(rf"{mark}(?<=\w{mark})(?=[\w-]{{16}})(?:{any_prefix})", re.ASCII)
+
+
+UNDERSCORE_PREFIX = _prefixes_ending_in("_")
+HYPHEN_PREFIX = _prefixes_ending_in("-")
+OTHER_PREFIXES = [prefix for prefix in KEY_FORMATS if not prefix.endswith(("_", "-"))]
 KEYS_BY_PREFIX = {prefix: _key_pattern(prefix, rest) for prefix, rest in KEY_FORMATS.items()}
 _ANY_PREFIX = "|".join(map(re.escape, KEY_FORMATS))
 # The first part of a key, at the end of a text that was cut.

@@ -18,8 +18,6 @@ from sessions_app.analysis.masking.values import (
 
 TextRange = tuple[int, int]  # the start and the end, as in a slice
 MAX_NAME_LENGTH = 40
-LONG_WORD = b"w" * 16
-WORD_BYTES = bytes(ord("w" if chr(byte) in patterns.NAME_CHARACTERS else " ") for byte in range(256))
 EXAMPLE_VALUES = ("password", "pass", "your_token")
 
 
@@ -36,17 +34,12 @@ def find_secrets(text: str) -> Iterator[TextRange]:
 
 
 def _find_api_keys(text: str) -> Iterator[TextRange]:
-    if not _has_long_word(text):
-        return
-    for prefix in filter(text.__contains__, patterns.KEYS_BY_PREFIX):
+    has_marked_prefix = patterns.UNDERSCORE_PREFIX.search(text) or patterns.HYPHEN_PREFIX.search(text)
+    prefixes = patterns.KEYS_BY_PREFIX if has_marked_prefix else patterns.OTHER_PREFIXES
+    for prefix in filter(text.__contains__, prefixes):
         for found in patterns.KEYS_BY_PREFIX[prefix].finditer(text):
             if _is_real_key(prefix, found[0].removeprefix(prefix)):
                 yield found.span()
-
-
-def _has_long_word(text: str) -> bool:
-    """Whether any word is long enough to be a key. This is much quicker than a search for each prefix."""
-    return LONG_WORD in text.encode(errors="replace").translate(WORD_BYTES)
 
 
 def _is_real_key(prefix: str, rest: str) -> bool:
