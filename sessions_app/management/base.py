@@ -1,7 +1,9 @@
 """The base class of dshviz's commands."""
 
+import errno
 import os
 import sqlite3
+import stat
 import sys
 from typing import Any
 
@@ -41,10 +43,18 @@ class StoreCommand(BaseCommand):
             raise CommandError(explain_failure(error)) from error
         except KeyboardInterrupt:
             sys.exit(130)
-        except BrokenPipeError:
+        except OSError as error:
+            if not _is_closed_pipe(error):
+                raise CommandError(f"{error.filename or 'Error'}: {error.strerror or error}") from error
             # A program such as `head` has closed the pipe. The rest of the output is thrown away,
             # because Python would report the same error again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return None
-        except OSError as error:
-            raise CommandError(f"{error.filename or 'Error'}: {error.strerror or error}") from error
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    if isinstance(error, BrokenPipeError):
+        return True
+    # Windows reports a write to a closed pipe as an invalid argument, with no file name.
+    is_invalid_write = error.errno == errno.EINVAL and error.filename is None
+    return sys.platform == "win32" and is_invalid_write and stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)

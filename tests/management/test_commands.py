@@ -1,6 +1,5 @@
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -106,7 +105,6 @@ def test_failures_have_exit_codes_and_no_traceback(filled_app):
         assert status == code and cause in err and cause in json.loads(out)["error"] and "Traceback" not in err
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe as another error")
 def test_a_closed_pipe_is_not_an_error(filled_app):
     with filled_app.spawn("list") as process:
         process.stdout.close()
