@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 
@@ -23,3 +24,10 @@ def test_the_types_menu_stays_on_a_narrow_screen(visit, demo):
     page = visit(demo, "/search/?q=receipt", width=390)
     page.get_by_text("Types").click()
     expect(page.locator(".dropdown.groups")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("width", [390, 1440])
+def test_the_time_menu_shows_its_fields_whole(visit, demo, width):
+    page = visit(demo, "/search/?q=receipt", width=width)
+    page.locator("summary", has_text="Time").click()
+    expect(page.get_by_label("End time")).to_be_in_viewport(ratio=1)

@@ -35,13 +35,12 @@ def search_page(request: HttpRequest) -> HttpResponse:
     sort = Sort.NEWEST if params.get("sort") == Sort.NEWEST else Sort.RELEVANCE
     search = Search(query, sessions, EventFilter(params.getlist("kind"), start, end), inherited=bool(only_session))
     results = search.page(params.get("cursor"), HITS_PER_PAGE, sort, None if only_session else MAX_HITS_PER_SESSION)
+    hits_by_rank = groupby(results.items, lambda hit: hit.rank)
     context = {
         "query": query,
         "results": results,
         "totals": search.totals(results.items),
-        "sections": [
-            (_heading(rank), _by_session(list(hits))) for rank, hits in groupby(results.items, lambda hit: hit.rank)
-        ],
+        "sections": [(_heading(rank), _by_session(list(hits))) for rank, hits in hits_by_rank],
         "sort": sort,
         "only_session": only_session,
         "start": _date_and_time_fields(start, whole_day="00:00"),
