@@ -1,6 +1,7 @@
 """Agents' SQLite databases, with Hermes's as the example."""
 
 import sqlite3
+import sys
 import threading
 from contextlib import closing
 
@@ -14,6 +15,8 @@ from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.watch import watch_folders
 from tests.agents.hermes_home import Home, answer, user
 from tests.support.app import eventually
+
+needs_question_mark = pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no ? in a file name")
 
 
 @pytest.fixture
@@ -64,6 +67,7 @@ def test_a_watch_sees_commits_to_the_wal(app, hermes, agent):
     assert app.prompts("h1") == ["First", "Second"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links, which Wine does not make")
 def test_the_wal_of_a_linked_database_is_found(app, hermes, agent):
     hermes.say(user("Second"))
     link = app.home / "link.db"
@@ -122,7 +126,9 @@ def test_a_broken_database_is_reported_and_tried_again(app, hermes, damage):
     assert app.prompts("h1") == ["First", "Second"]
 
 
-@pytest.mark.parametrize("name", ["my agent", "我的 代理", "a#b", "what?mode=rwc", "100%25"])
+@pytest.mark.parametrize(
+    "name", ["my agent", "我的 代理", "a#b", pytest.param("what?mode=rwc", marks=needs_question_mark), "100%25"]
+)
 @pytest.mark.parametrize("live", [True, False])
 def test_any_path_opens(app, name, live):
     hermes = Home(app.home / name).session()
