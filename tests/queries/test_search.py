@@ -93,8 +93,8 @@ def test_an_overlong_query_is_refused(app):
 def test_an_event_that_was_replaced_many_times_is_found_by_its_last_words_alone(app):
     app.ingest(DshLog("other").turn("go").step(*(bash("ls", f"filler {n}") for n in range(60))).end())
     for number in range(40):  # enough for the index to merge its segments
-        app.ingest(DshLog(at=1).exchange(f"always draft{number}x"))
+        app.ingest(DshLog(at=1).exchange("go").title(f"always draft{number}x"))
     found = [app.search(word) for word in ("always", "draft39x", "draft38x", "draft0x")]
-    assert found == [[("s1", "prompt")], [("s1", "prompt")], [], []]
+    assert found == [[("s1", "title")], [("s1", "title")], [], []]
     app.run("forget", "s1", "--yes")
     assert (index.words_matching("draft*"), len(app.search("filler"))) == ([], 60)
