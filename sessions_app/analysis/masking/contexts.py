@@ -16,6 +16,11 @@ def _option(command: str, option: str) -> str:
     return f"{command}{_REST_OF_COMMAND}{option}{_ARGUMENT}"
 
 
+def _second_argument(function: str, skipped: str = "") -> str:
+    """The pattern of a call that takes a user and then a password in quotes, after any `skipped` arguments."""
+    return rf"""{function}\({skipped}[^,()\n]{{1,80}}, ?\\{{0,3}}["']([^"'\\\s]{{6,200}})\\{{0,3}}["']\)"""
+
+
 # Each row has a text that must be present, which is quick to test, and then the pattern.
 _URLS = (
     ("@", r"""://[^\s:/@"'<>\[]{0,100}+:(?!\d{1,5}[?#,/])((?:[^\s/"'<>]{1,200}|[^\s@"'<>]{1,60}+))@[\w\[]"""),
@@ -25,6 +30,7 @@ _URLS = (
     ("hook", r"/webhooks/\d{10,24}/([\w-]{30,})"),  # Discord
     ("hook", r"/bot/v2/hook/([\w-]{16,})"),  # Feishu and Lark
     ("hook", r"/incomingwebhook/([\w/-]{20,})"),  # Teams
+    ("ftqq.com", r"ftqq\.com/(\w{16,})\.send"),  # ServerChan
     ("?key=", r"\?key=(?=[a-z_-]{0,60}\d)([\w-]{14,})"),  # WeCom and others
     (":aa", r":(?<=\d{8}:)(aa[\w-]{30,})"),  # Telegram
 )
@@ -46,6 +52,12 @@ _COMMANDS = (
     ("pass", rf"/pass:{_ARGUMENT}"),
     ("redis-cli", _option("redis-cli", "-a ")),
     ("net use", r"net user \S{1,60} (?![/*])(\S{3,100}) /"),
+    ("net use", r"net use (?:\w: )?\\\\\S{1,200} (?:/user:\S{1,100} )?(?![/*])([^\s\"']{3,100})"),
+    ("zip ", rf"\b(?:un)?zip(?: -\w{{1,3}})? -p (?!\S*\.zip){_ARGUMENT}"),
+    ("vault login", r"vault login (?![-$])([\w.-]{12,200})"),
+    ("login(", _second_argument("login")),
+    ("credential(", _second_argument("credential")),
+    ("getconnection(", _second_argument("getconnection", skipped=r"[^,\n]{1,200}, ?")),
     ("securestring", r"""to-securestring (?:-string )?\\{0,3}["']([^"'\r\n]{3,200})["']"""),
     ("echo ", rf"echo {_ARGUMENT}{_QUOTE} ?\| ?(?:sudo -s|chpasswd|[^\n|]{{0,100}}--password-stdin)"),
     ("identified ", rf"""identified (?:with \w{{1,40}} )?by (?=[\\"']|[a-z_]{{0,30}}\d\w{{0,60}};){_ARGUMENT}"""),
