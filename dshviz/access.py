@@ -1,4 +1,7 @@
-"""Access control. If no token is set, only this machine is served. If one is set, every request must have it."""
+"""Access control. If a token is set, every request must have it.
+
+Without one, only this machine is served: the user who owns the store freely, and anyone else with the generated key.
+"""
 
 from collections.abc import Callable
 from ipaddress import IPv6Address, ip_address
@@ -9,7 +12,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
 
-from dshviz import login
+from dshviz import credentials, login
+from dshviz.socket_owner import Connection, is_from_owner
+from sessions_app.db.sqlite.database import store_path
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
@@ -38,6 +43,11 @@ def access_settings_error() -> str:
     return ""
 
 
+def link_with_key(url: str) -> str:
+    """Return the link to print for a server. Without a token, it holds the key for those who are not recognised."""
+    return url if settings.TOKEN else f"{url}?{login.KEY_PARAMETER}={credentials.secret()}"
+
+
 def restrict_hosts(get_response: View) -> View:
     """Middleware that refuses hosts and clients that are not allowed, and adds the content security policy.
 
@@ -53,26 +63,52 @@ def restrict_hosts(get_response: View) -> View:
 
 
 def require_token(get_response: View) -> View:
-    """Middleware that asks for the token, if one is set.
+    """Middleware that asks for the token if one is set, and otherwise for the key of anyone but the store's owner.
 
     It must come after the language and CSRF middleware, because the login form needs them.
     """
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not settings.TOKEN or request.path in map(reverse, ROUTES_WITHOUT_TOKEN):
-            return get_response(request)
-        if login.has_valid_bearer(request):
-            # No other site can make a browser send this header, so there is no forgery to prevent.
-            request._dont_enforce_csrf_checks = True  # type: ignore[attr-defined]
-        elif login.has_valid_cookie(request):
-            request.logged_in = True  # type: ignore[attr-defined]
-        else:
-            return login.ask_for_token(request)
-        response = get_response(request)
-        patch_cache_control(response, private=True)
-        return response
+        open_routes = ROUTES_WITHOUT_TOKEN if settings.TOKEN else ("login",)
+        try:
+            if request.path in map(reverse, open_routes):
+                return get_response(request)
+            if not settings.TOKEN and _is_owner(request):
+                return login.redirect_without_key(request) or get_response(request)
+            return _serve_if_logged_in(request, get_response)
+        except credentials.TooManyGuessesError:
+            return login.refuse_guess(request)
 
     return middleware
+
+
+def _is_owner(request: HttpRequest) -> bool:
+    """Return whether the request comes from the store's owner. A server that hides the client's port cannot tell."""
+    meta = request.META
+    if not meta.get("dshviz.from_network"):
+        return True
+    if not meta.get("REMOTE_PORT"):
+        return False
+    connection = Connection(meta["REMOTE_ADDR"], int(meta["REMOTE_PORT"]), int(meta["SERVER_PORT"]))
+    return is_from_owner(connection, store_path().parent)
+
+
+def _serve_if_logged_in(request: HttpRequest, get_response: View) -> HttpResponse:
+    if login.has_valid_bearer(request):
+        # No other site can make a browser send this header, so there is no forgery to prevent.
+        request._dont_enforce_csrf_checks = True  # type: ignore[attr-defined]
+        response = get_response(request)
+    elif login.has_valid_cookie(request):
+        request.logged_in = True  # type: ignore[attr-defined]
+        response = login.redirect_without_key(request) or get_response(request)
+    elif login.has_valid_key_in_link(request):
+        response = login.redirect_without_key(request) or get_response(request)
+        login.set_cookie(request, response)
+    else:
+        return login.ask_for_token(request)
+    # A browser that kept the page would show it again on Back, after the user has logged out.
+    patch_cache_control(response, private=True, no_store=True)
+    return response
 
 
 def _refuse_if_not_allowed(request: HttpRequest) -> HttpResponse | None:

@@ -1,7 +1,6 @@
-"""Checks the token. A program sends it in a Bearer header, and a browser logs in with it once to get a cookie."""
+"""Checks the token or key. A program sends it as a Bearer header, and a browser uses it once to get a cookie."""
 
-from hashlib import sha256
-from hmac import compare_digest
+import secrets
 
 from django.conf import settings
 from django.core.signing import BadSignature, TimestampSigner
@@ -14,54 +13,97 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
+from dshviz import credentials
+
 MAX_LOGIN_SECONDS = 30 * 24 * 3600
+KEY_PARAMETER = "key"
 
 
 def has_valid_bearer(request: HttpRequest) -> bool:
     scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
     # WSGI decodes a header as Latin-1, so encoding it again gives the bytes that were sent.
-    return scheme.lower() == "bearer" and _is_right_token(token.encode("latin-1", "replace"))
+    return scheme.lower() == "bearer" and _is_right(request, token.encode("latin-1", "replace"))
 
 
 def has_valid_cookie(request: HttpRequest) -> bool:
+    cookie = request.COOKIES.get(_cookie_name(request), "")
     try:
-        _signer().unsign(request.COOKIES.get(_cookie_name(request), ""), max_age=MAX_LOGIN_SECONDS)
+        _signer().unsign(cookie, max_age=MAX_LOGIN_SECONDS)
     except BadSignature:
         return False
-    return True
+    return not credentials.has_login_ended(cookie)
+
+
+def has_valid_key_in_link(request: HttpRequest) -> bool:
+    """A token is never accepted in a link, because proxies write links to their logs."""
+    key = request.GET.get(KEY_PARAMETER)
+    return not settings.TOKEN and key is not None and _is_right(request, key.encode())
+
+
+def redirect_without_key(request: HttpRequest) -> HttpResponse | None:
+    """Take the key out of a browser's address, so that it is not copied with a link. Return None if there is none."""
+    is_local_path = url_has_allowed_host_and_scheme(request.path, None)
+    if KEY_PARAMETER not in request.GET or not (request.method == "GET" and _accepts_html(request) and is_local_path):
+        return None
+    query = request.GET.copy()
+    del query[KEY_PARAMETER]
+    path = request.get_full_path().partition("?")[0]
+    return HttpResponseRedirect(f"{path}?{query.urlencode()}" if query else path)
+
+
+def set_cookie(request: HttpRequest, response: HttpResponse) -> None:
+    """Log the browser in. Each login has its own random value, so that it can be ended alone."""
+    secure = request.is_secure() or request.headers.get("Origin", "").startswith("https:")
+    value = _signer().sign(secrets.token_urlsafe(12))
+    response.set_cookie(_cookie_name(request), value, MAX_LOGIN_SECONDS, secure=secure, httponly=True, samesite="Lax")
+
+
+def refuse_guess(request: HttpRequest) -> HttpResponse:
+    error = _("There were too many wrong attempts. Try again in a moment.")
+    if _accepts_html(request):
+        return _render_login_form(request, reverse("sessions"), error, 429)
+    return JsonResponse({"error": error}, status=429, headers={"Retry-After": "3"})
 
 
 def ask_for_token(request: HttpRequest) -> HttpResponse:
     """Answer with status 401: the login form for a browser, and JSON for a program."""
     if _accepts_html(request):
         next_url = request.get_full_path() if request.method == "GET" else reverse("sessions")
-        return _render_login_form(request, next_url, status=401)
-    return JsonResponse({"error": "Unauthorized"}, status=401, headers={"WWW-Authenticate": "Bearer"})
+        was_logged_in = _cookie_name(request) in request.COOKIES
+        return _render_login_form(request, next_url, _("Your login has ended.") if was_logged_in else "", 401)
+    advice = "Unauthorized. Send the key from the link that dshviz printed, as a Bearer token."
+    return JsonResponse(
+        {"error": "Unauthorized" if settings.TOKEN else advice}, status=401, headers={"WWW-Authenticate": "Bearer"}
+    )
 
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def log_in(request: HttpRequest) -> HttpResponse:
     """Show the login form. For the right token, set the cookie and go on to the page that was asked for."""
-    if not settings.TOKEN:
+    if not settings.TOKEN and request.method != "POST":  # the first page shows the form to those who need the key
         return HttpResponseRedirect(reverse("sessions"))
     next_url = request.POST.get("next", "")
     if not next_url.startswith("/") or not url_has_allowed_host_and_scheme(next_url, None):
         next_url = reverse("sessions")
     if request.method != "POST":
         return _render_login_form(request, next_url)
-    if not _is_right_token(request.POST.get("token", "").encode()):
-        return _render_login_form(request, next_url, _("That is not the token."), 401)
+    try:
+        is_right = _is_right(request, request.POST.get("token", "").encode())
+    except credentials.TooManyGuessesError:
+        return refuse_guess(request)
+    if not is_right:
+        error = _("That is not the token.") if settings.TOKEN else _("That is not the key.")
+        return _render_login_form(request, next_url, error, 401)
     response = HttpResponseRedirect(next_url)
-    secure = request.is_secure() or request.headers.get("Origin", "").startswith("https:")
-    response.set_cookie(
-        _cookie_name(request), _signer().sign("in"), MAX_LOGIN_SECONDS, secure=secure, httponly=True, samesite="Lax"
-    )
+    set_cookie(request, response)
     return response
 
 
 @require_POST
 def log_out(request: HttpRequest) -> HttpResponse:
+    if has_valid_cookie(request):
+        credentials.end_login(request.COOKIES[_cookie_name(request)])
     response = HttpResponseRedirect(reverse("login"))
     response.delete_cookie(_cookie_name(request))
     return response
@@ -74,14 +116,13 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     return JsonResponse({"error": f"The CSRF check failed: {reason}"}, status=403)
 
 
-def _is_right_token(candidate: bytes) -> bool:
-    # Hashes are compared, so that the time taken does not reveal the token's length.
-    return compare_digest(sha256(candidate.strip()).digest(), sha256(settings.TOKEN.encode()).digest())
+def _is_right(request: HttpRequest, candidate: bytes) -> bool:
+    return credentials.is_right_secret(candidate, request.META.get("REMOTE_ADDR", ""))
 
 
 def _signer() -> TimestampSigner:
-    """Return the cookie's signer. Its key is the token, so a login survives a restart and ends if the token changes."""
-    return TimestampSigner(key=settings.TOKEN, salt="dshviz.login")
+    """Return the cookie's signer. It signs with the secret, so a login survives a restart and ends if that changes."""
+    return TimestampSigner(key=credentials.secret(), salt="dshviz.login")
 
 
 def _cookie_name(request: HttpRequest) -> str:
@@ -97,7 +138,8 @@ def _accepts_html(request: HttpRequest) -> bool:
 
 
 def _render_login_form(request: HttpRequest, next_url: str, error: str = "", status: int = 200) -> HttpResponse:
-    response = render(request, "login.html", {"next": next_url, "error": error}, status=status)
+    context = {"next": next_url, "error": error, "asks_for_key": not settings.TOKEN}
+    response = render(request, "login.html", context, status=status)
     response["WWW-Authenticate"] = "Bearer"
     response["Cache-Control"] = "no-store"
     return response

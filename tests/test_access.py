@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError
 from django.test import Client
 
-from dshviz import login
+from dshviz import credentials, login
 from dshviz.access import CONTENT_SECURITY_POLICY
 from sessions_app.demo.builder import DshLog
 from sessions_app.management.commands import serve
@@ -131,6 +131,32 @@ def test_logging_out_ends_the_login(browser, with_token):
     assert "Log out" in browser.get("/sources/").text
     submit(browser, "/logout/")
     assert browser.get("/").status_code == 401
+
+
+def test_a_copy_of_the_cookie_ends_with_the_login(browser, with_token):
+    cookie = log_in(browser).cookies["dshviz_login"].value
+    submit(browser, "/logout/")
+    browser.cookies["dshviz_login"] = cookie
+    response = browser.get("/")
+    assert (response.status_code, "Your login has ended" in response.text) == (401, True)
+
+
+def test_a_browser_may_not_keep_pages_that_needed_a_login(browser, with_token):
+    log_in(browser)
+    assert "no-store" in browser.get("/s/s1/")["Cache-Control"]
+
+
+def test_a_guess_that_follows_a_wrong_one_too_soon_is_not_checked(app, with_token, monkeypatch):
+    monkeypatch.setattr(credentials, "SECONDS_BETWEEN_GUESSES", 600)
+    answers = [
+        app.client.get("/", headers=headers, REMOTE_ADDR=address).status_code
+        for headers, address in [
+            ({"Authorization": "Bearer no"}, "192.0.2.99"),
+            (BEARER, "192.0.2.99"),
+            (BEARER, "192.0.2.98"),
+        ]
+    ]
+    assert answers == [401, 429, 200]
 
 
 def test_a_wrong_token_is_reported_and_not_shown_again(browser, with_token):

@@ -6,9 +6,12 @@ _CONTROL_SEQUENCE = r"\[[0-?]*[ -/]*[@-~]"  # colours and cursor movements
 _SYSTEM_COMMAND = r"\][^\x07\x1b\n]*(?:\x07|\x1b\\)?"  # window titles and links
 _SHORT_SEQUENCE = r"[ -/]*[0-~]"
 ESCAPE = re.compile(rf"\x1b(?:{_CONTROL_SEQUENCE}|{_SYSTEM_COMMAND}|{_SHORT_SEQUENCE})")
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-# The bytes that start no control character in UTF-8. U+0080 to U+009F start with 0xC2.
-_PLAIN_BYTES = bytes(byte for byte in range(256) if byte != 0xC2 and (byte > 127 or not CONTROL.match(chr(byte))))
+# Direction overrides count too, because they make a terminal show text in another order than it has.
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# The bytes that start no control character in UTF-8. U+0080 to U+009F start with 0xC2, and the overrides with 0xE2.
+_PLAIN_BYTES = bytes(
+    byte for byte in range(256) if byte not in (0xC2, 0xE2) and (byte > 127 or not CONTROL.match(chr(byte)))
+)
 
 
 def has_controls(text: str) -> bool:
@@ -21,3 +24,8 @@ def has_controls(text: str) -> bool:
 def printable(text: str) -> str:
     """Return the text without escape sequences and control characters."""
     return CONTROL.sub("", ESCAPE.sub("", text)) if has_controls(text) else text
+
+
+def escape_controls_in_json(text: str) -> str:
+    """Return JSON text of the same value that is safe to print. JSON itself escapes only the ASCII controls."""
+    return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text) if has_controls(text) else text

@@ -13,7 +13,7 @@ from django.utils.termcolors import colorize
 from rich.cells import cell_len, set_cell_size
 
 from sessions_app.formatting import times
-from sessions_app.lib.escapes import printable
+from sessions_app.lib.escapes import escape_controls_in_json, printable
 from sessions_app.lib.json_values import as_time, dump
 from sessions_app.management.base import StoreCommand
 from sessions_app.transcript import Status
@@ -55,7 +55,7 @@ class ReadingCommand(StoreCommand):
     def handle(self, *args: Any, json: bool, **options: Any) -> None:
         self.use_colour = self.stdout.isatty() and supports_color() and not os.environ.get("NO_COLOR")
         data = self.load_data(**options)
-        lines = [dump(data)] if json else self.format_lines(data, **options)
+        lines = [escape_controls_in_json(dump(data))] if json else self.format_lines(data, **options)
         for line in lines:
             self.stdout.write(line)
         self.stdout.flush()

@@ -14,11 +14,17 @@ async function applyFilters(form, { replace = false } = {}) {
   for (const [name, value] of new FormData(form)) if (value) params.append(name, value);
   const url = params.size ? `${location.pathname}?${params}` : location.pathname;
   const request = ++latestRequest;
-  const fresh = $(form.dataset.filters, await fetchFragment(url));
+  const page = await fetchFragment(url);
+  const fresh = $(form.dataset.filters, page);
   if (request !== latestRequest) return; // the filters have changed again
   history[replace ? "replaceState" : "pushState"](null, "", url);
   $(form.dataset.filters).replaceWith(fresh);
   announceNewContent(fresh);
+  // A menu's button shows how many of its filters are set.
+  const freshButtons = page.querySelectorAll("[data-filters] .menu > summary");
+  form.querySelectorAll(".menu > summary").forEach((button, index) => {
+    if (freshButtons[index]) button.replaceChildren(...freshButtons[index].childNodes);
+  });
 }
 
 on("change", "[data-filters]", (form, event) => {

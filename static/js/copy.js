@@ -1,5 +1,5 @@
 // Copy buttons and the clipboard.
-import { $, $$, on, onNewContent } from "./dom.js";
+import { $, $$, on, onNewContent, fetchLoggedIn } from "./dom.js";
 
 let toastTimer;
 
@@ -27,7 +27,7 @@ export async function copyText(text) {
 on("click", "[data-copy]", (button) => copyText(button.dataset.copy));
 on("click", "[data-copy-link]", (button) => copyText(new URL(button.dataset.copyLink, location).href));
 on("click", "[data-copy-from]", async (button) => {
-  const response = await fetch(button.dataset.copyFrom);
+  const response = await fetchLoggedIn(button.dataset.copyFrom);
   if (response.ok) copyText(await response.text());
 });
 on("click", "[data-action=link]", () => copyText(location.href));

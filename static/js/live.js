@@ -1,5 +1,5 @@
 // Keeps an open page up to date. It polls for a short text, the pulse, and loads content only when that text changes.
-import { $, $$, announceNewContent, currentUrl, fetchFragment, morph, urlParam } from "./dom.js";
+import { $, $$, announceNewContent, currentUrl, fetchFragment, fetchLoggedIn, morph, urlParam } from "./dom.js";
 import { loadInspector, panes, partUrl, reloadUnfinishedCalls } from "./session.js";
 
 const POLL_MS = 400;
@@ -89,7 +89,7 @@ async function refreshSession() {
 
 async function poll() {
   try {
-    const response = await fetch(document.body.dataset.pulseUrl);
+    const response = await fetchLoggedIn(document.body.dataset.pulseUrl);
     const latest = await response.text();
     if (latest !== lastPulse) await (panes ? refreshSession() : refreshPage());
     lastPulse = latest;

@@ -43,5 +43,5 @@ def test_events_are_followed_until_the_log_is_rewritten(app):
     place = {"after": first["items"][-1]["event"], "snapshot": first["snapshot"]}
     app.ingest(log.exchange("Two"))
     assert [event["text"] for event in app.of("s1", "events", kind="prompt", **place)] == ["Two"]
-    app.ingest(DshLog().exchange("Other"))
+    app.ingest(DshLog(cwd="/moved").exchange("One").exchange("Two"))
     assert "rewritten" in app.json("/api/sessions/s1/events", 409, **place)["error"]

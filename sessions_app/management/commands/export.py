@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 
 from sessions_app.exports import FORMATS, export
 from sessions_app.exports.wording import masking_note
+from sessions_app.lib.escapes import printable
 from sessions_app.management.base import StoreCommand
 from sessions_app.queries.sessions import find_session
 
@@ -35,7 +36,7 @@ class Command(StoreCommand):
             if output == "-":
                 text = io.TextIOWrapper(exported.file, encoding="utf-8", newline="")
                 while chunk := text.read(1 << 16):
-                    self.stdout.write(chunk, ending="")
+                    self.stdout.write(printable(chunk) if self.stdout.isatty() else chunk, ending="")
                 return
             with Path(output).expanduser().open("wb") as file:
                 shutil.copyfileobj(exported.file, file)

@@ -1,4 +1,6 @@
 import errno
+import socket
+import sys
 import webbrowser
 from argparse import ArgumentParser
 from threading import Thread
@@ -9,7 +11,7 @@ from django.core.management.base import CommandError
 from django.core.servers.basehttp import get_internal_wsgi_application
 from waitress.server import create_server
 
-from dshviz.access import access_settings_error, is_loopback
+from dshviz.access import access_settings_error, is_loopback, link_with_key
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ImportReport
 from sessions_app.ingest.watch import BackgroundImport
@@ -17,6 +19,7 @@ from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand
 
 DEFAULT_PORT = 8765
+MAX_PORT = 65535
 # A server on one of these hosts listens on every address. The browser opens the loopback address for it.
 LOOPBACK_BY_WILDCARD_HOST = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 MIN_TOKEN_LENGTH = 16
@@ -45,9 +48,10 @@ class Command(StoreCommand):
             if message := import_messages.first_import_message(followed_folders()):
                 self.stdout.write(message)
             importer.start()
-        self.stdout.write(f"dshviz is at {url}  (Ctrl-C stops it)")
+        self.stdout.write(f"dshviz is at {link_with_key(url)}  (Ctrl-C stops it)")
         self.stdout.flush()
         if not no_browser:
+            # The key is left out, because other users can read a program's arguments.
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         try:
             server.run()
@@ -74,8 +78,7 @@ class Command(StoreCommand):
         try:
             return create_server(
                 get_internal_wsgi_application(),
-                host=host,
-                port=DEFAULT_PORT if port is None else port,
+                sockets=_bind(host, DEFAULT_PORT if port is None else port),
                 threads=8,
                 max_request_body_size=4 << 20,  # waitress reads the body before the token is checked
                 # The access middleware must see a proxy's headers, which waitress would remove.
@@ -93,6 +96,24 @@ class Command(StoreCommand):
             for line in (import_messages.counts_line(report), *import_messages.problem_lines(report)):
                 self.stdout.write(line)
             self.stdout.flush()
+
+
+def _bind(host: str, port: int) -> list[socket.socket]:
+    """Bind each address of the host. Waitress would do it in a way that lets two servers share a port on Windows."""
+    if not 0 <= port <= MAX_PORT:
+        raise ValueError(f"a port is a number from 0 to {MAX_PORT}")
+    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    sockets = []
+    for family, address in dict.fromkeys((family, address) for family, _, _, _, address in found):
+        sockets.append(socket.socket(family))
+        if sys.platform == "win32":
+            sockets[-1].setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+        else:
+            sockets[-1].setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if family == socket.AF_INET6:
+            sockets[-1].setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+        sockets[-1].bind(address)
+    return sockets
 
 
 def _host_for_url(host: str) -> str:

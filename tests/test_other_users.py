@@ -1,0 +1,93 @@
+"""Without a token, only the store's owner is served freely. Other users of the machine need the key."""
+
+import os
+import socket
+import subprocess
+import sys
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from django.core.management import CommandError
+from django.test import Client
+
+from dshviz import credentials
+from dshviz.socket_owner import Connection, is_from_owner, is_from_this_user
+from sessions_app.demo.builder import DshLog
+
+NOBODY = 65534
+SERVERS = {"serve": ("serve", "--no-browser", "--port={port}"), "runserver": ("runserver", "--noreload", "{port}")}
+# It changes its user after Python has loaded, because that user may not be able to read this Python.
+FETCH_AS_NOBODY = f"""
+import encodings.idna, http.client, os, sys
+os.setuid({NOBODY})
+connection = http.client.HTTPConnection(sys.argv[1])
+connection.request("GET", sys.argv[2])
+print(connection.getresponse().status)
+"""
+
+
+@pytest.fixture
+def stranger(app):
+    """A browser whose connection cannot be traced to a user."""
+    app.ingest(DshLog().exchange("secret plans"))
+    return Client(headers={"host": "localhost", "Accept": "text/html"}, **{"dshviz.from_network": True})
+
+
+@pytest.fixture
+def connection():
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()) as client:
+        yield Connection(*client.getsockname(), server.getsockname()[1])
+
+
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="only root can act as another user")
+@pytest.mark.parametrize("command", SERVERS.values(), ids=SERVERS)
+def test_another_account_needs_the_key_and_the_owner_does_not(app, stranger, command):
+    def status_for_nobody(path):
+        arguments = [sys.executable, "-c", FETCH_AS_NOBODY, url.removeprefix("http://"), path]
+        return int(subprocess.check_output(arguments))
+
+    with app.server(*command) as url:
+        assert b"secret plans" in build_opener(ProxyHandler({})).open(url).read()
+        paths = ["/api/sessions", "/stats", f"/api/sessions?key={credentials.secret()}", "/api/sessions?key=wrong"]
+        assert list(map(status_for_nobody, paths)) == [401, 401, 200, 401]
+
+
+def test_a_connection_of_this_user_is_recognised(app, connection):
+    assert is_from_owner(connection, app.data) and is_from_this_user(connection)
+
+
+def test_a_connection_that_the_system_does_not_know_has_no_owner(app, connection):
+    unknown = connection._replace(client_host="127.0.0.2")
+    assert not is_from_owner(unknown, app.data) and not is_from_this_user(unknown)
+
+
+def test_a_stranger_is_asked_for_the_key(stranger):
+    response = stranger.get("/")
+    assert (response.status_code, "another user" in response.text, "secret" in response.text) == (401, True, False)
+
+
+def test_the_browser_keeps_the_key_and_drops_it_from_the_address(stranger):
+    assert stranger.get("/s/s1/", {"e": "n3", "key": credentials.secret()}).url == "/s/s1/?e=n3"
+    assert "secret plans" in stranger.get("/").text
+
+
+def test_the_key_can_be_typed_into_the_form(stranger):
+    stranger.post("/login/", {"token": credentials.secret()})
+    assert "secret plans" in stranger.get("/").text
+
+
+def test_the_key_does_not_allow_pulling(stranger):
+    bearer = {"Authorization": f"Bearer {credentials.secret()}"}
+    assert [stranger.get(path, headers=bearer).status_code for path in ("/", "/peer/v1/sessions")] == [200, 403]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_only_the_owner_can_read_the_key(app):
+    key = credentials.secret()
+    file = app.data / "access-key"
+    assert (file.read_text(), file.stat().st_mode & 0o777) == (key, 0o600)
+
+
+def test_a_second_server_cannot_take_a_port_that_is_in_use(app):
+    with app.server() as url, pytest.raises(CommandError, match="Cannot listen"):
+        app.run("serve", "--no-browser", "--no-watch", "--port", url.rpartition(":")[2])
