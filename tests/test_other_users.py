@@ -6,6 +6,7 @@ import subprocess
 import sys
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
 import pytest
 from django.core.management import CommandError
 from django.test import Client
@@ -53,6 +54,8 @@ def test_another_account_needs_the_key_and_the_owner_does_not(app, stranger, com
 
 
 def test_a_connection_of_this_user_is_recognised(app, connection):
+    if not any(socket.pid for socket in psutil.net_connections("tcp")):
+        pytest.skip("this system, like Wine, does not say which process holds a socket")
     assert is_from_owner(connection, app.data) and is_from_this_user(connection)
 
 

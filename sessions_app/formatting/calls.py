@@ -7,8 +7,8 @@ from django.utils.translation import gettext, ngettext
 
 from sessions_app.analysis import outputs
 from sessions_app.analysis.audit.commands import could_run_check
-from sessions_app.analysis.audit.matching import describing_rule, filled, main_commands
-from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.audit.matching import describing_rule, fill_in_groups, main_commands
+from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.db.rules import BUILT_IN_BY_KEY
 from sessions_app.formatting import labels
 from sessions_app.formatting.markup import first_line
@@ -38,12 +38,12 @@ def sentence(call: ToolCall, cwd: str, rules: Rulebook) -> CallDescription:
 
 def _verb_for(call: ToolCall, rules: Rulebook) -> str:
     """Return the text of the summary rule that matches the call, or else the verb for its kind of tool."""
-    described = describing_rule(rules, Sort.SUMMARY, call) if call.status == CallStatus.OK else None
+    described = describing_rule(rules, RuleType.SUMMARY, call) if call.status == CallStatus.OK else None
     if described:
         rule, match = described
         # A built-in rule would describe `cat > file` as reading, although it writes.
         if rule.custom or not call.writes_files:
-            return filled(rule_text(rule), match)
+            return fill_in_groups(rule_text(rule), match)
     is_failed_command = call.kind == ToolKind.SHELL and call.status == CallStatus.ERROR
     has_run = call.status in (CallStatus.OK, CallStatus.NONZERO) or is_failed_command
     verbs = labels.done_verbs() if has_run else labels.attempt_verbs()

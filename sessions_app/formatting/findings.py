@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from sessions_app.analysis.audit.kinds import Check, FindingKind, Objection, Verification
-from sessions_app.analysis.audit.rules import Sort
+from sessions_app.analysis.audit.rules import RuleType
 from sessions_app.db.rules import all_rules
 from sessions_app.formatting import numbers
 from sessions_app.formatting.calls import rule_text
@@ -70,7 +70,7 @@ def _rule_title(finding: Finding) -> str:
         return _("A rule that has been deleted")
     if finding.count is None:
         return rule_text(rule)
-    if rule.sort == Sort.LARGE:
+    if rule.sort == RuleType.LARGE:
         amount = _("%(count)s characters") % {"count": numbers.count(finding.count)}
     else:
         amount = ngettext("%(num)s time", "%(num)s times", finding.count) % {"num": finding.count}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from sessions_app.analysis.audit.matching import describing_rule, main_lines, risky_commands, telling_line
-from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.audit.matching import describing_rule, first_matching_line, main_lines, risky_commands
+from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.models import Session, ToolCall
 from sessions_app.queries.events import texts_by_id
 from sessions_app.transcript import CallStatus
@@ -65,19 +65,19 @@ def _latest_calls() -> Iterator[tuple[Session, ToolCall]]:
 
 def _matched_line(book: Rulebook, rule: Rule, call: ToolCall) -> str:
     """Return the line of the call's command or output that the rule matches, or "" if it does not match."""
-    rule_type = Sort(rule.sort)
-    if rule_type == Sort.COMMAND:
+    rule_type = RuleType(rule.sort)
+    if rule_type == RuleType.COMMAND:
         return next((line for _rule, line in risky_commands(book, call)), "")
     if call.status != CallStatus.OK or not book.for_tool(rule_type, call.kind, call.name):
         return ""
-    if rule_type != Sort.OUTPUT:
+    if rule_type != RuleType.OUTPUT:
         if not describing_rule(book, rule_type, call):
             return ""
         return main_lines(call)[0] or call.name
     if call.output_size > MAX_OUTPUT_SIZE:
         return ""
     output = texts_by_id([call.result_id]).get(call.result_id, "")
-    line = telling_line(book, rule, output)
-    if line and any(book.excepts(rule, command) for command in main_lines(call)):
+    line = first_matching_line(book, rule, output)
+    if line and any(book.is_excluded(rule, command) for command in main_lines(call)):
         return ""
     return line

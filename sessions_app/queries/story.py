@@ -8,7 +8,7 @@ from operator import itemgetter
 from django.db.models import Q, Sum
 
 from sessions_app.analysis.audit.matching import describing_rule
-from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import (
     MAX_EVENT_NUMBER,
@@ -241,7 +241,7 @@ def _folding_rule(row: StoryRow, rules: Rulebook) -> Rule | None:
     call = row.call
     if not call or call.status != CallStatus.OK or call.parent_id or call.writes_files or row.runs:
         return None
-    match = describing_rule(rules, Sort.FOLD, call)
+    match = describing_rule(rules, RuleType.FOLD, call)
     return match[0] if match else None
 
 

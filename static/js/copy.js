@@ -1,5 +1,5 @@
 // Copy buttons and the clipboard.
-import { $, $$, on, onNewContent, fetchLoggedIn } from "./dom.js";
+import { $, $$, fetchLoggedIn, on, onNewContent } from "./dom.js";
 
 let toastTimer;
 

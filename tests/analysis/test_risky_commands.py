@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 from sessions_app.analysis.audit.builtin_rules import BUILT_IN
-from sessions_app.analysis.audit.matching import risky_commands, telling_line
-from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.audit.matching import first_matching_line, risky_commands
+from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.transcript import ToolCall
 from tests.analysis.tables import table
 
@@ -213,7 +213,7 @@ def findings(script, rules=BUILT_IN):
 
 
 def own_rule(pattern, unless=""):
-    return Rule("own", Sort.COMMAND, "Mine", pattern=pattern, unless=unless, custom=True)
+    return Rule("own", RuleType.COMMAND, "Mine", pattern=pattern, unless=unless, custom=True)
 
 
 @pytest.mark.parametrize(("script", "rule"), DESTRUCTIVE)
@@ -245,7 +245,7 @@ def test_an_exception_holds_for_every_form_of_a_command():
 
 @pytest.mark.parametrize(("output", "label"), OUTPUTS)
 def test_error_lines_are_told_from_talk_of_errors(output, label):
-    found = telling_line(Rulebook([]), RULES["error-words"], f"start\n{output}\nend")
+    found = first_matching_line(Rulebook([]), RULES["error-words"], f"start\n{output}\nend")
     assert found == (output.strip() if label else "")
 
 

@@ -37,11 +37,11 @@ def test_an_event_comes_with_its_line(library):
 
 
 def test_events_are_followed_until_the_log_is_rewritten(app):
-    log = DshLog().exchange("One")
+    log = DshLog().exchange("One").title("Old")
     app.ingest(log)
     first = app.json("/api/sessions/s1/events")
     place = {"after": first["items"][-1]["event"], "snapshot": first["snapshot"]}
     app.ingest(log.exchange("Two"))
     assert [event["text"] for event in app.of("s1", "events", kind="prompt", **place)] == ["Two"]
-    app.ingest(DshLog(cwd="/moved").exchange("One").exchange("Two"))
+    app.ingest(DshLog().exchange("One").title("New").exchange("Two"))
     assert "rewritten" in app.json("/api/sessions/s1/events", 409, **place)["error"]

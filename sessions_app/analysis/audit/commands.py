@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.audit.languages import CHECK_OF_TOOL
 from sessions_app.analysis.audit.tasks import Task, script_named, task_named
-from sessions_app.analysis.shell.launchers import after_options, bare_name, launched
+from sessions_app.analysis.shell.launchers import after_options, bare_name, without_launchers
 from sessions_app.analysis.shell.parsing import Command
 
 MAX_WORDS = 60
@@ -216,7 +216,7 @@ def _package_manager_checks(words: list[str]) -> list[CheckCommand]:
         return _script_checks(rest)
     if rest[0] in CHECK_OF_TOOL and rest[0] != "build":
         return _checks_of_words(rest)
-    return _task_checks(rest[:1], rest[1:]) or _checks_of_words(launched(rest))
+    return _task_checks(rest[:1], rest[1:]) or _checks_of_words(without_launchers(rest))
 
 
 def _task_runner_checks(words: list[str]) -> list[CheckCommand]:

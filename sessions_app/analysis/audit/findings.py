@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from sessions_app.analysis.audit.kinds import FindingKind
-from sessions_app.analysis.audit.matching import Call, main_lines, risky_commands, telling_line
+from sessions_app.analysis.audit.matching import Call, first_matching_line, main_lines, risky_commands
 from sessions_app.analysis.audit.records import Finding
-from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.analysis.audit.runs import Ending, runs_of
 from sessions_app.transcript import CallStatus, ToolKind
 
 MAX_DETAIL = 300
 
 
-def rules_for(book: Rulebook, sort: Sort, call: Call) -> list[Rule]:
+def rules_for(book: Rulebook, sort: RuleType, call: Call) -> list[Rule]:
     """Return the rules of one sort for this call's tool, without those whose `unless` pattern matches the call."""
     rules = book.for_tool(sort, call.kind, call.name)
     return [rule for rule in rules if not _is_exempt(book, rule, call)]
@@ -27,13 +27,13 @@ def command_findings(book: Rulebook, call: Call, call_id: int) -> Iterator[Findi
 def output_findings(book: Rulebook, call: Call, call_id: int, result_id: int, ending: Ending) -> Iterator[Finding]:
     """Yield a risk for very large output, and for error words in the output of a call that succeeded."""
     size = len(ending.output)
-    for rule in book.for_tool(Sort.LARGE, call.kind, call.name):
+    for rule in book.for_tool(RuleType.LARGE, call.kind, call.name):
         if size >= (rule.threshold or 1) and not _is_exempt(book, rule, call):
             yield Finding(FindingKind.RISK, result_id, call_id, rule.key, count=size)
     if ending.status != CallStatus.OK:
         return
-    for rule in book.for_tool(Sort.OUTPUT, call.kind, call.name):
-        line = "" if _is_exempt(book, rule, call) else telling_line(book, rule, ending.output)
+    for rule in book.for_tool(RuleType.OUTPUT, call.kind, call.name):
+        line = "" if _is_exempt(book, rule, call) else first_matching_line(book, rule, ending.output)
         # A check's errors are told by its verdict, and tests that pass often print the errors that they provoke.
         if line and (rule.custom or not _runs_a_check(call, ending)):
             yield Finding(FindingKind.RISK, result_id, call_id, rule.key, line[:MAX_DETAIL])
@@ -45,7 +45,7 @@ def skipped_rules(book: Rulebook, event_id: int) -> list[Finding]:
 
 
 def _is_exempt(book: Rulebook, rule: Rule, call: Call) -> bool:
-    return bool(rule.unless) and any(book.excepts(rule, line) for line in main_lines(call))
+    return bool(rule.unless) and any(book.is_excluded(rule, line) for line in main_lines(call))
 
 
 def _runs_a_check(call: Call, ending: Ending) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from sessions_app.analysis.audit.builtin_rules import BUILT_IN_PATTERNS
 from sessions_app.analysis.audit.routine import IS_ROUTINE
 from sessions_app.analysis.audit.routine.databases import SQL_CLIENTS
-from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort
+from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.analysis.shell.nested import reads_script_from_stdin
 from sessions_app.analysis.shell.parsing import Command, commands
 from sessions_app.analysis.shell.verbs import verb_first
@@ -45,7 +45,7 @@ def main_lines(call: Call) -> list[str]:
     return [call.subject[:MAX_LINE_LENGTH]]
 
 
-def describing_rule(book: Rulebook, sort: Sort, call: Call) -> tuple[Rule, Any] | None:
+def describing_rule(book: Rulebook, sort: RuleType, call: Call) -> tuple[Rule, Any] | None:
     """Return the first rule that matches every main line of the call, with its match in the first line, or None."""
     rules = book.for_tool(sort, call.kind, call.name)
     lines = main_lines(call) if rules else []
@@ -58,7 +58,7 @@ def describing_rule(book: Rulebook, sort: Sort, call: Call) -> tuple[Rule, Any] 
     return None
 
 
-def filled(text: str, found: Any) -> str:
+def fill_in_groups(text: str, found: Any) -> str:
     """Return the text with `{1}`, `{2}` and so on replaced by the groups of the match `found`."""
     groups = dict(enumerate(found.groups(""), 1))
     return re.sub(r"\{(\d)\}", lambda place: groups.get(int(place[1]), place[0])[:120], text)
@@ -91,7 +91,7 @@ def leaves_out_routine(rule: Rule) -> bool:
 
 def risky_commands(book: Rulebook, call: Call) -> list[tuple[Rule, str]]:
     """Return each command rule that the call matches, with the first line that matches it."""
-    rules = book.for_tool(Sort.COMMAND, call.kind, call.name)
+    rules = book.for_tool(RuleType.COMMAND, call.kind, call.name)
     if not rules or call.kind != ToolKind.SHELL:
         return [(rule, call.subject) for rule in rules if book.match(rule, call.subject[:MAX_LINE_LENGTH])]
     script = [command for command in commands(call.subject) if command.words]
@@ -111,14 +111,14 @@ def _risky_line(book: Rulebook, rule: Rule, script: list[Command], lines: list[l
                 continue
             earlier = script[max(at - MAX_EARLIER_COMMANDS, 0) : at]
             is_routine = leaves_out_routine(rule) and IS_ROUTINE[rule.key](script[at], earlier)
-            if is_routine or any(book.excepts(rule, other) for other in forms):
+            if is_routine or any(book.is_excluded(rule, other) for other in forms):
                 break
             # A shortened form would hide which repository or cluster was meant.
             return form if len(form) > len(forms[0]) else script[at].quoted
     return ""
 
 
-def telling_line(book: Rulebook, rule: Rule, output: str) -> str:
+def first_matching_line(book: Rulebook, rule: Rule, output: str) -> str:
     """Return the first line of the output that matches the rule, or "". Of long output, only both ends are read."""
     if len(output) > 2 * OUTPUT_END_LENGTH:
         output = f"{output[:OUTPUT_END_LENGTH]}\n{output[-OUTPUT_END_LENGTH:]}"

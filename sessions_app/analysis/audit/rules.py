@@ -17,7 +17,7 @@ MAX_SAVED_SECONDS = 0.25
 MAX_REPEATS = 100_000
 
 
-class Sort(StrEnum):
+class RuleType(StrEnum):
     SUMMARY = "summary"
     FOLD = "fold"
     COMMAND = "command"
@@ -65,7 +65,7 @@ class Rulebook:
         self._saved_seconds: dict[str, float] = {}
         self._for_tool: dict[tuple[str, str, str], list[Rule]] = {}
 
-    def for_tool(self, sort: Sort, kind: str, name: str) -> list[Rule]:
+    def for_tool(self, sort: RuleType, kind: str, name: str) -> list[Rule]:
         """Return the enabled rules of one sort that apply to a tool with this kind or name."""
         if (sort, kind, name) not in self._for_tool:
             of_sort = [rule for rule in self.rules if rule.sort == sort]
@@ -83,9 +83,9 @@ class Rulebook:
     def match(self, rule: Rule, text: str) -> Any:
         """Return the first match of the rule's pattern anywhere in the text, or None if its `unless` matches too."""
         found = self.search(rule, text)
-        return None if not found or self.excepts(rule, text) else found
+        return None if not found or self.is_excluded(rule, text) else found
 
-    def excepts(self, rule: Rule, text: str) -> bool:
+    def is_excluded(self, rule: Rule, text: str) -> bool:
         """Return whether the rule must ignore the text, because its `unless` matches or the rule was too slow."""
         return bool(rule.unless and self._find_in_time(rule, rule.unless, text)) or rule in self.slow
 

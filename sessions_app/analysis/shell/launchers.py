@@ -56,7 +56,7 @@ def bare_name(program: str) -> str:
     return "python" if re.fullmatch(r"python[\d.]*|py|pypy3?", name) else name
 
 
-def launched(words: list[str]) -> list[str]:
+def without_launchers(words: list[str]) -> list[str]:
     """Return the command without its launchers and the program's folder: `sudo uv run pytest -q` is `pytest -q`."""
     if not words:
         return words

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sessions_app.analysis.shell.bash import parse_bash
 from sessions_app.analysis.shell.dialects import parser_for
-from sessions_app.analysis.shell.launchers import SHELLS, after_options, inner_script, launched
+from sessions_app.analysis.shell.launchers import SHELLS, after_options, inner_script, without_launchers
 from sessions_app.analysis.shell.statements import Statement
 from sessions_app.analysis.shell.verbs import verb_first
 from sessions_app.analysis.shell.windows import parse_cmd, parse_powershell
@@ -95,7 +95,7 @@ def _docker(arguments: list[str], stdin: str) -> Nested | None:
 
     This is for options before the verb, as in `docker compose -f a.yml exec`, which `launched` does not read.
     """
-    words = launched(verb_first(("docker", *arguments)))
+    words = without_launchers(verb_first(("docker", *arguments)))
     return None if words[0] == "docker" else Nested([Statement(words=words, stdin=stdin)])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sessions_app.analysis.shell.dialects import parser_for
 from sessions_app.analysis.shell.environment import Environment
-from sessions_app.analysis.shell.launchers import launched
+from sessions_app.analysis.shell.launchers import without_launchers
 from sessions_app.analysis.shell.nested import nested_in, shell_script
 from sessions_app.analysis.shell.statements import Body, Joint, Statement, split_at
 
@@ -101,7 +101,7 @@ class _Walk:
             )
             self.statement(statement, place, environment)
             if statement is not statements[-1]:
-                words = environment.expand(launched(statement.words) or [statement.stdin])
+                words = environment.expand(without_launchers(statement.words) or [statement.stdin])
                 piped_text = _printed(words, place.stdin) if statement.words else words[0]
                 upstream = (*upstream, tuple(words))[-MAX_UPSTREAM:]
 
@@ -112,7 +112,7 @@ class _Walk:
         for name, values in statement.variables.items():
             environment.assign(name, values)
         count = len(self.found)
-        words = launched(statement.words)
+        words = without_launchers(statement.words)
         if words:
             self.command(words, place, environment)
         if statement.body:

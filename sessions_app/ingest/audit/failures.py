@@ -7,7 +7,7 @@ from sessions_app.analysis.audit.findings import rules_for
 from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.analysis.audit.matching import main_commands
 from sessions_app.analysis.audit.records import Finding
-from sessions_app.analysis.audit.rules import Rulebook, Sort
+from sessions_app.analysis.audit.rules import Rulebook, RuleType
 from sessions_app.analysis.audit.signs import NOT_INSTALLED_CODES
 from sessions_app.db.sqlite import audit
 from sessions_app.db.sqlite.audit import UnsuccessfulCall
@@ -29,18 +29,18 @@ def find_call_failures(session: Session, rulebook: Rulebook, check_call_ids: set
     without_result, failed = _group_unsuccessful_calls(session)
     for calls in without_result:
         count = len(calls) if len(calls) > 1 else None
-        for rule in rules_for(rulebook, Sort.NO_RESULT, calls[-1]):
+        for rule in rules_for(rulebook, RuleType.NO_RESULT, calls[-1]):
             yield _make_finding(calls[-1], rule.key, count)
     for calls in failed:
         last = calls[-1]
         if len(calls) > 1:
-            for rule in rules_for(rulebook, Sort.REPEATED, last):
+            for rule in rules_for(rulebook, RuleType.REPEATED, last):
                 if len(calls) >= (rule.threshold or DEFAULT_REPEAT_THRESHOLD):
                     yield _make_finding(last, rule.key, len(calls))
         if session.is_live or last.id in check_call_ids:
             continue
         if _was_executed(last) and not _has_later_success(session, last):
-            for rule in rules_for(rulebook, Sort.UNRESOLVED, last):
+            for rule in rules_for(rulebook, RuleType.UNRESOLVED, last):
                 yield _make_finding(last, rule.key)
 
 

@@ -6,7 +6,7 @@ from sessions_app.analysis.audit.evidence import Evidence, Proof
 from sessions_app.analysis.audit.judging import Judgement, judge
 from sessions_app.analysis.audit.kinds import Check, FindingKind, Verification, worst
 from sessions_app.analysis.audit.records import UNSUPPORTED_CLAIM, Edit, Finding, ReplyClaim, Run, UnknownProgram
-from sessions_app.analysis.audit.rules import Rulebook, Sort
+from sessions_app.analysis.audit.rules import Rulebook, RuleType
 from sessions_app.db.audit_history import Family, HistoryItem, load_own_history
 from sessions_app.db.sqlite import audit, writer
 from sessions_app.ingest.audit.failures import find_call_failures
@@ -88,7 +88,7 @@ def _unsupported_claim_findings(claims: list[ReplyClaim], judgements: dict[int, 
 def _failed_check_findings(family: Family, evidence: Evidence, rulebook: Rulebook) -> Iterator[Finding]:
     """Yield a finding for each kind of check that is still failing. After the session has ended, it is also a risk."""
     session = family.session
-    rules = [] if session.is_live else rulebook.for_tool(Sort.UNRESOLVED, "shell", "")
+    rules = [] if session.is_live else rulebook.for_tool(RuleType.UNRESOLVED, "shell", "")
     failed = (proof.run for proof in evidence.proofs().values() if proof.run and proof.state == Verification.FAILED)
     # One command can fail as two kinds, such as a build that stops at a type error.
     by_command = {(run.call_id, run.command): run for run in failed}

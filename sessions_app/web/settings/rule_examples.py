@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sessions_app.analysis.audit.matching import command_lines, main_commands
-from sessions_app.analysis.audit.rules import Sort
+from sessions_app.analysis.audit.rules import RuleType
 from sessions_app.analysis.shell.parsing import commands
 
 RISKY_SCRIPT = 'cd shop && sudo rm -r "old logs"\ngit -C web push\npsql shop <<SQL\nDROP TABLE carts;\nSQL'
@@ -18,7 +18,7 @@ class RuleExample(NamedTuple):
 
 
 def example_for(rule_type: str) -> RuleExample:
-    if rule_type == Sort.COMMAND:
+    if rule_type == RuleType.COMMAND:
         lines = [line for command in commands(RISKY_SCRIPT) for line in command_lines(command)]
         return RuleExample(RISKY_SCRIPT, lines)
     return RuleExample(PLAIN_SCRIPT, [command.line for command in main_commands(PLAIN_SCRIPT)])

@@ -7,20 +7,20 @@ from django import forms
 from django.utils.translation import gettext as _
 
 from sessions_app.analysis.audit.matching import leaves_out_routine
-from sessions_app.analysis.audit.rules import Rule, Rulebook, Sort, compiled
+from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType, compiled
 from sessions_app.queries.rule_preview import RulePreview, preview_rule
 from sessions_app.web.settings.rule_examples import example_for
 
 # Every rule also has the fields `text` and `tool`.
 FIELDS_BY_RULE_TYPE = {
-    Sort.SUMMARY: ("pattern", "unless"),
-    Sort.FOLD: ("pattern", "unless", "threshold"),
-    Sort.COMMAND: ("pattern", "unless"),
-    Sort.OUTPUT: ("pattern", "unless"),
-    Sort.LARGE: ("unless", "threshold"),
-    Sort.REPEATED: ("unless", "threshold"),
-    Sort.UNRESOLVED: ("unless",),
-    Sort.NO_RESULT: ("unless",),
+    RuleType.SUMMARY: ("pattern", "unless"),
+    RuleType.FOLD: ("pattern", "unless", "threshold"),
+    RuleType.COMMAND: ("pattern", "unless"),
+    RuleType.OUTPUT: ("pattern", "unless"),
+    RuleType.LARGE: ("unless", "threshold"),
+    RuleType.REPEATED: ("unless", "threshold"),
+    RuleType.UNRESOLVED: ("unless",),
+    RuleType.NO_RESULT: ("unless",),
 }
 PATTERN_FIELDS = ("tool", "pattern", "unless")
 # Most patterns that backtrack badly are slow on a text that repeats the same one or two characters.
@@ -55,8 +55,8 @@ class RuleForm(forms.Form):
         self.rule = rule
         self.example = example_for(rule.sort)
         self.ignores_routine_commands = leaves_out_routine(rule)
-        self.fields["pattern"].required = rule.sort != Sort.FOLD
-        used_fields = ("text", "tool", *FIELDS_BY_RULE_TYPE[Sort(rule.sort)])
+        self.fields["pattern"].required = rule.sort != RuleType.FOLD
+        used_fields = ("text", "tool", *FIELDS_BY_RULE_TYPE[RuleType(rule.sort)])
         self.fields = {name: self.fields[name] for name in used_fields}
 
     def preview(self) -> RulePreview | None:

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from sessions_app.analysis.audit.rules import Rule, Sort
+from sessions_app.analysis.audit.rules import Rule, RuleType
 from sessions_app.db.prices import unpriced_models
 from sessions_app.db.rules import BUILT_IN_BY_KEY, STORED_RULE_FIELDS, all_rules
 from sessions_app.formatting.links import with_query
@@ -22,7 +22,7 @@ from sessions_app.web.settings.rule_form import FIELDS_BY_RULE_TYPE, RuleForm
 
 MAX_UNPRICED_MODELS = 30
 # These rules change only how calls are shown, so the stored findings do not depend on them.
-DISPLAY_RULE_TYPES = (Sort.SUMMARY, Sort.FOLD)
+DISPLAY_RULE_TYPES = (RuleType.SUMMARY, RuleType.FOLD)
 
 
 @require_safe

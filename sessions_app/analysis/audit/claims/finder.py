@@ -22,14 +22,14 @@ from sessions_app.analysis.audit.kinds import Check
 
 MAX_READ = 30_000  # characters outside code blocks; the last ones, since a reply ends with its results
 
-Place = tuple[int, int]  # the number of a line, and of a sentence in it
+SentencePosition = tuple[int, int]  # the number of a line, and of a sentence in it
 
 
 def strongest_claims(reply: str) -> list[Claim]:
     if "`" not in reply and not _has_hint(reply):
         return []
     lines = _last_lines(reply)
-    strongest: dict[Check | None, tuple[Place, Claim]] = {}
+    strongest: dict[Check | None, tuple[SentencePosition, Claim]] = {}
     for place, sentence in _sentences_of(lines, _may_claim):
         for claim in _claims_of(sentence):
             if claim.check not in strongest or _strength(claim) > _strength(strongest[claim.check][1]):
@@ -56,7 +56,7 @@ def _needs_general_claim(general: Claim, checks: set[Check | None]) -> bool:
     return Check.TESTS not in checks and bool(patterns.ALL_PASSED_AND_MORE.search(mask(general.text)))
 
 
-def _admits(claim: Claim, claim_place: Place, admissions: list[tuple[Place, Admission]]) -> bool:
+def _admits(claim: Claim, claim_place: SentencePosition, admissions: list[tuple[SentencePosition, Admission]]) -> bool:
     """A failure that is told before "all tests pass" was fixed since, unless it is said to remain."""
     return any(
         admission.lasting or claim.partial or place >= claim_place
@@ -101,7 +101,9 @@ def _may_claim(text: str, line: Line) -> bool:
     return _has_hint(text) or ("`" in text and bool(_verified_heading(line.heading)))
 
 
-def _sentences_of(lines: list[Line], is_wanted: Callable[[str, Line], bool]) -> Iterator[tuple[Place, Sentence]]:
+def _sentences_of(
+    lines: list[Line], is_wanted: Callable[[str, Line], bool]
+) -> Iterator[tuple[SentencePosition, Sentence]]:
     for line_number, line in enumerate(lines):
         if not is_wanted(line.text.replace("*", ""), line):
             continue

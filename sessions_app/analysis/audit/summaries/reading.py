@@ -9,7 +9,7 @@ from sessions_app.analysis.audit.kinds import Check, Verification
 from sessions_app.analysis.audit.summaries.counting import counts_of
 from sessions_app.analysis.audit.summaries.rows import FAILED, PASSED, UNKNOWN, Role, Sign, Tool
 from sessions_app.analysis.audit.summaries.table import signs_to_try
-from sessions_app.analysis.audit.summaries.text import bare_lines, is_too_long, plain_ends, quotations
+from sessions_app.analysis.audit.summaries.text import bare_lines, ends_without_colours, is_too_long, quotations
 
 MAX_FAILING = 20
 MAX_SHOWN = 200
@@ -45,7 +45,7 @@ class Piece(NamedTuple):
 
 def summaries_in(output: str) -> list[Summary]:
     """One summary for each tool, in the order of the output."""
-    plain = plain_ends(output)
+    plain = ends_without_colours(output)
     candidates = signs_to_try(plain)
     if not candidates:
         return []

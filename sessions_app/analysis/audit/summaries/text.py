@@ -31,7 +31,7 @@ def is_too_long(output: str) -> bool:
     return len(output) > MAX_HEAD + MAX_TAIL
 
 
-def plain_ends(output: str) -> str:
+def ends_without_colours(output: str) -> str:
     """Return the output without colour codes. Of a very long output, the middle is left out."""
     if is_too_long(output):
         head = output[:MAX_HEAD].rpartition("\n")[0]
