@@ -88,6 +88,7 @@ def _packing_sentences() -> Labels:
 def _content_sentences() -> Labels:
     bad_json = _("Its JSON is damaged or incomplete.")
     return {
+        "it is empty": _("It is empty."),
         "JSON is damaged": bad_json,
         "not valid JSON": bad_json,
         "JSONDecodeError": bad_json,
