@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.cache import patch_cache_control
 
 from dshviz import credentials, login
-from dshviz.socket_owner import Connection, is_from_owner
+from dshviz.socket_owner import FROM_NETWORK, SOCKET, is_from_owner
 from sessions_app.db.sqlite.database import store_path
 
 CONTENT_SECURITY_POLICY = (
@@ -83,14 +83,9 @@ def require_token(get_response: View) -> View:
 
 
 def _is_owner(request: HttpRequest) -> bool:
-    """Return whether the request comes from the store's owner. A server that hides the client's port cannot tell."""
-    meta = request.META
-    if not meta.get("dshviz.from_network"):
-        return True
-    if not meta.get("REMOTE_PORT"):
-        return False
-    connection = Connection(meta["REMOTE_ADDR"], int(meta["REMOTE_PORT"]), int(meta["SERVER_PORT"]))
-    return is_from_owner(connection, store_path().parent)
+    """Return whether the request comes from the store's owner. A server that hides its socket cannot tell."""
+    is_made_in_this_process = not request.META.get(FROM_NETWORK)
+    return is_made_in_this_process or is_from_owner(request.META.get(SOCKET), store_path().parent)
 
 
 def _serve_if_logged_in(request: HttpRequest, get_response: View) -> HttpResponse:

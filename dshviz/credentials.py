@@ -14,16 +14,19 @@ from django.conf import settings
 
 from sessions_app.db.sqlite.database import store_path
 
+FREE_GUESSES = 5
 SECONDS_BETWEEN_GUESSES = 1.0
-MAX_WAIT_SECONDS = 3.0
+# A random secret of this length cannot be guessed at any speed. The generated key is this long.
+UNGUESSABLE_LENGTH = 32
 
 _guess_lock = threading.Lock()
-_next_guess_at: dict[str, float] = {}  # by the client's address
+# Each wrong guess counts against its client for a while. This is when a client's last one stops counting.
+_forgiven_at: dict[str, float] = {}
 _ended_logins: set[Path] = set()  # also kept in memory, because the data folder may be read-only
 
 
 class TooManyGuessesError(Exception):
-    """Wrong secrets keep coming from this address, so this one was not checked."""
+    """Wrong secrets keep coming from this client, so it must wait."""
 
 
 def secret() -> str:
@@ -46,28 +49,26 @@ def _open_for_owner(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def is_right_secret(candidate: bytes, address: str) -> bool:
-    """Check a secret. After a wrong one, the next from that address waits a second, whether it is right or not."""
-    deadline = time.monotonic() + MAX_WAIT_SECONDS
-    while True:
-        with _guess_lock:
-            now = time.monotonic()
-            allowed_at = _next_guess_at.get(address, 0)
-            if allowed_at <= now:
-                return _check_guess(candidate, address, now)
-        if allowed_at > deadline:
-            raise TooManyGuessesError
-        time.sleep(allowed_at - now)
+def is_right_secret(candidate: bytes, client: str) -> bool:
+    """Check a secret. After a few wrong ones, a client gets one guess a second, and the others raise an error.
 
-
-def _check_guess(candidate: bytes, address: str, now: float) -> bool:
+    Nothing sleeps here, because a stranger could then keep all of the server's threads busy.
+    """
     # Hashes are compared, so that the time taken does not reveal the secret's length.
-    if compare_digest(sha256(candidate.strip()).digest(), sha256(secret().encode()).digest()):
+    is_right = compare_digest(sha256(candidate.strip()).digest(), sha256(secret().encode()).digest())
+    # Behind a proxy all clients share an address, so a limit on the right secret lets a stranger lock the owner out.
+    if is_right and len(secret()) >= UNGUESSABLE_LENGTH:
         return True
-    for expired in [other for other, allowed_at in _next_guess_at.items() if allowed_at <= now]:
-        del _next_guess_at[expired]
-    _next_guess_at[address] = now + SECONDS_BETWEEN_GUESSES
-    return False
+    with _guess_lock:
+        now = time.monotonic()
+        for forgiven in [other for other, at in _forgiven_at.items() if at <= now]:
+            del _forgiven_at[forgiven]
+        forgiven_at = _forgiven_at.get(client, now)
+        if forgiven_at - now > (FREE_GUESSES - 1) * SECONDS_BETWEEN_GUESSES:
+            raise TooManyGuessesError
+        if not is_right:
+            _forgiven_at[client] = forgiven_at + SECONDS_BETWEEN_GUESSES
+    return is_right
 
 
 def end_login(cookie: str) -> None:

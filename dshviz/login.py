@@ -14,8 +14,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from dshviz import credentials
+from dshviz.socket_owner import SOCKET, is_from_owner
+from sessions_app.db.sqlite.database import store_path
 
 MAX_LOGIN_SECONDS = 30 * 24 * 3600
+# The cookie outlives the login, so that the form can say that the login has ended.
+MAX_COOKIE_SECONDS = 2 * MAX_LOGIN_SECONDS
 KEY_PARAMETER = "key"
 
 
@@ -55,22 +59,21 @@ def set_cookie(request: HttpRequest, response: HttpResponse) -> None:
     """Log the browser in. Each login has its own random value, so that it can be ended alone."""
     secure = request.is_secure() or request.headers.get("Origin", "").startswith("https:")
     value = _signer().sign(secrets.token_urlsafe(12))
-    response.set_cookie(_cookie_name(request), value, MAX_LOGIN_SECONDS, secure=secure, httponly=True, samesite="Lax")
+    response.set_cookie(_cookie_name(request), value, MAX_COOKIE_SECONDS, secure=secure, httponly=True, samesite="Lax")
 
 
 def refuse_guess(request: HttpRequest) -> HttpResponse:
     error = _("There were too many wrong attempts. Try again in a moment.")
     if _accepts_html(request):
         return _render_login_form(request, reverse("sessions"), error, 429)
-    return JsonResponse({"error": error}, status=429, headers={"Retry-After": "3"})
+    return JsonResponse({"error": error}, status=429, headers={"Retry-After": "1"})
 
 
 def ask_for_token(request: HttpRequest) -> HttpResponse:
     """Answer with status 401: the login form for a browser, and JSON for a program."""
     if _accepts_html(request):
         next_url = request.get_full_path() if request.method == "GET" else reverse("sessions")
-        was_logged_in = _cookie_name(request) in request.COOKIES
-        return _render_login_form(request, next_url, _("Your login has ended.") if was_logged_in else "", 401)
+        return _render_login_form(request, next_url, _reason_for_asking(request), 401)
     advice = "Unauthorized. Send the key from the link that dshviz printed, as a Bearer token."
     return JsonResponse(
         {"error": "Unauthorized" if settings.TOKEN else advice}, status=401, headers={"WWW-Authenticate": "Bearer"}
@@ -105,7 +108,8 @@ def log_out(request: HttpRequest) -> HttpResponse:
     if has_valid_cookie(request):
         credentials.end_login(request.COOKIES[_cookie_name(request)])
     response = HttpResponseRedirect(reverse("login"))
-    response.delete_cookie(_cookie_name(request))
+    # An invalid cookie is left, so that other tabs can say that the login has ended.
+    response.set_cookie(_cookie_name(request), "ended", httponly=True, samesite="Lax")
     return response
 
 
@@ -116,8 +120,21 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     return JsonResponse({"error": f"The CSRF check failed: {reason}"}, status=403)
 
 
+def _reason_for_asking(request: HttpRequest) -> str:
+    if KEY_PARAMETER in request.GET and not settings.TOKEN:
+        return _("That is not the key.")
+    return _("Your login has ended.") if _cookie_name(request) in request.COOKIES else ""
+
+
 def _is_right(request: HttpRequest, candidate: bytes) -> bool:
-    return credentials.is_right_secret(candidate, request.META.get("REMOTE_ADDR", ""))
+    """The store's owner has a count of guesses apart from other users, who connect from the same address."""
+    is_direct = "X-Forwarded-For" not in request.headers
+    try:
+        return credentials.is_right_secret(candidate, request.META.get("REMOTE_ADDR", ""))
+    except credentials.TooManyGuessesError:
+        if is_direct and is_from_owner(request.META.get(SOCKET), store_path().parent):
+            return credentials.is_right_secret(candidate, "owner")
+        raise
 
 
 def _signer() -> TimestampSigner:

@@ -6,39 +6,65 @@ from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
+from socket import socket
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
+# The names in a request's environment: whether a server received it, and the socket that the server accepted.
+FROM_NETWORK = "dshviz.from_network"
+SOCKET = "dshviz.socket"
 SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
+
+# Sockets are remembered and not their ports, because another user may get the same port later.
+_sockets_of_owner: WeakSet[socket] = WeakSet()
 _last_client_pid = 0
 
 
+class Endpoint(NamedTuple):
+    address: IPv4Address | IPv6Address
+    port: int
+
+
 class Connection(NamedTuple):
-    client_host: str
-    client_port: int
-    server_port: int
+    client: Endpoint
+    server: Endpoint
 
 
-def is_from_owner(connection: Connection, data_folder: Path) -> bool:
-    """Return False also if it cannot be told who made the connection."""
+def is_from_owner(accepted: socket | None, data_folder: Path) -> bool:
+    """Return False also if it cannot be told who made the connection. The owner's connection is looked up once."""
+    if accepted is None:
+        return False
+    if accepted in _sockets_of_owner:
+        return True
+    try:
+        connection = connection_of(accepted)
+    except OSError:  # the client has gone
+        return False
     if sys.platform == "linux":
-        return user_id_on_linux(connection) in (os.geteuid(), data_folder.stat().st_uid)
-    return is_from_this_user(connection)
+        is_owner = user_id_on_linux(connection) in (os.geteuid(), data_folder.stat().st_uid)
+    else:
+        is_owner = is_from_this_user(connection)
+    if is_owner:
+        _sockets_of_owner.add(accepted)
+    return is_owner
+
+
+def connection_of(accepted: socket) -> Connection:
+    return Connection(_endpoint(accepted.getpeername()), _endpoint(accepted.getsockname()))
 
 
 def user_id_on_linux(connection: Connection) -> int | None:
     """Return the user of the client's socket, from the kernel's table of sockets."""
-    client_port, server_port = f":{connection.client_port:04X} ", f":{connection.server_port:04X}"
-    for table in SOCKET_TABLES:
+    client_port = f":{connection.client.port:04X} "
+    # The tables are read twice, because a reader can miss a row while other sockets are being closed.
+    for table in SOCKET_TABLES * 2:
         with suppress(OSError), table.open(encoding="ascii") as lines:
             for line in lines:
                 if client_port not in line:
                     continue
                 _, local, remote, _, _, _, _, user_id, _, inode, *_ = line.split()
-                is_client = f"{local} ".endswith(client_port) and _table_address(local) == _address(
-                    connection.client_host
-                )
                 # A socket that its program has closed has no inode, and is listed as root's.
-                if is_client and remote.endswith(server_port) and _table_address(remote).is_loopback and inode != "0":
+                if (_table_endpoint(local), _table_endpoint(remote)) == connection and inode != "0":
                     return int(user_id)
     return None
 
@@ -48,11 +74,8 @@ def is_from_this_user(connection: Connection) -> bool:
     import psutil
 
     global _last_client_pid
-    for pid, socket in _open_sockets():
-        is_client = (
-            socket.laddr.port == connection.client_port and socket.raddr and socket.raddr.port == connection.server_port
-        )
-        if pid and is_client and _address(socket.laddr.ip) == _address(connection.client_host):
+    for pid, found in _open_sockets():
+        if pid and found.raddr and (_endpoint(found.laddr), _endpoint(found.raddr)) == connection:
             _last_client_pid = pid
             with suppress(psutil.Error):
                 return bool(psutil.Process(pid).username() == psutil.Process().username())
@@ -64,22 +87,25 @@ def _open_sockets() -> Iterator[tuple[int | None, Any]]:
     import psutil
 
     try:
-        yield from ((socket.pid, socket) for socket in psutil.net_connections("tcp"))
+        yield from ((found.pid, found) for found in psutil.net_connections("tcp"))
     except psutil.AccessDenied:
         # macOS lists only a user's own processes' sockets, one process at a time. The last client is the likeliest.
         for pid in sorted(psutil.pids(), key=lambda pid: (pid != _last_client_pid, -pid)):
             with suppress(psutil.Error):
-                yield from [(pid, socket) for socket in psutil.Process(pid).net_connections("tcp")]
+                yield from [(pid, found) for found in psutil.Process(pid).net_connections("tcp")]
 
 
-def _address(host: str | bytes) -> IPv4Address | IPv6Address:
-    """Return an IPv4 address in one form, whether or not it came through an IPv6 socket."""
+def _endpoint(host_and_port: tuple[Any, ...]) -> Endpoint:
+    """Give an IPv4 address one form, whether or not it came through an IPv6 socket."""
+    host, port, *_ = host_and_port
     address = ip_address(host)
-    return address.ipv4_mapped or address if isinstance(address, IPv6Address) else address
+    if isinstance(address, IPv6Address) and address.ipv4_mapped:
+        return Endpoint(address.ipv4_mapped, port)
+    return Endpoint(address, port)
 
 
-def _table_address(text: str) -> IPv4Address | IPv6Address:
-    """Read an address such as `0100007F:1F90`, which is written as 32-bit numbers in this machine's byte order."""
-    digits = text.partition(":")[0]
+def _table_endpoint(text: str) -> Endpoint:
+    """Read text such as `0100007F:1F90`. The address is written as 32-bit numbers in this machine's byte order."""
+    digits, port = text.split(":")
     numbers = (int(digits[start : start + 8], 16) for start in range(0, len(digits), 8))
-    return _address(b"".join(number.to_bytes(4, sys.byteorder) for number in numbers))
+    return _endpoint((b"".join(number.to_bytes(4, sys.byteorder) for number in numbers), int(port, 16)))

@@ -1,4 +1,5 @@
 import re
+import socket
 import time
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
@@ -9,6 +10,7 @@ from django.test import Client
 
 from dshviz import credentials, login
 from dshviz.access import CONTENT_SECURITY_POLICY
+from dshviz.socket_owner import SOCKET
 from sessions_app.demo.builder import DshLog
 from sessions_app.management.commands import serve
 
@@ -32,6 +34,11 @@ both_servers = pytest.mark.parametrize("command", SERVERS.values(), ids=SERVERS)
 def browser(app):
     app.ingest(DshLog().exchange("secret plans"))
     return Client(enforce_csrf_checks=True, headers={"host": "localhost", **BROWSER})
+
+
+@pytest.fixture(autouse=True)
+def without_earlier_guesses(monkeypatch):
+    monkeypatch.setattr(credentials, "_forgiven_at", {})
 
 
 @pytest.fixture
@@ -146,17 +153,51 @@ def test_a_browser_may_not_keep_pages_that_needed_a_login(browser, with_token):
     assert "no-store" in browser.get("/s/s1/")["Cache-Control"]
 
 
-def test_a_guess_that_follows_a_wrong_one_too_soon_is_not_checked(app, with_token, monkeypatch):
+@pytest.fixture
+def guess(app, with_token, monkeypatch):
+    """Send a token and return the status. Wrong guesses count until the test ends."""
     monkeypatch.setattr(credentials, "SECONDS_BETWEEN_GUESSES", 600)
-    answers = [
-        app.client.get("/", headers=headers, REMOTE_ADDR=address).status_code
-        for headers, address in [
-            ({"Authorization": "Bearer no"}, "192.0.2.99"),
-            (BEARER, "192.0.2.99"),
-            (BEARER, "192.0.2.98"),
-        ]
-    ]
-    assert answers == [401, 429, 200]
+
+    def send(token, **environ):
+        return app.client.get("/api/sessions", headers={"Authorization": f"Bearer {token}"}, **environ).status_code
+
+    return send
+
+
+def use_up_guesses(guess):
+    for _ in range(credentials.FREE_GUESSES):
+        assert guess("no") == 401
+
+
+def test_after_a_few_wrong_guesses_a_right_one_looks_like_a_wrong_one(guess):
+    use_up_guesses(guess)
+    assert (guess("no"), guess(TOKEN)) == (429, 429)
+
+
+def test_wrong_guesses_do_not_hold_up_another_address(guess):
+    use_up_guesses(guess)
+    assert guess(TOKEN, REMOTE_ADDR=OTHER_ADDRESS) == 200
+
+
+def test_wrong_guesses_do_not_lock_out_a_long_token(guess, settings):
+    settings.TOKEN = TOKEN * 2
+    use_up_guesses(guess)
+    assert (guess("no"), guess(settings.TOKEN)) == (429, 200)
+
+
+def test_wrong_guesses_do_not_lock_out_the_owner_on_this_machine(guess):
+    use_up_guesses(guess)
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()):
+        accepted, _ = server.accept()
+        with accepted:
+            assert guess(TOKEN, **{SOCKET: accepted}) == 200
+
+
+def test_a_client_may_guess_again_later(guess, monkeypatch):
+    use_up_guesses(guess)
+    later = time.monotonic() + credentials.SECONDS_BETWEEN_GUESSES
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    assert guess(TOKEN) == 200
 
 
 def test_a_wrong_token_is_reported_and_not_shown_again(browser, with_token):

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from ipaddress import ip_address
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
@@ -11,8 +12,8 @@ import pytest
 from django.core.management import CommandError
 from django.test import Client
 
-from dshviz import credentials
-from dshviz.socket_owner import Connection, is_from_owner, is_from_this_user
+from dshviz import credentials, socket_owner
+from dshviz.socket_owner import FROM_NETWORK, connection_of, is_from_owner, is_from_this_user, user_id_on_linux
 from sessions_app.demo.builder import DshLog
 
 NOBODY = 65534
@@ -31,13 +32,21 @@ print(connection.getresponse().status)
 def stranger(app):
     """A browser whose connection cannot be traced to a user."""
     app.ingest(DshLog().exchange("secret plans"))
-    return Client(headers={"host": "localhost", "Accept": "text/html"}, **{"dshviz.from_network": True})
+    return Client(headers={"host": "localhost", "Accept": "text/html"}, **{FROM_NETWORK: True})
 
 
-@pytest.fixture
-def connection():
-    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()) as client:
-        yield Connection(*client.getsockname(), server.getsockname()[1])
+@pytest.fixture(params=["127.0.0.1", "::1"])
+def accepted(request):
+    """The server's end of a connection that this user has made."""
+    family = socket.AF_INET6 if ":" in request.param else socket.AF_INET
+    try:
+        server = socket.create_server((request.param, 0), family=family)
+    except OSError:
+        pytest.skip("this system has no IPv6")
+    with server, socket.create_connection(server.getsockname()[:2]), server.accept()[0] as accepted:
+        if sys.platform == "win32" and not any(found.pid for found in psutil.net_connections("tcp")):
+            pytest.skip("Wine does not say which process holds a socket")
+        yield accepted
 
 
 @pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="only root can act as another user")
@@ -53,15 +62,26 @@ def test_another_account_needs_the_key_and_the_owner_does_not(app, stranger, com
         assert list(map(status_for_nobody, paths)) == [401, 401, 200, 401]
 
 
-def test_a_connection_of_this_user_is_recognised(app, connection):
-    if not any(socket.pid for socket in psutil.net_connections("tcp")):
-        pytest.skip("this system, like Wine, does not say which process holds a socket")
-    assert is_from_owner(connection, app.data) and is_from_this_user(connection)
+def test_a_connection_of_this_user_is_recognised(app, accepted):
+    assert is_from_owner(accepted, app.data) and is_from_this_user(connection_of(accepted))
 
 
-def test_a_connection_that_the_system_does_not_know_has_no_owner(app, connection):
-    unknown = connection._replace(client_host="127.0.0.2")
-    assert not is_from_owner(unknown, app.data) and not is_from_this_user(unknown)
+def test_a_connection_of_the_owner_is_looked_up_once(app, accepted, monkeypatch):
+    is_from_owner(accepted, app.data)
+    monkeypatch.delattr(socket_owner, "connection_of")
+    assert is_from_owner(accepted, app.data)
+
+
+@pytest.mark.parametrize("end", ["client", "server"])
+def test_the_same_ports_at_another_address_are_another_connection(accepted, end):
+    connection = connection_of(accepted)
+    moved = getattr(connection, end)._replace(address=ip_address("127.0.0.2"))
+    unknown = connection._replace(**{end: moved})
+    assert (user_id_on_linux(unknown), is_from_this_user(unknown)) == (None, False)
+
+
+def test_a_link_with_a_wrong_key_says_so(stranger):
+    assert "not the key" in stranger.get("/", {"key": "wrong"}).text
 
 
 def test_a_stranger_is_asked_for_the_key(stranger):

@@ -37,3 +37,4 @@ def test_back_shows_no_transcript_after_logging_out(page):
 def test_another_tab_goes_to_the_login_form(page):
     log_out(page.context.new_page())
     expect(page.get_by_label("Token")).to_be_visible(timeout=15_000)
+    expect(page.get_by_role("alert")).to_have_text("Your login has ended.")

@@ -7,14 +7,19 @@ from django.core.management.commands import runserver
 from django.core.servers.basehttp import WSGIRequestHandler, WSGIServer
 
 from dshviz.access import access_settings_error, is_loopback, link_with_key
+from dshviz.socket_owner import SOCKET
+from sessions_app.lib.escapes import printable
 from sessions_app.management.upgrade import open_store
 
 
 class RequestHandler(WSGIRequestHandler):
-    """Also gives the client's port, which the access rule needs to find the user who connected."""
-
     def get_environ(self) -> dict[str, Any]:
-        return {**super().get_environ(), "REMOTE_PORT": str(self.client_address[1])}
+        """Add the socket, which the access rule needs to find the user who connected."""
+        return {**super().get_environ(), SOCKET: self.connection}
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Remove control characters, because any client can put them in the request line that is printed."""
+        super().log_message(format, *(printable(part) if isinstance(part, str) else part for part in args))
 
 
 class Server(WSGIServer):
