@@ -12,7 +12,7 @@ from django.db import DatabaseError
 
 from sessions_app.db.sqlite.database import explain_failure
 from sessions_app.ingest.pool import WorkerDiedError
-from sessions_app.lib.escapes import printable
+from sessions_app.lib.escapes import escape_controls_in_json, printable
 from sessions_app.lib.json_values import dump
 from sessions_app.management.upgrade import open_store
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
@@ -33,7 +33,7 @@ class StoreCommand(BaseCommand):
             return super().execute(*args, **options)
         except (AmbiguousSessionError, BadRequestError, NoSuchSessionError) as error:
             if options.get("json"):
-                self.stdout.write(dump({"error": str(error)}))
+                self.stdout.write(escape_controls_in_json(dump({"error": str(error)})))
             advice = ". Give more of the id, or --source." if isinstance(error, AmbiguousSessionError) else ""
             exit_code = 2 if isinstance(error, BadRequestError) else 1
             raise CommandError(printable(f"{error}{advice}"), returncode=exit_code) from error

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from sessions_app.formatting.numbers import file_size
+from sessions_app.lib.escapes import printable
 from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand
 from sessions_app.management.progress import progress_bar
@@ -36,10 +37,10 @@ class Command(StoreCommand):
             pulled = pull(peer, progress=progress)
         if pulled.transferred:
             counts = import_messages.counts_line(pulled.report)
-            self.stdout.write(f"{peer}: {counts} ({file_size(pulled.transferred)} transferred)")
+            self.stdout.write(printable(f"{peer}: {counts} ({file_size(pulled.transferred)} transferred)"))
             self.stdout.flush()
         for line in import_messages.problem_lines(pulled.report):
             self.stderr.write(line)
         if pulled.error:
-            self.stderr.write(f"{peer} ({peer.address}): {pulled.error}")
+            self.stderr.write(printable(f"{peer} ({peer.address}): {pulled.error}"))
         return not pulled.failed
