@@ -8,9 +8,9 @@ from sessions_app.lib.json_values import REPLACEMENT
 TOKEN = re.compile(
     r"""
     //.* | /\*[\s\S]*?(?:\*/|\Z)        # comments
-    | "(?:[^"\\\n]|\\[\s\S])*+"?        # strings, whose end may be missing
-    | '(?:[^'\\\n]|\\[\s\S])*+'?
-    | `(?:[^`\\]|\\[\s\S])*+`?
+    | "(?>[^"\\\n]|\\[\s\S])*+"?        # strings, whose end may be missing
+    | '(?>[^'\\\n]|\\[\s\S])*+'?
+    | `(?>[^`\\]|\\[\s\S])*+`?
     | [\w$]+ | => | \.\.\. | \S
     """,
     re.VERBOSE,

@@ -57,7 +57,7 @@ _ASKS_IN_OWN_WAY = (
 _WATCHES = r"^(?:vue-)?tsc (?:.* )?(?:--watch|-w)\b"
 # Maven and Gradle say that the build succeeded even when they only clean or list something.
 _CHORE = r"-\S+|clean|tasks|projects|wrapper|help\S*|[\w:]{0,40}dependenc\S+|\w+Classpath"
-_ONLY_CHORES = rf"^(?:mvn|gradle)\w*(?: (?:{_CHORE})(?= |$))++$"
+_ONLY_CHORES = rf"^(?:mvn|gradle)\w*(?> (?:{_CHORE})(?= |$))++$"
 NOT_A_RUN = re.compile("|".join((_ASKS_ONLY, _ASKS_IN_OWN_WAY, _WATCHES, _ONLY_CHORES)))
 COMPILES_ONLY = re.compile(
     r"^cargo .* --no-run\b|^go test(?: \S+)* (?:-c|-run[ =](?:\^\$|NONE))(?: |$)| build-for-testing\b"

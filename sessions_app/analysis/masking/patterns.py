@@ -53,12 +53,12 @@ _ANY_PREFIX = "|".join(map(re.escape, KEY_FORMATS))
 # The first part of a key, at the end of a text that was cut.
 KEY_AT_END = re.compile(rf"\b(?:{_ANY_PREFIX})(?=[a-z-]*[A-Z0-9])[\w-]{{4,}}$", re.ASCII)
 
-_KEY_HEADER = r"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]){0,8}+"
+_KEY_HEADER = r"PRIVATE KEY(?: BLOCK)?-----(?>\s|\\[nr]){0,8}+"
 # A line number, a diff's sign or an escape may come before each line.
 _KEY_LINE = r"(?:(?!-----).){0,120}?[A-Za-z0-9+/]{40,}+=*+"
 # The last line is short, and the END marker is missing if the text was cut.
 _LAST_KEY_LINE = r"(?:(?!-----).){0,80}?(?=\s?-----END)|\s[\w+/=]+$"
-PRIVATE_KEY = re.compile(f"{_KEY_HEADER}((?:{_KEY_LINE})++(?:{_LAST_KEY_LINE})?)", re.DOTALL)
+PRIVATE_KEY = re.compile(f"{_KEY_HEADER}((?>{_KEY_LINE})++(?:{_LAST_KEY_LINE})?)", re.DOTALL)
 
 # The last word of a secret's name, by its first letters.
 _SECRET_WORDS = {

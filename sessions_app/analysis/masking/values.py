@@ -32,7 +32,7 @@ CODE = re.compile(
 )
 WORDS = re.compile(
     r"[A-Za-z]+\d{0,3}(?:[_.:/-][A-Za-z]+\d{0,3})+"  # words with separators
-    r"|[A-Z]?[a-z]++\d{0,3}+(?:[A-Z][a-z]{2,}+\d{0,3}+)++"  # camelCase
+    r"|[A-Z]?[a-z]++\d{0,3}+(?>[A-Z][a-z]{2,}+\d{0,3}+)++"  # camelCase
     r"|[A-Za-z][a-z]*\d?"  # one word
 )
 TOKEN_CHARACTERS = re.compile(r"[!#-'*-Z^-z|~]{8,}")  # ASCII without spaces, brackets, backslashes or double quotes

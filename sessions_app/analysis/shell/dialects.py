@@ -26,7 +26,7 @@ _CMD = rf"{_COMMAND_START}(?i:@echo |if (?:not )?exist |cd /d |for /[dfrl] |(?:r
 SIGN = re.compile(
     rf"(?P<bash>{_BASH})|(?P<powershell>{_POWERSHELL})|(?P<cmd>{_CMD})"
     r"|(?P<windows_path>(?<![^\s=])(?:\.{1,2}|[A-Za-z]:|[\w.-]{1,80})\\[\w.])"
-    r"""|'[^']*+'?|"(?:[^"\\]|\\[\s\S])*+"?|(?<!\S)#.*""",  # quoted text and comments show nothing
+    r"""|'[^']*+'?|"(?>[^"\\]|\\[\s\S])*+"?|(?<!\S)#.*""",  # quoted text and comments show nothing
     re.M,
 )
 PARSERS: dict[str | None, Parse] = {"bash": parse_bash, "powershell": parse_powershell, "cmd": parse_cmd}

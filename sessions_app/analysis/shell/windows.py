@@ -12,14 +12,14 @@ POWERSHELL_TOKEN = re.compile(
     "|".join((
         r"(?P<space>[^\S\n]+|`\r?\n|<\#.*?(?:\#>|\Z)|(?<![^\s;])\#[^\n]*)",  # with comments and continued lines
         r"""@(?P<quote>['"])\r?\n(?P<here_string>.*?)(?:\r?\n(?P=quote)@|\Z)""",
-        r"'(?P<literal>(?:[^']|'')*+)'?",
-        r'"(?P<string>(?:[^"`]|`.|"")*+)"?',
+        r"'(?P<literal>(?>[^']|'')*+)'?",
+        r'"(?P<string>(?>[^"`]|`.|"")*+)"?',
         r"(?P<joint>&&|\|\||[|;\n])",
         _REDIRECT,
         r"(?P<open>[$@]?\(|@?\{)",
         r"(?P<close>[)}])",
         r"(?P<comma>,)",
-        r"""(?P<text>(?:\$\{[^{}\n]*\}|`[^\r\n]|[^\s'"`|;&(){},>$@]|[$@](?![({'"]))++|.)""",
+        r"""(?P<text>(?>\$\{[^{}\n]*\}|`[^\r\n]|[^\s'"`|;&(){},>$@]|[$@](?![({'"]))++|.)""",
     )),
     re.S,
 )  # fmt: skip
@@ -31,7 +31,7 @@ CMD_TOKEN = re.compile(
         _REDIRECT,
         r"(?P<open>\()",
         r"(?P<close>\))",
-        r'(?P<text>(?:\^.|[^\s"|&()>])++|.)',
+        r'(?P<text>(?>\^.|[^\s"|&()>])++|.)',
     )),
     re.S,
 )  # fmt: skip

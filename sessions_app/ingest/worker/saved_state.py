@@ -5,6 +5,7 @@ import io
 import pickle
 import socket
 import sys
+from enum import Enum
 from typing import Any
 
 from sessions_app.db.derivation import PACKAGE_DIR, derivation_version
@@ -16,10 +17,12 @@ ALLOWED_MODULES = ("sessions_app.agents.", "sessions_app.recorder.", "sessions_a
 
 def dump_state(feeder: LineFeeder) -> bytes:
     """Return the feeder and its reader, pickled and compressed. The result is empty if they cannot be pickled."""
+    pickled = io.BytesIO()
     try:
-        return _installation_tag() + compress(pickle.dumps(feeder, pickle.HIGHEST_PROTOCOL))
+        _Pickler(pickled, pickle.HIGHEST_PROTOCOL).dump(feeder)
     except RecursionError:  # the reader holds a deeply nested value, so the next import starts at the first line
         return b""
+    return _installation_tag() + compress(pickled.getvalue())
 
 
 def load_state(state: bytes, version: str) -> LineFeeder | None:
@@ -38,6 +41,12 @@ def _installation_tag() -> bytes:
     """Return the bytes that begin each state that this code saves here. Any other state is never unpickled."""
     installation = (derivation_version(), sys.version, PACKAGE_DIR, socket.gethostname())
     return hashlib.sha256(ascii(installation).encode()).digest()[:8]
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Save an enum by its value. Early Python 3.11 saves a call of `getattr`, which is not safe to load."""
+        return (type(value), (value.value,)) if isinstance(value, Enum) else NotImplemented
 
 
 class _SafeUnpickler(pickle.Unpickler):

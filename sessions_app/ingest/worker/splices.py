@@ -11,7 +11,7 @@ from sessions_app.transcript import Json
 BLANKS = re.compile(r"[\s\ufeff]*")
 BETWEEN_NULS = re.compile(rb"[^\0]+")
 # In reversed text, an escaped quote is followed by its backslash.
-REVERSED_STRING = r'"(?:[^"]++|"(?=\\))*+"'
+REVERSED_STRING = r'"(?>[^"]++|"(?=\\))*+"'
 REVERSED_TOKEN = re.compile(rf'{REVERSED_STRING}|[{{}}"]')
 DECODER = json.JSONDecoder(strict=False)
 

@@ -67,7 +67,7 @@ VERDICT = _compile(rf"""{_WORD_START}(?:
 PASSED = _compile(ANY.passed)
 # The words between a subject and its verdict. `*+` never backtracks, which keeps a long line fast.
 LINKS_AT_END = _compile(rf"""
-    (?:{ANY.link}|{_BRACKETS}|{_SEPARATOR}|[\s=🎉🟢]|{_TICK}|\b\d+\s?(?:/|of)\s?\d+|\b100%|{NUMBER}
+    (?>{ANY.link}|{_BRACKETS}|{_SEPARATOR}|[\s=🎉🟢]|{_TICK}|\b\d+\s?(?:/|of)\s?\d+|\b100%|{NUMBER}
         |\b(?:two|three|four|five|six|seven|eight|nine|ten)\b)*+$
 """)
 TESTS_COUNTED_NEXT = _compile(rf"[\s,，(（]*+{_SEPARATOR}?\s?共?\s?\d[\d,/]*+\s?[个项条]?\s?{ANY.tests}")

@@ -22,7 +22,7 @@ _ANY_PREFIX = "|".join((_GITHUB, _TURBO, _PNPM, _TASK, _COMPOSE, _DOCKER_BUILD, 
 PREFIX = re.compile(rf"\n(?:(?:{_ANY_PREFIX})(?: |$)){{1,3}}", re.M)
 
 _HUNK = r"\n@@ -\d.*(?:\n[-+ \\].*)*"
-_FENCE = r"\n *```.*(?:\n(?! *```).*)*+\n *```"
+_FENCE = r"\n *```.*(?>\n(?! *```).*)*+\n *```"
 QUOTATION = re.compile(f"{_HUNK}|{_FENCE}")
 GITHUB_TIME = re.compile(f"{_GITHUB_TIME} ")
 
