@@ -16,7 +16,7 @@ def is_windows(path: str) -> bool:
 
 
 def without_dots(path: str, cwd: str) -> str:
-    """Return the path with `..` resolved. A path without `..` is returned unchanged."""
+    """Shorten `a/../b` to `b`. The path is not joined to `cwd`, which only tells whether it is a Windows path."""
     if ".." not in path:
         return path
     if is_windows(path) or is_windows(cwd):

@@ -112,7 +112,7 @@ class CodexReader(Reader):
     def record_title(self, logged: str = "") -> None:
         """Record the title from Codex's index, which is the latest, or else the logged one.
 
-        It always records exactly one event, so that naming a session later does not change any event's number.
+        If that adds no event, record an empty note, so that naming a session later changes no event's number.
         """
         events = self.out.head.event_count
         self.out.title(as_text(self.facts.get("title")).strip() or logged)

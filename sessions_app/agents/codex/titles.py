@@ -20,7 +20,10 @@ def usual_home() -> Path:
 
 
 def read_titles(home: Path) -> dict[str, str]:
-    """Return the titles by session id. A title that cannot be read is left out, so the store keeps the one it has."""
+    """Return the titles by session id, from Codex's database and then from its index file, which wins.
+
+    A file that cannot be read is skipped, so the store keeps the titles that it has.
+    """
     titles: dict[str, str] = {}
     for path, read in (
         (_database_folder(home) / "state_5.sqlite", _titles_in_database),
