@@ -1,5 +1,5 @@
 // Filter forms that apply at once, menus, clickable rows and tooltips.
-import { $, $$, announceNewContent, currentUrl, fetchFragment, on } from "./dom.js";
+import { $, $$, announceNewContent, currentUrl, fetchFragment, morph, on } from "./dom.js";
 
 const TYPING_DELAY_MS = 150;
 const PAGING_PARAMS = ["page", "cursor", "at", "until"];
@@ -20,6 +20,8 @@ async function applyFilters(form, { replace = false } = {}) {
   history[replace ? "replaceState" : "pushState"](null, "", url);
   $(form.dataset.filters).replaceWith(fresh);
   announceNewContent(fresh);
+  // The counts in a menu depend on the other filters.
+  for (const part of $$("[data-live]", form)) morph(part, page.getElementById(part.id));
   // A menu's button shows how many of its filters are set.
   const freshButtons = page.querySelectorAll("[data-filters] .menu > summary");
   form.querySelectorAll(".menu > summary").forEach((button, index) => {

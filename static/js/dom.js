@@ -56,7 +56,8 @@ export async function fetchJson(url) {
 export function morph(element, fresh) {
   if (!element || !fresh) return;
   Idiomorph.morph(element, fresh, {
-    ignoreActiveValue: true,
+    // Idiomorph would also skip the options of a menu that has the focus.
+    ignoreActiveValue: !document.activeElement?.matches("select"),
     callbacks: {
       beforeAttributeUpdated: (name) => name !== "open",
       beforeNodeMorphed: (node) => !node.matches?.(".body[data-loaded]"),

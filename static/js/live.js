@@ -29,7 +29,9 @@ function showTitle(element) {
 
 /** Refresh a page that is not a session's, such as the list of sessions. */
 async function refreshPage() {
-  const fresh = await fetchFragment(currentUrl());
+  const url = currentUrl();
+  const fresh = await fetchFragment(url);
+  if (url !== currentUrl()) return refreshPage(); // the user has changed a filter meanwhile
   // When the first sessions arrive, the welcome page must become the list, which also needs its filters.
   if ($("[data-live=all]") && !$("[data-live=all]", fresh)) location.reload();
   morphLiveParts(fresh);
