@@ -33,6 +33,7 @@ ROOT_URLCONF = "dshviz.urls"
 WSGI_APPLICATION = "dshviz.wsgi.application"
 
 INSTALLED_APPS = [
+    "dshviz.workspace",
     "sessions_app",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
@@ -43,7 +44,7 @@ INSTALLED_APPS = [
 ]
 # The admin is read-only and has no accounts, so these apps need no tables.
 MIGRATION_MODULES = {"admin": None, "auth": None, "contenttypes": None}
-DATABASE_ROUTERS = ["sessions_app.db.sqlite.database.OwnTablesOnly"]
+DATABASE_ROUTERS = ["dshviz.workspace.database.WorkspaceRouter", "sessions_app.db.sqlite.database.OwnTablesOnly"]
 SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E410"]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
@@ -99,7 +100,13 @@ DATABASES = {
             "transaction_mode": "IMMEDIATE",
             "init_command": "PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-8000",
         },
-    }
+    },
+    "workspace": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "workspace.sqlite3",
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {"timeout": 30, "transaction_mode": "IMMEDIATE"},
+    },
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -6,6 +6,7 @@ from sessions_app.api.root import api
 
 urlpatterns = [
     path("", include("sessions_app.web.urls")),
+    path("workspace/", include("dshviz.workspace.web.urls")),
     path("login/", login.log_in, name="login"),
     path("logout/", login.log_out, name="logout"),
     path("", include("sessions_app.api.sync")),

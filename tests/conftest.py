@@ -2,7 +2,7 @@ import os
 import shutil
 
 import pytest
-from django.db import connection
+from django.db import connection, connections
 from hypothesis import HealthCheck, settings
 
 from sessions_app.db.sqlite.database import prepare_store, store_path
@@ -41,3 +41,4 @@ def app(empty_store, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(app.home))
     yield app
     disconnect()
+    connections["workspace"].close()

@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 from django.apps import apps
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, connections
 from django.test import Client
 
 from sessions_app.analysis.search_words import words_of
@@ -52,6 +52,8 @@ class App:
         self.data = self.folder / f"data{next(self.stores)}"
         self.data.mkdir()
         connection.settings_dict["NAME"] = self.data / "dshviz.sqlite3"
+        connections["workspace"].close()
+        connections["workspace"].settings_dict["NAME"] = self.data / "workspace.sqlite3"
         self.create_store(self.data / "dshviz.sqlite3")
 
     def write(self, name, content):

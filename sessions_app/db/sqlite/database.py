@@ -74,7 +74,7 @@ def prepare_store(*, back_up: bool = True) -> Path | None:
         db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")
         # This is set first, so that an earlier release also refuses a store whose migration was interrupted.
         db.execute(f"PRAGMA user_version = {store_format.STORE_FORMAT}")
-        call_command("migrate", verbosity=0, skip_checks=True)
+        call_command("migrate", "sessions_app", verbosity=0, skip_checks=True)
         if not applied:
             store_format.mark_rows_current(db)
         return backup

@@ -61,7 +61,7 @@ def mask_reads(masker: Masker) -> None:
     database.create_function("masked_cut", 1, masker.cut_text)
     database.create_function("masked_json", 2, masked_json)
     database.create_function("masked_body", 2, lambda kind, body: masked_body(masker, kind, body).encode())
-    for model in apps.get_models():
+    for model in apps.get_app_config("sessions_app").get_models():
         table = model._meta.db_table
         if issubclass(model, Session | KeptLog | Derived | AuditRow):
             columns = ", ".join(f'{_masking_sql(field)} AS "{field.column}"' for field in model._meta.fields)

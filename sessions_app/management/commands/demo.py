@@ -5,10 +5,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
+from django.db import connections
 
 from sessions_app.agents import usual_folders
-from sessions_app.db.sqlite.database import store_path
 from sessions_app.demo.sessions import demo_logs
 from sessions_app.ingest.folders import add_folders
 from sessions_app.ingest.run import ingest
@@ -23,11 +22,12 @@ class Command(serve.Command):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # a normal exit removes the temporary folder
         with TemporaryDirectory(prefix="dshviz-demo-", ignore_cleanup_errors=True) as folder:
             settings.DATA_DIR = Path(folder)
-            connection.settings_dict["NAME"] = settings.DATA_DIR / store_path().name
+            for database in connections.settings.values():
+                database["NAME"] = settings.DATA_DIR / Path(database["NAME"]).name
             try:
                 return super().execute(*args, **options)
             finally:
-                connection.close()
+                connections.close_all()
 
     def handle(self, *args: Any, **options: Any) -> None:
         # The agents' usual folders are marked as dropped, so that a rescan cannot bring real logs into the demo.

@@ -1,0 +1,1 @@
+"""The workspace: Markdown documents, and discussions that are anchored in them."""

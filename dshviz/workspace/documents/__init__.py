@@ -1,0 +1,1 @@
+"""Markdown files on the disk, and the anchors in their text."""

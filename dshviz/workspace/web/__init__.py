@@ -1,0 +1,1 @@
+"""The pages of the workspace, and the addresses that their scripts call."""
