@@ -13,7 +13,7 @@ from sessions_app.models import Approval, Event, Session, Step, ToolCall, Turn, 
 from sessions_app.queries.bounds import end_of_step
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.steps import step_names
-from sessions_app.transcript import FAILED_STATUSES, CallStatus, Kind, Relation, Span, TimePart, Wait
+from sessions_app.transcript import FAILED_STATUSES, CallStatus, Kind, Outcome, Relation, Span, TimePart, Wait
 
 MAX_SUBJECT_LENGTH = 200
 MAX_SUBAGENTS = 200
@@ -162,11 +162,19 @@ def _estimated_wait_spans(session: Session, waits: list[Wait]) -> Iterator[Activ
 
 
 def markers(scope: SessionRange) -> list[Marker]:
-    """Return the todo updates, compactions, errors and failed calls whose times are known."""
+    """Return the todo updates, compactions, errors, failed calls and refusals whose moment lies in the range."""
     kinds = (Kind.TODOS, Kind.COMPACTION, Kind.ERROR)
     events = scope.rows(Event).filter(kind__in=kinds).values_list("kind", "time", "pk", "label")
     calls = scope.rows(ToolCall).filter(status__in=FAILED_STATUSES).values_list("status", "ended_at", "pk", "name")
-    return [Marker(kind, time, event_number_of(pk), label) for kind, time, pk, label in [*events, *calls] if time]
+    rows = [*events, *calls, *_refusals_without_failed_call(scope)]
+    return [Marker(kind, time, event_number_of(pk), label) for kind, time, pk, label in rows if scope.includes(time)]
+
+
+def _refusals_without_failed_call(scope: SessionRange) -> list[tuple[str, int, int, str]]:
+    if not scope.session.approvals:
+        return []
+    refusals = scope.rows(Approval).filter(outcome=Outcome.DENIED).exclude(call__status__in=FAILED_STATUSES)
+    return [(CallStatus.REJECTED, *row) for row in refusals.values_list("decided_at", "pk", "tool")]
 
 
 def in_turns_q(turns: list[TurnSpan]) -> Q:

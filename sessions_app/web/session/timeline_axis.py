@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from sessions_app.transcript import TimePart
 MIN_IDLE_LIMIT_MS = 1000
 MAX_IDLE_LIMIT_MS = 30_000
 MIN_VISIBLE_MS = 20
+LONG_WAIT_MS = 300_000
 MIN_BREAK_WIDTH = 3  # pixels; narrower breaks are not drawn
 MAX_BREAK_WIDTH = 24
-MAX_BREAKS_SHARE = 0.25  # of the axis's width, for all breaks together
+MAX_BREAKS_SHARE = 0.15  # of the axis's width, for all breaks together
 
 
 class Break(NamedTuple):
@@ -48,21 +50,24 @@ def _find_idle_breaks(turns: list[TurnSpan]) -> list[Break]:
 
 
 def _find_wait_breaks(turns: list[TurnSpan], waits: list[ActivitySpan], idle_breaks: list[Break]) -> list[Break]:
-    """A break for each wait that would fill more than a quarter of the remaining axis."""
+    """A break for each wait that would fill more than a quarter of the remaining axis.
+
+    For a long wait a tenth is enough, because several of them would leave little room for the work.
+    """
     session_end = max(turn.end for turn in turns)
     remaining_ms = session_end - turns[0].start - sum(gap.ms for gap in idle_breaks)
     long_waits: list[ActivitySpan] = []
     for wait in waits:
         already_cut: list[Break | ActivitySpan] = [*idle_breaks, *long_waits]
         overlaps = any(wait.start < other.end and other.start < wait.end for other in already_cut)
-        is_long = 0 < remaining_ms / 4 < wait.ms < remaining_ms
-        if is_long and not overlaps and wait.end <= session_end:
+        max_ms = remaining_ms / (10 if wait.ms > LONG_WAIT_MS else 4)
+        if 0 < max_ms < wait.ms < remaining_ms and not overlaps and wait.end <= session_end:
             remaining_ms -= wait.ms
             long_waits.append(wait)
     breaks = []
     for wait in long_waits:
         # Both ends of the wait stay on the axis, so that its bar is still visible.
-        kept_ms = min(remaining_ms // 25, wait.ms // 4)
+        kept_ms = min(remaining_ms // max(25, 10 * len(long_waits)), wait.ms // 4)
         is_estimated = wait.part is TimePart.ESTIMATED_WAIT
         breaks.append(Break(wait.start + kept_ms, wait.end - kept_ms, wait.ms, False, is_estimated))
     return breaks
@@ -93,7 +98,7 @@ class Axis:
         self._visible_breaks = breaks[self._first_visible_break : bisect_right(self._break_offsets, self.right)]
         width_per_break = width * MAX_BREAKS_SHARE / max(len(self._visible_breaks), 1)
         self.break_width = min(MAX_BREAK_WIDTH, width_per_break) if width_per_break >= MIN_BREAK_WIDTH else 0
-        self._pixels_per_ms = (width - self.break_width * len(self._visible_breaks)) / (self.right - self.left)
+        self.pixels_per_ms = (width - self.break_width * len(self._visible_breaks)) / (self.right - self.left)
 
     def x_at(self, time: float) -> float:
         """The pixel position of a time. It lies outside the width if the time is not visible."""
@@ -108,11 +113,23 @@ class Axis:
             offset = time - self.start - self._cut_ms[started_breaks]
             passed_breaks = started_breaks
         breaks_width = (passed_breaks - self._first_visible_break) * self.break_width
-        return (offset - self.left) * self._pixels_per_ms + breaks_width
+        return (offset - self.left) * self.pixels_per_ms + breaks_width
 
     def time_at(self, x: float) -> int:
         """The time at a pixel position, found by binary search."""
         return self.start + bisect_left(range(self.start, self.end), x, key=self.x_at)
+
+    @cached_property
+    def visible_times(self) -> tuple[int, int]:
+        """The times at the left edge and at the right edge."""
+        return self.time_at(0), self.time_at(self.width)
+
+    def visible_periods(self) -> list[tuple[int, int]]:
+        """The start and end of each visible stretch between breaks."""
+        first, last = self.visible_times
+        starts = [first, *(gap.end for gap in self._visible_breaks)]
+        ends = [*(gap.start for gap in self._visible_breaks), last]
+        return list(zip(starts, ends, strict=True))
 
     def drawn_breaks(self) -> Iterator[tuple[Break, float]]:
         """The breaks to draw, each with its pixel position."""

@@ -9,7 +9,7 @@ from sessions_app.models import Session, event_number_of
 from sessions_app.queries import spans
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.spans import ActivitySpan, Marker, StepSpan, TurnSpan
-from sessions_app.transcript import FAILED_STATUSES, Kind, Outcome, TimePart
+from sessions_app.transcript import FAILED_STATUSES, Kind, TimePart
 from sessions_app.web.session.timeline_axis import Axis, find_breaks
 from sessions_app.web.session.timeline_shapes import COLUMN_WIDTH, Bar, Lane, Timeline
 
@@ -19,6 +19,7 @@ MIN_DETAILED_WIDTH = 24
 MIN_PHASES_WIDTH = 2 * COLUMN_WIDTH
 MIN_TOTAL_FILL = 0.1
 MARKER_SPACING = 2 * COLUMN_WIDTH
+BAR_HEIGHTS = {"turns": 32, "steps": 22, "model": 48, "tools": 48, "waiting": 28, "subagents": 28}
 MAX_LABEL_LENGTH = 80
 MAX_SHORTENED_WAITS = 12
 WAIT_PARTS = (TimePart.APPROVAL, TimePart.RETRY, TimePart.ESTIMATED_WAIT)
@@ -39,9 +40,9 @@ def build_axis(session: Session, turns: list[TurnSpan], width: int, zoom: Zoom, 
 
 
 def _waits_to_shorten(session: Session) -> list[ActivitySpan]:
-    """The longest waits, if waiting took more than a quarter of the active time."""
+    """The longest waits, if waiting took more than a tenth of the active time."""
     waited_ms = sum(_wait_ms_by_part(session).values())
-    if waited_ms <= (session.active_ms or 0) / 4:
+    if waited_ms <= (session.active_ms or 0) / 10:
         return []
     return spans.longest_waits(SessionRange(session), MAX_SHORTENED_WAITS)
 
@@ -56,7 +57,7 @@ def build_timeline(session: Session, width: int, zoom: Zoom = None, *, real_time
     if not all_turns:
         return None
     axis = build_axis(session, all_turns, width, zoom, real_time=real_time)
-    scope = SessionRange(session, axis.time_at(0), axis.time_at(width)) if zoom else SessionRange(session)
+    scope = _visible_range(session, axis)
     turns = [turn for turn in all_turns if turn.end >= (scope.start or 0) and turn.start <= (scope.end or axis.end)]
     builder = TimelineBuilder(axis)
 
@@ -80,6 +81,12 @@ def build_timeline(session: Session, width: int, zoom: Zoom = None, *, real_time
     return builder.finish(spans.markers(scope))
 
 
+def _visible_range(session: Session, axis: Axis) -> SessionRange:
+    """The range is open where an end of the axis is visible, because a compaction may come after the last turn."""
+    first, last = axis.visible_times
+    return SessionRange(session, first if axis.left > 0 else None, last if axis.right < axis.length else None)
+
+
 class TimelineBuilder:
     """Turns periods of time into bars, and puts each bar into its lane."""
 
@@ -93,7 +100,7 @@ class TimelineBuilder:
             "waiting": _("Waiting"),
             "subagents": _("Subagents"),
         }
-        self.lanes = {key: Lane(name, axis.width) for key, name in lane_names.items()}
+        self.lanes = {key: Lane(name, axis.width, BAR_HEIGHTS[key]) for key, name in lane_names.items()}
         # These are translated once, because a timeline has thousands of bars.
         self.phase_names = labels.phases()
         self.part_names = labels.time_parts()
@@ -105,8 +112,9 @@ class TimelineBuilder:
 
     def add_turn(self, turn: TurnSpan) -> None:
         name = self.turn_format % {"number": turn.number}
-        label = f"{name}  {turn.prompt[:MAX_LABEL_LENGTH]}".strip()
-        self.lanes["turns"].add(self._bar(turn.start, turn.end, "turn", event_number_of(turn.id), label))
+        label = f"{name} · {turn.prompt[:MAX_LABEL_LENGTH]}" if turn.prompt else name
+        bar = self._bar(turn.start, turn.end, "turn", event_number_of(turn.id), label)
+        self.lanes["turns"].add(bar._replace(short_name=str(turn.number)))
 
     def add_turn_totals(self, turn: TurnSpan) -> None:
         """Draw a narrow turn as one bar in each lane. A bar's height shows its share of the turn's time."""
@@ -150,7 +158,7 @@ class TimelineBuilder:
         else:
             lane = self.lanes["waiting"]
             label = f"{self.part_names[span.part]}  {subject or span.name}"
-            style = "failed" if span.status == Outcome.DENIED else span.part
+            style = span.part
         lane.add(self._bar(span.start, span.end, style, span.event, label.strip()), stacked=True)
 
     def add_subagent(self, child: Session) -> None:
@@ -181,5 +189,5 @@ class TimelineBuilder:
         return bars
 
     def _marker_x(self, marker: Marker) -> float:
-        """The marker's position, kept inside the drawing, because a compaction may come after the last turn."""
+        """The marker's position, kept inside the drawing so that its whole shape shows."""
         return min(max(self.axis.x_at(marker.time), COLUMN_WIDTH), self.axis.width - COLUMN_WIDTH)

@@ -1,6 +1,5 @@
 """The bars and lanes of a timeline. Narrow bars are merged, so the number of shapes depends only on the width."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -10,18 +9,20 @@ from rich.cells import cell_len, set_cell_size
 
 from sessions_app.formatting import times
 from sessions_app.web.session.timeline_axis import Axis
+from sessions_app.web.session.timeline_ticks import Tick, ticks
 
 # These are in pixels.
 COLUMN_WIDTH = 3  # bars that are narrower than this are merged into columns of this width
-TICK_SPACING = 110
 LETTER_WIDTH = 6.2  # a Chinese character takes twice this
 CAPTION_PADDING = 8
+EXTRA_ROW_HEIGHT = 20
+ROW_GAP = 2
 
 MAX_ROWS = 6  # of overlapping bars in one lane
 MIN_COLUMN_FILL = 0.15
-MINIMAP_HEIGHT = 10
-DAY_MS = 86_400_000
-MAX_SPAN_WITH_MILLISECONDS = 10_000
+# The top and the height of each lane in the minimap, which is 20 units high.
+MINIMAP_ROWS = {"waiting": (0, 20), "model": (0, 9), "tools": (10, 10)}
+MIN_CAPTION_LETTERS = 8
 
 
 class Bar(NamedTuple):
@@ -35,6 +36,7 @@ class Bar(NamedTuple):
     has_caption: bool = False
     row: int = 0
     note: str = ""  # says how many other bars were merged into it
+    short_name: str = ""  # the caption of a bar that is too narrow for its name
 
     @property
     def width(self) -> float:
@@ -47,10 +49,14 @@ class Bar(NamedTuple):
 
     @property
     def caption(self) -> str:
-        """The name, shortened to fit inside the bar."""
+        """The name, shortened to fit inside the bar. It is empty if too little of it would be left."""
+        if not self.has_caption:
+            return ""
         max_letters = int((self.width - CAPTION_PADDING) / LETTER_WIDTH)
         if cell_len(self.name) <= max_letters:
             return self.name
+        if max_letters < MIN_CAPTION_LETTERS:
+            return self.short_name if len(self.short_name) <= max_letters else ""
         return set_cell_size(self.name, max_letters - 1).rstrip() + "…"
 
 
@@ -60,10 +66,21 @@ class Lane:
 
     name: str
     width: int
+    bar_height: int  # in the first row
     bars: list[Bar] = field(default_factory=list)
     row_count: int = 1
     _narrow_bars_by_column: dict[int, list[Bar]] = field(default_factory=dict)
     _row_ends: list[float] = field(default_factory=list)  # the right edge of the last bar in each row
+
+    def row_box(self, row: int) -> tuple[int, int]:
+        """The top and the height of a row. The rows for overlapping bars are lower than the first."""
+        if row == 0:
+            return 0, self.bar_height
+        return self.bar_height + row * ROW_GAP + (row - 1) * EXTRA_ROW_HEIGHT, EXTRA_ROW_HEIGHT
+
+    @property
+    def height(self) -> int:
+        return sum(self.row_box(self.row_count - 1))
 
     def add(self, bar: Bar, *, stacked: bool = False) -> None:
         """Add a bar if it is visible. With `stacked`, it moves to another row instead of overlapping."""
@@ -129,24 +146,17 @@ class Timeline:
 
     @cached_property
     def minimap_paths(self) -> dict[str, str]:
-        """One SVG path for each style. The model's time has the full height, and tools and waits lie on top of it."""
+        """One SVG path for each style. The model's time lies above the tools, and waits lie behind both."""
         shapes_by_style: dict[str, list[str]] = {}
-        for lane in ("model", "tools", "waiting"):
+        for lane, (top, full_height) in MINIMAP_ROWS.items():
             for bar in self.lanes[lane].bars:
-                height = MINIMAP_HEIGHT if lane == "model" else round(MINIMAP_HEIGHT * bar.fill)
-                rectangle = f"M{bar.left:.0f} {MINIMAP_HEIGHT}v-{height}H{bar.right:.0f}V{MINIMAP_HEIGHT}"
-                shapes_by_style.setdefault(bar.style, []).append(rectangle)
+                # The strip is too low for the phases of an answer, and failures have their markers above it.
+                style = {"model": "assistant", "tools": "tool"}.get(lane, bar.style)
+                bottom = top + full_height
+                height = max(round(full_height * bar.fill), 2)
+                rectangle = f"M{bar.left:.0f} {bottom}v-{height}H{bar.right:.0f}V{bottom}"
+                shapes_by_style.setdefault(style, []).append(rectangle)
         return {style: "".join(shapes) for style, shapes in shapes_by_style.items()}
 
-    def ticks(self) -> Iterator[tuple[float, str]]:
-        """The pixel position and the label of each time mark above the lanes."""
-        positions = range(0, self.axis.width - TICK_SPACING // 2, TICK_SPACING)
-        tick_times = [self.axis.time_at(x) for x in positions]
-        span_ms = tick_times[-1] - tick_times[0]
-        for x, time in zip(positions, tick_times, strict=True):
-            if span_ms > DAY_MS:
-                yield x, times.stamp(time, "%m-%d %H:%M")
-            elif span_ms < MAX_SPAN_WITH_MILLISECONDS:
-                yield x, f"{times.clock(time)}.{time % 1000:03}"
-            else:
-                yield x, times.clock(time)
+    def ticks(self) -> list[Tick]:
+        return ticks(self.axis)
