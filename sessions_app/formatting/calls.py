@@ -12,11 +12,12 @@ from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.db.rules import BUILT_IN_BY_KEY
 from sessions_app.formatting import labels
 from sessions_app.formatting.markup import first_line
+from sessions_app.formatting.shortening import short_command, short_path
 from sessions_app.lib.json_values import parse_or_none
-from sessions_app.lib.paths import relative_to
+from sessions_app.lib.paths import base_name, relative_to
 from sessions_app.models import ToolCall
 from sessions_app.queries.story import Fold
-from sessions_app.transcript import FILE_TOOL_KINDS, CallStatus, ToolKind
+from sessions_app.transcript import FILE_TOOL_KINDS, CallStatus, Status, ToolKind
 
 SEARCH_PROGRAMS = {"rg", "grep", "egrep", "ag", "findstr", "Select-String"}
 MAX_LISTED_PATHS = 8
@@ -31,9 +32,15 @@ class CallDescription(NamedTuple):
     subject: str
 
 
-def sentence(call: ToolCall, cwd: str, rules: Rulebook) -> CallDescription:
-    """Describe a tool call in one line. Paths are shown relative to `cwd`."""
-    return CallDescription(_verb_for(call, rules), _subject_for(call, cwd))
+def sentence(call: ToolCall, cwd: str, rules: Rulebook, status: str = "") -> CallDescription:
+    """Describe a tool call in one line. `status` says whether a call with no result is still running or waiting."""
+    if status == Status.RUNNING:
+        verb = labels.running_verbs()[call.kind]
+    elif status == Status.WAITING:
+        verb = labels.waiting_verbs()[call.kind]
+    else:
+        verb = _verb_for(call, rules)
+    return CallDescription(verb, _subject_for(call, cwd))
 
 
 def _verb_for(call: ToolCall, rules: Rulebook) -> str:
@@ -50,14 +57,26 @@ def _verb_for(call: ToolCall, rules: Rulebook) -> str:
     return verbs[call.kind]
 
 
+def short_subject(kind: str, subject: str, cwd: str) -> str:
+    """Return what a call of this kind worked on, for one line. Paths are shown relative to `cwd`."""
+    if kind == ToolKind.SHELL:
+        return short_command(subject)
+    if kind not in FILE_TOOL_KINDS:
+        return first_line(subject) + (" …" if "\n" in subject.strip() else "")
+    paths = subject.split("\n")
+    if len(paths) == 1:
+        return short_path(relative_to(subject, cwd))
+    names = first_line(", ".join(map(base_name, paths[:MAX_LISTED_PATHS])))
+    return f"{names} …" if len(paths) > MAX_LISTED_PATHS else names
+
+
+def has_one_path(call: ToolCall) -> bool:
+    """Return whether the call's subject is a single path."""
+    return call.kind in FILE_TOOL_KINDS and "\n" not in call.subject
+
+
 def _subject_for(call: ToolCall, cwd: str) -> str:
-    """Return what the call worked on, such as its paths or the first line of its command."""
-    if call.kind in FILE_TOOL_KINDS and call.subject:
-        paths = call.subject.split("\n")[:MAX_LISTED_PATHS]
-        return first_line(", ".join(relative_to(path, cwd) for path in paths))
-    subject = first_line(call.subject)
-    if "\n" in call.subject.strip():
-        subject += " …"
+    subject = short_subject(call.kind, call.subject, cwd)
     if call.kind == ToolKind.OTHER:
         return f"{call.name} {subject}".strip()
     if call.kind == ToolKind.TODO:

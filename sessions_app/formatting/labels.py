@@ -141,6 +141,38 @@ def done_verbs() -> Labels:
 
 
 @cache_per_language
+def running_verbs() -> Labels:
+    """Return, by kind of tool, the verb for a call that is still running."""
+    return {
+        ToolKind.SHELL: pgettext("verb", "Running"),
+        ToolKind.READ: _("Reading"),
+        ToolKind.EDIT: _("Editing"),
+        ToolKind.WRITE: _("Writing"),
+        ToolKind.SEARCH: _("Searching for"),
+        ToolKind.WEB: _("Looking up"),
+        ToolKind.DELEGATE: _("Delegating"),
+        ToolKind.TODO: _("Updating the todos"),
+        ToolKind.OTHER: _("Calling"),
+    }
+
+
+@cache_per_language
+def waiting_verbs() -> Labels:
+    """Return, by kind of tool, the verb for a call that waits for the user's approval."""
+    return {
+        ToolKind.SHELL: _("Asks to run"),
+        ToolKind.READ: _("Asks to read"),
+        ToolKind.EDIT: _("Asks to edit"),
+        ToolKind.WRITE: _("Asks to write"),
+        ToolKind.SEARCH: _("Asks to search for"),
+        ToolKind.WEB: _("Asks to look up"),
+        ToolKind.DELEGATE: _("Asks to delegate"),
+        ToolKind.TODO: _("Asks to update the todos"),
+        ToolKind.OTHER: _("Asks to call"),
+    }
+
+
+@cache_per_language
 def attempt_verbs() -> Labels:
     """Return, by kind of tool, the verb for a call that failed, was refused or has no result."""
     return {

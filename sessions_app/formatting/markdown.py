@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
@@ -14,6 +15,8 @@ MAX_HIGHLIGHTED_LENGTH = 12_000
 MAX_BRACKET_DEPTH = 10
 BRACKET_OR_BLANK_LINE = re.compile(r"[\[\]]|\n[> ]{0,20}\n")
 MAX_DEEP_BRACKETS = 200
+BOLD_TEXT = re.compile(r"\*\*(?![\s*/])([^*\n]{1,300})(?<![\s/])\*\*")
+CJK_CHARACTER = re.compile("[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]")
 _formatter = HtmlFormatter[str](nowrap=True)
 
 
@@ -50,9 +53,24 @@ def _render_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any)
     return str(renderer.renderToken(tokens, index, options, env))
 
 
-def _build_parser() -> MarkdownIt:
+def _parse_cjk_bold(state: StateInline, silent: bool) -> bool:
+    """Parse bold Chinese, Japanese or Korean. CommonMark needs a space after punctuation, and they write none."""
+    found = None if silent else BOLD_TEXT.match(state.src, state.pos, state.posMax)
+    if not found or found[1].count("`") % 2 or not CJK_CHARACTER.search(state.src, state.pos, found.end() + 1):
+        return False
+    end_of_text = state.posMax
+    state.pos, state.posMax = found.span(1)
+    state.push("strong_open", "strong", 1).markup = "**"
+    state.md.inline.tokenize(state)
+    state.push("strong_close", "strong", -1).markup = "**"
+    state.pos, state.posMax = found.end(), end_of_text
+    return True
+
+
+def build_parser() -> MarkdownIt:
     options = {"breaks": True, "highlight": lambda text, language, _attributes: str(code_html(text, language))}
     parser = MarkdownIt("js-default", options)  # this preset escapes raw HTML
+    parser.inline.ruler.before("emphasis", "cjk_bold", _parse_cjk_bold)
     parser.add_render_rule("th_open", _render_table_cell)
     parser.add_render_rule("td_open", _render_table_cell)
     parser.add_render_rule("link_open", _render_link)
@@ -60,7 +78,7 @@ def _build_parser() -> MarkdownIt:
     return parser.disable("image")
 
 
-_parser = _build_parser()
+_parser = build_parser()
 
 
 def is_slow_to_parse(text: str) -> bool:

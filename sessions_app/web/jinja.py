@@ -10,7 +10,9 @@ from jinja2 import Environment, FileSystemBytecodeCache
 from markupsafe import Markup
 
 from sessions_app.formatting import ansi, audit, calls, findings, labels, links, markdown, markup, numbers, times
+from sessions_app.formatting.markdown_lines import markdown_line, markdown_text
 from sessions_app.formatting.money import cost_html, cost_text, why_unpriced
+from sessions_app.formatting.shortening import short_command, short_path
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.paths import base_name, relative_to
 from sessions_app.models import event_number_of, now_ms
@@ -63,6 +65,8 @@ def build_environment(**options: Any) -> Environment:
         duration=times.duration,
         first_line=markup.first_line,
         markdown=markdown.markdown_html,
+        markdown_line=markdown_line,
+        markdown_text=markdown_text,
         marked=markup.mark_search_terms,
         number=event_number_of,
         percent=numbers.percent,
@@ -70,6 +74,8 @@ def build_environment(**options: Any) -> Environment:
         readable_json=calls.readable_json,
         relative_to=relative_to,
         short=numbers.short,
+        short_command=short_command,
+        short_path=short_path,
         size=numbers.file_size,
         stamp=times.stamp,
         terminal=ansi.terminal_html,
@@ -83,6 +89,7 @@ def build_environment(**options: Any) -> Environment:
         event_url=links.event_url,
         excerpt=excerpts.excerpt,
         findings=findings,
+        has_one_path=calls.has_one_path,
         icon=icon,
         labels=labels,
         language=translation.get_language,
@@ -94,6 +101,7 @@ def build_environment(**options: Any) -> Environment:
         run_title=calls.fold_title,
         structure=calls.parse_output,
         session_url=links.session_url,
+        short_subject=calls.short_subject,
         static=static,
         status_of=sessions.status_of,
         url=reverse,

@@ -97,7 +97,7 @@ class Frame:
         return WindowPosition(self.params.at, self.params.until, self.selected_row, at_end)
 
     def describe_call(self, call: ToolCall) -> CallDescription:
-        return sentence(call, self.session.cwd, self.rules)
+        return sentence(call, self.session.cwd, self.rules, self.call_status(call))
 
     def call_status(self, call: ToolCall) -> str:
         """A call with no result in the last turn of a live session has the session's status: running or waiting."""

@@ -101,7 +101,7 @@ def test_the_changes_to_one_file_add_up(app, three_sessions):
 
 
 def test_a_failed_edit_is_listed_as_an_attempt(app, three_sessions):
-    assert "Tried to edit <code>config.py" in app.page("/s/s1/files/")
+    assert 'Tried to edit <code class="path" title="config.py">' in app.page("/s/s1/files/")
 
 
 def test_a_file_links_to_the_other_sessions_that_changed_it(app, three_sessions):

@@ -38,3 +38,9 @@ def test_only_a_call_of_the_last_turn_counts_as_running(app):
     app.ingest(log.turn("Second").step(bash("sleep 2", None)))
     statuses = re.findall(r'class="badge (\w+)" data-open', fragment(app, "/s/s1/story/"))
     assert statuses == ["no_result", "running"]
+
+
+@pytest.mark.parametrize(("approval", "verb"), [(None, "Reading"), ("pending", "Asks to read")])
+def test_a_call_in_progress_is_not_described_as_an_attempt(app, approval, verb):
+    app.ingest(DshLog(at=now_ms() - 60_000).turn("Look").step(read("notes.md", None, approval=approval)))
+    assert re.findall(r'class="what">([\w ]+) <code class="path"', fragment(app, "/s/s1/story/")) == [verb]

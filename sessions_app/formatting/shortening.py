@@ -1,0 +1,53 @@
+"""Shortens commands and paths for one line, so that the part that tells them apart stays visible."""
+
+import re
+
+MAX_LINE_LENGTH = 200
+MAX_PATH_IN_COMMAND = 44
+# A command of this length fits a row, so its paths stay whole.
+ROOMY_COMMAND_LENGTH = 80
+LINE_BREAK_MARK = " ↵ "
+
+_FOLDER = r"""(?:"[^"`\n]*"|'[^'\n]*'|[^\s"'`;&|<>()]|[ ]+(?=[^\s;&|<>]))+?"""
+# `cd`, or its form in cmd or PowerShell, up to the start of the next command.
+LEADING_CD = re.compile(
+    rf"(?:cd|chdir|pushd|Set-Location|Push-Location|sl)[ \t]+{_FOLDER}[ \t]*"
+    r"(?:2>(?:/dev/null|nul|\$null)[ \t]*)?(?:\|\|[ \t]*(?:exit|return)(?: \d+)?[ \t]*)?"
+    r"(?:&&|;|\r?\n)(?:\s|\\\r?\n)*(?=\S)",
+    re.IGNORECASE,
+)
+LINE_BREAK = re.compile(r"(\\)?\r?\n\s*")
+PATH_IN_COMMAND = re.compile(r"""(?<![^\s"'=])(?:[A-Za-z]:)?[\w.~@+-]*(?:[/\\]+[\w.@+-]+){3,}""")
+SEPARATOR = re.compile(r"[/\\]")
+
+
+def without_leading_cd(command: str) -> str:
+    """Return a command without the `cd folder &&` at its start. A `cd` that is the whole command stays."""
+    command = command.strip()
+    while found := LEADING_CD.match(command):
+        # A substitution in the folder's name runs a command, which must not be hidden.
+        if "$(" in found[0]:
+            break
+        command = command[found.end() :]
+    return command
+
+
+def short_command(command: str, max_length: int = MAX_LINE_LENGTH) -> str:
+    """Return a command as one line, without its leading `cd`. In a long one, long paths lose their start."""
+    start = without_leading_cd(command[: 10 * MAX_LINE_LENGTH])
+    line = LINE_BREAK.sub(lambda found: "" if found[1] else LINE_BREAK_MARK, start)
+    if len(line) > min(ROOMY_COMMAND_LENGTH, max_length):
+        line = PATH_IN_COMMAND.sub(lambda found: short_path(found[0], MAX_PATH_IN_COMMAND), line)
+    return line if len(line) <= max_length else f"{line[:max_length]}…"
+
+
+def short_path(path: str, max_length: int = MAX_LINE_LENGTH) -> str:
+    """Return a path cut at its start, between two folders if possible, so that the file's name stays."""
+    if len(path) <= max_length:
+        return path
+    if separator := SEPARATOR.search(path, len(path) - max_length + 1, len(path) - 1):
+        return f"…{path[separator.start() :]}"
+    name = SEPARATOR.split(path)[-1]
+    if name == path or len(name) > MAX_LINE_LENGTH:
+        return f"…{path[-max_length:]}"
+    return f"…{path[-len(name) - 1 :]}"
