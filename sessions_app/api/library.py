@@ -49,8 +49,8 @@ class SessionsIn(OriginIn):
     has: Literal["problems", "changed_files", "unsupported_claim", "risks"] | None = None
     starred: bool = Field(False, description="Only starred sessions.")
     archived: bool | None = Field(None, description="Whether the agent has moved the log to its archive.")
-    children: bool = Field(
-        False, description="Add subagents. `id`, `parent`, `relation`, `is_child`, `nickname` and `role` imply it."
+    children: bool | None = Field(
+        None, description="Add subagents. Filters by id, kinship, status, evidence, file or star imply it."
     )
     parent: str | None = Field(None, description="Only the forks and subagents of the session with this whole id.")
     relation: Relation | None = None

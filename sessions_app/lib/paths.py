@@ -1,5 +1,6 @@
 """Shorten paths from logs for display, and match them to projects."""
 
+from collections import Counter, defaultdict
 from functools import lru_cache
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
@@ -29,6 +30,32 @@ def matches_project(given: str, project: str) -> bool:
 def base_name(path: str) -> str:
     """Return the last part of a path, or the whole path if it is a root."""
     return _pure_path(path).name or path
+
+
+# An import asks again after each commit, although the projects seldom change.
+@lru_cache(maxsize=1)
+def distinct_names(paths: tuple[str, ...]) -> dict[str, str]:
+    """Name each path by its last part. Paths that end alike get as many parts as it takes, such as `work/api`."""
+    paths_by_name = defaultdict(list)
+    for path in paths:
+        paths_by_name[base_name(path).casefold()].append(path)
+    names: dict[str, str] = {}
+    for same_name in paths_by_name.values():
+        names |= _unique_endings(same_name)
+    return names
+
+
+def _unique_endings(paths: list[str]) -> dict[str, str]:
+    """Return, for each path, its shortest ending that none of the others has. That may be the whole path."""
+    parts_by_path = {path: _pure_path(path).parts for path in paths}
+    endings: dict[str, str] = {}
+    for length in range(1, max(map(len, parts_by_path.values()))):
+        candidates = {path: "/".join(parts[-length:]) for path, parts in parts_by_path.items()}
+        counts = Counter(candidates.values())
+        for path, ending in candidates.items():
+            if counts[ending] == 1 and length < len(parts_by_path[path]):
+                endings.setdefault(path, ending)
+    return {path: endings.get(path, path) for path in paths}
 
 
 # A session names the same few files again and again, so the cache makes a list of its paths four times faster.

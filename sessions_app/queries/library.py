@@ -1,4 +1,4 @@
-"""Reads across all sessions: the session list, the sidebar, and the folders that the logs come from."""
+"""Reads across all sessions: the sidebar, the values that menus offer, and the folders that the logs come from."""
 
 import os
 from dataclasses import dataclass
@@ -8,41 +8,12 @@ from django.db.models import Count, QuerySet
 
 from sessions_app.agents import usual_folders
 from sessions_app.models import Folder, Session, SourceFile
-from sessions_app.queries.paging import page_count
-from sessions_app.queries.sessions import SessionFilter, live_q, sort_sessions, subagents_by_parent
+from sessions_app.queries.sessions import SessionFilter, live_q, subagents_by_parent
 from sessions_app.transcript import Relation
 
-PAGE_SIZE = 100
 MAX_LISTED_FILES = 200
 MAX_SIDEBAR_SUBAGENTS = 50  # for each parent
 SIDEBAR_FIELDS = ("key", "source", "title", "name", "status", "updated_at", "started_at")
-
-
-@dataclass
-class SessionListPage:
-    live: list[Session]  # running or waiting; these are shown above every page
-    sessions: list[Session]
-    subagents: dict[int, list[Session]]  # by the parent's id
-    total: int
-    page: int
-
-    @property
-    def pages(self) -> int:
-        return page_count(self.total - len(self.live), PAGE_SIZE)
-
-
-def load_session_list(
-    session_filter: SessionFilter, sort: str, page: int, *, by_project: bool = False
-) -> SessionListPage:
-    """Return one numbered page of the session list. Waiting and running sessions are kept apart from the others."""
-    sessions = sort_sessions(session_filter.sessions(), sort)
-    live = list(sessions.filter(live_q()).order_by("-status", "-updated_at")[:PAGE_SIZE])
-    others = sessions.exclude(pk__in=[session.pk for session in live])
-    if by_project:
-        others = others.order_by("project", *others.query.order_by)
-    on_page = list(others[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
-    subagents = {} if session_filter.children else subagents_by_parent(live + on_page)
-    return SessionListPage(live, on_page, subagents, sessions.count(), page)
 
 
 def sidebar_sessions(session: Session, count: int = 20) -> list[tuple[Session, int]]:

@@ -71,6 +71,16 @@ def sessions_from_cursor(sessions: QuerySet[Session], cursor: str | None) -> tup
     return sessions.filter(started_earlier | started_together), last
 
 
-def page_count(item_count: int, page_size: int) -> int:
-    """Return how many pages the items need. An empty list has one page."""
-    return max(1, math.ceil(item_count / page_size))
+class NumberedPage(NamedTuple):
+    """One page of a list whose pages have numbers."""
+
+    number: int
+    page_count: int
+    rows: slice
+
+
+def numbered_page(wanted: int, item_count: int, page_size: int) -> NumberedPage:
+    """Return the wanted page, or the last one if there are not so many. An empty list has one page."""
+    page_count = max(1, math.ceil(item_count / page_size))
+    number = min(wanted, page_count)
+    return NumberedPage(number, page_count, slice((number - 1) * page_size, number * page_size))

@@ -7,7 +7,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import EVENT_BITS, Event, Session
-from sessions_app.queries.paging import Page, encode_cursor, page_count, sessions_from_cursor
+from sessions_app.queries.paging import NumberedPage, Page, encode_cursor, numbered_page, sessions_from_cursor
 from sessions_app.queries.search import EventFilter, Search
 from sessions_app.queries.sessions import SessionFilter
 from sessions_app.queries.terms import SearchQuery
@@ -55,12 +55,11 @@ class ProjectPrompts:
 class PromptsPage:
     projects: list[ProjectPrompts]
     total: int
-    page: int
-    pages: int
+    page: NumberedPage
 
 
 def first_prompts(
-    session_filter: SessionFilter, query: SearchQuery, page: int, *, unfiled: bool = False
+    session_filter: SessionFilter, query: SearchQuery, page_number: int, *, unfiled: bool = False
 ) -> PromptsPage:
     """Return a page of the sessions' first prompts, grouped by project, the most recent project first.
 
@@ -76,15 +75,11 @@ def first_prompts(
     total = sum(map(len, ids_by_project.values()))
 
     if len(ids_by_project) == 1:
-        pages = page_count(total, PROMPTS_PER_PAGE)
-        page = min(page, pages)
-        start = (page - 1) * PROMPTS_PER_PAGE
-        shown = {project: ids[start : start + PROMPTS_PER_PAGE] for project, ids in ids_by_project.items()}
+        page = numbered_page(page_number, total, PROMPTS_PER_PAGE)
+        shown = {project: ids[page.rows] for project, ids in ids_by_project.items()}
     else:
-        pages = page_count(len(ids_by_project), PROJECTS_PER_PAGE)
-        page = min(page, pages)
-        start = (page - 1) * PROJECTS_PER_PAGE
-        names = list(ids_by_project)[start : start + PROJECTS_PER_PAGE]
+        page = numbered_page(page_number, len(ids_by_project), PROJECTS_PER_PAGE)
+        names = list(ids_by_project)[page.rows]
         shown = {project: ids_by_project[project][:PROMPTS_PER_PROJECT] for project in names}
 
     loaded = _load_with_first_prompt([pk for ids in shown.values() for pk in ids])
@@ -92,7 +87,7 @@ def first_prompts(
         ProjectPrompts(project, len(ids_by_project[project]), [loaded[pk] for pk in ids if pk in loaded])
         for project, ids in shown.items()
     ]
-    return PromptsPage(groups, total, page, pages)
+    return PromptsPage(groups, total, page)
 
 
 def _load_with_first_prompt(session_ids: list[int]) -> dict[int, tuple[Session, Event | None]]:

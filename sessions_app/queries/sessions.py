@@ -3,19 +3,19 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.agents import SOURCES
 from sessions_app.db.sqlite.lookup import ValueById
 from sessions_app.lib.compression import unpack_text
-from sessions_app.lib.paths import matches_project
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
 from sessions_app.queries.costs import microdollars_by_session
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.files import changed_file_q
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.polling import changed_after_q, last_forget_time, latest_timeout
+from sessions_app.queries.projects import matching_projects
 from sessions_app.queries.terms import contains_q
 from sessions_app.transcript import CallStatus, Relation, Status
 
@@ -135,7 +135,7 @@ class SessionFilter:
     starred: bool = False
     archived: bool | None = None
 
-    children: bool = False  # include subagents
+    children: bool | None = None  # include subagents; None leaves that to the other conditions
     parent: str | None = None  # the parent's whole id
     relation: str | None = None
     is_child: bool | None = None
@@ -151,6 +151,9 @@ class SessionFilter:
     def __post_init__(self) -> None:
         if self.ids or self.parent or self.relation or self.is_child or self.nickname or self.role:
             self.children = True
+        elif self.children is None:
+            # A subagent can fail, or change a file, although its parent does not.
+            self.children = bool(self.status or self.verification or self.has or self.file or self.starred)
 
     def sessions(self) -> QuerySet[Session]:
         """Return the sessions that meet every condition, in no particular order."""
@@ -187,8 +190,7 @@ class SessionFilter:
             if text := getattr(self, column):
                 condition &= contains_q(text, column)
         if self.project:
-            names = [name for name, _count in list_projects() if matches_project(self.project, name)]
-            condition &= Q(project__in=names)
+            condition &= Q(project__in=matching_projects(self.project))
         if self.file:
             condition &= changed_file_q(self.file)
         return condition
@@ -270,12 +272,6 @@ def last_write_time() -> int:
 def sessions_version() -> tuple[int, int]:
     """Return a value that changes whenever a session is added, changed or forgotten."""
     return last_write_time(), Session.objects.count()
-
-
-def list_projects() -> list[tuple[str, int]]:
-    """Return each project directory with its number of sessions, sorted by directory."""
-    counted = Session.objects.filter(project__gt="").values_list("project").annotate(sessions=Count("pk"))
-    return list(counted.order_by("project"))
 
 
 def final_texts(sessions: Iterable[Session]) -> dict[int, str]:

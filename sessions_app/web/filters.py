@@ -1,5 +1,6 @@
 """The filters that the pages across sessions share: project, agent and period."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 
 from django.http import HttpRequest
@@ -8,18 +9,28 @@ from django.utils.translation import gettext as _
 from sessions_app.formatting import times
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.library import distinct_values
-from sessions_app.queries.sessions import list_projects
+from sessions_app.queries.projects import matching_projects, project_names
 from sessions_app.web.common import time_range
 
 PERIOD_DAYS = (1, 7, 30)
 
 
-def filter_choices() -> dict[str, object]:
-    """Return the options of the project menu, as values and labels, and the agents that have sessions."""
-    return {
-        "project_options": [(project, f"{project} ({count})") for project, count in list_projects()],
-        "sources": distinct_values("source"),
-    }
+def filter_choices(request: HttpRequest, session_counts: Mapping[str, int] | None = None) -> dict[str, object]:
+    """Return the projects' names, the options of their menu, and the agents that have sessions.
+
+    With `session_counts`, each option shows its project's number of sessions.
+    """
+    names = project_names()
+    given = request.GET.get("project", "")
+    chosen = matching_projects(given) if given else []
+    options = []
+    for project, name in sorted(names.items(), key=lambda item: item[1].casefold()):
+        label = name if session_counts is None else f"{name} ({session_counts.get(project, 0)})"
+        # The address may name the project by its last name, and the menu must show it as chosen then too.
+        options.append((given if chosen == [project] else project, label))
+    if len(chosen) > 1:
+        options.insert(0, (given, _("%(name)s (%(count)s projects)") % {"name": given, "count": len(chosen)}))
+    return {"project_names": names, "project_options": options, "sources": distinct_values("source")}
 
 
 def period_starts() -> dict[int, str]:

@@ -1,5 +1,6 @@
 """The first page, and the choice between sessions with similar ids."""
 
+import json
 import re
 
 import pytest
@@ -10,7 +11,7 @@ from tests.support.audits import EDIT, FAILING, PASSING, one_turn_log
 
 
 def titles(page):
-    return re.findall(r'<a href="/s/[^/]+/">([^<]+)</a>', page)
+    return re.findall(r'<a (?:class="session-link" title="[^"]*" )?href="/s/[^/]+/">([^<]+)</a>', page)
 
 
 @pytest.fixture
@@ -49,7 +50,7 @@ def test_the_date_filter_leaves_out_later_sessions(app, five_sessions):
 
 
 def test_two_spellings_of_a_project_form_one_group(app, five_sessions):
-    assert app.page("/", group="project").count('scope="rowgroup">C:\\my-app<') == 1
+    assert app.page("/", group="project").count('scope="rowgroup">my-app <') == 1
 
 
 def test_the_list_is_paged(app):
@@ -106,6 +107,87 @@ def test_the_list_filters_by_unsupported_claims(app, false_claim_and_risk):
 
 def test_the_risk_filter_includes_unsupported_claims(app, false_claim_and_risk):
     assert sorted(app.ids(has="risks")) == ["lie", "risky"]
+
+
+@pytest.fixture
+def mixed_families(app):
+    """A completed session whose subagent failed, and a failed session whose subagent completed."""
+    calm = DshLog("calm").exchange("Calm")
+    upset = DshLog("upset").turn("Upset").step(say="Starting").end("error", error={"message": "HTTP 500"})
+    failed_kid = calm.subagent("bad-kid", "Bad kid").turn("Try").step(FAILING).end("error", error={"message": "No"})
+    app.ingest(calm, upset, failed_kid, upset.subagent("good-kid", "Good kid").exchange("Help"))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("status", "failed", ["Bad kid", "Upset"]),
+        ("status", "completed", ["Calm", "Good kid"]),
+        ("verification", "failed", ["Bad kid", "Calm"]),
+        ("verification", "none", ["Good kid", "Upset"]),
+    ],
+)
+def test_the_page_and_the_api_list_exactly_the_matching_sessions(app, mixed_families, name, value, expected):
+    page = app.page("/", **{name: value})
+    answer = app.json("/api/sessions", **{name: value})
+    assert sorted(titles(page)) == sorted(item["title"] for item in answer["items"]) == expected
+    assert answer["total"] == 2
+    assert "2 sessions (1 is a subagent)" in " ".join(page.split())
+
+
+@pytest.mark.parametrize(("option", "other"), [("--status", "upset"), ("--verification", "calm")])
+def test_the_list_command_finds_a_failed_subagent(app, mixed_families, option, other):
+    answer = json.loads(app.run("list", option, "failed", "--json").out)
+    assert sorted(item["id"] for item in answer["items"]) == ["bad-kid", other]
+
+
+def test_the_api_leaves_out_subagents_when_told_to(app, mixed_families):
+    assert app.ids(status="failed", children="false") == ["upset"]
+
+
+def test_a_subagent_that_is_listed_alone_names_its_parent(app, mixed_families):
+    assert ">subagent of Calm<" in app.page("/", status="failed")
+
+
+@pytest.mark.parametrize(("params", "count"), [({}, 2), ({"status": "failed"}, 2), ({"q": "good"}, 1)])
+def test_the_project_menu_counts_what_choosing_it_would_list(app, mixed_families, params, count):
+    assert f">shop ({count})<" in app.page("/", **params)
+
+
+def test_a_fork_names_its_parent(app):
+    parent = DshLog("parent").exchange("First way")
+    app.ingest(parent, parent.fork("fork").exchange("Second way"))
+    assert 'href="/s/parent/">fork of First way<' in app.page("/")
+
+
+def test_a_completed_session_has_no_status_word(app, mixed_families):
+    assert re.findall(r"status-word (\w+)", app.page("/")) == ["failed", "failed"]
+
+
+def test_sessions_without_a_project_come_last_under_their_own_heading(app, five_sessions):
+    app.ingest(DshLog("homeless", cwd="").exchange("Nowhere"))
+    page = app.page("/", group="project")
+    assert re.findall(r'scope="rowgroup">([^<]+?) ?<', page) == ["Now", "shop", "my-app", "No project"]
+
+
+def test_finished_sessions_never_stand_under_now(app, five_sessions):
+    assert re.findall(r'scope="rowgroup">([^<]+)<', app.page("/", sort="title")) == ["Now", "Other sessions"]
+
+
+def test_a_page_past_the_end_shows_the_last_one(app):
+    app.ingest(*(DshLog(f"s{n}", at=1_790_000_000_000 + n).title(f"T{n}") for n in range(101)))
+    page = app.page("/", page=99)
+    assert titles(page) == ["T0"]
+    assert "2 / 2" in page
+
+
+def test_the_badge_counts_only_filters_that_have_a_value(app, five_sessions):
+    page = app.page("/", has="", file="cart", **{"from": "2020-01-01"})
+    assert '<span class="count">2</span>' in page
+
+
+def test_a_date_that_is_none_is_refused(app, five_sessions):
+    assert "must be a date" in app.page("/", 400, to="soon")
 
 
 def test_an_ambiguous_id_lists_its_matches(app):

@@ -2,12 +2,13 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
+from sessions_app.analysis.audit.kinds import Verification
 from sessions_app.formatting import times
 from sessions_app.lib.paths import base_name
 from sessions_app.management.arguments import add_filter_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, local_time, source_at_machine
 from sessions_app.queries.filters import short_ids
-from sessions_app.queries.sessions import SORTS, SessionFilter
+from sessions_app.queries.sessions import HAS_COLUMNS, SORTS, SessionFilter
 from sessions_app.queries.stored_sessions import has_sessions
 from sessions_app.serializers.sessions import SessionList, session_list
 from sessions_app.transcript import Status
@@ -23,14 +24,26 @@ class Command(ReadingCommand):
         parser.add_argument("words", nargs="*", type=valid_text, metavar="WORD", help="of the title, id or directory")
         add_filter_arguments(parser)
         parser.add_argument("--status", choices=[status.value for status in Status])
+        parser.add_argument("--verification", choices=[state.value for state in Verification], help="test evidence")
+        parser.add_argument("--has", choices=list(HAS_COLUMNS))
         parser.add_argument("--model", type=valid_text)
         parser.add_argument("--starred", action="store_true", help="only starred sessions")
-        parser.add_argument("--children", action="store_true", help="add subagents")
+        parser.add_argument("--children", action="store_true", default=None, help="add subagents")
         parser.add_argument("--sort", choices=list(SORTS), default="started_at", help="highest first")
         parser.add_argument("--reverse", action="store_true", help="lowest first")
 
     def load_data(self, **options: Any) -> SessionList:
-        filter_options = ("source", "machine", "project", "model", "status", "starred", "children")
+        filter_options = (
+            "source",
+            "machine",
+            "project",
+            "model",
+            "status",
+            "verification",
+            "has",
+            "starred",
+            "children",
+        )
         session_filter = SessionFilter(
             **{name: options[name] for name in filter_options},
             q=" ".join(options["words"]),

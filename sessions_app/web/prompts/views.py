@@ -19,5 +19,5 @@ def prompts_page(request: HttpRequest) -> HttpResponse:
         source=params.get("source"), project=params.get("project"), started_after=start, started_before=end
     )
     prompts = first_prompts(session_filter, query, int_param(request, "page") or 1, unfiled="unfiled" in params)
-    context = {"prompts": prompts, "query": query, "period_starts": period_starts(), **filter_choices()}
+    context = {"prompts": prompts, "query": query, "period_starts": period_starts(), **filter_choices(request)}
     return render_page(request, "prompts.html", context)

@@ -46,7 +46,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
         "start": _date_and_time_fields(start, whole_day="00:00"),
         "end": _date_and_time_fields(end, whole_day="23:59"),
     }
-    return render_page(request, "search.html", context | filter_choices())
+    return render_page(request, "search.html", context | filter_choices(request))
 
 
 def _by_session(hits: list[Hit]) -> list[tuple[Session, list[Hit]]]:

@@ -6,6 +6,7 @@ from django.utils.translation import get_language
 
 from sessions_app.models import Session
 from sessions_app.queries.costs import total_cost
+from sessions_app.queries.projects import project_names
 from sessions_app.queries.session_frame import last_error, load_parent
 from sessions_app.transcript import Status
 from sessions_app.web.session.frame import Context, Frame
@@ -20,6 +21,7 @@ def context(frame: Frame) -> Context:
     return {
         "last_error": last_error(session) if frame.status == Status.FAILED else None,
         "session_cost": total_cost(session),
+        "project_name": project_names().get(session.project),
         "parent": load_parent(session),
         "minimap": _minimap(session, session.changed_at, get_language()),
     }

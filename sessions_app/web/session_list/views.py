@@ -1,4 +1,5 @@
 from itertools import chain, groupby
+from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
@@ -6,37 +7,48 @@ from django.views.decorators.http import require_safe
 
 from sessions_app.agents import usual_folders
 from sessions_app.formatting import times
+from sessions_app.formatting.audit import verification_labels
 from sessions_app.models import Session
-from sessions_app.queries import library
 from sessions_app.queries.costs import session_costs
+from sessions_app.queries.library import distinct_values
+from sessions_app.queries.projects import project_names
+from sessions_app.queries.session_list import load_session_list
 from sessions_app.queries.sessions import SessionFilter
-from sessions_app.web.common import handle_errors, int_param, render_page, time_range
-from sessions_app.web.filters import filter_choices
+from sessions_app.web.common import handle_errors, int_param, render_page
+from sessions_app.web.filters import checked_time_range, filter_choices
+from sessions_app.web.session_list import orders
 
 # This machine's name is empty, but an empty choice in the menu means every machine.
 THIS_MACHINE = "."
-COLUMNS_SORTED_ASCENDING_FIRST = ("title", "project", "source")
+# Each of these parameters sets the field of SessionFilter that has the same name.
+PLAIN_FILTERS = ("q", "project", "source", "status", "verification", "has", "file", "model")
+ALL_FILTERS = (*PLAIN_FILTERS, "machine", "starred", "from", "to")
+
+
+class Heading(NamedTuple):
+    text: str = ""
+    detail: str = ""
 
 
 @require_safe
 @handle_errors
 def session_list_page(request: HttpRequest) -> HttpResponse:
     """Show the sessions that match the filters, or a welcome page if the store has no sessions."""
-    sort = request.GET.get("sort") or "-started_at"
-    grouping = request.GET.get("group", "day")
-    if grouping == "day" and not sort.endswith("started_at"):
-        grouping = "none"  # in any other order, the sessions of one day are not next to each other
+    sort = request.GET.get("sort") or orders.DEFAULT_SORT
+    grouping = _grouping(request.GET.get("group"), sort)
     page_number = int_param(request, "page") or 1
-    listing = library.load_session_list(_session_filter(request), sort, page_number, by_project=grouping == "project")
+    listing = load_session_list(_session_filter(request), sort, page_number, by_project=grouping == "project")
     context = {
         "listing": listing,
         "groups": _group_sessions(listing.sessions, grouping),
         "costs": session_costs(chain(listing.live, listing.sessions, *listing.subagents.values())),
         "sort": sort,
-        "sort_after_click": _sort_after_click,
+        "orders": orders,
         "grouping": grouping,
+        "set_filters": [name for name in ALL_FILTERS if request.GET.get(name)],
+        "evidence_options": _evidence_options(),
         "machine_options": _machine_options(),
-        **filter_choices(),
+        **filter_choices(request, listing.project_totals),
     }
     if not context["sources"]:
         context["usual_folders"] = usual_folders()
@@ -45,45 +57,46 @@ def session_list_page(request: HttpRequest) -> HttpResponse:
 
 def _session_filter(request: HttpRequest) -> SessionFilter:
     params = request.GET
-    start, end = time_range(request)
+    start, end = checked_time_range(request)
     machine = params.get("machine") or None
     return SessionFilter(
-        source=params.get("source"),
+        **{name: params[name] for name in PLAIN_FILTERS if params.get(name)},  # type: ignore[arg-type]
         machine="" if machine == THIS_MACHINE else machine,
-        project=params.get("project"),
-        model=params.get("model"),
-        status=params.get("status"),
-        verification=params.get("verification"),
-        file=params.get("file"),
-        has=params.get("has"),
-        q=params.get("q"),
         starred="starred" in params,
         started_after=start,
         started_before=end,
-        children=bool(params.get("q")),  # a filter by words finds subagents too
+        children=True if params.get("q") else None,  # a filter by words finds subagents too
     )
 
 
-def _group_sessions(sessions: list[Session], grouping: str) -> list[tuple[str, list[Session]]]:
-    """Split sorted sessions into groups by day or by project, each with its heading."""
+def _grouping(wanted: str | None, sort: str) -> str:
+    """Return "day", "project" or "none"."""
+    if wanted in ("project", "none"):
+        return wanted
+    # In any other order, the sessions of one day are not next to each other.
+    return "day" if sort.endswith("started_at") else "none"
 
-    def heading_of(session: Session) -> str:
+
+def _group_sessions(sessions: list[Session], grouping: str) -> list[tuple[Heading, list[Session]]]:
+    """Split sorted sessions into groups by day or by project, each with its heading."""
+    names = project_names()
+
+    def heading_of(session: Session) -> Heading:
         if grouping == "day":
-            return times.day(session.started_at)
-        return session.project if grouping == "project" else ""
+            return Heading(times.day(session.started_at))
+        if grouping == "project":
+            return Heading(names.get(session.project) or _("No project"), session.project)
+        return Heading()
 
     return [(heading, list(members)) for heading, members in groupby(sessions, heading_of)]
 
 
-def _sort_after_click(column: str, current_sort: str) -> str:
-    """Return the `sort` parameter that a click on a column's heading sets. A second click reverses the order."""
-    first, second = f"-{column}", column
-    if column in COLUMNS_SORTED_ASCENDING_FIRST:
-        first, second = second, first
-    return second if current_sort == first else first
+def _evidence_options() -> list[tuple[str, str]]:
+    """Return the options of the test evidence menu. Its "Failed" must not look like that of the status menu."""
+    return [(state, _("Tests: %(state)s") % {"state": label}) for state, label in verification_labels().items()]
 
 
 def _machine_options() -> list[tuple[str, str]]:
     """Return the values and labels of the machine menu, or none if all sessions come from this machine."""
-    others = [(name, name) for name in library.distinct_values("machine") if name]
+    others = [(name, name) for name in distinct_values("machine") if name]
     return [(THIS_MACHINE, _("This machine")), *others] if others else []

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from sessions_app.formatting import times
 from sessions_app.queries.errors import BadRequestError
-from sessions_app.queries.paging import page_count
+from sessions_app.queries.paging import numbered_page
 from sessions_app.queries.stored_sessions import sessions_by_id
 from sessions_app.queries.usage import MEASURES, UsageFilter, usage_report
 from sessions_app.web.common import handle_errors, int_param, render_page
@@ -32,9 +32,8 @@ def usage_page(request: HttpRequest) -> HttpResponse:
         raise BadRequestError(_("measure must be one of %(names)s.") % {"names": ", ".join(MEASURES)})
 
     ranked = report.ranked("sessions", measure)
-    total_pages = page_count(len(ranked), SESSIONS_PER_PAGE)
-    page_number = min(int_param(request, "page") or 1, total_pages)
-    on_this_page = ranked[(page_number - 1) * SESSIONS_PER_PAGE : page_number * SESSIONS_PER_PAGE]
+    page = numbered_page(int_param(request, "page") or 1, len(ranked), SESSIONS_PER_PAGE)
+    on_this_page = ranked[page.rows]
     sessions = sessions_by_id(int(pk) for pk, _totals in on_this_page)
     context = {
         "report": report,
@@ -43,10 +42,10 @@ def usage_page(request: HttpRequest) -> HttpResponse:
         "format_measure": format_measure,
         "chart": DayChart(report.days, first_day, last_day, measure) if report.days else None,
         "sessions": [(sessions[int(pk)], totals) for pk, totals in on_this_page if pk in sessions],
-        "page_number": page_number,
-        "total_pages": total_pages,
+        "page_number": page.number,
+        "total_pages": page.page_count,
         "period_starts": period_starts(),
-        **filter_choices(),
+        **filter_choices(request),
     }
     return render_page(request, "usage.html", context)
 
