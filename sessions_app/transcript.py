@@ -387,6 +387,14 @@ class MessageKey:
 
 
 @dataclass(slots=True)
+class Checkout:
+    """The Git branch that the session is on from one event on."""
+
+    event_id: int
+    branch: str
+
+
+@dataclass(slots=True)
 class CallOutput:
     """A call's output and status as they were at one event. The audit reads it, and it is not stored."""
 

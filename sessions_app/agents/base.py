@@ -177,6 +177,9 @@ class Source(ABC):
     archive_folder: ClassVar[str] = ""  # where the agent moves the logs that its user archives
     # What the agent leaves out of its logs, wholly or in part: "approvals", "todos", "retries", "first_token".
     unrecorded: ClassVar[frozenset[str]] = frozenset()
+    # If the agent resumes by a name that passes from a session to its successor: the fact that holds this name.
+    resume_fact: ClassVar[str] = ""
+    resume_reads_prompt: ClassVar[bool] = False  # the command that resumes waits for a prompt on standard input
 
     @abstractmethod
     def folders(self) -> list[Path]:
@@ -197,6 +200,13 @@ class Source(ABC):
     def group_of(self, type: str) -> Group:
         """Return the colour group of all lines of one type."""
         return self.label({"type": type}).group
+
+    def resume_arguments(self, key: str, path: str) -> list[str]:
+        """Return the program and the unquoted arguments that resume a session in its folder, or [] if none do.
+
+        `key` is the session's id, or the value of `resume_fact`. `path` is its log's, and may be of another system.
+        """
+        return []
 
     def stamp(self, path: Path) -> str:
         """Return a value that changes when the file must be read again although its size and mtime are the same.

@@ -14,6 +14,7 @@ from sessions_app.recorder.waits import MAX_SILENCE_MS, WaitEstimator
 from sessions_app.transcript import (
     GROUP_BY_KIND,
     CallOutput,
+    Checkout,
     Damage,
     Event,
     Group,
@@ -51,6 +52,7 @@ class Outbox:
         self.records: dict[int, Record] = {}
         self.keys: list[MessageKey] = []  # kept apart, because their ids can equal those of records
         self.outputs: list[CallOutput] = []
+        self.checkouts: list[Checkout] = []
         self.files: dict[str, bytes] = {}
 
 
@@ -73,6 +75,8 @@ class EventRecorder:
         # If the store found that this session copies another: that "parent", and the last shared message ("until").
         self.shared: Json | None = None
         self._last_keyed_event = 0
+        self._branch = ""  # the latest that the log named
+        self._is_branch_new = False
         self._waits = WaitEstimator()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -166,6 +170,9 @@ class EventRecorder:
             turn.last_id = number
         if kind not in PASSIVE_KINDS:
             self.note_activity()
+        if self._is_branch_new:
+            self._is_branch_new = False
+            self.outbox.checkouts.append(Checkout(number, self._branch))
         self.outbox.events.append(
             Event(
                 number, kind, group or GROUP_BY_KIND[kind], self.type, self.line, self.seq, self._time,
@@ -216,6 +223,15 @@ class EventRecorder:
             head.role = role
         if spawn_key is not None:
             head.spawn_key = spawn_key
+
+    def set_branch(self, name: Any) -> None:
+        """Name the Git branch that the session is on from the next event on. It is cheap to call for every line.
+
+        A blank name is ignored, and so is "HEAD", which agents log when no branch is checked out.
+        """
+        if name != self._branch and isinstance(name, str) and name not in ("", "HEAD"):
+            self._branch = as_text(name)[:MAX_LABEL_LENGTH]
+            self._is_branch_new = True
 
     def set_parent(self, key: str, relation: Relation) -> None:
         """Name the session that this one is a fork or a subagent of. A blank key is ignored."""

@@ -201,6 +201,8 @@ class Recorder(MessageRecorder):
             background = BackgroundCall(call, output[-MAX_BACKGROUND_OUTPUT:])
             put_bounded(self._background, call.key, background, MAX_BACKGROUND_CALLS)
         self._record_changes(call, recent.changes, changes)
+        if call.kind == ToolKind.SHELL and "git" in call.subject and not self._is_branch_new:
+            self._branch = ""  # Git's output can name another branch, so the log's next word on it is recorded again
         recent.changes = ()
         return call
 

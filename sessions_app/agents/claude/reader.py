@@ -114,8 +114,9 @@ class ClaudeReader(Reader):
     # The session
 
     def fill_session_facts(self, record: Json) -> None:
-        """Take the nickname, role and working directory from a message, if they are not known yet."""
+        """Take the branch from a message, and the nickname, role and working directory if they are not known yet."""
         head = self.out.head
+        self.out.set_branch(record.get("gitBranch"))
         if not head.nickname and record.get("teamName"):
             self.out.set_session(nickname=as_text(record.get("agentName")))
         if not head.role and head.relation == Relation.SUBAGENT:

@@ -54,6 +54,9 @@ class Claude(Source):
             return []  # Claude Code's own internal requests
         return [_subagent_log(probe.path, agent_id, message)]
 
+    def resume_arguments(self, key: str, path: str) -> list[str]:
+        return ["claude", "--resume", key]
+
     def label(self, record: Json) -> LineLabel:
         name = full_type(record, as_text(record.get("type")))
         return LineLabel(name, group_of(name), as_time(record.get("timestamp")))

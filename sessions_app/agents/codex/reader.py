@@ -83,6 +83,7 @@ class CodexReader(Reader):
         out = self.out
         self.key = as_text(header.get("id"))
         out.set_session(cwd=as_text(header.get("cwd")), provider=as_text(header.get("model_provider")))
+        out.set_branch(dig(header, "git", "branch"))
         out.set_session_start(as_time(header.get("timestamp")) or out.time)
         subagent = dig(header, "source", "subagent")
         spawner = dig(subagent, "thread_spawn", "parent_thread_id") or header.get("parent_thread_id")

@@ -61,6 +61,9 @@ class Codex(Source):
             return [ChainedLog(path, key, generation, facts, earlier=earlier)]
         return [Log(path, key, generation, facts)]
 
+    def resume_arguments(self, key: str, path: str) -> list[str]:
+        return ["codex", "resume", key]
+
     def label(self, record: Json) -> LineLabel:
         type, payload = unwrap(record)
         return LineLabel(type, group_of(type, payload), as_time(record.get("timestamp")), as_int(record.get("ordinal")))

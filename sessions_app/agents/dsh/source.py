@@ -48,6 +48,7 @@ class Dsh(Source):
     title = "DSH"
     patterns = ("*.jsonl", "*.zstd", "session*.json")
     reader = DshReader
+    resume_reads_prompt = True
 
     def folders(self) -> list[Path]:
         usual = folder_from_env("DSH_HOME", Path.home() / ".dsh") / "sessions"
@@ -72,6 +73,10 @@ class Dsh(Source):
         if not probe.records and not probe.unfinished:
             raise UnreadableError(probe.why_not_json())
         return None
+
+    def resume_arguments(self, key: str, path: str) -> list[str]:
+        # Of the profiles that DSH comes with, only this one takes a session's id. "-" reads the prompt from the input.
+        return ["dsh", "--profile", "headless", "--session-id", key, "-"]
 
     def label(self, record: Json) -> LineLabel:
         type = as_text(record.get("type"))

@@ -104,6 +104,9 @@ class Gemini(Source):
     def stamp(self, path: Path) -> str:
         return self.find_cwd(path)
 
+    def resume_arguments(self, key: str, path: str) -> list[str]:
+        return ["gemini", "--resume", key]
+
     def label(self, record: Json) -> LineLabel:
         return LineLabel(type_of(record), group_of(record), time_of(record))
 

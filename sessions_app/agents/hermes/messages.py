@@ -137,3 +137,8 @@ def parse_time(value: Any) -> int | None:
 def cwd_in_system_prompt(system_prompt: Any) -> str:
     found = re.search(r"^Current working directory: (.+)", as_text(system_prompt), re.MULTILINE)
     return found[1].strip() if found else ""
+
+
+def branch_in_system_prompt(system_prompt: str) -> str:
+    found = re.search(r"^- Root: .+\n- Branch: ([^\s(]\S*)", system_prompt, re.MULTILINE)
+    return found[1] if found else ""

@@ -42,6 +42,7 @@ class HermesReader(Reader):
         elif role == "system":
             if text := messages.text_in(record):
                 out.set_session(cwd=messages.cwd_in_system_prompt(text) or None)
+                out.set_branch(messages.branch_in_system_prompt(text))
                 out.event(Kind.CONTEXT, text, "system prompt")
         elif role not in ("user", "assistant", "tool"):
             out.event(Kind.UNKNOWN, label=role)

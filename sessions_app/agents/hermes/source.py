@@ -20,6 +20,7 @@ SNAPSHOT_GENERATION = 0
 TRANSCRIPT_GENERATION = 1
 SESSION_ID = re.compile(r"\d{8}_\d{6}_[0-9a-f]+")
 SNAPSHOT_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"session_id"\s*:')
+PROFILE_IN_PATH = re.compile(r"[\\/]profiles[\\/](\w[\w-]*)[\\/](?:state\.db|sessions[\\/][^\\/]+)$")
 GROUPS = {"system": Group.TEXT, "user": Group.USER, "assistant": Group.ASSISTANT, "tool": Group.TOOL}
 
 
@@ -70,6 +71,10 @@ class Hermes(Source):
         with suppress(OSError):
             stamp += f":{path.with_name('sessions').stat().st_mtime_ns}"
         return stamp
+
+    def resume_arguments(self, key: str, path: str) -> list[str]:
+        profile = PROFILE_IN_PATH.search(path)
+        return ["hermes", *(["--profile", profile[1]] if profile else []), "--resume", key]
 
     def label(self, record: Json) -> LineLabel:
         role = as_text(record.get("role"))

@@ -32,6 +32,7 @@ from sessions_app.lib.json_values import dump
 from sessions_app.transcript import Json
 
 AGENT_OF_KEY = re.compile(r"agent:([\w-]+):")
+PROFILE_IN_PATH = re.compile(r"[\\/]\.openclaw-(\w[\w-]*)[\\/]agents[\\/]")
 
 
 class OpenClaw(Source):
@@ -40,6 +41,7 @@ class OpenClaw(Source):
     patterns = (*TRANSCRIPT_PATTERNS, files.OPENCLAW_INDEX, "*openclaw*.sqlite")
     reader = OpenClawReader
     unrecorded = frozenset({"approvals", "first_token"})
+    resume_fact = "session_key"
 
     def __init__(self) -> None:
         self._load_folder = cache(SessionsFolder)  # all files in a folder share its index during one scan
@@ -62,6 +64,10 @@ class OpenClaw(Source):
         if probe.path.name == database.FILE_NAME:
             raise UnreadableError("it is not a SQLite database")
         return self._logs_only_in_index(probe.file) if probe.path.suffix == ".json" else None
+
+    def resume_arguments(self, key: str, path: str) -> list[str]:
+        profile = PROFILE_IN_PATH.search(path)
+        return ["openclaw", *(["--profile", profile[1]] if profile else []), "tui", "--session", key]
 
     def label(self, record: Json) -> LineLabel:
         return label_of(record)

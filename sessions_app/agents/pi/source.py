@@ -31,5 +31,8 @@ class Pi(Source):
         version = as_int(dig(files.find_header(probe.records), "version")) or 1
         return [Log(probe.path, files.session_id(probe), version, files.fork_facts(probe))]
 
+    def resume_arguments(self, key: str, path: str) -> list[str]:
+        return ["pi", "--session", key]
+
     def label(self, record: Json) -> LineLabel:
         return label_of(record)
