@@ -16,7 +16,6 @@ from sessions_app.models import DerivedRow, Session
 from sessions_app.queries import samples
 from sessions_app.queries.exports import tool_totals
 from sessions_app.queries.scope import Window
-from sessions_app.queries.session_summary import count_children
 from sessions_app.web.jinja import STYLESHEETS
 from sessions_app.web.session import approvals, summary, tokens
 from sessions_app.web.session.frame import Context, Frame
@@ -53,7 +52,7 @@ def write(session: Session, masked_count: int | None) -> Iterator[str]:
     turn_sample = samples.sample_turns(session, MAX_ROWS)
     thought_events = [thought.event for thought in thoughts.items]
     view_contexts: dict[str, Context] = {
-        "summary": summary.context(frame) | {"max_unfolded_problems": MAX_ROWS},
+        "summary": summary.context(frame, MAX_ROWS) | {"max_unfolded_problems": MAX_ROWS},
         "timeline": {"timeline": build_timeline(session, TIMELINE_WIDTH)},
         "reasoning": {"window": _single_window(thought_events), "thoughts": thoughts.items},
         "approvals": approvals.context_for_window(frame, _single_window(approval_sample.items)),
@@ -74,8 +73,6 @@ def write(session: Session, masked_count: int | None) -> Iterator[str]:
         "masking_note": masking_note(masked_count),
         "origin_note": origin_note(),
         "views": {name: _render_view(frame, name, context) for name, context in view_contexts.items()},
-        "child_count": count_children(session),
-        "max_children": summary.MAX_CHILDREN,
         "tool_totals": tool_totals(session),
         "messages": messages,
         "calls": calls,

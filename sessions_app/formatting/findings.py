@@ -12,15 +12,21 @@ from sessions_app.models import Claim, Finding, Run
 from sessions_app.queries.events import text_of
 
 
+def count_phrases(check: str, passed: int | None, failed: int | None) -> list[str]:
+    """Return a run's counts as words, such as "2 failed" and "10 passed"."""
+    parts = []
+    if failed and check == Check.TESTS:
+        parts.append(_("%(count)s failed") % {"count": numbers.count(failed)})
+    elif failed:
+        parts.append(ngettext("%(num)s error", "%(num)s errors", failed) % {"num": numbers.count(failed)})
+    if passed and check == Check.TESTS:
+        parts.append(_("%(count)s passed") % {"count": numbers.count(passed)})
+    return parts
+
+
 def run_result(run: Run) -> str:
     """Return how a test run or another check ended, such as "2 failed, 10 passed"."""
-    parts = []
-    if run.failed and run.kind == Check.TESTS:
-        parts.append(_("%(count)s failed") % {"count": numbers.count(run.failed)})
-    elif run.failed:
-        parts.append(ngettext("%(num)s error", "%(num)s errors", run.failed) % {"num": numbers.count(run.failed)})
-    if run.passed and run.kind == Check.TESTS:
-        parts.append(_("%(count)s passed") % {"count": numbers.count(run.passed)})
+    parts = count_phrases(run.kind, run.passed, run.failed)
     if run.verdict == Verification.FAILED and not run.failed:
         exit_code = run.call.exit_code if run.call else None
         parts.append(_("exit %(code)s") % {"code": exit_code} if exit_code else _("it failed"))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from sessions_app.analysis.audit import records
-from sessions_app.analysis.audit.evidence import Evidence
-from sessions_app.analysis.audit.kinds import EditKind, Verification, worst
+from sessions_app.analysis.audit.evidence import Evidence, Proof
+from sessions_app.analysis.audit.kinds import Check, EditKind, Verification, worst
 from sessions_app.db.audit_history import Family, load_families
 from sessions_app.models import Claim, Edit, Run, Session, Turn, event_number_of
 from sessions_app.queries.scope import SessionRange
@@ -66,6 +66,11 @@ def verification_by_turn(session: Session, turns: Iterable[Turn]) -> dict[int, T
         ends_with_edit = items and isinstance(items[-1], records.Edit)
         by_turn[turn.pk] = TurnVerification(state, items[-1].call_id if ends_with_edit else None)
     return by_turn
+
+
+def proofs_in(family: Family, id_range: tuple[int, int]) -> dict[Check, Proof]:
+    """Judge each kind of check by the runs and edits in this range alone."""
+    return Evidence(_runs_and_edits(family, id_range)).proofs()
 
 
 def _counts_for_turn(item: records.Run | records.Edit) -> bool:

@@ -8,6 +8,7 @@ from sessions_app.db.rules import all_rules
 from sessions_app.models import Finding, Session
 from sessions_app.queries.evidence import CLAIM_RELATIONS
 from sessions_app.queries.scope import SessionRange
+from sessions_app.transcript import CallStatus
 
 MAX_PROBLEMS = 200
 # The related rows that are shown with a finding.
@@ -19,11 +20,21 @@ def _shown_findings() -> QuerySet[Finding]:
     return findings.select_related(*FINDING_RELATIONS).order_by("event_id", "pk")
 
 
+def open_problems(id_range: tuple[int, int]) -> QuerySet[Finding]:
+    """A command that was declined did no harm, so it is a risk in the Audit view but no problem."""
+    return _shown_findings().filter(event__id__range=id_range).exclude(call__status=CallStatus.REJECTED)
+
+
+def problem_event_ids(id_range: tuple[int, int]) -> list[int]:
+    """Return the event of each problem in the range. Damage is left out, because it is about the whole log."""
+    return list(open_problems(id_range).exclude(kind=FindingKind.DAMAGE).values_list("event_id", flat=True))
+
+
 def problems(scope: SessionRange) -> list[Finding]:
     """Return up to MAX_PROBLEMS findings, the most serious kinds first. `Session.problems` has the full count."""
     if not scope.session.problems:
         return []
-    findings = scope.within(_shown_findings().filter(event__id__range=scope.ids), "event__time", "event__time")
+    findings = scope.within(open_problems(scope.ids), "event__time", "event__time")
     severity = Case(*(When(kind=kind, then=rank) for rank, kind in enumerate(FindingKind)))
     return list(findings.order_by(severity, "event_id", "pk")[:MAX_PROBLEMS])
 

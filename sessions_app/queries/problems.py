@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Min, QuerySet
 
-from sessions_app.models import Event, Finding, Session, ToolCall, Turn, event_number_of
+from sessions_app.models import Event, Session, ToolCall, Turn, event_number_of
 from sessions_app.queries.events import texts_by_id
-from sessions_app.queries.findings import problems
+from sessions_app.queries.findings import open_problems, problems
 from sessions_app.queries.scope import SessionRange
 from sessions_app.transcript import FAILED_STATUSES, CallStatus, Kind
 
@@ -39,6 +39,11 @@ class MinorFailures:
         return self.failed_calls + self.declined_calls + self.errors_and_retries
 
     @property
+    def declined(self) -> list[ToolCall]:
+        """One call of each listed group of rejected calls."""
+        return [group.call for group in self.groups if group.call and group.call.status == CallStatus.REJECTED]
+
+    @property
     def not_listed(self) -> int:
         """The number of failures that are in none of `groups`."""
         return self.total - sum(group.count for group in self.groups)
@@ -52,21 +57,27 @@ class _EqualRows(NamedTuple):
 
 def minor_failures(scope: SessionRange) -> MinorFailures:
     """Count and group the failed calls, errors and retries that have no finding."""
-    findings = Finding.objects.filter(event__id__range=scope.ids)
+    findings = open_problems(scope.ids)
     calls = (
         scope.rows(ToolCall)
         .filter(status__in=FAILED_STATUSES)
         .exclude(pk__in=findings.exclude(call=None).values("call"))
     )
     events = scope.rows(Event).filter(kind__in=(Kind.ERROR, Kind.RETRY)).exclude(pk__in=findings.values("event"))
-    call_groups = _group_equal_rows(calls.values_list("status", "name", "preview"))
+    call_groups = [
+        *_group_equal_rows(calls.exclude(status=CallStatus.REJECTED).values_list("status", "name", "preview")),
+        # Every refusal has the same message, so only the subject tells them apart.
+        *_group_equal_rows(calls.filter(status=CallStatus.REJECTED).values_list("status", "name", "subject")),
+    ]
     event_groups = _group_equal_rows(events.values_list("kind", "label"))
-    largest = sorted([*call_groups, *event_groups], key=lambda group: -group.size)[:MAX_GROUPS]
+    declined_then_largest = sorted(
+        [*call_groups, *event_groups], key=lambda group: (group.kind != CallStatus.REJECTED, -group.size)
+    )
     return MinorFailures(
         failed_calls=sum(group.size for group in call_groups if group.kind != CallStatus.REJECTED),
         declined_calls=sum(group.size for group in call_groups if group.kind == CallStatus.REJECTED),
         errors_and_retries=sum(group.size for group in event_groups),
-        groups=_describe_groups(sorted(largest, key=lambda group: group.first_id)),
+        groups=_describe_groups(sorted(declined_then_largest[:MAX_GROUPS], key=lambda group: group.first_id)),
     )
 
 

@@ -9,7 +9,19 @@ from django.utils import translation
 from jinja2 import Environment, FileSystemBytecodeCache
 from markupsafe import Markup
 
-from sessions_app.formatting import ansi, audit, calls, findings, labels, links, markdown, markup, numbers, times
+from sessions_app.formatting import (
+    ansi,
+    audit,
+    calls,
+    findings,
+    labels,
+    links,
+    markdown,
+    markup,
+    numbers,
+    prompt_words,
+    times,
+)
 from sessions_app.formatting.markdown_lines import markdown_line, markdown_text
 from sessions_app.formatting.money import cost_html, cost_text, why_unpriced
 from sessions_app.formatting.shortening import short_command, short_path
@@ -96,6 +108,7 @@ def build_environment(**options: Any) -> Environment:
         notice_text=notices.notice_text,
         notices_of=notices.notices_of,
         now_ms=now_ms,
+        prompt_words=prompt_words,
         rest_of=excerpts.rest_of,
         rule_text=calls.rule_text,
         run_title=calls.fold_title,

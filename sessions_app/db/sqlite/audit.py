@@ -137,7 +137,10 @@ def replace_findings(ids: IdRange, kinds: Iterable[str], findings: Iterable[Find
     db.executemany(insert, ((session_id, *get_values(finding)) for finding in findings))
 
 
-def count_findings(ids: IdRange) -> list[tuple[str, str, int]]:
-    """Return (kind, rule, number of findings) for each kind and rule that occurs in the range."""
-    query = "SELECT kind, rule, count(*) FROM sessions_app_finding WHERE event_id BETWEEN ? AND ? GROUP BY kind, rule"
+def count_findings(ids: IdRange) -> list[tuple[str, str, bool, int]]:
+    """Return (kind, rule, whether the call was rejected, number of findings) for each such group in the range."""
+    query = """
+        SELECT finding.kind, rule, call.status IS 'rejected', count(*) FROM sessions_app_finding AS finding
+        LEFT JOIN sessions_app_toolcall AS call ON call.id = call_id WHERE event_id BETWEEN ? AND ? GROUP BY 1, 2, 3
+    """
     return _select(query, *ids)

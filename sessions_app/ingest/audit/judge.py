@@ -146,10 +146,10 @@ def _count_changed_files(family: Family) -> int:
 
 def _finding_counts(session: Session) -> dict[str, int]:
     """Return the session's fields that count its stored findings."""
-    found = audit.count_findings(session.own_ids)
-    problems = [(kind, rule, count) for kind, rule, count in found if kind != FindingKind.SKIPPED_RULE]
+    found = [group for group in audit.count_findings(session.own_ids) if group[0] != FindingKind.SKIPPED_RULE]
     return {
-        "problems": sum(count for _, _, count in problems),
-        "risks": sum(count for kind, rule, count in problems if rule or kind == FindingKind.ERROR),
-        "unsupported_claims": sum(count for kind, _, count in problems if kind == FindingKind.UNSUPPORTED_CLAIM),
+        # A command that was declined did no harm, so it is a risk but no problem.
+        "problems": sum(count for _, _, declined, count in found if not declined),
+        "risks": sum(count for kind, rule, _, count in found if rule or kind == FindingKind.ERROR),
+        "unsupported_claims": sum(count for kind, _, _, count in found if kind == FindingKind.UNSUPPORTED_CLAIM),
     }

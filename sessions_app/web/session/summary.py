@@ -1,4 +1,4 @@
-"""The Summary view: the request, the answer, the problems and the main figures of the other views."""
+"""The Summary view: what still needs attention, what came of each prompt, and where time and money went."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,16 @@ from sessions_app.formatting.findings import finding_title
 from sessions_app.models import Claim, Finding
 from sessions_app.queries import evidence, files, session_summary, spans
 from sessions_app.queries.problems import minor_failures
+from sessions_app.queries.prompt_rows import PromptRow, load_prompt_rows, prompt_spans
+from sessions_app.queries.scope import SessionRange
 from sessions_app.web.session.frame import Context, Frame
 from sessions_app.web.session.tokens import totals_context
 
 MAX_UNFOLDED_PROBLEMS = 6
-MAX_CHILDREN = 50
+MAX_CHILDREN = 100
+FIRST_PROMPTS = 5  # a long session opens with these, and with its latest prompts
+MAX_OPENING_PROMPTS = 30
+PROMPTS_PER_PAGE = 50
 
 
 class TitledFinding(NamedTuple):
@@ -18,14 +23,24 @@ class TitledFinding(NamedTuple):
     title: str
 
 
-def context(frame: Frame) -> Context:
+class PromptGap(NamedTuple):
+    """Prompts that the page leaves out. `skip` is the position of the page that shows the nearest of them."""
+
+    size: int
+    skip: int
+
+
+class PromptList(NamedTuple):
+    total: int
+    parts: list[list[PromptRow] | PromptGap]
+
+
+def context(frame: Frame, max_prompts: int = MAX_OPENING_PROMPTS) -> Context:
     scope = frame.scope
     findings = session_summary.problems_with_events(scope)
     return {
         **totals_context(scope),
-        "prompt": session_summary.first_prompt(scope),
-        "prompt_count": session_summary.count_prompts(scope),
-        "answer": session_summary.last_answer(scope),
+        "prompts": list_prompts(scope, frame.params.skip, max_prompts),
         "problems": [TitledFinding(finding, finding_title(finding)) for finding in findings],
         "max_unfolded_problems": MAX_UNFOLDED_PROBLEMS,
         "minor_failures": minor_failures(scope),
@@ -36,14 +51,36 @@ def context(frame: Frame) -> Context:
         "split": spans.time_split(scope),
         "longest_spans": spans.longest_spans(scope),
         "children": session_summary.first_children(frame.session, MAX_CHILDREN),
+        "child_count": session_summary.count_children(frame.session),
     }
+
+
+def list_prompts(scope: SessionRange, skip: int, max_opening: int) -> PromptList:
+    """Load one page of prompts after `skip` of them. Without `skip`, load the first few and the latest."""
+    all_spans = prompt_spans(scope)
+    total = len(all_spans)
+
+    def rows(start: int, stop: int) -> list[PromptRow]:
+        return load_prompt_rows(scope, all_spans[start:stop])
+
+    if total <= max_opening:
+        return PromptList(total, [rows(0, total)])
+    if not 0 < skip < total:
+        latest = total - max_opening + FIRST_PROMPTS
+        gap = PromptGap(latest - FIRST_PROMPTS, FIRST_PROMPTS)
+        return PromptList(total, [rows(0, FIRST_PROMPTS), gap, rows(latest, total)])
+    stop = skip + PROMPTS_PER_PAGE
+    earlier = PromptGap(skip, max(skip - PROMPTS_PER_PAGE, 1) if skip > FIRST_PROMPTS else 0)
+    later = [PromptGap(total - stop, stop)] if stop < total else []
+    return PromptList(total, [earlier, rows(skip, stop), *later])
 
 
 def _claims_without_objection(claims: list[Claim]) -> list[Claim]:
     """One claim for each sentence. Unsupported sentences are left out, because they are listed as problems."""
-    unsupported_texts = {claim.text for claim in claims if claim.objection}
-    claims_by_text: dict[str, Claim] = {}
+    seen_texts = {claim.text.casefold() for claim in claims if claim.objection}
+    kept = []
     for claim in claims:
-        if claim.text not in unsupported_texts:
-            claims_by_text.setdefault(claim.text.lower(), claim)
-    return list(claims_by_text.values())
+        if claim.text.casefold() not in seen_texts:
+            seen_texts.add(claim.text.casefold())
+            kept.append(claim)
+    return kept

@@ -51,4 +51,4 @@ def test_a_known_kind_of_output_gets_a_summary(app, call, summary):
 def test_a_rejected_call_has_no_run_time(app):
     app.ingest(DshLog().exchange("go", bash("rm -r x", approval="rejected")))
     assert app.of("s1", "tools")[0]["duration_ms"] is None
-    assert "did not run" in app.page("/s/s1/")
+    assert "did not run" in app.page("/s/s1/inspector", e=app.of("s1", "tools")[0]["event"])
