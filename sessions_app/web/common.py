@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from sessions_app.formatting import times
 from sessions_app.formatting.links import session_url, with_query
 from sessions_app.ingest.progress import current_import
+from sessions_app.ingest.requested import is_import_running
 from sessions_app.lib.json_values import LATEST_TIME
 from sessions_app.models import Session, now_ms
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
@@ -61,7 +62,8 @@ def pulse_token() -> str:
 
     It includes the current minute, because a running session counts as interrupted after a time with no events.
     """
-    return f"{sessions_version()}-{current_import.progress}-{pull_progress()}-{now_ms() // 60_000}"
+    progress = f"{current_import.progress}-{is_import_running()}-{pull_progress()}"
+    return f"{sessions_version()}-{progress}-{now_ms() // 60_000}"
 
 
 def render_page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:

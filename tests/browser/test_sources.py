@@ -1,8 +1,9 @@
-"""Removing asks first, and a pull's result arrives without a reload."""
+"""Removing asks first, and the result of an import or a pull arrives without a reload."""
 
 import pytest
 from playwright.sync_api import expect
 
+from sessions_app.db.sqlite.database import writer_lock
 from sessions_app.demo.builder import DshLog
 from sessions_app.models import Peer, UserRule
 from sessions_app.queries.costs import list_user_prices
@@ -47,3 +48,29 @@ def test_the_result_of_a_pull_appears_by_itself(app, visit):
             page.get_by_role("button", name="Pull").click()
             expect(page.locator(".outcome")).to_contain_text("1 new")
             expect(page.get_by_role("button", name="Pull")).to_be_enabled()
+
+
+@pytest.mark.parametrize("button", ["Rescan", "Add and import"])
+def test_an_import_shows_its_progress_and_then_its_result(app, visit, button):
+    DshLog().exchange("go").save(app.home)
+    with app.server(*SERVE) as site:
+        page = visit(site, "/sources/")
+        page.get_by_label("Add a folder").fill(str(app.home))
+        with writer_lock():  # the import cannot end while this test holds the lock
+            page.get_by_role("button", name=button).click()
+            expect(page.get_by_role("progressbar")).to_be_visible()
+            expect(page.get_by_role("button", name="Rescan")).to_be_disabled()
+        expect(page.locator(".scan-result")).to_contain_text("1 new")
+        expect(page.get_by_role("progressbar")).to_have_count(0)
+        expect(page.get_by_role("button", name="Rescan")).to_be_enabled()
+
+
+def test_cancel_leaves_a_price_as_it_was(app, visit):
+    add_price(app)
+    with app.server(*SERVE) as site:
+        page = visit(site, "/settings/")
+        page.locator(".price-actions").get_by_role("link", name="Edit").click()
+        page.locator(".price-form [name=input]").fill("99")
+        page.locator(".price-form").get_by_role("link", name="Cancel").click()
+        expect(page.locator(".price-form [name=model]")).to_have_value("")
+    assert [price.input for price in list_user_prices()] == [1]

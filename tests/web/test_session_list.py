@@ -27,12 +27,6 @@ def test_with_no_logs_the_page_says_where_it_looked(app):
     assert str(app.home / ".dsh" / "sessions") in app.page("/")
 
 
-def test_a_rescan_finds_new_logs(app):
-    DshLog().exchange("found now").save(app.home)
-    assert "1 new" in app.client.post("/sources/rescan", follow=True).text
-    assert titles(app.page("/")) == ["found now"]
-
-
 def test_waiting_sessions_come_first_and_subagents_follow_their_parent(app, five_sessions):
     assert titles(app.page("/")) == ["Waits", "Newest", "Beta", "Alpha", "Kid"]
 
