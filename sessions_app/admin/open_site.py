@@ -80,9 +80,10 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **more: Any) -> Any:
         """Show one row. Django's own method looks up a content type, and the store has no table for those."""
         permissions = ["has_add_permission", "has_change_permission", "has_delete_permission"]
-        flags = dict.fromkeys([*permissions, "add", "save_as", "has_editable_inline_admin_formsets"], False)
-        shown = {**context, **flags, "opts": self.opts, "change": True, "has_view_permission": True}
-        return TemplateResponse(request, "dshviz_admin/row.html", shown)
+        # Without `change`, the page has no History link.
+        flags = dict.fromkeys([*permissions, "add", "change", "save_as", "has_editable_inline_admin_formsets"], False)
+        shown = {**context, **flags, "opts": self.opts, "has_view_permission": True}
+        return TemplateResponse(request, "admin/change_form.html", shown)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         """Go to the row itself. The admin changes nothing, so it has no history."""
