@@ -1,17 +1,23 @@
-"""The Markdown export: the whole conversation, with no text cut. A block is a heading, a paragraph or a list."""
+"""The Markdown export: the Summary, then the whole conversation with no text cut.
+
+A block is a heading, a paragraph or a list.
+"""
 
 from collections.abc import Iterable, Iterator
 
 from django.utils.translation import gettext as _
 
 from sessions_app.exports.markdown_escaping import escape_inline, quote_message
+from sessions_app.exports.markdown_summary import summary_blocks
 from sessions_app.exports.wording import masking_note, origin_note
 from sessions_app.formatting import labels, numbers, times
 from sessions_app.formatting.calls import argument_fields
 from sessions_app.formatting.fences import code_block
+from sessions_app.formatting.money import cost_text
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.lib.paths import relative_to
 from sessions_app.models import Session, ToolCall
+from sessions_app.queries.costs import total_cost
 from sessions_app.queries.events import texts_by_id
 from sessions_app.queries.export_rows import iter_event_batches, result_ids_of_calls
 from sessions_app.queries.notices import notice_text, notices_of
@@ -27,6 +33,7 @@ MAX_LISTED_ARGUMENT_LENGTH = 120  # a longer argument gets a code block
 
 def write(session: Session, masked_count: int | None) -> Iterator[str]:
     yield _join_blocks(_header_blocks(session, masked_count))
+    yield _join_blocks(summary_blocks(session))
     # These sets last across batches, because a result or a change may be in a later batch than its call.
     shown_result_ids: set[int | None] = set()
     failed_call_ids: set[int | None] = set()
@@ -58,6 +65,7 @@ def _header_blocks(session: Session, masked_count: int | None) -> Iterator[str]:
         _("Started"): times.stamp(session.started_at),
         _("Active time"): times.duration(session.active_ms),
         _("Tokens"): numbers.count(session.tokens),
+        _("Cost"): cost_text(total_cost(session)),
     }
     yield "\n".join(f"- **{name}:** {escape_inline(value or _('not recorded'))}" for name, value in facts.items())
     yield f"{masking_note(masked_count)} {origin_note()}"

@@ -81,13 +81,3 @@ def _rule_title(finding: Finding) -> str:
     else:
         amount = ngettext("%(num)s time", "%(num)s times", finding.count) % {"num": finding.count}
     return f"{rule_text(rule)} ({amount})"
-
-
-def finding_text(finding: Finding) -> str:
-    """Return a finding with its most useful detail, for one line in the terminal."""
-    if finding.claim:
-        return f"“{finding.claim.text}” {objection_text(finding.claim)}"
-    if finding.run:
-        failed_output = finding.call.preview if finding.call and finding.call.failed else ""
-        return finding.detail or failed_output or run_result(finding.run)
-    return finding_title(finding)

@@ -44,16 +44,21 @@ def answer_title(row: PromptRow) -> str:
 
 
 def proof_text(check: Check, proof: Proof) -> str:
-    """Return what the runs of one kind showed, such as "Tests: 2 failed, 10 passed"."""
     run = proof.run
+    assert run
+    return result_text(check, proof.state, run.check, run.passed, run.failed)
+
+
+def result_text(check: Check, state: Verification, run_kind: str, passed: int | None, failed: int | None) -> str:
+    """Return what the deciding run showed of one kind of check, such as "Tests: 2 failed, 10 passed"."""
     # A pass may be implied by a run of another kind, whose counts are not about this one.
-    counts = count_phrases(check, run.passed, run.failed) if run and run.check == check else []
-    if proof.state == Verification.UNKNOWN:
+    counts = count_phrases(check, passed, failed) if run_kind == check else []
+    if state == Verification.UNKNOWN:
         parts = [_("result not shown")]
-    elif proof.state == Verification.FAILED:
-        parts = counts if run and run.failed else [_("failed")]
+    elif state == Verification.FAILED:
+        parts = counts if failed else [_("failed")]
     else:
         parts = counts or [_("passed")]
-    if proof.state == Verification.STALE:
+    if state == Verification.STALE:
         parts.append(_("then edited"))
     return _("%(check)s: %(result)s") % {"check": check_labels()[check], "result": ", ".join(parts)}

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from argparse import RawDescriptionHelpFormatter
 from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill
@@ -12,6 +13,7 @@ from django.core.management.color import supports_color
 from django.utils.termcolors import colorize
 from rich.cells import cell_len, set_cell_size
 
+from sessions_app.analysis.audit.kinds import Verification
 from sessions_app.formatting import times
 from sessions_app.lib.escapes import escape_controls_in_json, printable
 from sessions_app.lib.json_values import as_time, dump
@@ -23,8 +25,12 @@ STATUS_COLOURS: dict[str, str] = {
     Status.WAITING: "yellow",
     Status.COMPLETED: "green",
     Status.FAILED: "red",
+    Verification.PASSED: "green",
+    Verification.STALE: "yellow",
 }
-MIN_LAST_COLUMN_WIDTH = 24
+WANTED_LAST_COLUMN_WIDTH = 24
+MIN_LAST_COLUMN_WIDTH = 12
+PHRASE_GAP = " | "
 COLUMN_GAP = "  "
 
 
@@ -67,7 +73,7 @@ class ReadingCommand(StoreCommand):
         return colorize(text, fg=colour) if self.use_colour else text
 
     def colour_if_status(self, text: str) -> str:
-        """Colour the text if it is a session's status, such as "failed"."""
+        """Colour the text if it is the status of a session or of its checks, such as "failed"."""
         return self.coloured(text, STATUS_COLOURS[text]) if text in STATUS_COLOURS else text
 
     def print_note(self, text: str) -> None:
@@ -76,15 +82,25 @@ class ReadingCommand(StoreCommand):
         self.stderr.write(text, style_func=str)
 
     def format_table(
-        self, headings: Sequence[str], rows: Sequence[Sequence[str]], right_aligned: Sequence[int] = ()
+        self,
+        headings: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        right_aligned: Sequence[int] = (),
+        droppable: Sequence[int] = (),
     ) -> Iterator[str]:
-        """Yield the lines of a table. `right_aligned` holds column numbers. The last column is cut to fit."""
+        """Yield the lines of a table. `right_aligned` and `droppable` hold column numbers.
+
+        A narrow terminal loses the `droppable` columns, in that order. Then the last column is cut to fit.
+        """
         table = [[one_line(cell) for cell in row] for row in (headings, *rows)]
-        widths = [max(cell_len(row[column]) for row in table) for column in range(len(headings) - 1)]
-        width_before_last = sum(widths) + len(COLUMN_GAP) * len(widths)
-        for row_number, (*cells, last_cell) in enumerate(table):
-            padded = [self._pad(cell, widths[column], column in right_aligned) for column, cell in enumerate(cells)]
-            line = COLUMN_GAP.join([*padded, self.cut_to_fit(last_cell, width_before_last)]).rstrip()
+        widths = {column: max(cell_len(row[column]) for row in table) for column in range(len(headings))}
+        wanted_width = min(widths.pop(len(headings) - 1), WANTED_LAST_COLUMN_WIDTH)
+        for column in droppable:
+            if self.free_width(_total_width(widths.values())) < wanted_width:
+                del widths[column]
+        for row_number, row in enumerate(table):
+            padded = [self._pad(row[column], width, column in right_aligned) for column, width in widths.items()]
+            line = COLUMN_GAP.join([*padded, self.cut_to_fit(row[-1], _total_width(widths.values()))]).rstrip()
             yield self.bold(line) if row_number == 0 else line
 
     def _pad(self, cell: str, width: int, align_right: bool) -> str:
@@ -92,12 +108,39 @@ class ReadingCommand(StoreCommand):
         cell = self.colour_if_status(cell)
         return padding + cell if align_right else cell + padding
 
+    def free_width(self, used_width: int) -> int:
+        """Return how many cells are left on a terminal line. A file or a pipe has no limit."""
+        if not self.stdout.isatty():
+            return sys.maxsize
+        # One cell stays free, because some Windows consoles wrap a full line, and Chinese ones draw "…" two cells wide.
+        return shutil.get_terminal_size().columns - 1 - used_width
+
     def cut_to_fit(self, text: str, used_width: int) -> str:
-        """Shorten the text to fit the rest of a terminal line. Output to a file or a pipe is never shortened."""
-        free_width = max(shutil.get_terminal_size().columns - used_width, MIN_LAST_COLUMN_WIDTH)
-        if self.stdout.isatty() and cell_len(text) > free_width:
-            return set_cell_size(text, free_width - 1) + "…"
-        return text
+        """Shorten the text to fit the rest of a terminal line."""
+        return cut_to_width(text, max(self.free_width(used_width), MIN_LAST_COLUMN_WIDTH))
+
+    def cut_path_to_fit(self, path: str, used_width: int) -> str:
+        """Shorten a path from its start, so that the file's name stays."""
+        return self.cut_to_fit(path[::-1], used_width)[::-1]
+
+    def wrap_to_fit(self, phrases: Iterable[str], used_width: int, prefix: str = "") -> list[str]:
+        """Join phrases into as few lines as the terminal's width allows. Each line starts with `prefix`."""
+        lines: list[str] = []
+        for phrase in phrases:
+            if lines and cell_len(lines[-1] + PHRASE_GAP + phrase) <= self.free_width(used_width):
+                lines[-1] += PHRASE_GAP + phrase
+            else:
+                lines.append(prefix + phrase)
+        return lines
+
+
+def _total_width(column_widths: Iterable[int]) -> int:
+    return sum(width + len(COLUMN_GAP) for width in column_widths)
+
+
+def cut_to_width(text: str, width: int) -> str:
+    """Shorten the text to this many cells of a terminal. A Chinese character takes two."""
+    return f"{set_cell_size(text, width - 1).rstrip()}…" if cell_len(text) > width else text
 
 
 def one_line(text: str | None) -> str:

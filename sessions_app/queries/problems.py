@@ -12,6 +12,7 @@ from sessions_app.queries.scope import SessionRange
 from sessions_app.transcript import FAILED_STATUSES, CallStatus, Kind
 
 MAX_GROUPS = 30
+MAX_NAMED_DECLINED = 2
 
 
 @dataclass
@@ -27,21 +28,22 @@ class FailureGroup:
 
 @dataclass
 class MinorFailures:
-    """Failures that have no finding: they were fixed later, were declined by the user, or did no harm."""
+    """Failures that are no problem: they were fixed later, were declined by the user, or did no harm."""
 
     failed_calls: int
     declined_calls: int
     errors_and_retries: int
-    groups: list[FailureGroup]  # the largest groups, in the order of their first failures
+    groups: list[FailureGroup]  # the rejected calls and the largest groups, in the order of their first failures
 
     @property
     def total(self) -> int:
         return self.failed_calls + self.declined_calls + self.errors_and_retries
 
     @property
-    def declined(self) -> list[ToolCall]:
-        """One call of each listed group of rejected calls."""
-        return [group.call for group in self.groups if group.call and group.call.status == CallStatus.REJECTED]
+    def first_declined(self) -> list[ToolCall]:
+        """The first few different calls that were rejected."""
+        calls = [group.call for group in self.groups if group.call and group.call.status == CallStatus.REJECTED]
+        return calls[:MAX_NAMED_DECLINED]
 
     @property
     def not_listed(self) -> int:
@@ -55,8 +57,8 @@ class _EqualRows(NamedTuple):
     size: int
 
 
-def minor_failures(scope: SessionRange) -> MinorFailures:
-    """Count and group the failed calls, errors and retries that have no finding."""
+def minor_failures(scope: SessionRange, max_groups: int = MAX_GROUPS) -> MinorFailures:
+    """Count and group the failed calls, errors and retries that are not listed as problems."""
     findings = open_problems(scope.ids)
     calls = (
         scope.rows(ToolCall)
@@ -77,7 +79,7 @@ def minor_failures(scope: SessionRange) -> MinorFailures:
         failed_calls=sum(group.size for group in call_groups if group.kind != CallStatus.REJECTED),
         declined_calls=sum(group.size for group in call_groups if group.kind == CallStatus.REJECTED),
         errors_and_retries=sum(group.size for group in event_groups),
-        groups=_describe_groups(sorted(declined_then_largest[:MAX_GROUPS], key=lambda group: group.first_id)),
+        groups=_describe_groups(sorted(declined_then_largest[:max_groups], key=lambda group: group.first_id)),
     )
 
 

@@ -4,6 +4,7 @@ A turn that starts without a prompt, such as one that a subagent's report wakes,
 """
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.audit_history import Family, load_families
 from sessions_app.lib.file_identity import file_key
-from sessions_app.models import Event, FileChange, IdRange, Session, Turn, event_number_of
+from sessions_app.models import Event, FileChange, IdRange, Session, ToolCall, Turn, event_number_of
 from sessions_app.queries.costs import range_cost, total_cost
 from sessions_app.queries.evidence import proofs_in
 from sessions_app.queries.files import changes, shown_path
@@ -24,7 +25,9 @@ from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import turn_status
 from sessions_app.queries.spans import time_split
 from sessions_app.queries.turn_costs import costs_by_turn
-from sessions_app.transcript import Kind, Status
+from sessions_app.transcript import CallStatus, Kind, Status
+
+BATCH_SIZE = 100
 
 
 class PromptSpan(NamedTuple):
@@ -50,6 +53,7 @@ class PromptRow:
     prompts: list[Event] = field(default_factory=list)  # more than one if the user typed while the agent worked
     reply: Event | None = None  # the last one
     worked_after_reply: bool = False
+    open_call: ToolCall | None = None  # the last call, if the turn did not complete and the call has no result
     status: str = ""  # of the last turn; blank if that ends after the time range
     error: str = ""
     undone: bool = False
@@ -127,6 +131,14 @@ def load_prompt_rows(scope: SessionRange, spans: list[PromptSpan]) -> list[Promp
     return rows.items
 
 
+def iter_prompt_rows(session: Session) -> Iterator[PromptRow]:
+    """Yield all rows of a session. They are loaded in batches, so that a long session is never in memory at once."""
+    scope = SessionRange(session)
+    spans = prompt_spans(scope)
+    for start in range(0, len(spans), BATCH_SIZE):
+        yield from load_prompt_rows(scope, spans[start : start + BATCH_SIZE])
+
+
 class _Rows:
     """The rows that are being loaded, found by the id of any of their events."""
 
@@ -159,6 +171,7 @@ def _add_turns(rows: _Rows) -> None:
     turns = Turn.objects.filter(pk__range=rows.all_ids).order_by("pk")
     last_ids = {"reply_id": _last_in_turn(Kind.REPLY, rows.ids), "call_id": _last_in_turn(Kind.CALL, rows.ids)}
     reply_ids: dict[PromptSpan, int] = {}
+    unfinished_call_ids = []
     for turn in turns.annotate(**last_ids):
         row = rows.at(turn.pk)
         row.turns.append(turn)
@@ -169,8 +182,12 @@ def _add_turns(rows: _Rows) -> None:
             reply_ids[row.span] = reply_id
         if reply_id or call_id:
             row.worked_after_reply = call_id > reply_id
+        if call_id > reply_id and row.status not in ("", Status.COMPLETED):
+            unfinished_call_ids.append(call_id)
     for reply in Event.objects.filter(pk__in=reply_ids.values()):
         rows.at(reply.pk).reply = reply
+    for call in ToolCall.objects.filter(pk__in=unfinished_call_ids, status=CallStatus.NO_RESULT):
+        rows.at(call.pk).open_call = call
 
 
 def _add_time_and_cost(rows: _Rows) -> None:

@@ -11,6 +11,7 @@ from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.polling import forgotten_after
+from sessions_app.queries.session_summary import answered_session_ids
 from sessions_app.queries.sessions import SessionFilter, final_texts, is_archived, list_sessions, status_of
 from sessions_app.serializers.common import TimeSplit, Tokens, iso_time, round_usd, time_split_out, tokens_out
 from sessions_app.serializers.long_values import MayBeCut, cut_long_values
@@ -26,6 +27,7 @@ class Counts(TypedDict):
     approvals: int
     todo_snapshots: int
     compactions: int
+    changed_files: int  # with those of its subagents
     problems: int  # those that the Summary lists
     risks: int
     unsupported_claims: int
@@ -72,6 +74,7 @@ class SessionOut(MayBeCut):
     verification: Verification  # the worst state of the checks
     checks: dict[str, CheckOut]  # by kind: tests, types, lint and build
     final_text: str | None
+    answered: bool  # `final_text` is a final answer, and not a remark on the way to one
     starred: bool
     archived: bool
     preview: str | None
@@ -122,11 +125,15 @@ def session_list(session_filter: SessionFilter, sort: str, cursor: str | None, l
 def sessions_out(sessions: list[Session]) -> list[SessionOut]:
     """Serialize the sessions. Their answers and costs are loaded for all of them at once."""
     answers = final_texts(sessions)
+    answered_ids = answered_session_ids(sessions)
     costs = session_costs(sessions)
-    return [_session_out(session, answers.get(session.pk), costs[session.pk]) for session in sessions]
+    return [
+        _session_out(session, answers.get(session.pk), session.pk in answered_ids, costs[session.pk])
+        for session in sessions
+    ]
 
 
-def _session_out(session: Session, final_text: str | None, cost: Cost) -> SessionOut:
+def _session_out(session: Session, final_text: str | None, answered: bool, cost: Cost) -> SessionOut:
     return SessionOut(
         id=session.key,
         source=session.source,
@@ -145,6 +152,7 @@ def _session_out(session: Session, final_text: str | None, cost: Cost) -> Sessio
         verification=Verification(session.verification),
         checks={check.value: _check_out(session.checks.get(check, {})) for check in Check},
         final_text=final_text,
+        answered=answered,
         starred=session.starred,
         archived=is_archived(session),
         preview=session.first_prompt or None,
@@ -170,6 +178,7 @@ def _counts_out(session: Session) -> Counts:
         approvals=session.approvals,
         todo_snapshots=session.todo_snapshots,
         compactions=session.compactions,
+        changed_files=session.changed_files,
         problems=session.problems,
         risks=session.risks,
         unsupported_claims=session.unsupported_claims,

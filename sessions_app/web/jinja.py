@@ -20,6 +20,7 @@ from sessions_app.formatting import (
     markup,
     numbers,
     prompt_words,
+    summary_text,
     times,
 )
 from sessions_app.formatting.markdown_lines import markdown_line, markdown_text
@@ -117,6 +118,7 @@ def build_environment(**options: Any) -> Environment:
         short_subject=calls.short_subject,
         static=static,
         status_of=sessions.status_of,
+        summary_text=summary_text,
         url=reverse,
         width=numbers.svg_width,
         why_unpriced=why_unpriced,

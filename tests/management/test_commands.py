@@ -41,7 +41,19 @@ def test_json_is_what_the_api_returns(filled_app):
 
 def test_list_gives_ids_that_show_accepts(filled_app):
     heading, *rows = filled_app.run("list").out.splitlines()
-    assert heading.split() == ["ID", "SOURCE", "STARTED", "STATUS", "ACTIVE", "PROJECT", "TITLE"]
+    assert heading.split() == [
+        "ID",
+        "SOURCE",
+        "STARTED",
+        "STATUS",
+        "ACTIVE",
+        "CHECKS",
+        "PROBLEMS",
+        "FILES",
+        "COST",
+        "PROJECT",
+        "TITLE",
+    ]
     assert sorted(row.split()[0] for row in rows) == ["01a2d5af-4e62-73", "01a2d5af-4e62-74", "s1"]
     assert LONG_ID in filled_app.run("show", "01a2d5af-4e62-73").out
 
@@ -62,7 +74,7 @@ def test_an_empty_store_says_what_to_do(app):
 
 
 def test_show_prints_the_answer_and_the_problems(filled_app):
-    assert all(text in filled_app.run("show", "s1").out for text in ("Ran pytest -q: FAILED heron", "All fixed."))
+    assert all(text in filled_app.run("show", "s1").out for text in ("did not pass again: pytest -q", "All fixed."))
 
 
 def test_the_story_gives_each_call_its_outcome(filled_app):

@@ -13,8 +13,9 @@ from sessions_app.queries.conversation import (
     first_chat_messages,
 )
 from sessions_app.queries.events import text_of
+from sessions_app.queries.sessions import status_of
 from sessions_app.serializers.common import iso_time
-from sessions_app.transcript import Json, Kind
+from sessions_app.transcript import Json, Kind, Status
 
 MAX_THINKING_LENGTH = 1000
 MAX_RESULT_LENGTH = 500
@@ -54,7 +55,7 @@ def final_out(session: Session) -> Json:
     tokens = session if dialect.usage_of_whole_session else answer.usage
     return final | {
         **_id_and_time(dialect, answer.message),
-        "isFinal": answer.turn_completed and not is_working,
+        "isFinal": answer.turn_completed and not is_working and status_of(session) != Status.INTERRUPTED,
         "stopReason": _stop_reason(dialect, answer),
         "text": _joined_text(answer.message, Kind.REPLY),
         "thinking": _joined_text(answer.message, Kind.REASONING),

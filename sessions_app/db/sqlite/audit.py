@@ -87,6 +87,11 @@ def has_successful_call(ids: IdRange, kinds: Iterable[str], text: str) -> bool:
     return bool(_select(query, *ids, dump(list(kinds)), text))
 
 
+def is_in_last_step(event_id: int, last_id: int) -> bool:
+    """Return whether the model was not asked again between these two events of a session."""
+    return not _select("SELECT 1 FROM sessions_app_step WHERE id BETWEEN ? AND ? LIMIT 1", event_id, last_id)
+
+
 def find_unresolved_errors(ids: IdRange) -> list[int]:
     """Return the ids of the error events after which no turn was completed."""
     query = """

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sessions_app.analysis.audit.findings import rules_for
 from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.analysis.audit.matching import main_commands
 from sessions_app.analysis.audit.records import Finding
-from sessions_app.analysis.audit.rules import Rulebook, RuleType
+from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.analysis.audit.signs import NOT_INSTALLED_CODES
 from sessions_app.db.sqlite import audit
 from sessions_app.db.sqlite.audit import UnsuccessfulCall
@@ -29,7 +30,7 @@ def find_call_failures(session: Session, rulebook: Rulebook, check_call_ids: set
     without_result, failed = _group_unsuccessful_calls(session)
     for calls in without_result:
         count = len(calls) if len(calls) > 1 else None
-        for rule in rules_for(rulebook, RuleType.NO_RESULT, calls[-1]):
+        for rule in _no_result_rules(session, rulebook, calls[-1]):
             yield _make_finding(calls[-1], rule.key, count)
     for calls in failed:
         last = calls[-1]
@@ -42,6 +43,14 @@ def find_call_failures(session: Session, rulebook: Rulebook, check_call_ids: set
         if _was_executed(last) and not _has_later_success(session, last):
             for rule in rules_for(rulebook, RuleType.UNRESOLVED, last):
                 yield _make_finding(last, rule.key)
+
+
+def _no_result_rules(session: Session, rulebook: Rulebook, call: UnsuccessfulCall) -> list[Rule]:
+    """Some logs leave out the results of reads and searches. So those count only if the run was cut off in one."""
+    rules = rules_for(rulebook, RuleType.NO_RESULT, call)
+    if rules or call.turn_status == Status.COMPLETED or not audit.is_in_last_step(call.id, session.own_ids[1]):
+        return rules
+    return rules_for(rulebook, RuleType.NO_RESULT, replace(call, kind=ToolKind.OTHER))
 
 
 def _group_unsuccessful_calls(session: Session) -> tuple[list[CallGroup], list[CallGroup]]:

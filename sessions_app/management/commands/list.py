@@ -4,16 +4,21 @@ from typing import Any
 
 from sessions_app.analysis.audit.kinds import Verification
 from sessions_app.formatting import times
+from sessions_app.formatting.money import dollars
 from sessions_app.lib.paths import base_name
 from sessions_app.management.arguments import add_filter_arguments, valid_text
-from sessions_app.management.reading import ReadingCommand, local_time, source_at_machine
+from sessions_app.management.reading import ReadingCommand, cut_to_width, local_time, one_line, source_at_machine
 from sessions_app.queries.filters import short_ids
 from sessions_app.queries.sessions import HAS_COLUMNS, SORTS, SessionFilter
 from sessions_app.queries.stored_sessions import has_sessions
-from sessions_app.serializers.sessions import SessionList, session_list
+from sessions_app.serializers.sessions import SessionList, SessionOut, session_list
 from sessions_app.transcript import Status
 
-MAX_PROJECT_LENGTH = 20
+MAX_PROJECT_WIDTH = 20
+HEADINGS = ("ID", "SOURCE", "STARTED", "STATUS", "ACTIVE", "CHECKS", "PROBLEMS", "FILES", "COST", "PROJECT", "TITLE")
+NUMBER_COLUMNS = ("ACTIVE", "PROBLEMS", "FILES", "COST")
+LEAST_NEEDED_FIRST = ("ACTIVE", "SOURCE", "PROBLEMS", "PROJECT", "STARTED", "FILES", "STATUS", "COST", "CHECKS")
+NOTHING = "-"
 
 
 class Command(ReadingCommand):
@@ -61,20 +66,33 @@ class Command(ReadingCommand):
             )
             return
         short_id_by_key = short_ids(session["id"] for session in sessions)
-        rows = [
-            (
-                short_id_by_key[session["id"]],
-                source_at_machine(session["source"], session["machine"]),
-                local_time(session["started_at"]),
-                session["status"],
-                times.duration(session["time_ms"]["active"]),
-                base_name(session["cwd"] or "")[:MAX_PROJECT_LENGTH],
-                session["title"] or "",
-            )
-            for session in sessions
-        ]
-        yield from self.format_table(
-            ("ID", "SOURCE", "STARTED", "STATUS", "ACTIVE", "PROJECT", "TITLE"), rows, right_aligned=[4]
-        )
+        rows = [(short_id_by_key[session["id"]], *_cells(session)) for session in sessions]
+        right_aligned = [HEADINGS.index(name) for name in NUMBER_COLUMNS]
+        droppable = [HEADINGS.index(name) for name in LEAST_NEEDED_FIRST]
+        yield from self.format_table(HEADINGS, rows, right_aligned, droppable)
         if data["next_cursor"]:
             self.print_note(f"{len(sessions)} of {data['total']}. For more, add: --cursor {data['next_cursor']}")
+
+
+def _cells(session: SessionOut) -> tuple[str, ...]:
+    """Return the cells that follow the id."""
+    counts = session["counts"]
+    return (
+        source_at_machine(session["source"], session["machine"]),
+        local_time(session["started_at"]),
+        session["status"],
+        times.duration(session["time_ms"]["active"]),
+        NOTHING if session["verification"] == Verification.NONE else session["verification"],
+        str(counts["problems"] or NOTHING),
+        str(counts["changed_files"] or NOTHING),
+        _cost(session),
+        cut_to_width(one_line(base_name(session["cwd"] or "")), MAX_PROJECT_WIDTH),
+        session["title"] or "",
+    )
+
+
+def _cost(session: SessionOut) -> str:
+    """Return the estimated cost. A plus marks one that lacks the calls of an unpriced model."""
+    if session["cost_usd"] is None:
+        return "unpriced" if session["unpriced_models"] else NOTHING
+    return f"~{dollars(session['cost_usd'])}{'+' if session['unpriced_models'] else ''}"

@@ -1,29 +1,40 @@
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from textwrap import indent
 from typing import Any
 
 from sessions_app.agents import SOURCES
 from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.db.rules import load_rulebook
-from sessions_app.formatting import calls, labels, numbers, times
-from sessions_app.formatting.findings import finding_text
+from sessions_app.formatting import calls, labels, numbers, summary_text, times
+from sessions_app.formatting.money import cost_text
+from sessions_app.formatting.prompt_words import answer_title, request_start
 from sessions_app.lib.escapes import printable
 from sessions_app.management.arguments import valid_text
 from sessions_app.management.reading import ReadingCommand, local_time, one_line
-from sessions_app.models import ToolCall
+from sessions_app.models import Session, ToolCall
 from sessions_app.queries.conversation import list_conversation
+from sessions_app.queries.costs import total_cost
+from sessions_app.queries.events import text_of
+from sessions_app.queries.evidence import load_check_states
+from sessions_app.queries.files import changed_files
 from sessions_app.queries.findings import problems
 from sessions_app.queries.paging import MAX_PAGE_SIZE
 from sessions_app.queries.problems import minor_failures
+from sessions_app.queries.prompt_rows import PromptRow, load_prompt_rows, prompt_spans
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import call_status, find_session
 from sessions_app.queries.story import MESSAGE_KINDS, StoryRow
+from sessions_app.queries.tokens import all_subagents
 from sessions_app.serializers.sessions import SessionOut, sessions_out
 from sessions_app.transcript import CallStatus
 
 NOT_RECORDED = "not recorded"
 LABEL_WIDTH = 10
+INDENT = 2
+MAX_MINOR_FAILURES = 10
+MAX_FILES = 30
+MAX_PROMPTS = 30
 
 PROBLEM_LABELS: dict[str, str] = {
     FindingKind.ERROR: "error",
@@ -31,12 +42,12 @@ PROBLEM_LABELS: dict[str, str] = {
     FindingKind.FAILED_CHECK: "failing",
     FindingKind.PENDING_APPROVAL: "pending",
     FindingKind.RISK: "risk",
-    FindingKind.OPEN_FAILURE: "risk",
+    FindingKind.OPEN_FAILURE: "open",
 }
 
 
 class Command(ReadingCommand):
-    help = "Show a session: what was asked, how it ended, what it took and what went wrong."
+    help = "Show a session: its problems, test evidence, changed files, cost, and what came of each prompt."
     examples = ("show 01a2d5af", "show 01a2d5af --story", "show 01a2d5af --json")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -51,36 +62,75 @@ class Command(ReadingCommand):
 
     def format_lines(self, data: SessionOut, **options: Any) -> Iterator[str]:
         yield self.bold(one_line(data["title"] or data["id"]))
-        for label, value in _facts_by_label(data).items():
+        for label, value in _facts_by_label(self.session, data).items():
             if text := one_line(value):
                 yield f"  {label:<{LABEL_WIDTH}}{self.colour_if_status(text)}"
-        yield from self.section("Problems", "\n".join(self.problem_lines(data)))
-        if options["story"]:
-            yield from self.story_lines()
-        else:
-            yield from self.section("Request", self.session.first_prompt)
-            yield from self.section("Last answer", data["final_text"] or "")
-
-    def problem_lines(self, data: SessionOut) -> Iterator[str]:
-        """Yield a line for each finding, then for each minor failure, then for each notice about the log."""
         scope = SessionRange(self.session)
-        for finding in problems(scope):
+        yield from self.line_section("Problems", self.problem_lines(scope, data))
+        yield from self.line_section("Along the way", self.minor_failure_lines(scope))
+        checks = [summary_text.check_text(state) for state in load_check_states(scope)]
+        yield from self.line_section("Test evidence", checks or ["No test, build, lint or type check was seen."])
+        yield from self.line_section("Changed files", self.file_lines(scope))
+        yield from self.story_lines() if options["story"] else self.prompt_lines(scope)
+
+    def problem_lines(self, scope: SessionRange, data: SessionOut) -> Iterator[str]:
+        """Yield a line for each finding, then for each notice about the log."""
+        findings = problems(scope)
+        for finding in findings:
             if finding.kind != FindingKind.DAMAGE:  # the notices below describe the damage
-                yield self.problem_line(PROBLEM_LABELS[finding.kind], finding.call, finding_text(finding))
-        minor = minor_failures(scope)
+                text = summary_text.problem_text(self.session, finding, self.rules)
+                yield _labelled(PROBLEM_LABELS[finding.kind], text)
+        if self.session.problems > len(findings):
+            yield f"and {self.session.problems - len(findings)} more"
+        for notice in data["notices"]:
+            yield _labelled("log", notice["message"])
+
+    def minor_failure_lines(self, scope: SessionRange) -> Iterator[str]:
+        """Yield a line for each group of failures that were put right, were declined or did no harm."""
+        minor = minor_failures(scope, MAX_MINOR_FAILURES)
         for group in minor.groups:
             label = _failed_call_label(group.call) if group.call else group.kind
+            action = self.describe_call(group.call) if group.call else ""
             text = f"{group.text} ({group.count} times)" if group.count > 1 else group.text
-            yield self.problem_line(label, group.call, text)
+            yield _labelled(label, _join_with_colon(action, text))
         if minor.not_listed:
-            yield f"and {minor.not_listed} more"
-        for notice in data["notices"]:
-            yield f"{'log':<{LABEL_WIDTH}}{one_line(notice['message'])}"
+            yield f"and {minor.not_listed} more, which --story shows"
 
-    def problem_line(self, label: str, call: ToolCall | None, text: str) -> str:
-        action = self.describe_call(call) if call else ""
-        description = one_line(_join_with_colon(action, text))
-        return f"{label:<{LABEL_WIDTH}}{self.cut_to_fit(description, LABEL_WIDTH + 2)}"
+    def file_lines(self, scope: SessionRange) -> Iterator[str]:
+        files = changed_files(scope)
+        for file in files[:MAX_FILES]:
+            counts = f"{f'+{file.added}':>6} {f'-{file.removed}':<6}"
+            path = one_line(file.path)
+            yield f"{counts} {self.cut_path_to_fit(path, len(counts) + INDENT + 1)}"
+        if len(files) > MAX_FILES:
+            yield f"and {len(files) - MAX_FILES} more, which `dshviz export ID --format md` lists"
+
+    def prompt_lines(self, scope: SessionRange) -> Iterator[str]:
+        """Yield what came of the latest prompts, or the whole request if there is only one. Then the last reply."""
+        spans = prompt_spans(scope)
+        rows = load_prompt_rows(scope, spans[-MAX_PROMPTS:])
+        if not rows:
+            return
+        last = rows[-1]
+        if len(rows) == 1:
+            yield from self.section("Request", text_of(last.prompts[0]) if last.prompts else request_start(last))
+        else:
+            earlier = [f"{len(spans) - len(rows)} earlier prompts, which --story shows"] if spans[len(rows) :] else []
+            yield from self.line_section("Prompts", [*earlier, *(line for row in rows for line in self.row_lines(row))])
+        yield from self.section(answer_title(last), text_of(last.reply) if last.reply else "")
+
+    def row_lines(self, row: PromptRow) -> Iterator[str]:
+        yield f"{row.turn.number:>3}  {request_start(row)}"
+        if answer := summary_text.answer_text(row):
+            yield f"     > {one_line(answer)}"
+        if facts := summary_text.row_facts(self.session, row, self.rules):
+            yield from self.wrap_to_fit(map(one_line, facts), INDENT, prefix="     ")
+
+    def line_section(self, heading: str, lines: Iterable[str]) -> Iterator[str]:
+        """Yield a heading with the lines below it, each cut to the terminal's width. Without lines, yield nothing."""
+        fitted = [" " * INDENT + self.cut_to_fit(printable(line), INDENT) for line in lines]
+        if fitted:
+            yield "\n".join(["", self.bold(heading), *fitted])
 
     def section(self, heading: str, text: str) -> Iterator[str]:
         """Yield a heading with the text indented below it, or nothing if the text is empty."""
@@ -107,7 +157,7 @@ class Command(ReadingCommand):
                 return
 
     def describe_call(self, call: ToolCall) -> str:
-        return " ".join(calls.sentence(call, self.session.cwd, self.rules))
+        return " ".join(calls.sentence(call, self.session.cwd, self.rules)).strip()
 
     def describe_call_with_outcome(self, call: ToolCall) -> str:
         """Return a text such as "[exit 1] Ran pytest". A call that succeeded has no outcome before it."""
@@ -118,7 +168,7 @@ class Command(ReadingCommand):
         return f"[{outcome}] {self.describe_call(call)}"
 
 
-def _facts_by_label(data: SessionOut) -> dict[str, str | None]:
+def _facts_by_label(session: Session, data: SessionOut) -> dict[str, str | None]:
     """Return the facts that are printed below the title. An empty value is not printed."""
     ms_by_part: dict[str, Any] = dict(data["time_ms"])
     tokens_by_kind: dict[str, Any] = dict(data["usage"])
@@ -137,8 +187,19 @@ def _facts_by_label(data: SessionOut) -> dict[str, str | None]:
         "Time": ", ".join(durations) or NOT_RECORDED,
         "Counts": ", ".join(counts),
         "Tokens": ", ".join(tokens) or NOT_RECORDED,
+        "Cost": _cost(session) or NOT_RECORDED,
         "Log": data["path"],
     }
+
+
+def _cost(session: Session) -> str:
+    own = cost_text(total_cost(session))
+    subagents = all_subagents(session)
+    return f"{own}, {cost_text(total_cost(session, *subagents))} with subagents" if own and subagents else own
+
+
+def _labelled(label: str, text: str) -> str:
+    return f"{label:<{LABEL_WIDTH}}{one_line(text)}"
 
 
 def _named_count(name: str, count: Any) -> str:
