@@ -56,7 +56,7 @@ def family(app):
 def test_a_session_links_to_its_own_rows(app, family, label, count):
     page = app.page(f"{ADMIN}session/{Session.objects.get(key='parent-id').pk}/change/")
     rows = app.client.get(re.search(rf'href="([^"]+)">{label}<', page)[1]).text
-    assert column(rows, "session") == ["Plan"] * count
+    assert column(rows, "_session_link") == ["Plan"] * count
 
 
 def test_every_link_of_a_session_opens(app, family):
@@ -72,7 +72,7 @@ def test_rows_are_found_by_their_sessions_id(app, family, parameter, key):
 
 
 def test_an_unknown_session_has_no_rows(app, family):
-    assert column(app.page(f"{ADMIN}step/", session="nobody"), "session") == []
+    assert column(app.page(f"{ADMIN}step/", session="nobody"), "event_number") == []
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ register(models.MessageKey, DerivedAdmin, ("digest", "time"), "secondhand", "dig
 register(
     models.KeptLog,
     SessionRowAdmin,
-    ("session", "generation", "revision", "lines", "size", "torn"),
+    ("generation", "session", "revision", "lines", "size", "torn"),
     "torn version",
     "session__title",
 )

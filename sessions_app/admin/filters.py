@@ -5,8 +5,8 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import F, Model, Q, QuerySet
 from django.http import HttpRequest
-from django.utils.text import Truncator
 
+from sessions_app.admin.columns import short_title
 from sessions_app.models import EVENT_BITS, Derived, Session
 from sessions_app.models.audit import AuditRow
 from sessions_app.queries.errors import AmbiguousSessionError, NoSuchSessionError
@@ -14,7 +14,6 @@ from sessions_app.queries.sessions import MAX_AMBIGUOUS_MATCHES, find_session, s
 from sessions_app.transcript import Status
 
 RECENT_SESSION_COUNT = 8
-MAX_TITLE_LENGTH = 40
 MIN_ID_PART_LENGTH = 8  # the session list shows this much of an id
 
 
@@ -56,10 +55,10 @@ class SessionIdFilter(admin.SimpleListFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         chosen = self.value() or ""
         matches = sessions_with_id(chosen)
-        names = {chosen: str(matches[0]) if len(matches) == 1 else chosen} if chosen else {}
+        names = {chosen: short_title(matches[0]) if len(matches) == 1 else chosen} if chosen else {}
         for session in Session.objects.order_by("-started_at")[:RECENT_SESSION_COUNT]:
-            names.setdefault(session.key, str(session))
-        return [(key, Truncator(name).chars(MAX_TITLE_LENGTH)) for key, name in names.items()]
+            names.setdefault(session.key, short_title(session))
+        return list(names.items())
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         key = self.value()

@@ -69,11 +69,11 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return [field.name for field in self.opts.fields if field.get_internal_type() == "BinaryField"]
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        return [readable(self.model, column) for column in self.list_display]
+        return [readable(self.opts.model, column) for column in self.list_display]
 
     def get_fields(self, request: HttpRequest, obj: Model | None = None) -> Any:
         stored = [field.name for field in self.opts.fields if field.editable]
-        return [readable(self.model, name) for name in (*self.first_fields, *stored)]
+        return [readable(self.opts.model, name) for name in (*self.first_fields, *stored)]
 
     get_readonly_fields = get_fields
 

@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 
 from sessions_app import models
 from sessions_app.admin import filters
+from sessions_app.admin.columns import readable
 from sessions_app.admin.open_site import ReadOnlyAdmin
 from sessions_app.formatting.links import event_url, session_url, with_query
 from sessions_app.queries.events import text_of
@@ -80,11 +81,19 @@ class DerivedAdmin(SessionRowAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         event = models.Event.objects.filter(pk=OuterRef(filters.event_id_field(self.model) or "pk"))
         numbers = {f"in_{part}": Subquery(event.values(f"{part}__number")) for part in ("turn", "step")}
-        return super().get_queryset(request).annotate(**numbers)
+        rows: QuerySet[Any] = super().get_queryset(request).annotate(**numbers)
+        return rows
 
     def get_list_display(self, request: HttpRequest) -> Any:
         place = ("turn_number",) if self.model is models.Turn else ("turn_number", "step_number")
-        return ("event_number", "session", *place, *super().get_list_display(request), "inherited", "page")
+        return (
+            "event_number",
+            readable(self.opts.model, "session"),
+            *place,
+            "inherited",
+            *super().get_list_display(request),
+            "page",
+        )
 
     def get_list_filter(self, request: HttpRequest) -> Any:
         return (filters.SessionIdFilter, filters.InheritedFilter, *self.list_filter)
