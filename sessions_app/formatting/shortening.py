@@ -2,34 +2,17 @@
 
 import re
 
+from sessions_app.lib.leading_cd import without_leading_cd
+
 MAX_LINE_LENGTH = 200
 MAX_PATH_IN_COMMAND = 44
 # A command of this length fits a row, so its paths stay whole.
 ROOMY_COMMAND_LENGTH = 80
 LINE_BREAK_MARK = " ↵ "
 
-_FOLDER = r"""(?:"[^"`\n]*"|'[^'\n]*'|[^\s"'`;&|<>()]|[ ]+(?=[^\s;&|<>]))+?"""
-# `cd`, or its form in cmd or PowerShell, up to the start of the next command.
-LEADING_CD = re.compile(
-    rf"(?:cd|chdir|pushd|Set-Location|Push-Location|sl)[ \t]+{_FOLDER}[ \t]*"
-    r"(?:2>(?:/dev/null|nul|\$null)[ \t]*)?(?:\|\|[ \t]*(?:exit|return)(?: \d+)?[ \t]*)?"
-    r"(?:&&|;|\r?\n)(?:\s|\\\r?\n)*(?=\S)",
-    re.IGNORECASE,
-)
 LINE_BREAK = re.compile(r"(\\)?\r?\n\s*")
 PATH_IN_COMMAND = re.compile(r"""(?<![^\s"'=])(?:[A-Za-z]:)?[\w.~@+-]*(?:[/\\]+[\w.@+-]+){3,}""")
 SEPARATOR = re.compile(r"[/\\]")
-
-
-def without_leading_cd(command: str) -> str:
-    """Return a command without the `cd folder &&` at its start. A `cd` that is the whole command stays."""
-    command = command.strip()
-    while found := LEADING_CD.match(command):
-        # A substitution in the folder's name runs a command, which must not be hidden.
-        if "$(" in found[0]:
-            break
-        command = command[found.end() :]
-    return command
 
 
 def short_command(command: str, max_length: int = MAX_LINE_LENGTH) -> str:
