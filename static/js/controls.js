@@ -1,5 +1,6 @@
 // Filter forms that apply at once, menus, clickable rows and tooltips.
-import { $, $$, announceNewContent, currentUrl, fetchFragment, morph, on } from "./dom.js";
+import { $, $$, announceNewContent, currentUrl, morph, on } from "./dom.js";
+import { fetchFragment } from "./requests.js";
 
 const TYPING_DELAY_MS = 150;
 const PAGING_PARAMS = ["page", "cursor", "at", "until"];

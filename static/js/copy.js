@@ -1,5 +1,6 @@
 // Copy buttons and the clipboard.
-import { $, $$, fetchLoggedIn, on, onNewContent } from "./dom.js";
+import { $, $$, on, onNewContent } from "./dom.js";
+import { request } from "./requests.js";
 
 let toastTimer;
 
@@ -27,8 +28,8 @@ export async function copyText(text) {
 on("click", "[data-copy]", (button) => copyText(button.dataset.copy));
 on("click", "[data-copy-link]", (button) => copyText(new URL(button.dataset.copyLink, location).href));
 on("click", "[data-copy-from]", async (button) => {
-  const response = await fetchLoggedIn(button.dataset.copyFrom);
-  if (response.ok) copyText(await response.text());
+  const response = await request(button.dataset.copyFrom);
+  copyText(await response.text());
 });
 on("click", "[data-action=link]", () => copyText(location.href));
 on("click", "pre > .copy", (button) => {

@@ -25,33 +25,6 @@ export function currentUrl(changes = {}, path = location.pathname) {
 
 export const urlParam = (name) => new URLSearchParams(location.search).get(name);
 
-/** Fetch something from dshviz. If the login has ended, load the page again, which then shows the login form. */
-export async function fetchLoggedIn(url, options) {
-  const response = await fetch(url, options);
-  if (response.status === 401) location.reload();
-  return response;
-}
-
-document.addEventListener("htmx:responseError", (event) => {
-  if (event.detail.xhr.status === 401) location.reload();
-});
-
-/** Fetch a page's content without the top bar around it, and return it as DOM nodes. */
-export async function fetchFragment(url, options = {}) {
-  const csrfToken = document.cookie.match(/(?:^|; )dshviz_csrf=(\w+)/)?.[1] ?? "";
-  const headers = { "HX-Request": "true", "X-CSRFToken": csrfToken };
-  const response = await fetchLoggedIn(url, { ...options, headers });
-  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-  const template = document.createElement("template");
-  template.innerHTML = await response.text();
-  return template.content;
-}
-
-export async function fetchJson(url) {
-  const response = await fetchLoggedIn(url);
-  return response.json();
-}
-
 /** Update an element to match a newer copy of it, and keep what the user has opened, loaded, typed or selected. */
 export function morph(element, fresh) {
   if (!element || !fresh) return;

@@ -1,6 +1,7 @@
 // Keyboard shortcuts.
 import { copyText } from "./copy.js";
-import { $, $$, currentUrl, fetchJson, urlParam } from "./dom.js";
+import { $, $$, currentUrl, urlParam } from "./dom.js";
+import { fetchJson } from "./requests.js";
 import { goToEvent, panes, partUrl, selectEvent, showInspector, viewUrl } from "./session.js";
 import { moveTimelineByKey } from "./timeline.js";
 

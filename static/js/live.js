@@ -1,5 +1,6 @@
 // Keeps an open page up to date. It polls for a short text, the pulse, and loads content only when that text changes.
-import { $, $$, announceNewContent, currentUrl, fetchFragment, fetchLoggedIn, morph, urlParam } from "./dom.js";
+import { $, $$, announceNewContent, currentUrl, morph, urlParam } from "./dom.js";
+import { fetchFragment, request } from "./requests.js";
 import { loadInspector, panes, partUrl, reloadUnfinishedCalls } from "./session.js";
 
 const POLL_MS = 400;
@@ -91,7 +92,7 @@ async function refreshSession() {
 
 async function poll() {
   try {
-    const response = await fetchLoggedIn(document.body.dataset.pulseUrl);
+    const response = await request(document.body.dataset.pulseUrl, { quiet: true });
     const latest = await response.text();
     if (latest !== lastPulse) await (panes ? refreshSession() : refreshPage());
     lastPulse = latest;

@@ -1,6 +1,7 @@
 // A session's page: the selected event, the inspector, rows that unfold, and the star and name.
-import { $, $$, announceNewContent, currentUrl, fetchFragment, morph, on, onNewContent, urlParam } from "./dom.js";
+import { $, $$, announceNewContent, currentUrl, morph, on, onNewContent, urlParam } from "./dom.js";
 import { inspectorIsDrawer } from "./preferences.js";
+import { fetchFragment } from "./requests.js";
 
 export const panes = $("#panes");
 // These parameters are kept when the user switches to another view. The server has the same list.

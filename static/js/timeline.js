@@ -1,5 +1,6 @@
 // Zooms and pans the timeline, and picks a time range on it. This script changes the URL, and the server draws.
-import { $, clamp, currentUrl, fetchFragment, fetchJson, morph, on, urlParam } from "./dom.js";
+import { $, clamp, currentUrl, morph, on, urlParam } from "./dom.js";
+import { fetchFragment, fetchJson } from "./requests.js";
 import { partUrl } from "./session.js";
 
 const MOVE_BY_KEY = {
