@@ -10,7 +10,7 @@ from sessions_app.models import Approval, Event, FileChange, Session, Step, Todo
 from sessions_app.queries.bounds import end_of_call, end_of_file_changes, end_of_step
 from sessions_app.queries.events import text_of
 from sessions_app.queries.raw import RawLine, RawLog
-from sessions_app.queries.story import StoryRow, load_story_rows, row_number, usage_by_step
+from sessions_app.queries.story import StoryRow, load_story_rows, usage_by_step
 from sessions_app.transcript import Kind
 
 # These events have no content of their own.
@@ -31,11 +31,6 @@ class Inspection:
     def __post_init__(self) -> None:
         call_id = self.event.pk if self.event.kind == Kind.CALL else self.event.call_id
         self.call = ToolCall.objects.filter(pk=call_id).first() if call_id else None
-
-    @property
-    def row_number(self) -> int:
-        """The number of the Story row that shows the event."""
-        return row_number(self.event)
 
     @cached_property
     def text(self) -> str:

@@ -58,9 +58,6 @@ on("click", "body", (body, event) => {
 on("click", ".sessions tr[data-row]", (row, event) => {
   if (!event.target.closest("a") && getSelection().isCollapsed) $("a", row).click();
 });
-on("click", "[data-folds]", (button) => {
-  for (const fold of $$(".window details")) fold.open = Boolean(button.dataset.folds);
-});
 
 const tip = $("#tip");
 document.addEventListener("pointermove", (event) => {

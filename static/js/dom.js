@@ -23,6 +23,12 @@ export function currentUrl(changes = {}, path = location.pathname) {
   return params.size ? `${path}?${params}` : path;
 }
 
+/** Put a new state of the page into the address bar. With `replace`, Back does not return to the state before it. */
+export function setUrl(url, { replace = false } = {}) {
+  if (!replace) document.dispatchEvent(new Event("dshviz:leaving"));
+  history[replace ? "replaceState" : "pushState"](null, "", url);
+}
+
 export const urlParam = (name) => new URLSearchParams(location.search).get(name);
 
 /** Update an element to match a newer copy of it, and keep what the user has opened, loaded, typed or selected. */

@@ -1,8 +1,10 @@
 // Keyboard shortcuts.
 import { copyText } from "./copy.js";
-import { $, $$, currentUrl, urlParam } from "./dom.js";
+import { $, $$, urlParam } from "./dom.js";
+import { hideInspector, inspectorIsDrawer, inspectorIsOpen, showInspector } from "./inspector.js";
 import { fetchJson } from "./requests.js";
-import { goToEvent, panes, partUrl, selectEvent, showInspector, viewUrl } from "./session.js";
+import { clearSelection, goToEvent, selectEvent, selectLine } from "./selection.js";
+import { panes, partUrl, viewUrl } from "./session.js";
 import { moveTimelineByKey } from "./timeline.js";
 
 const IME_KEY_CODE = 229; // the code of every key that an input method, such as pinyin, is handling
@@ -21,14 +23,20 @@ function moveToRow(direction) {
   $(".cursor")?.classList.remove("cursor");
   lastRow = row;
   document.activeElement.blur();
+  if (row.dataset.e) {
+    selectEvent(row.dataset.e, { replace: true });
+    showInspector({ mayCoverView: false });
+  } else if (row.parentElement.dataset.line) {
+    selectLine(row.parentElement);
+  } else {
+    row.classList.add("cursor");
+  }
   row.scrollIntoView({ block: "nearest" });
-  if (row.dataset.e) selectEvent(row.dataset.e, { replace: true });
-  else row.classList.add("cursor");
 }
 
 /** Unfold the current row, follow its link, or show it in the inspector. */
 function openCurrentRow() {
-  const row = $(".cursor") ?? $("main [data-row].selected");
+  const row = $(".cursor") ?? $("main .chosen > [data-row]") ?? $("main [data-row].selected");
   if (!row) return;
   if (row.matches("summary")) row.click();
   else if (row.matches("a, tr")) location.assign((row.closest("a") ?? $("a", row)).href);
@@ -38,10 +46,10 @@ function openCurrentRow() {
 /** Undo the first of these that is there: an open menu, the drawer, the selection, a time range. Or else go home. */
 function goBack() {
   const { homeUrl } = document.body.dataset;
-  const drawerCoversView = $(".drawer-open") && getComputedStyle($(".inspector")).position === "absolute";
+  const drawerCoversView = panes && inspectorIsDrawer() && inspectorIsOpen();
   if ($(".menu[open]")) $(".menu[open]").open = false;
-  else if (drawerCoversView) panes.classList.remove("drawer-open");
-  else if (urlParam("e")) location.assign(currentUrl({ e: null, line: null, seq: null }));
+  else if (drawerCoversView) hideInspector();
+  else if (panes && (urlParam("e") || $(".chosen"))) clearSelection();
   else if ($("[data-clear-range]")) $("[data-clear-range]").click();
   else if (location.pathname !== homeUrl) location.assign(homeUrl);
 }
@@ -95,7 +103,7 @@ function actionFor({ key, target, ctrlKey, metaKey, altKey }) {
   if (altKey) return null;
   if (ctrlKey || metaKey) return key === "k" ? focusSearch : null;
   if (key === "Enter" && target.matches("a, button, summary")) return null;
-  if (key === "Escape" && $("#keys:popover-open")) return null;
+  if (key === "Escape" && $(":popover-open")) return null;
   const isTyping = target.matches("input:not([type=checkbox]), select, textarea");
   if (isTyping) return key === "Escape" ? () => target.blur() : null;
   return GLOBAL_KEYS[key] ?? (panes && SESSION_KEYS[key]);
@@ -103,7 +111,7 @@ function actionFor({ key, target, ctrlKey, metaKey, altKey }) {
 
 document.addEventListener("click", () => $(".cursor:not(summary)")?.classList.remove("cursor"));
 document.addEventListener("keydown", (event) => {
-  if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+  if (event.defaultPrevented || event.isComposing || event.keyCode === IME_KEY_CODE) return;
   const action = actionFor(event);
   if (!action) return;
   event.preventDefault();

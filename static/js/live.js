@@ -1,7 +1,9 @@
 // Keeps an open page up to date. It polls for a short text, the pulse, and loads content only when that text changes.
 import { $, $$, announceNewContent, currentUrl, morph, urlParam } from "./dom.js";
 import { fetchFragment, request } from "./requests.js";
-import { loadInspector, panes, partUrl, reloadUnfinishedCalls } from "./session.js";
+import { reloadUnfinishedCalls } from "./folds.js";
+import { refreshInspector } from "./inspector.js";
+import { panes, partUrl } from "./session.js";
 
 const POLL_MS = 400;
 const HIDDEN_TAB_POLL_MS = 2000;
@@ -86,7 +88,7 @@ async function refreshSession() {
   if (version === shownVersion) return;
   if ($(".rename").hidden) morph($("#head"), $("#head", head)); // not while the user types a new name
   await refreshView();
-  if (!urlParam("e") || $("#inspector [data-open]")) await loadInspector();
+  await refreshInspector();
   shownVersion = version;
 }
 

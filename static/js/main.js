@@ -1,7 +1,9 @@
 import "./preferences.js";
 import "./controls.js";
 import "./copy.js";
-import "./session.js";
+import "./header.js";
+import "./folds.js";
+import "./selection.js";
 import "./timeline.js";
 import "./keys.js";
 import "./live.js";

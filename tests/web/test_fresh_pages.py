@@ -51,8 +51,3 @@ def test_each_viewer_gets_their_own_theme(app, log):
     app.page(STORY)
     app.client.cookies["dshviz_theme"] = "dark"
     assert 'data-theme="dark"' in app.page(STORY)
-
-
-def test_the_cached_inspector_follows_an_import(app, log):
-    app.ingest(log.exchange("second", answer="A newer answer."))
-    assert "A newer answer." in app.page("/s/s1/todos/")

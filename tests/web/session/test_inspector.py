@@ -15,6 +15,10 @@ def long_result(app):
     return app.of("s1", "events", type="result")[0]["event"]
 
 
+def first_call_inspected(app):
+    return app.page("/s/s1/inspector", e=app.of("s1", "tools")[0]["event"])
+
+
 def test_a_long_output_opens_page_by_page(app, long_result):
     page = app.page("/s/s1/body", e=long_result)
     rows = re.findall(r"row(\d+)", page)
@@ -32,7 +36,7 @@ def test_a_long_output_downloads_whole(app, long_result):
 def test_terminal_colours_become_classes(app):
     output = "\x1b]0;title\x07\x1b[1;31mred\x1b[0m\r\n\x1b[38;5;46mgreen\x1b[39m\x1b[2K!"
     app.ingest(DshLog().exchange("go", bash("x", output, 1)))
-    assert '<span class="bold fg1">red</span>\n<span class="fg2">green</span>!' in app.page("/s/s1/")
+    assert '<span class="bold fg1">red</span>\n<span class="fg2">green</span>!' in first_call_inspected(app)
 
 
 @pytest.mark.parametrize(
@@ -45,10 +49,10 @@ def test_terminal_colours_become_classes(app):
 )
 def test_a_known_kind_of_output_gets_a_summary(app, call, summary):
     app.ingest(DshLog().exchange("go", call))
-    assert summary in app.page("/s/s1/inspector", e=app.of("s1", "tools")[0]["event"])
+    assert summary in first_call_inspected(app)
 
 
 def test_a_rejected_call_has_no_run_time(app):
     app.ingest(DshLog().exchange("go", bash("rm -r x", approval="rejected")))
     assert app.of("s1", "tools")[0]["duration_ms"] is None
-    assert "did not run" in app.page("/s/s1/inspector", e=app.of("s1", "tools")[0]["event"])
+    assert "did not run" in first_call_inspected(app)
