@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,9 @@ from sessions_app.lib.compression import compress_with_checksum
 from sessions_app.transcript import Json
 
 STREAM_TOKEN = re.compile(r"[^\x00-\x7f]{1,2}| ?[A-Za-z]{1,7}|\s+|.", re.DOTALL)
+MINUTE = 60_000
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
 FRAME_MS = 200
 MODEL = "deepseek-v4-flash"
 
@@ -55,6 +58,12 @@ def plan(*items: tuple[str, str]) -> Call:
     return Call("todo_write", {"todos": todos}, "Todos updated.", during=[("todo/write", {"todos": todos})])
 
 
+def plan_after(done: int, tasks: Sequence[str]) -> Call:
+    """Return a todo call in which the first `done` tasks are completed and the next is in progress."""
+    statuses = ["completed"] * done + ["in_progress"] + ["pending"] * len(tasks)
+    return plan(*zip(tasks, statuses, strict=False))
+
+
 class DshLog:
     """One DSH session. Most methods add records and return the log, so calls can be chained."""
 
@@ -81,6 +90,7 @@ class DshLog:
         self.context = 0  # the tokens in the model's context
         self.model = MODEL
         self.window = 128_000
+        self.first_token_ms = (500, 1500)  # the shortest and the longest wait for the model
         self.pending_prompts: list[str] = []  # DSH logs a turn's prompts inside its first step
         self.in_step = False
 
@@ -144,7 +154,7 @@ class DshLog:
 
     def step(self, *calls: Call, think: str = "", say: str = "", usage: Json | None = None) -> Self:
         """Add one model call and run its tools in parallel. The step stays open if a call has no result."""
-        self.begin_step().wait(self.random.randint(500, 1500))
+        self.begin_step().wait(self.random.randint(*self.first_token_ms))
         calls_by_key = {f"call_{self.seq}_{number}": call for number, call in enumerate(calls)}
         blocks: list[Json] = [
             {"type": kind, "text": text} for kind, text in (("reasoning", think), ("text", say)) if text
