@@ -3,12 +3,13 @@
 import re
 
 from django.utils.translation import gettext as _
+from markupsafe import Markup
 
 from sessions_app.analysis.audit.evidence import Proof
 from sessions_app.analysis.audit.kinds import Check, Verification
 from sessions_app.formatting.audit import check_labels
 from sessions_app.formatting.findings import count_phrases
-from sessions_app.formatting.markdown_lines import markdown_text
+from sessions_app.formatting.markdown_lines import markdown_line, markdown_text
 from sessions_app.formatting.markup import first_line
 from sessions_app.lib.escapes import printable
 from sessions_app.models import IDLE_TIMEOUT_MS
@@ -28,8 +29,17 @@ def request_start(row: PromptRow) -> str:
 
 
 def opening_words(text: str) -> str:
-    """Return the start of a Markdown text as one line of plain text."""
-    return markdown_text(DRAWN_LINE.sub("", printable(text[:MAX_READ_LENGTH])), MAX_OPENING_LENGTH)
+    """Return the start of a reply as one line of plain text."""
+    return markdown_text(_readable_start(text), MAX_OPENING_LENGTH)
+
+
+def opening_html(text: str) -> Markup:
+    """Return the start of a reply as HTML for one line."""
+    return markdown_line(_readable_start(text), MAX_OPENING_LENGTH)
+
+
+def _readable_start(text: str) -> str:
+    return DRAWN_LINE.sub("", printable(text[:MAX_READ_LENGTH]))
 
 
 def answer_title(row: PromptRow) -> str:

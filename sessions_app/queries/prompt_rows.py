@@ -57,7 +57,7 @@ class PromptRow:
     status: str = ""  # of the last turn; blank if that ends after the time range
     error: str = ""
     undone: bool = False
-    files: dict[str, FileTotal] = field(default_factory=dict)  # by `file_key`, in the order of their first changes
+    files: dict[str, FileTotal] = field(default_factory=dict)  # by `file_key`
     checks: dict[Check, Proof] = field(default_factory=dict)  # only the kinds that ran
     problems: int = 0
     subagents: list[Session] = field(default_factory=list)
@@ -81,6 +81,11 @@ class PromptRow:
     @property
     def tool_calls(self) -> int:
         return sum(turn.tool_calls or 0 for turn in self.turns)
+
+    @property
+    def largest_files(self) -> list[FileTotal]:
+        """The files, those with the most changed lines first."""
+        return sorted(self.files.values(), key=lambda file: -file.added - file.removed)
 
     @property
     def added(self) -> int:
