@@ -15,7 +15,7 @@ export { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
 export { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 export { search, searchKeymap } from "@codemirror/search";
 export { EditorState, StateEffect, StateField, Transaction } from "@codemirror/state";
-export { Decoration, EditorView, drawSelection, keymap, lineNumbers } from "@codemirror/view";
+export { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 export { tags } from "@lezer/highlight";
 END
 npx esbuild entry.js --bundle --format=esm --minify --log-level=warning --outfile="$vendor/codemirror/codemirror.min.js"

@@ -73,6 +73,12 @@ def create(folder: Folder, relative_path: str, text: str) -> Document:
     return open_document(folder, relative_path)
 
 
+def restore(document: Document, text: str) -> Document:
+    """Write a deleted file again. Raise ConflictError if another file has taken its place."""
+    files.create(paths.markdown_path(document.folder, document.name), files.clean_text(text))
+    return refresh(document)
+
+
 def new_document_path(folder: Folder, relative_path: str) -> Path:
     """Return where a new document would be written. Raise ForbiddenError if none may be written there."""
     path = paths.markdown_path(folder, relative_path)

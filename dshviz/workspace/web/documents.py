@@ -1,12 +1,27 @@
 """The page of one document."""
 
 from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_GET
 
 from dshviz.workspace.documents import store
+from dshviz.workspace.documents.folders import link_target
 from dshviz.workspace.web.common import handle_errors
 from sessions_app.web.common import render_page
+from dshviz.workspace.web.document_pane import pane_context
+from dshviz.workspace.web.folders import go_to_file, tree_context
 
 
+@require_GET
 @handle_errors
 def page(request: HttpRequest, document_id: int) -> HttpResponse:
-    return render_page(request, "workspace/document.html", {"document": store.refresh(store.get_document(document_id))})
+    document = store.get_document(document_id)
+    context = pane_context(document) | tree_context(document.folder, document.name)
+    return render_page(request, "workspace/document.html", context)
+
+
+@require_GET
+@handle_errors
+def follow_link(request: HttpRequest, document_id: int) -> HttpResponse:
+    """Go to the Markdown file that a link in this document names."""
+    document = store.get_document(document_id)
+    return go_to_file(request, document.folder, link_target(document, request.GET.get("to", "")))
