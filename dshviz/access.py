@@ -17,7 +17,8 @@ from dshviz.socket_owner import FROM_NETWORK, SOCKET, is_from_owner
 from sessions_app.db.sqlite.database import store_path
 
 CONTENT_SECURITY_POLICY = (
-    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
+    "default-src 'self'; img-src 'self' blob:; "  # the workspace shows diagrams as images that its script makes
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
 )
 # Static files need no token either, because an earlier middleware serves them.
 ROUTES_WITHOUT_TOKEN = ("login", "compat-health", "compat-stats")

@@ -5,7 +5,7 @@ from textwrap import fill
 import django
 from django.core.management import get_commands, load_command_class
 
-APP = "sessions_app"
+OUR_APPS = ("sessions_app", "dshviz.workspace")
 WIDTH = 100
 TEXT = """\
 usage: dshviz [COMMAND] [options]
@@ -26,8 +26,8 @@ def help_text() -> str:
     """Return a list of dshviz's commands, each with the first sentence of its help, and then the names of Django's."""
     django.setup()
     app_by_command = dict(sorted(get_commands().items()))
-    ours = [name for name, app in app_by_command.items() if app == APP]
-    others = [name for name, app in app_by_command.items() if app != APP]
+    ours = [name for name, app in app_by_command.items() if app in OUR_APPS]
+    others = [name for name, app in app_by_command.items() if app not in OUR_APPS]
     indent = max(map(len, ours)) + 4
     return TEXT.format(
         ours="\n".join(_describe_command(name, indent) for name in ours),
@@ -36,5 +36,5 @@ def help_text() -> str:
 
 
 def _describe_command(name: str, indent: int) -> str:
-    first_sentence = load_command_class(APP, name).help.split(". ")[0].rstrip(".")
+    first_sentence = load_command_class(get_commands()[name], name).help.split(". ")[0].rstrip(".")
     return fill(first_sentence, WIDTH, initial_indent=f"  {name}".ljust(indent), subsequent_indent=" " * indent)

@@ -11,6 +11,8 @@ from django.db.models import Model
 from filelock import FileLock
 
 from dshviz.workspace import migrations
+from sessions_app.db.sqlite import packed_databases
+from sessions_app.db.sqlite.database import store_path
 
 # This is the name of the database in the settings, and also the label of the app.
 DATABASE = "workspace"
@@ -43,6 +45,8 @@ def migrate_on_connect(connection: BaseDatabaseWrapper, **_: Any) -> None:
         return
     with FileLock(database_path().with_name("workspace.lock")):
         if not _is_migrated(connection):  # another thread or process may have done it while we waited
+            if not connection.introspection.table_names():
+                packed_databases.unpack(store_path(), database_path().name, connection.connection)
             connection.connection.execute("PRAGMA journal_mode = WAL")
             call_command("migrate", DATABASE, database=DATABASE, verbosity=0, skip_checks=True)
 

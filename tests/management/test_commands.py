@@ -6,10 +6,11 @@ import pytest
 from django.core.management import CommandError, get_commands
 
 from dshviz import __version__
+from dshviz.help_text import OUR_APPS
 from sessions_app.demo.builder import DshLog, bash
 
 LONG_ID = "01a2d5af-4e62-7311-b319-2e90dbd8738e"
-OUR_COMMANDS = [name for name, app in get_commands().items() if app == "sessions_app"]
+OUR_COMMANDS = [name for name, app in get_commands().items() if app in OUR_APPS]
 
 
 @pytest.fixture

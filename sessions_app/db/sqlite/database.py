@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import tempfile
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, connections
 from filelock import FileLock
 
-from sessions_app.db.sqlite import store_format
+from sessions_app.db.sqlite import packed_databases, store_format
 
 UPGRADE_BACKUP_PREFIX = "before-upgrade-"
 _MAKE_ROOM = "Nothing stored is lost. Make room on the disk and run the command again."
@@ -118,13 +119,15 @@ def vacuum() -> bool:
     return not busy
 
 
-def write_backup(target: Path) -> None:
+def write_backup(target: Path, other_databases: Iterable[Path] = ()) -> None:
     """Write a consistent copy of the store, even during an import. The target appears only when it is complete."""
     handle, name = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name}.", suffix=".partial")
     os.close(handle)
     try:
         with closing(sqlite3.connect(name)) as copy:
             raw_connection().backup(copy)
+            for database in other_databases:
+                packed_databases.pack(copy, database)
         Path(name).replace(target)
     finally:
         Path(name).unlink(missing_ok=True)

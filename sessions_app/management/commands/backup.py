@@ -15,6 +15,10 @@ class Command(StoreCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="the file to create")
 
+    def other_databases(self) -> list[Path]:
+        """Return the databases that the backup holds besides the store. Another app may name its own."""
+        return []
+
     def handle(self, *args: Any, file: Path, **_: Any) -> None:
         file = file.expanduser()
         if file.exists():
@@ -22,7 +26,7 @@ class Command(StoreCommand):
         if not file.parent.is_dir():
             raise CommandError(f"There is no folder {file.parent}.")
         try:
-            write_backup(file)
+            write_backup(file, self.other_databases())
         except (sqlite3.Error, OSError) as error:
             raise CommandError(f"{file} was not written: {getattr(error, 'strerror', None) or error}.") from error
         self.stdout.write(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")

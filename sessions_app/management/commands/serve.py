@@ -5,6 +5,7 @@ import webbrowser
 from argparse import ArgumentParser
 from threading import Thread
 from typing import Any
+from urllib.parse import urljoin
 
 from django.conf import settings
 from django.core.management.base import CommandError
@@ -17,6 +18,7 @@ from sessions_app.ingest.run import ImportReport
 from sessions_app.ingest.watch import BackgroundImport
 from sessions_app.management import import_messages
 from sessions_app.management.base import StoreCommand
+from sessions_app.management.running_server import announce_server
 
 DEFAULT_PORT = 8765
 MAX_PORT = 65535
@@ -27,6 +29,7 @@ MIN_TOKEN_LENGTH = 16
 
 class Command(StoreCommand):
     help = "Serve the site, import in the background and follow the logs as they change. This is what bare dshviz does."
+    first_page = "/"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s; beyond it, set DSHVIZ_TOKEN")
@@ -41,7 +44,8 @@ class Command(StoreCommand):
         url_host = _host_for_url(host)
         # The user does not have to repeat the value of --host in DSHVIZ_ALLOWED_HOSTS.
         settings.ALLOWED_HOSTS.append(url_host)
-        url = f"http://{url_host}:{_port_of(server)}/"
+        site = f"http://{url_host}:{_port_of(server)}/"
+        url = urljoin(site, self.first_page)
         self.has_printed_report = False
         importer = BackgroundImport(self.print_first_report)
         if not no_watch:
@@ -54,7 +58,8 @@ class Command(StoreCommand):
             # The key is left out, because other users can read a program's arguments.
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         try:
-            server.run()
+            with announce_server(site):
+                server.run()
         finally:
             importer.stop.set()
             if importer.is_alive():
