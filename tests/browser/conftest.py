@@ -55,7 +55,9 @@ def visit(browser):
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda request: request.url.removeprefix("blob:").startswith(site) or faults.append(request.url))
+        page.on(
+            "request", lambda request: request.url.removeprefix("blob:").startswith(site) or faults.append(request.url)
+        )
         page.goto(path)
         return page
 

@@ -78,7 +78,7 @@ class _BlockWriter:
         return writer.write(self.parsed.inline_tokens(token), may_be_task=starts_list_item)
 
     def line_offsets(self, content: str, first_line: int) -> dict[int, int]:
-        """Map the start of each line of a block's content to the source, which also has the marks of lists and quotes."""
+        """Map each line of a block's content to the source, which also has the marks of lists and quotes."""
         offsets = {}
         position = 0
         for number, line in enumerate(content.split("\n"), first_line):

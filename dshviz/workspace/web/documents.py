@@ -6,9 +6,9 @@ from django.views.decorators.http import require_GET
 from dshviz.workspace.documents import store
 from dshviz.workspace.documents.folders import link_target
 from dshviz.workspace.web.common import handle_errors
-from sessions_app.web.common import render_page
 from dshviz.workspace.web.document_pane import pane_context
 from dshviz.workspace.web.folders import go_to_file, tree_context
+from sessions_app.web.common import render_page
 
 
 @require_GET

@@ -12,8 +12,7 @@ from dshviz.workspace.documents import folders, paths, store, tree
 from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.models import Document, Folder
 from dshviz.workspace.web.common import handle_errors
-from sessions_app.web.common import render_page
-from sessions_app.web.common import int_param
+from sessions_app.web.common import int_param, render_page
 
 MAX_RECENT_DOCUMENTS = 8
 MAX_CLOSED_FOLDERS = 8

@@ -1,7 +1,10 @@
 // What the page knows of its document: the text in the file, and the user's unsaved draft.
-import { $, fetchLoggedIn } from "../dom.js";
+import { $ } from "../dom.js";
+import { request } from "../requests.js";
 
 const STORE_DELAY_MS = 300;
+// The server explains these in its answer.
+const EXPLAINED_STATUSES = [400, 403, 404, 409, 413, 422, 503];
 
 export const pane = $("#document-pane");
 const { outline, ...firstState } = JSON.parse(pane.dataset.state);
@@ -23,13 +26,12 @@ export const currentText = () => (draft ?? saved).text;
 export const hasConflict = () => draft !== null && draft.baseHash !== saved.hash;
 
 /** Call one of the pane's addresses. A failure is an error whose message is meant for the user. */
-export async function request(url, body) {
+export async function askServer(url, body) {
   const options = body === undefined ? {} : { method: "POST", body, headers: { "X-CSRFToken": pane.dataset.csrf } };
-  const response = await fetchLoggedIn(url, options).catch(() => null);
+  const response = await request(url, { ...options, quiet: true, accept: EXPLAINED_STATUSES }).catch(() => null);
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
-  const message = answer?.error ?? (response ? `${response.status} ${response.statusText}` : pane.dataset.offline);
-  throw new Error(message);
+  throw new Error(answer?.error ?? pane.dataset.offline);
 }
 
 /** Run tasks one after another, so that an old answer never replaces a newer one. */
@@ -67,16 +69,16 @@ export function restartDraft(text) {
 }
 
 function takeState(state) {
-  const isSame = ["hash", "anchors", "problem"].every((key) => JSON.stringify(state[key]) === JSON.stringify(saved[key]));
-  if (isSame) return;
+  const isSame = (key) => JSON.stringify(state[key]) === JSON.stringify(saved[key]);
+  if (["hash", "anchors", "problem"].every(isSame)) return;
   const hasNewText = state.hash !== saved.hash;
   Object.assign(saved, state);
   if (draft?.text === saved.text) setDraftText(saved.text);
   fileEvents.dispatchEvent(new Event("change"));
-  if (hasNewText) document.dispatchEvent(new CustomEvent("workspace:document-changed", { detail: { hash: saved.hash } }));
+  if (hasNewText) document.dispatchEvent(new CustomEvent("workspace:document-changed"));
 }
 
-const fetchState = async () => takeState(await request(`${pane.dataset.stateUrl}?hash=${saved.hash}`));
+const fetchState = async () => takeState(await askServer(`${pane.dataset.stateUrl}?hash=${saved.hash}`));
 
 /** Ask the server whether the file or its anchors have changed. */
 export const checkFile = () => inTurn(fetchState);
@@ -85,7 +87,7 @@ async function write(url) {
   const text = currentText();
   let state;
   try {
-    state = await request(url, text);
+    state = await askServer(url, text);
   } catch (error) {
     await fetchState(); // this shows the conflict, if that is the cause
     throw error;
@@ -112,7 +114,7 @@ export function compareDraft() {
   const form = new FormData();
   form.append("draft", new Blob([draft.text]));
   form.append("base", new Blob([draft.baseText]));
-  return request(pane.dataset.compareUrl, form);
+  return askServer(pane.dataset.compareUrl, form);
 }
 
 draft = JSON.parse(localStorage.getItem(storageKey));

@@ -1,8 +1,8 @@
 // The document pane. It switches between the preview, the editor and the outline, and keeps them up to date.
 // Other modules use the pane through this one. All offsets here are in code points.
-import { $, $$, currentUrl, on, urlParam } from "../dom.js";
+import { $, $$, currentUrl, on, setUrl, urlParam } from "../dom.js";
 import {
-  checkFile, currentText, draft, fileEvents, firstOutline, pane, request, saved, setDraftText,
+  askServer, checkFile, currentText, draft, fileEvents, firstOutline, pane, saved, setDraftText,
 } from "./document_file.js";
 import { followOffset, offsetsOf, pointCount } from "./offsets.js";
 import { outline } from "./outline.js";
@@ -70,7 +70,7 @@ function highlight(anchors = shownAnchors()) {
 async function fetchView(newMode) {
   const text = currentText();
   if (!draft && (newMode === "edit" || text === rendered.text)) return { text, anchors: saved.anchors };
-  const { html, outline: sections, anchors } = await request(pane.dataset.previewUrl, text);
+  const { html, outline: sections, anchors } = await askServer(pane.dataset.previewUrl, text);
   return text === currentText() ? { text, html, sections, anchors } : fetchView(newMode);
 }
 
@@ -242,7 +242,7 @@ function decodedFragment(hash) {
 highlight();
 if (draft) update(() => show(mode));
 if (urlParam("mode") === "edit") {
-  history.replaceState(null, "", currentUrl({ mode: null }));
+  setUrl(currentUrl({ mode: null }), { replace: true });
   switchMode("edit").then(() => views.edit.focusAt(pointCount(currentText())));
 }
 if (/^\d+$/.test(urlParam("start"))) showRange(urlParam("start"), Number(urlParam("end")) || urlParam("start"));

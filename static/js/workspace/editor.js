@@ -19,6 +19,7 @@ const theme = EditorView.theme({
   ".cm-gutters": { minWidth: "44px", justifyContent: "end", border: "0", background: "none", color: "var(--muted)" },
   ".cm-panels": { zIndex: "10", borderColor: "var(--line)", background: "var(--sunken)", color: "var(--muted)" },
   ".cm-panel.cm-search [name=close]": { color: "var(--muted)" },
+  ".cm-search [name=select]": { display: "none" }, // it would need several selections at once
   ".cm-button, .cm-button:active, .cm-textfield": control,
   ".cm-searchMatch": { background: "var(--shown-range)" },
   ".cm-searchMatch-selected": { outline: "1px solid var(--accent)" },
@@ -91,7 +92,8 @@ export function createEditor(firstText, { onType, onSelect, onLayout }) {
   }
 
   function highlight(anchors, currentId, shownRange) {
-    const ranges = anchors.map((anchor) => ({ ...anchor, name: anchor.id === currentId ? "anchor current" : "anchor" }));
+    const nameOf = ({ id }) => (id === currentId ? "anchor current" : "anchor");
+    const ranges = anchors.map((anchor) => ({ ...anchor, name: nameOf(anchor) }));
     if (shownRange) ranges.push({ ...shownRange, name: "shown-range" });
     const decorations = ranges.flatMap(({ id, name, start, end }) => {
       const [from, to] = [offsets.toUnits(start), offsets.toUnits(end)];

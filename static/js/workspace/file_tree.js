@@ -1,5 +1,6 @@
 // The file tree. It loads a subfolder when that is unfolded, and remembers which are unfolded.
-import { $, $$, fetchFragment, on } from "../dom.js";
+import { $, $$, on } from "../dom.js";
+import { fetchFragment } from "../requests.js";
 import "./side_panes.js";
 
 const tree = $("#file-tree");
@@ -41,5 +42,5 @@ if (root) {
   await unfoldRemembered(root);
   $("[aria-current]", root)?.scrollIntoView({ block: "nearest" });
   // Another program may have added or removed files. Under the pointer, new rows could take a click from the user.
-  addEventListener("focus", () => tree.matches(":hover") || fill(root, "").catch(() => {}));
+  addEventListener("focus", () => tree.matches(":hover") || fill(root, ""));
 }

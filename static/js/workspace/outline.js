@@ -16,7 +16,8 @@ function show(text, newSections, readingOffset) {
     const row = document.createElement("button");
     row.innerHTML = '<span class="what"></span><span class="count"></span>';
     row.firstChild.textContent = title;
-    row.lastChild.textContent = element.dataset.lines.replace("{first}", lineOf(start)).replace("{last}", lineOf(end - 1));
+    const { lines } = element.dataset;
+    row.lastChild.textContent = lines.replace("{first}", lineOf(start)).replace("{last}", lineOf(end - 1));
     row.dataset.sectionStart = start;
     row.classList.toggle("top", level === topLevel);
     row.style.setProperty("--depth", level - topLevel);

@@ -123,7 +123,7 @@ function highlight(anchors, currentId, shownRange) {
 function anchorAt({ target, clientX, clientY }) {
   const piece = target.closest("[data-at]");
   if (!piece) return undefined;
-  const isUnder = ({ left, right, top, bottom }) => left <= clientX && clientX <= right && top <= clientY && clientY <= bottom;
+  const isUnder = (box) => box.left <= clientX && clientX <= box.right && box.top <= clientY && clientY <= box.bottom;
   const near = anchorRanges.filter(({ start, end }) => start < endOf(piece) && end > startOf(piece));
   near.sort((first, second) => first.end - first.start - (second.end - second.start));
   return near.find(({ range }) => [...range.getClientRects()].some(isUnder))?.id;

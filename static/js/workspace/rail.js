@@ -87,5 +87,5 @@ document.addEventListener("workspace:anchor-click", ({ detail: { id, mode } }) =
   openDrawer("rail");
   $(`[data-anchor-id="${id}"]`, rail)?.scrollIntoView({ block: "nearest" });
 });
-changes.observe(rail, { subtree: true, childList: true, attributeFilter: ["style", "hidden", "open", "data-anchor-id"] });
+changes.observe(rail, { subtree: true, childList: true, attributeFilter: ["style", "hidden", "data-anchor-id"] });
 for (const element of [rail, scroller, ...scroller.children]) resizes.observe(element);
