@@ -55,6 +55,7 @@ register(
 register(models.Edit, DerivedAdmin, ("kind", "path"), "kind", "path")
 register(models.Claim, DerivedAdmin, ("text", "kind", "state", "objection"), "kind state objection", "text")
 register(models.Finding, DerivedAdmin, ("kind", "rule", "detail"), "kind rule", "detail")
+register(models.Failure, DerivedAdmin, ("signature", "cause", "fix_kind"), "cause fix_kind", "signature")
 register(models.MessageKey, DerivedAdmin, ("digest", "time"), "secondhand", "digest")
 register(
     models.KeptLog,

@@ -5,12 +5,14 @@ from operator import attrgetter
 from sessions_app.analysis.audit.claims import Claim
 from sessions_app.analysis.audit.reading import AuditRecords
 from sessions_app.analysis.audit.records import Edit, Finding, Run
+from sessions_app.analysis.failures.grouping import Failure
 from sessions_app.db.rows import RowValues, field_names
 from sessions_app.lib.json_values import dump
 
 RUN_FIELDS = field_names(Run, without=["id"])
 EDIT_FIELDS = field_names(Edit, without=["id"])
 FINDING_FIELDS = field_names(Finding, without=["id"])
+FAILURE_FIELDS = field_names(Failure, without=["id"])
 CLAIM_FIELDS = ("event_id", "time", *Claim._fields)
 RUN_JSON_FIELDS = ("paths", "names", "failing")
 
@@ -25,6 +27,7 @@ AUDIT_COLUMNS = {
     "Edit": EDIT_FIELDS,
     "Claim": _column_names(CLAIM_FIELDS),
     "Finding": FINDING_FIELDS,
+    "Failure": FAILURE_FIELDS,
 }
 
 
@@ -35,6 +38,7 @@ def audit_rows(records: AuditRecords) -> dict[str, list[RowValues]]:
         "Edit": list(map(attrgetter(*EDIT_FIELDS), records.edits)),
         "Claim": [(reply.event_id, reply.time, *reply.claim) for reply in records.claims],
         "Finding": list(map(attrgetter(*FINDING_FIELDS), records.findings)),
+        "Failure": list(map(attrgetter(*FAILURE_FIELDS), records.failures)),
     }
 
 

@@ -25,6 +25,7 @@ from sessions_app.models.derived import (
     ToolCall,
     Turn,
 )
+from sessions_app.models.failures import Failure
 from sessions_app.models.links import NumberedEvent
 from sessions_app.models.origins import Folder, Forgotten, Peer, SourceFile
 from sessions_app.models.preferences import Price, UserRule
@@ -43,6 +44,7 @@ __all__ = [
     "DerivedRow",
     "Edit",
     "Event",
+    "Failure",
     "FileChange",
     "Finding",
     "Folder",

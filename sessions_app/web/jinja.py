@@ -20,6 +20,7 @@ from sessions_app.formatting import (
     markup,
     numbers,
     prompt_words,
+    recurring_failures,
     summary_text,
     times,
 )
@@ -51,6 +52,7 @@ STYLESHEETS = (
     "forms.css",
     "usage.css",
     "audit.css",
+    "failures.css",
 )
 
 
@@ -110,6 +112,7 @@ def build_environment(**options: Any) -> Environment:
         notices_of=notices.notices_of,
         now_ms=now_ms,
         prompt_words=prompt_words,
+        recurring=recurring_failures,
         rest_of=excerpts.rest_of,
         rule_text=calls.rule_text,
         run_title=calls.fold_title,

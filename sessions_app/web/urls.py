@@ -3,6 +3,7 @@
 from django.urls import path, re_path
 
 from sessions_app.formatting.links import SESSION_PATH_PREFIX
+from sessions_app.web.failures.views import failures_page
 from sessions_app.web.prompts.views import prompts_page
 from sessions_app.web.pulse.views import pulse
 from sessions_app.web.search.views import search_page
@@ -22,6 +23,7 @@ urlpatterns = [
     path("", session_list_page, name="sessions"),
     path("search/", search_page, name="search"),
     path("prompts/", prompts_page, name="prompts"),
+    path("failures/", failures_page, name="failures"),
     path("usage/", usage_page, name="usage"),
     path("sources/", sources_page, name="sources"),
     path("sources/rescan", rescan, name="rescan"),

@@ -17,6 +17,7 @@ from sessions_app.analysis.audit.records import FROM_SUBAGENT, Edit, Finding, Re
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.audit.runs import Ending, runs_of
 from sessions_app.analysis.audit.summaries import summaries_in
+from sessions_app.analysis.failures.grouping import Failure, failure_of
 from sessions_app.analysis.shell.parsing import commands
 from sessions_app.transcript import CallOutput, CallStatus, Event, Kind, ToolCall, ToolKind
 
@@ -30,7 +31,7 @@ READS_REMOTE_LOG = re.compile(r"\bgh (?:run|pr)\b|\b(?:docker|kubectl) (?:compos
 LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.M)  # as a tool that reads files adds it
 # The names of other tools, such as those of MCP servers, that may run a check.
 RUNNING_TOOL = re.compile(r"exec|run|test|build|terminal|shell|command|diagnos|code", re.I)
-Placed = TypeVar("Placed", Run, Edit)
+Placed = TypeVar("Placed", Run, Edit, Failure)
 
 
 @dataclass
@@ -39,12 +40,13 @@ class AuditRecords:
     edits: list[Edit] = field(default_factory=list)
     claims: list[ReplyClaim] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
 
 
 def read_audit(
     events: Sequence[Event], calls: Iterable[ToolCall], outputs: Iterable[CallOutput], book: Rulebook
 ) -> AuditRecords:
-    """Return the runs, edits, claims and risks found in consecutive events, with their calls and outputs."""
+    """Return the runs, edits, claims, risks and failures found in consecutive events, with their calls and outputs."""
     found = AuditRecords()
     if not events:
         return found
@@ -65,7 +67,10 @@ def read_audit(
             found.findings += command_findings(book, call, call.id)
     for output in outputs:
         call, event = output.call, events[max(output.event - first, 0)]
-        found.runs += _with_event_and_call(_runs_shown_by(output), event, call)
+        runs = _runs_shown_by(output)
+        found.runs += _with_event_and_call(runs, event, call)
+        if failure := failure_of(output, runs):
+            found.failures += _with_event_and_call([failure], event, call)
         if output.event == call.result_id:
             found.edits += _with_event_and_call(_edits_made_by(output, changes[call.id]), event, call)
             found.findings += output_findings(book, call, call.id, output.event, _ending(output))

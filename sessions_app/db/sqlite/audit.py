@@ -36,7 +36,7 @@ def _select(query: str, *values: object) -> list[Any]:
     return raw_connection().execute(query, values).fetchall()
 
 
-def _select_audit_rows(model_name: str, ids: IdRange) -> list[Any]:
+def select_audit_rows(model_name: str, ids: IdRange) -> list[Any]:
     """Return one audit table's rows for a range of events, in order. The last value of each row is its id."""
     query = f"""
         SELECT {column_list(AUDIT_COLUMNS[model_name])}, id FROM {table_name(model_name)}
@@ -46,7 +46,7 @@ def _select_audit_rows(model_name: str, ids: IdRange) -> list[Any]:
 
 
 def load_runs(ids: IdRange) -> list[Run]:
-    runs = [Run(*row) for row in _select_audit_rows("Run", ids)]
+    runs = [Run(*row) for row in select_audit_rows("Run", ids)]
     for run in runs:
         for name in RUN_JSON_FIELDS:
             setattr(run, name, tuple(orjson.loads(getattr(run, name))))
@@ -54,12 +54,12 @@ def load_runs(ids: IdRange) -> list[Run]:
 
 
 def load_edits(ids: IdRange) -> list[Edit]:
-    return [Edit(*row) for row in _select_audit_rows("Edit", ids)]
+    return [Edit(*row) for row in select_audit_rows("Edit", ids)]
 
 
 def load_claims(ids: IdRange) -> list[ReplyClaim]:
     """Return the claims in a range of events in order, without their stored judgements."""
-    rows = _select_audit_rows("Claim", ids)
+    rows = select_audit_rows("Claim", ids)
     return [ReplyClaim(Claim(*values), event_id, time, claim_id) for event_id, time, *values, claim_id in rows]
 
 

@@ -10,6 +10,7 @@ from sessions_app.analysis.audit.rules import Rulebook, RuleType
 from sessions_app.db.audit_history import Family, HistoryItem, load_own_history
 from sessions_app.db.sqlite import audit, writer
 from sessions_app.ingest.audit.failures import find_call_failures
+from sessions_app.ingest.audit.recurring import judge_failures
 from sessions_app.lib.file_identity import file_key
 from sessions_app.lib.json_values import dump
 from sessions_app.models import Session, event_number_of, session_id_of
@@ -39,6 +40,7 @@ def judge_session(family: Family, rulebook: Rulebook) -> None:
         *_other_findings(session),
     ]
     audit.replace_findings(session.all_ids, JUDGED_KINDS, findings)
+    judge_failures(session)
     proofs = evidence.proofs()
     writer.update_session(
         session.pk,

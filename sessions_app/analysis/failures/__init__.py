@@ -1,0 +1,1 @@
+"""Recognise the same failure in different sessions, and find what made it work."""

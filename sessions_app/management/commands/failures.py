@@ -1,0 +1,63 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from sessions_app.formatting import numbers, times
+from sessions_app.formatting.recurring_failures import fix_labels
+from sessions_app.lib.escapes import printable
+from sessions_app.management.arguments import add_filter_arguments
+from sessions_app.management.reading import ReadingCommand, one_line
+from sessions_app.queries.projects import project_names
+from sessions_app.queries.recurring_failures import FailureFilter
+from sessions_app.queries.stored_sessions import has_sessions
+from sessions_app.serializers.common import Items
+from sessions_app.serializers.failures import FailureOut, failure_list
+
+INDENT = "  "
+
+
+class Command(ReadingCommand):
+    help = "List the failures that recur across sessions, and what made each work. Those in most sessions come first."
+    examples = ("failures", "failures --project shop --since 2026-09-01", "failures --project shop -n 5 --notes")
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_filter_arguments(parser)
+        parser.add_argument("--notes", action="store_true", help="print each as a short note for AGENTS.md")
+
+    def load_data(self, **options: Any) -> Items[FailureOut]:
+        names = ("source", "project", "machine", "since", "until")
+        return failure_list(FailureFilter(*(options[name] for name in names)), options["cursor"], options["limit"])
+
+    def format_lines(self, data: Items[FailureOut], **options: Any) -> Iterator[str]:
+        for index, group in enumerate(data["items"]):
+            if options["notes"]:
+                yield printable(group["note"])
+                continue
+            if index > 0:
+                yield ""
+            yield f"{self.bold(one_line(group['title']))}  {_totals(group)}"
+            yield from (INDENT + self.cut_to_fit(one_line(line), len(INDENT)) for line in _details(group))
+        if data["next_cursor"]:
+            self.print_note(f"For more, add: --cursor {data['next_cursor']}")
+        elif not has_sessions():
+            self.print_note("No sessions yet. Import them with: dshviz ingest")
+        elif not data["items"]:
+            self.print_note("No failure has happened in more than one session.")
+
+
+def _totals(group: FailureOut) -> str:
+    """Return a text such as "7 times in 3 sessions, lost 42 s and 310k tokens"."""
+    tokens = f"{numbers.short(group['lost_tokens'])} tokens" if group["lost_tokens"] else ""
+    lost = " and ".join(filter(None, (times.duration(group["lost_ms"]), tokens)))
+    seen = f"{numbers.count(group['count'])} times in {numbers.count(group['sessions'])} sessions"
+    return f"{seen}, lost {lost}" if lost else seen
+
+
+def _details(group: FailureOut) -> Iterator[str]:
+    yield group["signature"]
+    if group["projects"]:
+        yield f"In {', '.join(project_names().get(project, project) for project in group['projects'])}"
+    for example in group["examples"][:1]:
+        yield f"Last in {example['session_id']}: {example['subject'] or example['tool']}"
+    for fix in group["fixes"]:
+        yield f"{fix_labels()[fix['kind']]}: {fix['text']}".removesuffix(": ")

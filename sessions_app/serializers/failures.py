@@ -1,0 +1,117 @@
+"""The JSON for failures that recur across sessions."""
+
+from typing_extensions import TypedDict
+
+from sessions_app.analysis.failures.causes import Cause
+from sessions_app.analysis.failures.fixes import FixKind
+from sessions_app.analysis.masking.masker import Masker
+from sessions_app.formatting import recurring_failures as words
+from sessions_app.formatting.links import permanent_url
+from sessions_app.queries.recurring_failures import (
+    FailureExample,
+    FailureFilter,
+    KnownFix,
+    RecurringFailure,
+    list_recurring_failures,
+)
+from sessions_app.serializers.common import Items, iso_time, page_out
+
+MAX_SUBJECT_LENGTH = 300
+MAX_MASKED_LENGTH = 4000
+
+
+class FailureExampleOut(TypedDict):
+    """`subject` is the start of the call's command or path, and `error` is the line of output that names the error."""
+
+    session_id: str
+    source: str
+    event: int
+    time: str | None
+    tool: str
+    subject: str
+    error: str
+    url: str
+
+
+class FixOut(TypedDict):
+    """`text` is the command, path or arguments that made the difference. `event` is the latest call that worked."""
+
+    kind: FixKind
+    text: str
+    count: int
+    session_id: str
+    source: str
+    event: int
+    url: str
+
+
+class FailureOut(TypedDict):
+    """`count` is of calls. What is lost is their run time, with the time and tokens of the model calls that made them.
+
+    `projects`, `sources`, `examples` and `fixes` come from the latest 50 calls. Secrets are masked.
+    """
+
+    id: str
+    signature: str
+    cause: Cause
+    title: str
+    count: int
+    sessions: int
+    lost_ms: int | None
+    lost_tokens: int | None
+    last_at: str | None
+    projects: list[str]
+    sources: list[str]
+    examples: list[FailureExampleOut]
+    fixes: list[FixOut]
+    note: str
+
+
+def failure_list(failure_filter: FailureFilter, cursor: str | None, limit: int) -> Items[FailureOut]:
+    return page_out(list_recurring_failures(failure_filter, cursor, limit), failure_out)
+
+
+def failure_out(group: RecurringFailure) -> FailureOut:
+    totals = group.totals
+    return FailureOut(
+        id=group.key,
+        signature=group.signature,
+        cause=Cause(group.cause),
+        title=words.title(group),
+        count=totals.calls,
+        sessions=totals.sessions,
+        lost_ms=totals.lost_ms,
+        lost_tokens=totals.lost_tokens,
+        last_at=iso_time(totals.last_at),
+        projects=group.projects,
+        sources=group.sources,
+        examples=list(map(_example_out, group.examples)),
+        fixes=list(map(_fix_out, group.fixes)),
+        note=words.note(group),
+    )
+
+
+def _example_out(example: FailureExample) -> FailureExampleOut:
+    session, call = example.session, example.call
+    return FailureExampleOut(
+        session_id=session.key,
+        source=session.source,
+        event=call.event_number,
+        time=iso_time(example.time),
+        tool=call.name,
+        subject=Masker().text(call.subject[:MAX_MASKED_LENGTH])[:MAX_SUBJECT_LENGTH],
+        error=example.message,
+        url=permanent_url(session, call.event_number),
+    )
+
+
+def _fix_out(fix: KnownFix) -> FixOut:
+    return FixOut(
+        kind=FixKind(fix.kind),
+        text=fix.text,
+        count=fix.times,
+        session_id=fix.session.key,
+        source=fix.session.source,
+        event=fix.event_number,
+        url=permanent_url(fix.session, fix.event_number),
+    )
