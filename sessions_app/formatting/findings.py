@@ -62,7 +62,7 @@ def finding_title(finding: Finding) -> str:
             Check.BUILD: _("The build failed and did not pass again"),
         }
         return titles[finding.run.kind]
-    if finding.kind in (FindingKind.RISK, FindingKind.OPEN_FAILURE):
+    if finding.kind in (FindingKind.RISK, FindingKind.OPEN_FAILURE, FindingKind.FIXED_FAILURE):
         return _rule_title(finding)
     if finding.kind == FindingKind.ERROR:
         return text_of(finding.event)

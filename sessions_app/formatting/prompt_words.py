@@ -10,7 +10,6 @@ from sessions_app.analysis.audit.kinds import Check, Verification
 from sessions_app.formatting.audit import check_labels
 from sessions_app.formatting.findings import count_phrases
 from sessions_app.formatting.markdown_lines import markdown_line, markdown_text
-from sessions_app.formatting.markup import first_line
 from sessions_app.lib.escapes import printable
 from sessions_app.models import IDLE_TIMEOUT_MS
 from sessions_app.queries.events import text_of
@@ -24,12 +23,12 @@ DRAWN_LINE = re.compile(r"[─━═]{4,}")
 def request_start(row: PromptRow) -> str:
     """Return the start of a request on one line. A turn that a command started has that command as its request."""
     typed = text_of(row.prompts[0]) if row.prompts else ""
-    line = first_line(" ".join(printable(typed[:MAX_READ_LENGTH] or row.turn.prompt).split()), MAX_OPENING_LENGTH)
+    line = opening_words(typed) or printable(typed or row.turn.prompt)[:MAX_OPENING_LENGTH]
     return line or (_("Attached picture") if row.prompts else _("No prompt was typed."))
 
 
 def opening_words(text: str) -> str:
-    """Return the start of a reply as one line of plain text."""
+    """Return the start of a message as one line of plain text."""
     return markdown_text(_readable_start(text), MAX_OPENING_LENGTH)
 
 

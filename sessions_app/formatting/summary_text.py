@@ -78,6 +78,8 @@ def answer_text(row: PromptRow) -> str:
 def row_facts(session: Session, row: PromptRow, rules: Rulebook) -> list[str]:
     """Return how a prompt ended, what its checks showed, its files, and its time and cost."""
     facts = [*_ending(session, row, rules), *(proof_text(check, proof) for check, proof in row.checks.items())]
+    if row.is_unchecked:
+        facts.append(_("No check seen"))
     files = row.largest_files
     facts += [file_text(file, base_name(file.path)) for file in files[:MAX_FILES_IN_ROW]]
     if len(files) > MAX_FILES_IN_ROW:

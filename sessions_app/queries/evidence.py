@@ -31,6 +31,11 @@ class TurnVerification(NamedTuple):
     unchecked_edit: int | None  # the call id of the turn's last edit, if no run came after it
 
 
+class RangeEvidence(NamedTuple):
+    proofs: dict[Check, Proof]  # only of the kinds that ran
+    edited_code: bool
+
+
 def load_check_states(scope: SessionRange) -> list[CheckState]:
     """Return the state of each kind of check that ran in the range."""
     by_kind: Json = _judge_checks_in_range(scope) if scope.ranged else scope.session.checks
@@ -68,9 +73,19 @@ def verification_by_turn(session: Session, turns: Iterable[Turn]) -> dict[int, T
     return by_turn
 
 
-def proofs_in(family: Family, id_range: tuple[int, int]) -> dict[Check, Proof]:
+def range_evidence(family: Family, id_range: tuple[int, int]) -> RangeEvidence:
     """Judge each kind of check by the runs and edits in this range alone."""
-    return Evidence(_runs_and_edits(family, id_range)).proofs()
+    items = _runs_and_edits(family, id_range)
+    evidence = Evidence(items)
+    proofs = {check: proof for check, proof in evidence.proofs().items() if proof.run}
+    if Check.TESTS in proofs and proofs[Check.TESTS].state == Verification.PASSED:
+        # One test that is run after the whole suite must not hide the suite's count.
+        fresh = [tracked.run for tracked in evidence.runs(Check.TESTS) if not tracked.edit]
+        passes = [run for run in reversed(fresh) if run.verdict == Verification.PASSED]
+        largest = max(passes, key=lambda run: run.passed or 0, default=proofs[Check.TESTS].run)
+        proofs[Check.TESTS] = Proof(Verification.PASSED, largest)
+    edited_code = any(isinstance(item, records.Edit) and item.kind == EditKind.CODE for item in items)
+    return RangeEvidence(proofs, edited_code)
 
 
 def _counts_for_turn(item: records.Run | records.Edit) -> bool:

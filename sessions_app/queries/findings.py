@@ -21,8 +21,9 @@ def _shown_findings() -> QuerySet[Finding]:
 
 
 def open_problems(id_range: tuple[int, int]) -> QuerySet[Finding]:
-    """A command that was declined did no harm, so it is a risk in the Audit view but no problem."""
-    return _shown_findings().filter(event__id__range=id_range).exclude(call__status=CallStatus.REJECTED)
+    """A declined command, or a failure that was put right, can be a risk in the Audit view but is no problem."""
+    findings = _shown_findings().filter(event__id__range=id_range)
+    return findings.exclude(call__status=CallStatus.REJECTED).exclude(kind=FindingKind.FIXED_FAILURE)
 
 
 def problem_event_ids(id_range: tuple[int, int]) -> list[int]:

@@ -18,7 +18,7 @@ from sessions_app.db.audit_history import Family, load_families
 from sessions_app.lib.file_identity import file_key
 from sessions_app.models import Event, FileChange, IdRange, Session, ToolCall, Turn, event_number_of
 from sessions_app.queries.costs import range_cost, total_cost
-from sessions_app.queries.evidence import proofs_in
+from sessions_app.queries.evidence import range_evidence
 from sessions_app.queries.files import changes, shown_path
 from sessions_app.queries.findings import problem_event_ids
 from sessions_app.queries.scope import SessionRange
@@ -59,6 +59,7 @@ class PromptRow:
     undone: bool = False
     files: dict[str, FileTotal] = field(default_factory=dict)  # by `file_key`
     checks: dict[Check, Proof] = field(default_factory=dict)  # only the kinds that ran
+    edited_code: bool = False
     problems: int = 0
     subagents: list[Session] = field(default_factory=list)
     working_ms: int | None = None
@@ -77,6 +78,11 @@ class PromptRow:
     def is_answered(self) -> bool:
         """Whether `reply` is a final answer, and not a remark on the way to one."""
         return bool(self.reply) and not self.worked_after_reply and self.status == Status.COMPLETED
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether the agent finished with code changed and no check seen."""
+        return self.edited_code and not self.checks and self.status == Status.COMPLETED
 
     @property
     def tool_calls(self) -> int:
@@ -131,8 +137,7 @@ def load_prompt_rows(scope: SessionRange, spans: list[PromptSpan]) -> list[Promp
         rows.at(event_id).problems += 1
     for row in rows.items:
         row.undone = scope.session.is_undone(event_number_of(row.span.first_id))
-        proofs = proofs_in(family, _overlap(row.span, rows.ids))
-        row.checks = {check: proof for check, proof in proofs.items() if proof.run}
+        row.checks, row.edited_code = range_evidence(family, _overlap(row.span, rows.ids))
     return rows.items
 
 

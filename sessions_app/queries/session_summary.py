@@ -28,6 +28,11 @@ def problems_with_events(scope: SessionRange) -> list[Finding]:
     return findings
 
 
+def turn_numbers(event_ids: list[int]) -> dict[int, int]:
+    """Return the number of each event's turn, by the event's id."""
+    return dict(Event.objects.filter(pk__in=event_ids, turn__isnull=False).values_list("pk", "turn__number"))
+
+
 def first_children(session: Session, limit: int) -> list[Session]:
     """The subagents and forks that started first."""
     return list(session.children.order_by("started_at")[:limit])

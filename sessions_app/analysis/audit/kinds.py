@@ -51,5 +51,6 @@ class FindingKind(StrEnum):
     PENDING_APPROVAL = "pending_approval"
     RISK = "risk"  # a rule matched one call or its output
     OPEN_FAILURE = "open_failure"  # a rule found that calls failed again and again, for good, or with no result
+    FIXED_FAILURE = "fixed_failure"  # a call failed again and again, and then succeeded; this is a risk but no problem
     DAMAGE = "damage"
     SKIPPED_RULE = "skipped_rule"  # a rule was too slow; this is no problem of the session's

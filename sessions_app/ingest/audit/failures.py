@@ -37,7 +37,7 @@ def find_call_failures(session: Session, rulebook: Rulebook, check_call_ids: set
         if len(calls) > 1:
             for rule in rules_for(rulebook, RuleType.REPEATED, last):
                 if len(calls) >= (rule.threshold or DEFAULT_REPEAT_THRESHOLD):
-                    yield _make_finding(last, rule.key, len(calls))
+                    yield _make_finding(last, rule.key, len(calls), is_fixed=_has_later_success(session, last))
         if session.is_live or last.id in check_call_ids:
             continue
         if _was_executed(last) and not _has_later_success(session, last):
@@ -67,8 +67,9 @@ def _group_unsuccessful_calls(session: Session) -> tuple[list[CallGroup], list[C
     return list(without_result.values()), list(failed.values())
 
 
-def _make_finding(call: UnsuccessfulCall, rule: str, count: int | None = None) -> Finding:
-    return Finding(FindingKind.OPEN_FAILURE, call.id, call.id, rule, call.preview, count)
+def _make_finding(call: UnsuccessfulCall, rule: str, count: int | None = None, *, is_fixed: bool = False) -> Finding:
+    kind = FindingKind.FIXED_FAILURE if is_fixed else FindingKind.OPEN_FAILURE
+    return Finding(kind, call.id, call.id, rule, call.preview, count)
 
 
 def _should_have_returned(session: Session, call: UnsuccessfulCall) -> bool:

@@ -150,8 +150,10 @@ def _finding_counts(session: Session) -> dict[str, int]:
     """Return the session's fields that count its stored findings."""
     found = [group for group in audit.count_findings(session.own_ids) if group[0] != FindingKind.SKIPPED_RULE]
     return {
-        # A command that was declined did no harm, so it is a risk but no problem.
-        "problems": sum(count for _, _, declined, count in found if not declined),
+        # A command that was declined, or a failure that was put right, can be a risk but is no problem.
+        "problems": sum(
+            count for kind, _, declined, count in found if not declined and kind != FindingKind.FIXED_FAILURE
+        ),
         "risks": sum(count for kind, rule, _, count in found if rule or kind == FindingKind.ERROR),
         "unsupported_claims": sum(count for kind, _, _, count in found if kind == FindingKind.UNSUPPORTED_CLAIM),
     }

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.formatting.findings import finding_title
 from sessions_app.models import Claim, Finding
 from sessions_app.queries import evidence, files, session_summary, spans
@@ -21,6 +22,7 @@ PROMPTS_PER_PAGE = 50
 class TitledFinding(NamedTuple):
     finding: Finding
     title: str
+    turn_number: int | None
 
 
 class PromptGap(NamedTuple):
@@ -38,16 +40,24 @@ class PromptList(NamedTuple):
 def context(frame: Frame, max_prompts: int = MAX_OPENING_PROMPTS) -> Context:
     scope = frame.scope
     findings = session_summary.problems_with_events(scope)
+    claims = _claims_without_objection(evidence.latest_claims(scope))
+    # Damage is about the whole log, so it has no turn.
+    event_ids = [finding.event_id for finding in findings if finding.kind != FindingKind.DAMAGE]
+    turn_numbers = session_summary.turn_numbers([*event_ids, *(claim.event_id for claim in claims)])
     return {
         **totals_context(scope),
         "prompts": list_prompts(scope, frame.params.skip, max_prompts),
-        "problems": [TitledFinding(finding, finding_title(finding)) for finding in findings],
+        "problems": [
+            TitledFinding(finding, finding_title(finding), turn_numbers.get(finding.event_id)) for finding in findings
+        ],
         "max_unfolded_problems": MAX_UNFOLDED_PROBLEMS,
         "minor_failures": minor_failures(scope),
         "checks": evidence.load_check_states(scope),
         "run_count": evidence.count_runs(scope),
-        "claims": _claims_without_objection(evidence.latest_claims(scope)),
-        "files": files.changed_files(scope),
+        "claims": claims,
+        "claims_turn": turn_numbers.get(claims[0].event_id) if claims else None,
+        "files": sorted(files.changed_files(scope), key=lambda file: -file.added - file.removed),
+        "shell_write_count": files.shell_writes(scope).count(),
         "split": spans.time_split(scope),
         "longest_spans": spans.longest_spans(scope),
         "children": session_summary.first_children(frame.session, MAX_CHILDREN),

@@ -167,3 +167,48 @@ def test_a_declined_command_is_named_in_the_folded_line_and_is_no_problem(app):
 def test_an_unsupported_sentence_is_not_also_backed_in_another_case():
     claims = [Claim(text="All tests pass.", objection="stale"), Claim(text="all tests pass.", objection="")]
     assert _claims_without_objection(claims) == []
+
+
+def test_a_repeated_failure_that_later_succeeded_is_no_problem(app):
+    refused = bash("python seed.py", "Connection refused", 1)
+    app.ingest(one_turn_log(refused, refused, refused, bash("python seed.py", "Seeded.")))
+    counts = app.session()["counts"]
+    assert (counts["problems"], counts["risks"]) == (0, 1)
+    assert "Along the way: 3 failed calls" in summary(app)
+
+
+def test_a_repeated_failure_that_never_succeeded_is_a_problem(app):
+    refused = bash("python seed.py", "Connection refused", 1)
+    app.ingest(one_turn_log(refused, refused, refused))
+    assert "failed again and again" in summary(app)
+
+
+def test_a_problem_names_its_turn(app):
+    app.ingest(DshLog().exchange("Hello").exchange("Tidy", bash("rm -rf /srv/data")).exchange("Thanks"))
+    assert "rm -rf /srv/data Turn 2" in words(summary(app))
+
+
+def test_a_backed_claim_names_its_run_and_turn_when_later_work_has_failed(app):
+    app.ingest(DshLog().exchange("Check", PASSING, answer="All tests pass.").exchange("Change", EDIT, FAILING))
+    assert "Said “All tests pass.” · pytest -q · 3 passed Turn 1" in words(summary(app))
+
+
+def test_one_test_after_the_suite_does_not_hide_the_suites_count(app):
+    app.ingest(DshLog().exchange("Check", PASSING, bash("pytest t.py::a", "1 passed in 1s")).exchange("Thanks"))
+    assert "Tests: 3 passed" in rows(app)[0]
+
+
+def test_a_row_says_that_code_was_changed_without_a_check(app):
+    app.ingest(DshLog().exchange("Mend", EDIT).exchange("Note it", write("NOTES.md", "Mended.\n")))
+    assert ["No check seen" in row for row in rows(app)] == [True, False]
+
+
+def test_the_files_say_that_the_shell_wrote_some_too(app):
+    app.ingest(one_turn_log(bash("sed -i s/a/b/ cart.py")))
+    assert "1 shell command wrote files too" in summary(app)
+
+
+def test_a_cut_list_of_failing_tests_says_how_many_more_there_are(app):
+    output = "".join(f"FAILED t.py::case{number}\n" for number in range(5)) + "5 failed in 1s"
+    app.ingest(one_turn_log(bash("pytest -q", output, 1)))
+    assert "t.py::case2 · 2 more" in words(summary(app))
