@@ -1,14 +1,15 @@
 """The routes that give what the Timeline, Reasoning, Tokens and Todos views show."""
 
 from django.http import HttpRequest, HttpResponse
-from ninja import Query, Router
+from ninja import Field, Query, Router
 
-from sessions_app.api.common import ListIn, TimeRangeIn, json_response, to_ms
+from sessions_app.api.common import Limit, ListIn, TimeRangeIn, json_response, to_ms
 from sessions_app.queries import steps
 from sessions_app.queries.paging import load_page
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import find_session
 from sessions_app.serializers.common import Items
+from sessions_app.serializers.costs import CostOut, cost_out
 from sessions_app.serializers.reasoning import ThoughtOut, thought_out
 from sessions_app.serializers.timeline import TimelineOut, timeline_out
 from sessions_app.serializers.todos import SnapshotOut, snapshot_out
@@ -17,10 +18,20 @@ from sessions_app.serializers.tokens import TokensOut, token_report
 router = Router(tags=["One session"])
 
 
-class RangeIn(ListIn, TimeRangeIn):
+class SessionRangeIn(TimeRangeIn):
+    source: str | None = None
+
     def session_range(self, key: str) -> SessionRange:
         """Find the session with this id, and limit it to the time range."""
         return SessionRange(find_session(key, self.source), to_ms(self.start), to_ms(self.end))
+
+
+class RangeIn(ListIn, SessionRangeIn):
+    """The parameters of a list that a time range can limit."""
+
+
+class CostIn(SessionRangeIn):
+    limit: Limit = Field(10, description="The length of each list.")
 
 
 @router.get("/{path:id}/timeline", response=TimelineOut)
@@ -42,6 +53,12 @@ def reasoning(request: HttpRequest, id: str, params: Query[RangeIn]) -> HttpResp
 def token_use(request: HttpRequest, id: str, params: Query[RangeIn]) -> HttpResponse:
     """`items` are model calls, and `turns` are the turns of the calls on this page. The other fields are totals."""
     return json_response(token_report(params.session_range(id), params.cursor, params.limit))
+
+
+@router.get("/{path:id}/cost", response=CostOut)
+def cost(request: HttpRequest, id: str, params: Query[CostIn]) -> HttpResponse:
+    """The cost by kind of token, what filled the context, the cache misses and the costliest steps."""
+    return json_response(cost_out(params.session_range(id), params.limit))
 
 
 @router.get("/{path:id}/todos", response=Items[SnapshotOut])

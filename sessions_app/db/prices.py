@@ -15,7 +15,7 @@ from sessions_app.analysis.cost.rates import (
     price_of,
     with_cache_rates,
 )
-from sessions_app.analysis.cost.totals import MissingPrice, MissingPriceReason
+from sessions_app.analysis.cost.totals import Charge, MissingPrice, MissingPriceReason, split_recorded_cost
 from sessions_app.db.listed_prices import load_listed_periods
 from sessions_app.db.sqlite.database import store_path
 from sessions_app.db.sqlite.slots import earliest_unbilled_calls
@@ -47,15 +47,17 @@ class PriceBook:
             self._prices_by_key[key] = ModelPrices(own, *load_listed_periods(key, self.cache_file))
         return self._prices_by_key[key]
 
-    def price(self, calls: SummedCalls) -> float | MissingPrice | None:
-        """Return the cost in US dollars, or why it is unknown. Calls without a price and without tokens give None."""
+    def price(self, calls: SummedCalls) -> Charge | MissingPrice | None:
+        """Return the cost, or why it is unknown. Calls without a price and without tokens give None."""
         own, listed, reason = self.periods(calls.key)
-        usd = price_of(calls, own)
-        if usd is None:
+        charge = price_of(calls, own)
+        if charge is None:
+            charge = price_of(calls, listed)
             # An agent that has no price for a model records 0, so 0 does not mean free.
-            usd = calls.recorded_usd or price_of(calls, listed)
-        if usd is not None or not calls.tokens:
-            return usd
+            if calls.recorded_usd:
+                return split_recorded_cost(calls.recorded_usd, charge)
+        if charge is not None or not calls.tokens:
+            return charge
         provider = calls.provider if reason == MissingPriceReason.PROVIDER else ""
         speed = calls.speed if reason == MissingPriceReason.SPEED else ""
         return MissingPrice(calls.model, reason, provider, speed)

@@ -14,9 +14,9 @@ from sessions_app.models import Session, event_number_of
 from sessions_app.queries import spans
 from sessions_app.queries.export_rows import all_call_spans, all_step_spans, all_wait_spans
 from sessions_app.queries.scope import SessionRange
-from sessions_app.queries.tokens import chart_points
+from sessions_app.queries.tokens import all_model_calls
 from sessions_app.serializers.common import iso_time
-from sessions_app.transcript import Json, TimePart
+from sessions_app.transcript import Json, Purpose, TimePart
 
 PROCESS_ID = 1
 NO_THREAD = 0  # for events that belong to the whole process
@@ -136,13 +136,12 @@ class TraceEvents:
 
     def _counter_events(self) -> Iterator[Json]:
         """The context size, and the running total of output tokens."""
-        points, _points_are_turns = chart_points(self.scope)
         output_tokens = 0
-        for point in points:
-            output_tokens += point.output
-            if point.time and point.context:
-                for name, tokens in ((_("Context size"), point.context), (_("Output"), output_tokens)):
-                    yield self._event(TraceEventType.COUNTER, name, NO_THREAD, point.time, {"tokens": tokens})
+        for usage in all_model_calls(self.scope):
+            output_tokens += usage.output or 0
+            if usage.time and usage.prompt_size and usage.purpose == Purpose.REPLY:
+                for name, tokens in ((_("Context size"), usage.prompt_size), (_("Output"), output_tokens)):
+                    yield self._event(TraceEventType.COUNTER, name, NO_THREAD, usage.time, {"tokens": tokens})
 
     def _metadata(self, name: str, thread: int, args: Json) -> Json:
         return self._event(TraceEventType.METADATA, name, thread, self.start_time, args)

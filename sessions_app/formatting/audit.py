@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from sessions_app.analysis.audit.kinds import Check, Verification
 from sessions_app.analysis.audit.rules import Rulebook
+from sessions_app.analysis.cost.context import CHARACTERS_PER_TOKEN
 from sessions_app.formatting.calls import sentence
 from sessions_app.formatting.findings import finding_title
 from sessions_app.formatting.labels import Labels, cache_per_language
@@ -15,7 +16,6 @@ from sessions_app.queries.audit import AuditBlock, AuditNode, NodeType
 from sessions_app.queries.events import text_of
 from sessions_app.queries.story import usage_by_step
 
-CHARACTERS_PER_TOKEN = 4
 COLUMN_HEIGHT = 110
 MIN_OPERATION_HEIGHT = 4
 

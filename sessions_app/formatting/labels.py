@@ -7,6 +7,7 @@ from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
 from sessions_app.agents import SOURCES
+from sessions_app.analysis.cost.context import Origin
 from sessions_app.transcript import CallStatus, Group, Kind, Operation, Outcome, Purpose, Status, TimePart, ToolKind
 
 Labels = dict[str, str]
@@ -222,6 +223,19 @@ def token_parts() -> Labels:
         "cache_write": _("Cache write"),
         "output": _("Output"),
         "reasoning": _("Reasoning"),
+        "unsplit": _("Not split"),
+    }
+
+
+@cache_per_language
+def context_origins() -> Labels:
+    """Return labels for where a part of the model's context came from."""
+    return {
+        Origin.TOOL: _("Tool output"),
+        Origin.MODEL: _("What the model wrote"),
+        Origin.MESSAGE: _("Prompts and other input"),
+        Origin.START: _("Instructions, tools and first prompt"),
+        Origin.RESTART: _("Kept after a compaction or rewind"),
     }
 
 

@@ -1,5 +1,8 @@
 """Costs as text."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
 from django.utils.translation import gettext as _
 from markupsafe import Markup
 
@@ -7,6 +10,7 @@ from sessions_app.analysis.cost.totals import Cost, MissingPrice, MissingPriceRe
 
 MAX_MODELS_IN_TOOLTIP = 5
 MAX_NAME_LENGTH = 80
+Key = TypeVar("Key")
 
 
 def dollars(usd: float) -> str:
@@ -14,6 +18,27 @@ def dollars(usd: float) -> str:
     if 0 < usd < 0.0001:
         return "<$0.0001"
     return f"${usd:.4f}" if 0 < usd < 0.01 else f"${usd:,.2f}"
+
+
+def round_dollars(usd: float) -> str:
+    """Return a round amount for an axis, with only the decimals that it needs: "$50", "$0.50" or "$0.015"."""
+    whole, decimals = f"{usd:,.6f}".split(".")
+    decimals = decimals.rstrip("0")
+    return f"${whole}.{decimals:0<2}" if decimals else f"${whole}"
+
+
+def dollar_parts(usd_by_key: Mapping[Key, float]) -> dict[Key, str]:
+    """Return the parts of a total as texts, rounded so that they add up to what `dollars` shows for the total."""
+    total = sum(usd_by_key.values())
+    decimals = 4 if total < 0.01 else 2
+    exact = {key: usd * 10**decimals for key, usd in usd_by_key.items()}
+    units = {key: int(amount) for key, amount in exact.items()}
+    left_over = round(round(total, decimals) * 10**decimals) - sum(units.values())
+    for key in sorted(exact, key=lambda key: units[key] - exact[key])[:left_over]:
+        units[key] += 1
+    texts = {key: f"${count / 10**decimals:,.{decimals}f}" for key, count in units.items()}
+    too_small = {key: f"<${10**-decimals:.{decimals}f}" for key, count in units.items() if exact[key] and not count}
+    return texts | too_small
 
 
 def cost_text(cost: Cost) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -46,30 +47,30 @@ def total_cost(*sessions: Session) -> Cost:
     return total
 
 
-def range_cost(scope: SessionRange, subagents: Iterable[Session] = ()) -> Cost:
-    """Return the cost of the model calls in the range, plus the whole cost of these subagents."""
-    if not scope.ranged:
-        return total_cost(scope.session, *subagents)
-    cost = _price_calls(calls for _, calls in model_calls_in(scope.session, scope.rows(Usage)))
-    cost.include(total_cost(*subagents))
+def range_cost(*scopes: SessionRange) -> Cost:
+    """Return the cost of the model calls in these ranges."""
+    cost = total_cost(*(scope.session for scope in scopes if not scope.ranged))
+    for scope in scopes:
+        if scope.ranged:
+            cost.include(usage_cost(scope.session, scope.rows(Usage)))
     return cost
 
 
-def model_calls_in(session: Session, usages: QuerySet[Usage]) -> Iterator[tuple[int, SummedCalls]]:
-    """Return each usage row that has tokens, with its id, in the form that can be priced."""
-    columns = ("pk", "model", "provider", "speed", "time", "purpose", *TOKEN_KINDS, "cache_write_1h", "recorded_usd")
-    rows = usages.exclude(input=None, output=None).values_list(*columns)
-    for usage_id, model, provider, speed, time, purpose, *amounts in rows:
-        call_count = 0 if purpose == Purpose.TOTAL else 1
-        yield usage_id, SummedCalls(model, provider, speed, time or session.started_at, call_count, *amounts)
-
-
-def _price_calls(model_calls: Iterable[SummedCalls]) -> Cost:
+def usage_cost(session: Session, usages: QuerySet[Usage]) -> Cost:
     book = price_book()
     cost = Cost()
-    for entry in model_calls:
-        cost.add(book.price(entry))
+    for used, _values in usage_rows(session, usages):
+        cost.add(book.price(used))
     return cost
+
+
+def usage_rows(session: Session, usages: QuerySet[Usage], *extra: str) -> Iterator[tuple[SummedCalls, tuple[Any, ...]]]:
+    """Yield each usage row that has tokens in the form that can be priced, with the values of the extra columns."""
+    columns = ("model", "provider", "speed", "time", "purpose", *TOKEN_KINDS, "cache_write_1h", "recorded_usd")
+    for row in usages.exclude(input=None, output=None).values_list(*columns, *extra):
+        model, provider, speed, time, purpose, *amounts = row[: len(columns)]
+        call_count = 0 if purpose == Purpose.TOTAL else 1
+        yield SummedCalls(model, provider, speed, time or session.started_at, call_count, *amounts), row[len(columns) :]
 
 
 def list_user_prices() -> list[Price]:

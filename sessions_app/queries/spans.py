@@ -167,10 +167,11 @@ def markers(scope: SessionRange) -> list[Marker]:
     events = scope.rows(Event).filter(kind__in=kinds).values_list("kind", "time", "pk", "label")
     calls = scope.rows(ToolCall).filter(status__in=FAILED_STATUSES).values_list("status", "ended_at", "pk", "name")
     rows = [*events, *calls, *_refusals_without_failed_call(scope)]
-    return [Marker(kind, time, event_number_of(pk), label) for kind, time, pk, label in rows if scope.includes(time)]
+    timed = (Marker(kind, time, event_number_of(pk), label) for kind, time, pk, label in rows if time)
+    return [marker for marker in timed if scope.includes(marker.time)]
 
 
-def _refusals_without_failed_call(scope: SessionRange) -> list[tuple[str, int, int, str]]:
+def _refusals_without_failed_call(scope: SessionRange) -> list[tuple[str, int | None, int, str]]:
     if not scope.session.approvals:
         return []
     refusals = scope.rows(Approval).filter(outcome=Outcome.DENIED).exclude(call__status__in=FAILED_STATUSES)

@@ -1,6 +1,7 @@
 """The token counts and the speed of one session."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import NamedTuple, cast
 
 from django.db.models import Count, F, Q, Sum
@@ -15,23 +16,6 @@ from sessions_app.queries.sessions import subagents_by_parent
 from sessions_app.transcript import Kind, Purpose
 
 TOKEN_FIELDS = (*TOKEN_KINDS, "reasoning")
-# A chart shows turns in place of model calls if there are too many steps and enough turns.
-MAX_CHARTED_STEPS = 600
-MIN_CHARTED_TURNS = 60
-
-
-class TokenPoint(NamedTuple):
-    """One point of a token chart: a model call, or a turn of a long session."""
-
-    event: int
-    time: int | None
-    purpose: str
-    input: int
-    cache_read: int
-    cache_write: int
-    output: int
-    reasoning: int
-    context: int  # the size of the prompt
 
 
 def sum_tokens(parts: Iterable[WithTokens]) -> WithTokens:
@@ -62,9 +46,47 @@ def own_tokens(scope: SessionRange) -> WithTokens:
     return sum_tokens(usage for usage, _calls in tokens_by_purpose(scope))
 
 
+def total_tokens(*scopes: SessionRange) -> WithTokens:
+    return sum_tokens(map(own_tokens, scopes))
+
+
+def count_steps(scope: SessionRange) -> int:
+    return scope.rows(Step).count() if scope.ranged else scope.session.steps
+
+
 def all_subagents(session: Session) -> list[Session]:
     """Return the session's subagents at any depth."""
     return [child for children in subagents_by_parent([session]).values() for child in children]
+
+
+def subagent_ranges(scope: SessionRange) -> list[SessionRange]:
+    """Return the part of each subagent, at any depth, that lies in the time range."""
+    ranges = []
+    for child in all_subagents(scope.session):
+        if _holds_whole(scope, child.started_at, child.updated_at):
+            ranges.append(SessionRange(child))
+        elif child.updated_at >= (scope.start or 0) and child.started_at <= (scope.end or child.started_at):
+            ranges.append(SessionRange(child, scope.start, scope.end))
+    return ranges
+
+
+def _holds_whole(scope: SessionRange, start: int | None, end: int | None) -> bool:
+    return not scope.ranged or (scope.includes(start) and scope.includes(end))
+
+
+def turns_cut_to_range(scope: SessionRange, turns: Iterable[Turn]) -> list[Turn]:
+    """Return the turns. Those that the range cuts become copies with only the tokens that were used inside it."""
+    return [turn if _holds_whole(scope, turn.started_at, turn.ended_at) else _cut_turn(scope, turn) for turn in turns]
+
+
+def _cut_turn(scope: SessionRange, turn: Turn) -> Turn:
+    usages = list(scope.within(Usage.objects.filter(pk__range=(turn.pk, turn.last_id)), *Usage.TIME_FIELDS))
+    totals = sum_tokens(usages)
+    cut = copy(turn)
+    for name in TOKEN_FIELDS:
+        setattr(cut, name, getattr(totals, name))
+    cut.context = max((usage.prompt_size for usage in usages if usage.purpose == Purpose.REPLY), default=None)
+    return cut
 
 
 def cache_hit_rate(tokens: WithTokens) -> float | None:
@@ -76,37 +98,15 @@ def list_model_calls(scope: SessionRange, cursor: str | None, limit: int) -> Pag
     return load_page(scope.rows(Usage), cursor, limit)
 
 
+def all_model_calls(scope: SessionRange) -> Iterator[Usage]:
+    return scope.rows(Usage).exclude(purpose=Purpose.TOTAL).iterator()
+
+
 def turns_of_model_calls(session: Session, model_calls: list[Usage]) -> list[Turn]:
     """Return the turns from that of the first model call to that of the last."""
     if not model_calls:
         return []
     return list(Turn.own(session).filter(pk__lte=model_calls[-1].pk, last_id__gte=model_calls[0].pk))
-
-
-def chart_points(scope: SessionRange) -> tuple[list[TokenPoint], bool]:
-    """Return the points of the token charts, and whether each point is a turn and not a model call."""
-    counts = scope.rows(Turn).aggregate(turns=Count("pk"), steps=Sum("steps"))
-    by_turn = (counts["steps"] or 0) > MAX_CHARTED_STEPS and counts["turns"] >= MIN_CHARTED_TURNS
-    return _turn_points(scope) if by_turn else _model_call_points(scope), by_turn
-
-
-def _turn_points(scope: SessionRange) -> list[TokenPoint]:
-    rows = scope.rows(Turn).exclude(output=None).values_list("pk", "started_at", *TOKEN_FIELDS, "context")
-    return [
-        TokenPoint(event_number_of(pk), time, Purpose.REPLY, *(count or 0 for count in counts))
-        for pk, time, *counts in rows
-    ]
-
-
-def _model_call_points(scope: SessionRange) -> list[TokenPoint]:
-    usages = scope.rows(Usage).exclude(purpose=Purpose.TOTAL)
-    points = []
-    for pk, step_id, time, purpose, *recorded in usages.values_list("pk", "step", "time", "purpose", *TOKEN_FIELDS):
-        fresh, cache_read, cache_write, output, reasoning = (count or 0 for count in recorded)
-        context = fresh + cache_read + cache_write if purpose == Purpose.REPLY else 0
-        event = event_number_of(step_id if step_id and context else pk)
-        points.append(TokenPoint(event, time, purpose, fresh, cache_read, cache_write, output, reasoning, context))
-    return points
 
 
 def context_window(scope: SessionRange) -> int | None:

@@ -46,12 +46,13 @@ def token_report(scope: SessionRange, cursor: str | None, limit: int) -> TokensO
     page = tokens.list_model_calls(scope, cursor, limit)
     names = step_names(usage.step_id for usage in page.items)
     own = tokens.own_tokens(scope)
+    turns = tokens.turns_cut_to_range(scope, tokens.turns_of_model_calls(scope.session, page.items))
     return TokensOut(
         items=[_model_call_out(usage, names.get(usage.step_id, "")) for usage in page.items],
         next_cursor=page.next_cursor,
-        turns=[_turn_tokens_out(turn) for turn in tokens.turns_of_model_calls(scope.session, page.items)],
+        turns=[_turn_tokens_out(turn) for turn in turns],
         usage=tokens_out(own),
-        usage_with_subagents=tokens_out(tokens.sum_tokens([own, *tokens.all_subagents(scope.session)])),
+        usage_with_subagents=tokens_out(tokens.total_tokens(scope, *tokens.subagent_ranges(scope))),
         cache_hit_rate=tokens.cache_hit_rate(own),
         context_window=tokens.context_window(scope),
         compaction_events=tokens.compaction_numbers(scope),

@@ -25,7 +25,7 @@ from sessions_app.formatting import (
     times,
 )
 from sessions_app.formatting.markdown_lines import markdown_line, markdown_text
-from sessions_app.formatting.money import cost_html, cost_text, why_unpriced
+from sessions_app.formatting.money import cost_html, cost_text, dollar_parts, dollars, why_unpriced
 from sessions_app.formatting.shortening import short_command, short_path
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.paths import base_name, relative_to
@@ -77,6 +77,7 @@ def build_environment(**options: Any) -> Environment:
         count=numbers.count,
         day=times.day,
         diff=markup.diff_html,
+        dollars=dollars,
         duration=times.duration,
         first_line=markup.first_line,
         markdown=markdown.markdown_html,
@@ -101,6 +102,7 @@ def build_environment(**options: Any) -> Environment:
         argument_fields=calls.argument_fields,
         audit=audit,
         chart_line=charts.line,
+        dollar_parts=dollar_parts,
         event_url=links.event_url,
         excerpt=excerpts.excerpt,
         findings=findings,

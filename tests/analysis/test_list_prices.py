@@ -18,7 +18,7 @@ def rate(tmp_path):
         time = int(datetime.fromisoformat(at).replace(tzinfo=UTC).timestamp() * 1000)
         used = SummedCalls(model, provider, speed, time, calls, 0, 0, 0, 0, 0, None)._replace(**{kind: 1_000_000})
         price = book.price(used._replace(cache_write=used.cache_write or used.cache_write_1h))
-        return price.reason if isinstance(price, MissingPrice) else round(price, 6)
+        return price.reason if isinstance(price, MissingPrice) else round(price.usd, 6)
 
     return get_rate
 

@@ -1,4 +1,9 @@
+import re
+
+from playwright.sync_api import expect
+
 from sessions_app.demo.builder import DshLog, bash
+from tests.support.costs import import_priced, used
 
 # This counts the shapes that are filled with a strong red, whatever their class is.
 COUNT_RED_SHAPES = """() =>
@@ -18,3 +23,16 @@ def test_solid_red_means_failure_and_nothing_else(app, visit):
                 page = visit(site, f"/s/{key}/timeline/", color_scheme=theme)
                 page.locator(".minimap").wait_for()
                 assert bool(page.evaluate(COUNT_RED_SHAPES)) is has_red
+
+
+def test_a_click_on_a_spike_among_many_steps_gives_that_step_and_its_cost(app, visit):
+    log = DshLog().turn("go")
+    for number in range(1, 301):
+        log.step(bash("ls"), usage=used(100, 10_000, output=4000 if number == 152 else 0))
+    import_priced(app, log.end())
+    with app.server() as site:
+        page = visit(site, "/s/s1/tokens/")
+        expect(page.locator("#steps .row").first).to_contain_text(re.compile(r"T1 S152.*~\$21\.10", re.DOTALL))
+        page.locator("#by-step .k-output:not(li)").click()
+        expect(page.locator("#inspector header")).to_contain_text("T1 S152")
+        expect(page.locator("#inspector")).to_contain_text("~$21.10")

@@ -6,9 +6,9 @@ from html import unescape
 import pytest
 
 from tests.agents.claude_logs import PROJECT, ClaudeLog
-from tests.agents.pi_logs import START, PiLog, call
+from tests.agents.pi_logs import START
+from tests.support.costs import import_pi, pi_call
 
-MILLION = {"input": 1_000_000, "output": 0, "cacheRead": 0, "cacheWrite": 0}
 CACHE_WRITES = {
     "input_tokens": 0,
     "output_tokens": 0,
@@ -17,19 +17,6 @@ CACHE_WRITES = {
 }
 STANDARD = {"input_tokens": 100_000, "output_tokens": 0, "speed": "standard"}
 FAST = STANDARD | {"speed": "fast"}
-
-
-def pi_call(model="gpt-5", provider="openai", recorded=0, **tokens):
-    return {"model": model, "provider": provider, "usage": MILLION | tokens | {"cost": {"total": recorded}}}
-
-
-def import_pi(app, *calls):
-    """Import one turn with these model calls."""
-    log = PiLog().user("Go")
-    for number, fields in enumerate(calls):
-        log.model(call("read", f"c{number}", path="cart.py"), **fields).result("x = 1", f"c{number}")
-    app.write(".pi/agent/sessions/--shop--/2026-02-02T02-40-00-000Z_s1.jsonl", log.entries)
-    app.ingest()
 
 
 def import_claude(app, *usages):
@@ -118,4 +105,4 @@ def test_every_place_shows_the_same_cost(app):
     assert "~$2.65" in app.page("/usage/")
     pages = [app.page(path) for path in ("/", "/s/s1/", "/s/s1/story/", "/s/s1/tokens/")]
     pages += [app.page("/s/s1/tokens/", **{"from": START}), app.page("/api/sessions/s1/export", format="html")]
-    assert [set(re.findall(r"~\$[\d.]+", page)) for page in pages] == [{"~$2.65"}] * len(pages)
+    assert [max(map(float, re.findall(r"~\$([\d.]+\d)", page))) for page in pages] == [2.65] * len(pages)

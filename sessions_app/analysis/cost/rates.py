@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from sessions_app.analysis.cost.totals import Charge
+
 DAY_MS = 86_400_000
 # Usage is summed by quarter hours, because every local midnight and every change of rate falls on one.
 SLOT_MS = 900_000
@@ -78,8 +80,8 @@ class PricePeriod:
         return next(rates for size, rates in reversed(self.tiers) if size == 0 or prompt_size > size)
 
 
-def price_of(used: SummedCalls, periods: Sequence[PricePeriod]) -> float | None:
-    """Return the cost in US dollars by the first period that applies, or None if the rates are not known."""
+def price_of(used: SummedCalls, periods: Sequence[PricePeriod]) -> Charge | None:
+    """Return the cost by the first period that applies, or None if the rates are not known."""
     period = next((period for period in periods if period.applies_at(used.time)), None)
     if period is None:
         return None
@@ -90,7 +92,9 @@ def price_of(used: SummedCalls, periods: Sequence[PricePeriod]) -> float | None:
     cache_write = used.cache_write or 0
     cache_write_1h = min(max(used.cache_write_1h or 0, 0), cache_write)
     counts = (used.input or 0, used.cache_read or 0, cache_write - cache_write_1h, cache_write_1h, used.output or 0)
-    return sum(count * rate for count, rate in zip(counts, rates, strict=True)) / 1e6
+    parts = [count * rate / 1e6 for count, rate in zip(counts, rates, strict=True)]
+    input_usd, read_usd, write_usd, write_1h_usd, output_usd = parts
+    return Charge(sum(parts), input_usd, write_usd + write_1h_usd, read_usd, output_usd)
 
 
 def with_cache_rates(model: str, rates: Sequence[float | None]) -> Rates:

@@ -1,7 +1,8 @@
 """Geometry that all charts share. A chart is drawn in a box of WIDTH by HEIGHT, which the page stretches."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 WIDTH = 1000
 HEIGHT = 100
@@ -9,6 +10,32 @@ MAX_COLUMNS = 120
 MAX_COLUMN_WIDTH = 70
 # Half of each of these is a round number too, which the middle grid line needs.
 ROUND_NUMBERS = (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10)
+# From the bottom of a column to its top. Cache reads come first, because they change least from step to step.
+STACKED_COST_KINDS = ("cache_read", "cache_write", "input", "output", "unsplit")
+
+
+class Segment(NamedTuple):
+    """One part of a stacked column."""
+
+    key: str
+    y: float
+    height: float
+
+
+class AxisLabel(NamedTuple):
+    x: float
+    text: str
+
+
+def stack(amounts: Mapping[str, float], top: float) -> list[Segment]:
+    """Pile the amounts up from the bottom of an axis that ends at `top`."""
+    segments = []
+    piled = 0.0
+    for key, amount in amounts.items():
+        if amount > 0:
+            piled += amount
+            segments.append(Segment(key, round(y_of(piled, top), 2), round(HEIGHT * amount / top, 2)))
+    return segments
 
 
 def round_axis_top(value: float) -> float:

@@ -10,7 +10,7 @@ from sessions_app.queries.problems import minor_failures
 from sessions_app.queries.prompt_rows import PromptRow, load_prompt_rows, prompt_spans
 from sessions_app.queries.scope import SessionRange
 from sessions_app.web.session.frame import Context, Frame
-from sessions_app.web.session.tokens import totals_context
+from sessions_app.web.session.tokens import overview_context
 
 MAX_UNFOLDED_PROBLEMS = 6
 MAX_CHILDREN = 100
@@ -45,7 +45,7 @@ def context(frame: Frame, max_prompts: int = MAX_OPENING_PROMPTS) -> Context:
     event_ids = [finding.event_id for finding in findings if finding.kind != FindingKind.DAMAGE]
     turn_numbers = session_summary.turn_numbers([*event_ids, *(claim.event_id for claim in claims)])
     return {
-        **totals_context(scope),
+        **overview_context(scope),
         "prompts": list_prompts(scope, frame.params.skip, max_prompts),
         "problems": [
             TitledFinding(finding, finding_title(finding), turn_numbers.get(finding.event_id)) for finding in findings

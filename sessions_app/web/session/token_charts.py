@@ -1,105 +1,152 @@
-"""The three charts of the Tokens view: tokens by step, context size and the running total."""
+"""The three charts of the Tokens view: each step's cost or tokens, the context size and the running total."""
 
 import math
 from bisect import bisect_right
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sessions_app.queries.tokens import TOKEN_FIELDS, TokenPoint
-from sessions_app.web.session.charts import HEIGHT, MAX_COLUMNS, WIDTH, column_width, line, round_axis_top, y_of
+from sessions_app.analysis.cost.cache_misses import CacheMiss
+from sessions_app.analysis.cost.model_calls import ModelCall
+from sessions_app.formatting import numbers
+from sessions_app.formatting.money import round_dollars
+from sessions_app.queries.cost_causes import CostCauses
+from sessions_app.transcript import Purpose
+from sessions_app.web.session import charts
+from sessions_app.web.session.charts import MAX_COLUMNS, WIDTH, AxisLabel, Segment, round_axis_top, y_of
 
 # A context window that is more than this many times the peak would flatten the curve, so it is not drawn.
 MAX_WINDOW_TO_PEAK = 25
 WINDOW_HEADROOM = 1.05
+MIN_TURN_LABEL_SPACING = 45
 
 
-class ColumnSegment(NamedTuple):
-    style: str
-    y: float
-    height: float
-
-
-class TokenColumn(NamedTuple):
-    point: TokenPoint
+class StepColumn(NamedTuple):
+    call: ModelCall
     x: float
     width: float
-    segments: list[ColumnSegment]
+    segments: list[Segment]
+
+
+class MissMark(NamedTuple):
+    miss: CacheMiss
+    x: float
+    y: float
 
 
 class TokenCharts:
-    def __init__(
-        self, points: list[TokenPoint], context_window: int | None, compaction_numbers: list[int], *, with_cache: bool
-    ) -> None:
-        self.with_cache = with_cache
-        self.points_per_column = math.ceil(len(points) / MAX_COLUMNS)
-        self.points = _merge_points(points, self.points_per_column)
-        self.column_spacing = WIDTH / len(self.points)
-        self.columns_top = round_axis_top(max(sum(self._tokens_by_style(point).values()) for point in self.points))
+    """`measure` is "cost", "tokens", or "uncached" for the tokens without cache reads.
 
+    Where several steps share a column, it shows the largest of them, so that a spike keeps its height and its step.
+    """
+
+    def __init__(
+        self, causes: CostCauses, context_window: int | None, compaction_numbers: list[int], measure: str
+    ) -> None:
+        self.measure = measure
+        self.calls = causes.calls
+        self.misses = causes.misses
+        self.steps_per_column = math.ceil(len(self.calls) / MAX_COLUMNS)
+        starts = range(0, len(self.calls), self.steps_per_column)
+        self._groups = [self.calls[start : start + self.steps_per_column] for start in starts]
+        self._first_events = [group[0].usage_event for group in self._groups]
+        self._spacing = WIDTH / len(self._groups)
+        self._shown_calls = [max(group, key=self._amount) for group in self._groups]
+        self.columns_top = round_axis_top(max(map(self._amount, self._shown_calls)))
+
+        self._context_sizes = [max(map(_context_size, group)) for group in self._groups]
         self.context_window = context_window or 0
-        self.peak_context = max(point.context for point in self.points)
+        self.peak_context = max(self._context_sizes)
         self.shows_window = 0 < self.context_window <= self.peak_context * MAX_WINDOW_TO_PEAK
         window_top = self.context_window * WINDOW_HEADROOM if self.shows_window else 0
         self.context_top = round_axis_top(max(self.peak_context, window_top))
         self.window_y = y_of(self.context_window, self.context_top)
-        event_numbers = sorted(point.event for point in self.points)
         self.compactions_by_x = {
-            bisect_right(event_numbers, number) * self.column_spacing: number for number in compaction_numbers
+            bisect_right(self._first_events, number) * self._spacing: number for number in compaction_numbers
         }
 
-        totals = (point.input + point.cache_read + point.cache_write + point.output for point in self.points)
-        self.running_totals = list(accumulate(totals))
-        self.running_top = round_axis_top(self.running_totals[-1])
+        self._running_totals = list(accumulate(sum(map(self._amount, group)) for group in self._groups))
+        self.running_top = round_axis_top(self._running_totals[-1])
 
-    def _tokens_by_style(self, point: TokenPoint) -> dict[str, int]:
-        """The parts of a column from bottom to top, by their CSS class."""
-        reasoning = min(point.reasoning, point.output)
+    format_tokens = staticmethod(numbers.short)
+
+    def format_amount(self, amount: float) -> str:
+        return round_dollars(amount) if self.measure == "cost" else numbers.short(amount)
+
+    def _amount(self, call: ModelCall) -> float:
+        if self.measure == "cost":
+            return call.charge.usd
+        hidden_tokens = call.used.cache_read if self.measure == "uncached" else None
+        return (call.used.tokens or 0) - (hidden_tokens or 0)
+
+    def _amounts_by_kind(self, call: ModelCall) -> dict[str, float]:
+        """The parts of a column, from bottom to top."""
+        if self.measure == "cost":
+            return {kind: getattr(call.charge, kind) for kind in charts.STACKED_COST_KINDS}
+        used = call.used
+        reasoning = min(call.reasoning, used.output or 0)
         return {
-            "cache-read": point.cache_read if self.with_cache else 0,
-            "cache-write": point.cache_write,
-            "input": point.input,
-            "output": point.output - reasoning,
-            "thinking": reasoning,
+            "cache_read": (used.cache_read or 0) if self.measure == "tokens" else 0,
+            "cache_write": used.cache_write or 0,
+            "input": used.input or 0,
+            "output": (used.output or 0) - reasoning,
+            "reasoning": reasoning,
         }
 
-    def columns(self) -> list[TokenColumn]:
-        width = column_width(self.column_spacing)
-        columns = []
-        for index, point in enumerate(self.points):
-            middle = (index + 0.5) * self.column_spacing
-            columns.append(TokenColumn(point, round(middle - width / 2, 1), round(width, 1), self._segments(point)))
-        return columns
+    def kinds(self) -> list[str]:
+        """The kinds that are drawn, for the legend."""
+        amounts = [self._amounts_by_kind(call) for call in self._shown_calls]
+        return [kind for kind in amounts[0] if any(by_kind[kind] for by_kind in amounts)]
 
-    def _segments(self, point: TokenPoint) -> list[ColumnSegment]:
-        segments = []
-        stacked_tokens = 0
-        for style, tokens in self._tokens_by_style(point).items():
-            if tokens:
-                stacked_tokens += tokens
-                y = y_of(stacked_tokens, self.columns_top)
-                segments.append(ColumnSegment(style, round(y, 2), round(HEIGHT * tokens / self.columns_top, 2)))
-        return segments
+    def _middle(self, column: int) -> float:
+        return (column + 0.5) * self._spacing
+
+    def columns(self) -> list[StepColumn]:
+        width = round(charts.column_width(self._spacing), 1)
+        return [
+            StepColumn(
+                call=call,
+                x=round(self._middle(index) - width / 2, 1),
+                width=width,
+                segments=charts.stack(self._amounts_by_kind(call), self.columns_top),
+            )
+            for index, call in enumerate(self._shown_calls)
+        ]
+
+    def miss_marks(self) -> list[MissMark]:
+        """One mark above each column that has a cache miss. It stands for the costliest one."""
+        marks: dict[int, MissMark] = {}
+        for miss in self.misses:
+            column = bisect_right(self._first_events, miss.call.usage_event) - 1
+            y = y_of(self._amount(self._shown_calls[column]), self.columns_top)
+            marks.setdefault(column, MissMark(miss, self._middle(column), y))
+        return list(marks.values())
+
+    def turn_labels(self) -> list[AxisLabel]:
+        """A label under the column in which a turn begins, where there is room for it."""
+        labels: list[AxisLabel] = []
+        previous_turn = None
+        for index, group in enumerate(self._groups):
+            new_turns = [call.turn for call in group if call.turn and call.turn != previous_turn]
+            x = self._middle(index)
+            if new_turns and (not labels or x - labels[-1].x >= MIN_TURN_LABEL_SPACING):
+                labels.append(AxisLabel(x, f"T{new_turns[0]}"))
+            previous_turn = new_turns[-1] if new_turns else previous_turn
+        return labels
 
     def context_line(self) -> str:
         """The polyline of the context size. It looks like stairs, because the size holds for a whole model call."""
         corners = []
         size = 0
-        for index, point in enumerate(self.points):
-            size = point.context or size  # only replies have a context size, so other calls keep the one before
+        for index, column_size in enumerate(self._context_sizes):
+            size = column_size or size  # only replies have a context size, so other calls keep the one before
             y = y_of(size, self.context_top)
-            corners.append(f"{index * self.column_spacing:.0f},{y:.1f}")
-            corners.append(f"{(index + 1) * self.column_spacing:.0f},{y:.1f}")
+            corners.append(f"{index * self._spacing:.0f},{y:.1f}")
+            corners.append(f"{(index + 1) * self._spacing:.0f},{y:.1f}")
         return " ".join(corners)
 
     def running_total_line(self) -> str:
-        return line([0, *self.running_totals], self.running_top)
+        return charts.line([0, *self._running_totals], self.running_top)
 
 
-def _merge_points(points: list[TokenPoint], group_size: int) -> list[TokenPoint]:
-    """One point for each group of neighbours, with the sum of their tokens and their largest context."""
-    merged = []
-    for start in range(0, len(points), group_size):
-        group = points[start : start + group_size]
-        totals: dict[str, Any] = {name: sum(getattr(point, name) for point in group) for name in TOKEN_FIELDS}
-        merged.append(group[0]._replace(**totals, context=max(point.context for point in group)))
-    return merged
+def _context_size(call: ModelCall) -> int:
+    return call.used.prompt_tokens if call.purpose == Purpose.REPLY else 0
