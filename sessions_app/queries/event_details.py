@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sessions_app.analysis.cost.totals import Cost
 from sessions_app.models import (
     Approval,
     AuditRow,
@@ -15,6 +16,7 @@ from sessions_app.models import (
     Turn,
     Usage,
 )
+from sessions_app.queries.costs import usage_cost
 from sessions_app.queries.inspection import Inspection
 from sessions_app.queries.raw import RawLine
 from sessions_app.queries.story import StoryRow
@@ -43,6 +45,7 @@ class EventSurroundings:
     turn: Turn | None
     step: Step | None
     usage: Usage | None
+    cost: Cost  # of that usage
     subagents: list[Session]
     related: list[StoryRow]  # the other events of its step or turn
 
@@ -63,10 +66,12 @@ def load_body(inspection: Inspection) -> EventBody:
 
 
 def load_surroundings(inspection: Inspection, *, with_related: bool) -> EventSurroundings:
+    usage = inspection.usage
     return EventSurroundings(
         turn=inspection.turn,
         step=inspection.step,
-        usage=inspection.usage,
+        usage=usage,
+        cost=usage_cost(inspection.session, Usage.objects.filter(pk=usage.pk)) if usage else Cost(),
         subagents=inspection.subagents,
         related=inspection.related if with_related else [],
     )
