@@ -29,6 +29,13 @@ if TOKEN:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 CSRF_FAILURE_VIEW = "dshviz.login.csrf_failure"
 
+# The workspace's Codex. The model, effort and permissions hold until the user saves the workspace's settings.
+CODEX_COMMAND = os.environ.get("DSHVIZ_CODEX_CMD") or "codex app-server"
+CODEX_MODEL = os.environ.get("DSHVIZ_CODEX_MODEL", "")
+CODEX_EFFORT = os.environ.get("DSHVIZ_CODEX_EFFORT", "")
+CODEX_PERMISSIONS = os.environ.get("DSHVIZ_CODEX_PERMISSIONS", "")
+CODEX_TIMEOUT_SECONDS = float(os.environ.get("DSHVIZ_CODEX_TIMEOUT") or 600)
+
 ROOT_URLCONF = "dshviz.urls"
 WSGI_APPLICATION = "dshviz.wsgi.application"
 

@@ -9,6 +9,7 @@ from sessions_app.db.sqlite.database import prepare_store, store_path
 from sessions_app.db.sqlite.version import disconnect
 from tests.settings import OWN_PREFIXES
 from tests.support.app import App
+from tests.support.mock_model import MockModel
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -42,3 +43,10 @@ def app(empty_store, tmp_path, monkeypatch):
     yield app
     disconnect()
     connections["workspace"].close()
+
+
+@pytest.fixture
+def model():
+    """A scripted model on loopback. Its `requests` show what Codex sent."""
+    with MockModel() as model:
+        yield model

@@ -11,4 +11,7 @@ class WorkspaceConfig(AppConfig):
     label = "workspace"
 
     def ready(self) -> None:
+        from dshviz.workspace.change_counter import count_saves_and_deletes  # it imports the models
+
         connection_created.connect(migrate_on_connect)
+        count_saves_and_deletes()

@@ -16,13 +16,18 @@ function copyWithExecCommand(text) {
   return copied;
 }
 
-/** Put the text on the clipboard, and show "Copied" for a moment. */
+/** Show a short message for a moment. */
+export function showToast(message) {
+  $("#toast").textContent = message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => ($("#toast").textContent = ""), 2000);
+}
+
+/** Put the text on the clipboard, and say so. */
 export async function copyText(text) {
   if (navigator.clipboard) await navigator.clipboard.writeText(text);
   else if (!copyWithExecCommand(text)) return;
-  $("#toast").textContent = document.body.dataset.copied;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => ($("#toast").textContent = ""), 1500);
+  showToast(document.body.dataset.copied);
 }
 
 on("click", "[data-copy]", (button) => copyText(button.dataset.copy));

@@ -2,6 +2,8 @@ import pytest
 
 from dshviz.workspace.documents import store
 from dshviz.workspace.models import Folder
+from tests.support.codex import codex_environment
+from tests.workspace.driver import PLAN, Workspace
 
 
 @pytest.fixture
@@ -21,3 +23,13 @@ def write_document(app, folder):
         return store.open_document(folder, name)
 
     return write
+
+
+@pytest.fixture
+def workspace(app, model, write_document, monkeypatch):
+    """An open document, and real Codex that talks to the mock model."""
+    for name, value in codex_environment(app.home, model).items():
+        monkeypatch.setenv(name, value)
+    workspace = Workspace(app, model, write_document(PLAN))
+    yield workspace
+    workspace.stop_all()

@@ -1,5 +1,6 @@
 """The pane that shows and edits a document, and the addresses that its script calls."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
@@ -16,9 +17,11 @@ from dshviz.workspace.documents.preview import preview_html
 from dshviz.workspace.documents.text_edit import TextEdit
 from dshviz.workspace.errors import NotFoundError, WorkspaceError
 from dshviz.workspace.models import Anchor, Document
+from dshviz.workspace.runs.edits import save_as_user
 from dshviz.workspace.web.common import handle_errors
 from sessions_app.formatting.markup import diff_html
 from sessions_app.transcript import Json
+from sessions_app.web.common import is_fragment
 
 
 def pane_context(document: Document) -> dict[str, Any]:
@@ -30,6 +33,15 @@ def pane_context(document: Document) -> dict[str, Any]:
     view = _render(document.id, document.text)
     state |= {"text": document.text, "outline": view["outline"]}
     return {"document": document, "document_html": view["html"], "document_state": orjson.dumps(state).decode()}
+
+
+def pane_context_unless_fragment(request: HttpRequest, document: Document) -> dict[str, Any]:
+    """The pane keeps itself up to date, so a script that refreshes the rest of the page does not get it."""
+    if not is_fragment(request):
+        return pane_context(document)
+    with suppress(WorkspaceError):
+        store.refresh(document)
+    return {"document": document}
 
 
 @require_GET
@@ -47,7 +59,7 @@ def state(request: HttpRequest, document_id: int) -> HttpResponse:
 @handle_errors
 def save(request: HttpRequest, document_id: int) -> HttpResponse:
     """Save the request's body, if the file still has the text that the parameter `hash` names."""
-    document = store.save(store.get_document(document_id), _sent_text(request), request.GET.get("hash", ""))
+    document = save_as_user(store.get_document(document_id), _sent_text(request), request.GET.get("hash", ""))
     return _json_response(_state(document) | {"text": document.text})
 
 

@@ -6,16 +6,19 @@ from django.views.decorators.http import require_GET
 from dshviz.workspace.documents import store
 from dshviz.workspace.documents.folders import link_target
 from dshviz.workspace.web.common import handle_errors
-from dshviz.workspace.web.document_pane import pane_context
+from dshviz.workspace.web.document_pane import pane_context_unless_fragment
 from dshviz.workspace.web.folders import go_to_file, tree_context
-from sessions_app.web.common import render_page
+from dshviz.workspace.web.rail import rail_context
+from sessions_app.web.common import is_fragment, render_page
 
 
 @require_GET
 @handle_errors
 def page(request: HttpRequest, document_id: int) -> HttpResponse:
     document = store.get_document(document_id)
-    context = pane_context(document) | tree_context(document.folder, document.name)
+    context = pane_context_unless_fragment(request, document) | rail_context(document)
+    if not is_fragment(request):
+        context |= tree_context(document.folder, document.name)
     return render_page(request, "workspace/document.html", context)
 
 

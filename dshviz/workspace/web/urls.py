@@ -1,6 +1,19 @@
 from django.urls import path
 
-from dshviz.workspace.web import document_pane, documents, folders
+from dshviz.workspace.web import (
+    discussions,
+    document_pane,
+    documents,
+    folders,
+    new_documents,
+    outcomes,
+    overview,
+    questions,
+    reference_picker,
+    references,
+    runs,
+    settings,
+)
 
 app_name = "workspace"
 urlpatterns = [
@@ -19,4 +32,51 @@ urlpatterns = [
     path("documents/<int:document_id>/restore/", document_pane.restore, name="restore-document"),
     path("documents/<int:document_id>/preview/", document_pane.preview, name="preview-document"),
     path("documents/<int:document_id>/compare/", document_pane.compare, name="compare-draft"),
+    # Discussions
+    path("documents/<int:document_id>/ask/", questions.ask, name="ask"),
+    path("documents/<int:document_id>/context/", questions.preview_context, name="preview-context"),
+    path("discussions/<int:discussion_id>/", discussions.page, name="discussion"),
+    path("discussions/<int:discussion_id>/export/", discussions.export, name="export"),
+    path("discussions/<int:discussion_id>/delete/", questions.delete_discussion, name="delete-discussion"),
+    path("discussions/<int:discussion_id>/place/", questions.place_again, name="place-again"),
+    path("discussions/<int:discussion_id>/synthesis/", questions.prepare_synthesis, name="prepare-synthesis"),
+    path("nodes/<int:node_id>/edit/", questions.edit, name="edit"),
+    path("nodes/<int:node_id>/retry/", questions.retry, name="retry"),
+    path("nodes/<int:node_id>/label/", questions.label, name="label"),
+    path("nodes/<int:node_id>/delete/", questions.delete, name="delete-node"),
+    # Runs of Codex
+    path("updates/", runs.updates, name="updates"),
+    path("codex/", runs.codex_status, name="codex-status"),
+    path("runs/<int:run_id>/steps/", runs.steps, name="run-steps"),
+    path("runs/<int:run_id>/stop/", runs.stop, name="stop"),
+    path("runs/<int:run_id>/acknowledge/", runs.acknowledge, name="acknowledge"),
+    path("items/<int:item_id>/reply/", runs.reply, name="reply"),
+    path("settings/", settings.page, name="settings"),
+    path("settings/save/", settings.save, name="save-settings"),
+    # Drafts of new documents
+    path("folders/<int:folder_id>/draft/", new_documents.form, name="new-draft"),
+    path("folders/<int:folder_id>/draft/start/", new_documents.start, name="start-draft"),
+    path("drafts/<int:draft_id>/", new_documents.page, name="draft"),
+    path("drafts/<int:draft_id>/create/", new_documents.create, name="create-from-draft"),
+    path("drafts/<int:draft_id>/discard/", new_documents.discard, name="discard-draft"),
+    # References
+    path("documents/<int:document_id>/references/", reference_picker.picker, name="reference-picker"),
+    path("documents/<int:document_id>/references/add/", references.add, name="add-reference"),
+    path("documents/<int:document_id>/references/<int:reference_id>/", references.discuss_today, name="discuss-today"),
+    path("references/preview/", reference_picker.preview, name="reference-preview"),
+    path("references/<int:reference_id>/remove/", references.remove, name="remove-reference"),
+    path("references/<int:reference_id>/update/", references.update, name="update-reference"),
+    path("references/<int:reference_id>/keep/", references.keep, name="keep-reference"),
+    # Outcomes
+    path("documents/<int:document_id>/outcomes/", outcomes.page, name="outcomes"),
+    path("folders/<int:folder_id>/overview/", overview.page, name="overview"),
+    path("nodes/<int:node_id>/propose/", outcomes.propose, name="propose"),
+    path("nodes/<int:node_id>/execute/", outcomes.execute, name="execute"),
+    path("proposals/<int:proposal_id>/again/", outcomes.propose_again, name="propose-again"),
+    path("proposals/<int:proposal_id>/adjust/", outcomes.adjust, name="adjust"),
+    path("proposals/<int:proposal_id>/retarget/", outcomes.retarget, name="retarget"),
+    path("proposals/<int:proposal_id>/apply/", outcomes.apply, name="apply"),
+    path("changes/<int:change_id>/undo/", outcomes.undo, name="undo"),
+    path("executions/<int:execution_id>/again/", outcomes.execute_again, name="execute-again"),
+    path("outcomes/<str:kind>/<int:outcome_id>/delete/", outcomes.delete, name="delete-outcome"),
 ]

@@ -1,7 +1,8 @@
 // The rendered document. It turns places on the screen into offsets in the source and back; see preview.py.
 import { $, $$, announceNewContent } from "../dom.js";
 import { drawDiagrams } from "./diagrams.js";
-import { firstPassing, offsetsOf, pointCount } from "./offsets.js";
+import { firstPassing, offsetsOf } from "./offsets.js";
+import { endOf, selectedRange, startOf } from "./source_ranges.js";
 
 const element = $("#document-preview");
 // Each block's HTML as the server sent it, before diagrams and copy buttons were added.
@@ -9,8 +10,6 @@ const sentHtml = new WeakMap();
 let pieces = [];
 let anchorRanges = [];
 
-const startOf = (piece) => Number(piece.closest("[data-start]").dataset.start) + Number(piece.dataset.at);
-const endOf = (piece) => startOf(piece) + Number(piece.dataset.length ?? pointCount(piece.textContent));
 const firstPiece = (test) => firstPassing(pieces.length, (index) => test(pieces[index]));
 
 function takeBlocks() {
@@ -68,31 +67,9 @@ function domRange({ start, end }) {
   return range;
 }
 
-/** Return the range of the source that a DOM range covers in one piece, or null if it covers only white space. */
-function coveredPart(piece, range) {
-  const part = new Range();
-  part.selectNodeContents(piece);
-  if (piece.contains(range.endContainer)) part.setEnd(range.endContainer, range.endOffset);
-  const upToEnd = part.toString();
-  if (piece.contains(range.startContainer)) part.setStart(range.startContainer, range.startOffset);
-  const text = part.toString();
-  if (!text.trim()) return null;
-  if (piece.dataset.length) return { start: startOf(piece), end: endOf(piece) };
-  const end = startOf(piece) + pointCount(upToEnd);
-  return { start: end - pointCount(text), end };
-}
-
 function selection() {
-  const selected = getSelection();
-  if (selected.isCollapsed || !element.contains(selected.anchorNode)) return null;
-  const range = selected.getRangeAt(0);
-  const first = firstPiece((piece) => range.comparePoint(piece, piece.childNodes.length) >= 0);
-  const covered = pieces.slice(first, firstPiece((piece) => range.comparePoint(piece, 0) > 0));
-  const hasText = (piece) => coveredPart(piece, range);
-  if (!covered.some(hasText)) return null;
-  const { start } = coveredPart(covered.find(hasText), range);
-  const { end } = coveredPart(covered.findLast(hasText), range);
-  return { start, end, rect: domRange({ start, end }).getBoundingClientRect() };
+  const range = element.contains(getSelection().anchorNode) && selectedRange(pieces);
+  return range ? { ...range, rect: domRange(range).getBoundingClientRect() } : null;
 }
 
 /** Return the parts that two or more ranges share. */

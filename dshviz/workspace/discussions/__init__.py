@@ -1,0 +1,1 @@
+"""Discussions: the tree of questions, and what Codex is told with each."""

@@ -1,0 +1,1 @@
+"""Outcomes: proposals, changes to documents, and executions."""

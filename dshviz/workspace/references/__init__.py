@@ -1,0 +1,1 @@
+"""References: text from documents, discussions and sessions that goes to Codex with a request."""

@@ -1,0 +1,55 @@
+"""The workspace's settings: Codex's model, effort and permissions, and the quick actions."""
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET
+
+from dshviz.workspace.errors import WorkspaceError
+from dshviz.workspace.preferences import (
+    SELECTABLE_PERMISSIONS,
+    QuickAction,
+    built_in_actions,
+    load_preferences,
+    quick_actions,
+)
+from dshviz.workspace.runs.availability import check_codex
+from dshviz.workspace.web.actions import action, text_field
+from dshviz.workspace.web.common import handle_errors
+from dshviz.workspace.web.runs import live_context
+from sessions_app.web.common import render_page
+
+
+@require_GET
+@handle_errors
+def page(request: HttpRequest) -> HttpResponse:
+    availability = check_codex()
+    preferences = load_preferences()
+    efforts = [effort for model in availability.models for effort in model.efforts]
+    context = {
+        "preferences": preferences,
+        "models": availability.models,
+        "efforts": list(dict.fromkeys(filter(None, [*efforts, preferences.effort]))),
+        "error": availability.error,
+        "permission_modes": SELECTABLE_PERMISSIONS,
+        "quick_actions": quick_actions(),
+    }
+    return render_page(request, "workspace/settings.html", live_context() | context)
+
+
+@action
+def save(request: HttpRequest) -> None:
+    fields = request.POST
+    if fields.get("permissions") not in SELECTABLE_PERMISSIONS:
+        raise WorkspaceError(_("Choose what Codex may do."))
+    rows = zip(fields.getlist("name"), fields.getlist("prompt"), strict=False)
+    actions = [QuickAction(name.strip(), prompt.replace("\r\n", "\n").strip()) for name, prompt in rows]
+    actions = [quick_action for quick_action in actions if any(quick_action)]
+    if not all(map(all, actions)):
+        raise WorkspaceError(_("Each quick action needs a name and a prompt."))
+    preferences = load_preferences()
+    # Another provider's models are not in Codex's list, so their names are typed.
+    preferences.model = text_field(fields, "other_model") or text_field(fields, "model")
+    preferences.effort = text_field(fields, "effort")
+    preferences.permissions = fields["permissions"]
+    preferences.quick_actions = None if actions == built_in_actions() else actions
+    preferences.save()
