@@ -72,11 +72,18 @@ def _add_known(total: int | None, amount: int | None) -> int | None:
     return total if amount is None else (total or 0) + amount
 
 
+class UsageCell(NamedTuple):
+    day: date | None
+    model: str
+    source: str
+
+
 class UsageReport:
     """The totals of all chosen usage, and the totals for each day, model, agent, project and session."""
 
     def __init__(self) -> None:
         self.total = UsageTotals()
+        self.cells: dict[UsageCell, UsageTotals] = defaultdict(UsageTotals)
         self.days: dict[date, UsageTotals] = defaultdict(UsageTotals)
         self.models: dict[str, UsageTotals] = defaultdict(UsageTotals)
         self.sources: dict[str, UsageTotals] = defaultdict(UsageTotals)
@@ -134,12 +141,16 @@ def _build_report(
     report = UsageReport()
     for pk, _changed_at, source, project in rows:
         for (model, day), totals in by_session[pk].items():
-            if not usage_filter.accepts(model, day):
-                continue
-            for group in (report.sessions[pk], report.sources[source], report.projects[project], report.models[model]):
-                group.include(totals)
-            if day:
-                report.days[day].include(totals)
+            if usage_filter.accepts(model, day):
+                report.sessions[pk].include(totals)
+                report.cells[UsageCell(day, model, source)].include(totals)
+        if pk in report.sessions:
+            report.projects[project].include(report.sessions[pk])
+    for cell, totals in report.cells.items():
+        report.models[cell.model].include(totals)
+        report.sources[cell.source].include(totals)
+        if cell.day:
+            report.days[cell.day].include(totals)
     for totals in report.sources.values():
         report.total.include(totals)
     return report

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 from sessions_app.analysis.cost.totals import MissingPriceReason
 from sessions_app.queries.usage import UsageReport, UsageTotals, list_usage_groups
 from sessions_app.serializers.common import Items, round_usd
+from sessions_app.serializers.costs import CostByKindOut, cost_by_kind_out
 
 Grouping = Literal["day", "model", "source", "project"]
 
@@ -16,6 +17,7 @@ class TallyOut(TypedDict):
 
     sessions: int
     cost_usd: float | None
+    cost_by_kind: CostByKindOut | None
     unpriced_models: list[str]
     tokens: int | None
     active_ms: int | None
@@ -59,6 +61,7 @@ def _totals_out(totals: UsageTotals) -> TallyOut:
     return TallyOut(
         sessions=len(totals.sessions),
         cost_usd=round_usd(totals.cost.usd),
+        cost_by_kind=cost_by_kind_out(totals.cost),
         unpriced_models=sorted(totals.cost.unpriced),
         tokens=totals.tokens,
         active_ms=totals.active_ms,
