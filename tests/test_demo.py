@@ -29,3 +29,9 @@ def test_all_its_models_have_a_price(long_session):
 
 def test_its_subagent_is_linked(app, long_session):
     assert "1 subagent" in app.page("/s/demo-time-zones/")
+
+
+def test_it_shows_why_it_cost_that(app, long_session):
+    cost = app.json("/api/sessions/demo-time-zones/cost")
+    assert "export_visits" in cost["context_parts"][0]["subject"]
+    assert cost["cache_miss_usd"] > 0

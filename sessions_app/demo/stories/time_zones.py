@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from sessions_app.demo.builder import DAY, HOUR, MINUTE, Call, DshLog, bash, edit, plan_after, read, write
+from sessions_app.demo.caching import CachingLog
 from sessions_app.transcript import Json
 
 DEEPSEEK, GPT, SONNET = "deepseek-v4-pro", "gpt-5", "claude-sonnet-4-5"
@@ -45,7 +46,7 @@ def today(clinic: Clinic) -> date:
 
 
 def logs(now: int) -> list[DshLog]:
-    log = DshLog("demo-time-zones", cwd=PROJECT, at=now - 6 * DAY - 3 * HOUR)
+    log = CachingLog("demo-time-zones", cwd=PROJECT, at=now - 6 * DAY - 3 * HOUR)
     log.window = 256_000
     log.first_token_ms = (2500, 11_000)
     start = log.now
@@ -70,6 +71,7 @@ def _find_the_cause(log: DshLog) -> None:
     )
     log.title("Keep weekly appointments on time when the clocks change")
     _explore(log, "timedelta", [*APPOINTMENTS, CLINIC], "An hour's shift points at date arithmetic in UTC.")
+    log.step(bash("uv run manage.py export_visits --clinic berlin", _visits_table(), ms=5200))
     log.step(read(SERIES, OLD_SERIES), think="It adds whole weeks to a UTC time. Wait, does a clinic even have a zone?")
     _explore(log, "TIME_ZONE", AVAILABILITY)
     _answer(
@@ -264,6 +266,13 @@ def _pytest(target: str, passed: int, *failing: str) -> Call:
 def _vitest(failed: int = 0) -> Call:
     counts = f"{failed} failed | {64 - failed} passed" if failed else "64 passed"
     return bash("pnpm --filter front-desk test", f"      Tests  {counts} (64)", int(bool(failed)), ms=14_000)
+
+
+def _visits_table() -> str:
+    """Return an output that is large enough to stand out among what filled the context."""
+    visits = ((series, week) for series in range(1, 201) for week in range(1, 13))
+    rows = (f"{series},berlin,week {week},{8 + series % 9}:00 UTC,booked" for series, week in visits)
+    return "\n".join(["series,clinic,week,start,state", *rows])
 
 
 def _source(path: str) -> str:
