@@ -1,9 +1,11 @@
 import re
+from itertools import pairwise
 
 from playwright.sync_api import expect
 
 from sessions_app.demo.builder import DshLog, bash
 from tests.support.costs import import_priced, used
+from tests.support.usage import usage_log
 
 # This counts the shapes that are filled with a strong red, whatever their class is.
 COUNT_RED_SHAPES = """() =>
@@ -36,3 +38,13 @@ def test_a_click_on_a_spike_among_many_steps_gives_that_step_and_its_cost(app, v
         page.locator("#by-step .k-output:not(li)").click()
         expect(page.locator("#inspector header")).to_contain_text("T1 S152")
         expect(page.locator("#inspector")).to_contain_text("~$21.10")
+
+
+def test_the_dates_under_the_usage_chart_do_not_overlap(app, visit):
+    app.ingest(usage_log("a"), usage_log("b", at="2026-03-22T12:00"))
+    with app.server() as site:
+        for width in (1440, 720, 390):
+            labels = visit(site, "/usage/", width).locator(".axis-labels text:visible").all()
+            boxes = [label.bounding_box() for label in labels]
+            assert len(boxes) >= 4
+            assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))

@@ -94,3 +94,65 @@ def test_a_bad_measure_is_explained(app):
 def test_extreme_dates_and_page_numbers_still_show_the_sessions(app):
     app.ingest(usage_log())
     assert linked_sessions(app.page("/usage/", **{"from": "0001-01-02", "to": "9999-01-01", "page": 99})) == ["s1"]
+
+
+@pytest.fixture
+def two_models(app):
+    """Import $2 and $6 of two models on one day, and $2 of the first two days later."""
+    app.ingest(usage_log("a"), usage_log("b", "guest-model"), usage_log("c", at="2026-03-11T12:00"))
+    save_price(app)
+    save_price(app, model="guest-model", input=6)
+
+
+def columns(page):
+    """Return the style and the height of the parts of each column."""
+    part = r'<rect class="([^"]+)"[^>]* y="[^>]* height="([\d.]+)"'
+    return [re.findall(part, column) for column in re.findall(r'<a class="column".*?</a>', page, re.DOTALL)]
+
+
+def axis_labels(page):
+    return re.findall(r'<text x="[\d.]+%" y="11">(.*?)</text>', page)
+
+
+def test_days_are_stacked_by_model(app, two_models):
+    page = app.page("/usage/")
+    assert columns(page) == [[("series-0", "75.0"), ("series-1", "25.0")], [("series-1", "25.0")]]
+    assert re.findall(r'<li class="series-\d">(.*?)</li>', page) == ["guest-model", "house-model"]
+
+
+@pytest.mark.parametrize(("stack", "style"), [("source", "series-0"), ("kind", "k-input")])
+def test_days_can_be_stacked_by_agent_or_kind(app, two_models, stack, style):
+    assert columns(app.page("/usage/", stack=stack)) == [[(style, "100.0")], [(style, "25.0")]]
+
+
+def test_the_smaller_models_share_one_colour(app):
+    app.ingest(*(usage_log(f"s{number}", f"model-{number}") for number in range(8)))
+    assert columns(app.page("/usage/"))[0][-2:] == [("series-5", "12.5"), ("series-other", "25.0")]
+
+
+def test_a_failure_rate_is_not_stacked(app):
+    app.ingest(DshLog().exchange("go", bash("ls"), bash("make", exit_code=2)))
+    assert columns(app.page("/usage/", measure="failures", stack="model")) == [[("series-0", "100.0")]]
+
+
+@pytest.mark.parametrize(
+    ("last_day", "title", "first_labels"),
+    [
+        ("2026-03-12", "By day", ["03-04", "03-05", "03-06"]),
+        ("2026-06-07", "By week", ["03-04", "03-09", "03-16"]),
+        ("2027-04-01", "By month", ["2026-03", "2026-04", "2026-05"]),
+        ("2036-01-01", "By year", ["2026", "2027", "2028"]),
+    ],
+)
+def test_columns_follow_the_calendar_and_are_labelled(app, two_models, last_day, title, first_labels):
+    page = app.page("/usage/", **{"from": "2026-03-04", "to": last_day})
+    assert title in page
+    assert axis_labels(page)[:3] == first_labels
+
+
+def test_the_cost_is_given_by_kind(app):
+    app.ingest(add_turn(DshLog(), "house-model", {"inputTokens": 1_000_000, "outputTokens": 1_000_000}))
+    save_price(app)
+    assert "80% went on what the model wrote." in app.page("/usage/")
+    by_kind = app.json("/api/usage")["total"]["cost_by_kind"]
+    assert by_kind == {"input": 2, "cache_write": 0, "cache_read": 0, "output": 8, "unsplit": 0}

@@ -9,7 +9,7 @@ HEIGHT = 100
 MAX_COLUMNS = 120
 MAX_COLUMN_WIDTH = 70
 # Half of each of these is a round number too, which the middle grid line needs.
-ROUND_NUMBERS = (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10)
+ROUND_NUMBERS = (1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8, 10)
 # From the bottom of a column to its top. Cache reads come first, because they change least from step to step.
 STACKED_COST_KINDS = ("cache_read", "cache_write", "input", "output", "unsplit")
 

@@ -11,7 +11,7 @@ from sessions_app.queries.stored_sessions import sessions_by_id
 from sessions_app.queries.usage import MEASURES, UsageFilter, usage_report
 from sessions_app.web.common import handle_errors, int_param, render_page
 from sessions_app.web.filters import checked_time_range, filter_choices, period_starts
-from sessions_app.web.usage.chart import DayChart
+from sessions_app.web.usage.chart import UsageChart, stack_choices
 from sessions_app.web.usage.measures import format_measure, measure_labels
 
 SESSIONS_PER_PAGE = 20
@@ -40,7 +40,8 @@ def usage_page(request: HttpRequest) -> HttpResponse:
         "measure": measure,
         "measures": measure_labels(measure),
         "format_measure": format_measure,
-        "chart": DayChart(report.days, first_day, last_day, measure) if report.days else None,
+        "chart": UsageChart(report, first_day, last_day, measure, params.get("stack")) if report.days else None,
+        "stack_choices": stack_choices(measure),
         "sessions": [(sessions[int(pk)], totals) for pk, totals in on_this_page if pk in sessions],
         "page_number": page.number,
         "total_pages": page.page_count,
