@@ -330,6 +330,9 @@ class FileChange:
     removed: int
     operation: str = Operation.EDIT
     old_path: str = ""  # of a renamed file
+    time: int | None = None
+    reversed_key: str = ""  # this and the hashes let blame find the change; see lib/line_hashes.py
+    line_hashes: str | None = None
 
 
 @dataclass(slots=True)
@@ -404,6 +407,7 @@ class CallOutput:
     status: str
     exit_code: int | None
     running: bool  # the command goes on in the background
+    cwd: str = ""
 
 
 Record = Turn | Step | ToolCall | FileChange | Approval | TodoSnapshot | Usage | MessageKey

@@ -56,6 +56,10 @@ register(models.Edit, DerivedAdmin, ("kind", "path"), "kind", "path")
 register(models.Claim, DerivedAdmin, ("text", "kind", "state", "objection"), "kind state objection", "text")
 register(models.Finding, DerivedAdmin, ("kind", "rule", "detail"), "kind rule", "detail")
 register(models.Failure, DerivedAdmin, ("signature", "cause", "fix_kind"), "cause fix_kind", "signature")
+register(models.Checkout, DerivedAdmin, ("branch",), "session__source", "branch")
+register(models.Commit, DerivedAdmin, ("hash", "message", "branch", "time"), "kind counted", "hash message branch")
+register(models.PullRequest, DerivedAdmin, ("url", "title", "time"), "counted", "url title")
+register(models.Worktree, SessionRowAdmin, ("folder", "main_folder"), "session__source", "folder main_folder")
 register(models.MessageKey, DerivedAdmin, ("digest", "time"), "secondhand", "digest")
 register(
     models.KeptLog,

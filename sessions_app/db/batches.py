@@ -10,6 +10,7 @@ from sessions_app.transcript import Json, SessionFacts
 SHARED_FACT = "shared"  # which messages a fork copied from its parent
 BRANCH_FACT = "branch"  # a branch's "parent", and how many first messages are "shared" with it
 DROPPED_FACT = "dropped_records"  # how many kept records the log itself no longer has
+BRANCH_MARK = "~branch-"  # a branch's key is the agent's own id, this mark and a hash
 
 
 @dataclass

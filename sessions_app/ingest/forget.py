@@ -7,11 +7,12 @@ from django.apps import apps
 from django.db import transaction
 from django.db.models import Q
 
+from sessions_app.db.batches import BRANCH_MARK
 from sessions_app.db.sqlite import index, writer
 from sessions_app.db.sqlite.database import StoreError, store_path, vacuum, writer_lock
 from sessions_app.ingest import links
 from sessions_app.ingest.audit.refresh import refresh_audits
-from sessions_app.ingest.jobs import BRANCH_MARK, agent_key
+from sessions_app.ingest.jobs import agent_key
 from sessions_app.ingest.scan import Scanner
 from sessions_app.models import Folder, Forgotten, Session, SourceFile
 

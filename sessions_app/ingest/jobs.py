@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from sessions_app.agents.base import Log
 from sessions_app.analysis.audit.rules import Rule
-from sessions_app.db.batches import Batch
+from sessions_app.db.batches import BRANCH_MARK, Batch
 from sessions_app.transcript import Json
-
-BRANCH_MARK = "~branch-"  # a branch's key is the agent's own id, this mark and a hash
 
 
 def agent_key(key: str) -> str:

@@ -10,12 +10,13 @@ from django.db.models import Q
 
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log
+from sessions_app.db.batches import BRANCH_MARK
 from sessions_app.db.derivation import derivation_version
 from sessions_app.db.sqlite.database import store_path, writer_lock
 from sessions_app.ingest import forks, links
 from sessions_app.ingest.audit.refresh import refresh_audits
 from sessions_app.ingest.execute import execute_jobs
-from sessions_app.ingest.jobs import BRANCH_MARK, Job, JobDone, JobResult, Redirect, agent_key
+from sessions_app.ingest.jobs import Job, JobDone, JobResult, Redirect, agent_key
 from sessions_app.ingest.moved_logs import MAX_FILTER_VALUES, mark_missing_logs, update_renamed_keys
 from sessions_app.ingest.scan import ChangedFile, Scanner
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile

@@ -1,10 +1,15 @@
 """Shorten paths from logs for display, and match them to projects."""
 
+import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
 from sessions_app.lib.file_identity import absolute, file_key, is_windows, without_dots
+
+HOME_FOLDER = re.compile(r"/(?:home|Users)/[^/]+|/root(?![^/])|[A-Za-z]:[\\/]Users[\\/][^\\/]+", re.I)
+# What follows a project's path in that of its worktree: `/.worktrees/x`, `/.tool/worktrees/x` or `.worktrees/x`.
+WORKTREE_SUFFIX = re.compile(r"(?:[\\/]\.[\w-]+[\\/]worktrees|[\\/]\.worktrees?|(?<=\w)[.-]worktrees)[\\/].+")
 
 
 def _pure_path(path: str) -> PurePath:
@@ -13,18 +18,30 @@ def _pure_path(path: str) -> PurePath:
 
 
 def project_of(cwd: str) -> str:
-    """Return the project of a working directory, which is its normalised path.
+    """Return the project of a working directory, which is its normalised path without the part of a worktree.
 
     `c:/app/` and `C:\\app` give the same project. The store then chooses among spellings that differ in case.
     """
-    return absolute(cwd, "") if cwd else ""
+    folder = absolute(cwd, "") if cwd else ""
+    if "worktree" not in folder:
+        return folder
+    suffix = WORKTREE_SUFFIX.search(folder)
+    # A tool's folder in the home folder holds the worktrees of all projects.
+    is_shared = suffix and re.fullmatch(r"(?:[\\/]\.[\w-]+)?", folder[len(home_of(folder)) : suffix.start()])
+    return folder[: suffix.start()] if suffix and not is_shared else folder
+
+
+def home_of(path: str) -> str:
+    """Return the user's home folder that a path lies in, or ""."""
+    found = HOME_FOLDER.match(path)
+    return found[0] if found else ""
 
 
 def matches_project(given: str, project: str) -> bool:
     """Return whether the text that a user typed is this project's path or the last part of it."""
     name = base_name(project)
     same_name = given.lower() == name.lower() if is_windows(project) else given == name
-    return same_name or file_key(given) == file_key(project)
+    return same_name or file_key(project_of(given)) == file_key(project)
 
 
 def base_name(path: str) -> str:

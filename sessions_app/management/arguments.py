@@ -8,6 +8,7 @@ from sessions_app.lib.json_values import REPLACEMENT, SURROGATE
 from sessions_app.queries.paging import MAX_PAGE_SIZE
 
 DEFAULT_LIMIT = 100
+DEFAULT_PORT = 8765
 
 
 def add_filter_arguments(parser: ArgumentParser) -> None:
@@ -17,9 +18,11 @@ def add_filter_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--project", type=valid_text, metavar="DIR", help="a working directory, or just its last name")
     parser.add_argument("--since", type=_parse_time, metavar="TIME", help="a date, or an ISO 8601 time")
     parser.add_argument("--until", type=_parse_end_time, metavar="TIME", help="likewise; that day or minute counts")
-    parser.add_argument(
-        "-n", "--limit", type=_parse_limit, default=DEFAULT_LIMIT, metavar="N", help="default: %(default)s"
-    )
+    add_paging_arguments(parser)
+
+
+def add_paging_arguments(parser: ArgumentParser, limit: int = DEFAULT_LIMIT) -> None:
+    parser.add_argument("-n", "--limit", type=_parse_limit, default=limit, metavar="N", help="default: %(default)s")
     parser.add_argument("--cursor", help="go on where an earlier answer ended")
 
 

@@ -26,6 +26,7 @@ from sessions_app.models.derived import (
     Turn,
 )
 from sessions_app.models.failures import Failure
+from sessions_app.models.git import Checkout, Commit, PullRequest, Worktree
 from sessions_app.models.links import NumberedEvent
 from sessions_app.models.origins import Folder, Forgotten, Peer, SourceFile
 from sessions_app.models.preferences import Price, UserRule
@@ -39,7 +40,9 @@ __all__ = [
     "Approval",
     "AuditRow",
     "Block",
+    "Checkout",
     "Claim",
+    "Commit",
     "Derived",
     "DerivedRow",
     "Edit",
@@ -55,6 +58,7 @@ __all__ = [
     "NumberedEvent",
     "Peer",
     "Price",
+    "PullRequest",
     "Run",
     "Session",
     "SideFile",
@@ -68,6 +72,7 @@ __all__ = [
     "UserRule",
     "WithTimeSplit",
     "WithTokens",
+    "Worktree",
     "event_number_of",
     "id_range_from",
     "now_ms",

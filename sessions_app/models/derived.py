@@ -128,6 +128,9 @@ class FileChange(Derived):
     removed = models.IntegerField()
     operation = models.TextField(default="edit")
     old_path = models.TextField(default="")
+    time = models.BigIntegerField(null=True)
+    reversed_key = models.TextField(default="", db_index=True)
+    line_hashes = models.TextField(null=True)
 
 
 class Approval(Derived):

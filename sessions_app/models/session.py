@@ -31,6 +31,7 @@ class Session(WithTokens, WithTimeSplit):
     first_prompt = models.TextField(default="")
     cwd = models.TextField(default="")
     project = models.TextField(default="", db_index=True, help_text="The directory, spelled one way.")
+    branch = models.TextField(default="", help_text="The last Git branch that it was on.")
     model = models.TextField(default="")
     provider = models.TextField(default="")
     nickname = models.TextField(default="", help_text="The name that a subagent was given.")

@@ -7,6 +7,7 @@ from typing import Any
 
 from sessions_app.lib.file_identity import without_dots
 from sessions_app.lib.json_values import as_int, as_text, dump_as_text
+from sessions_app.lib.line_hashes import hashes_of_diff, reversed_key
 from sessions_app.recorder.actions import Action
 from sessions_app.recorder.contents import KnownContents
 from sessions_app.recorder.diffs import Change
@@ -196,7 +197,9 @@ class Recorder(MessageRecorder):
         self._end_span(call.id, self.time)
         self._estimate_wait(recent, as_int(ran_ms))
         self.save_record(call)
-        self.outbox.outputs.append(CallOutput(call.result_id, call, output, call.status, call.exit_code, running))
+        self.outbox.outputs.append(
+            CallOutput(call.result_id, call, output, call.status, call.exit_code, running, self.head.cwd)
+        )
         if running:
             background = BackgroundCall(call, output[-MAX_BACKGROUND_OUTPUT:])
             put_bounded(self._background, call.key, background, MAX_BACKGROUND_CALLS)
@@ -255,8 +258,11 @@ class Recorder(MessageRecorder):
         detail = None if change.operation == Operation.EDIT else {"operation": change.operation, "from": old_path}
         number = self.event(Kind.CHANGE, change.diff, path, detail, call=call)
         self.save_record(
-            FileChange(number, call.id, path, change.count("+"), change.count("-"), change.operation, old_path)
-        )
+            FileChange(
+                number, call.id, path, change.count("+"), change.count("-"), change.operation, old_path,
+                self.time, reversed_key(path, self.head.cwd), hashes_of_diff(change.diff),
+            )
+        )  # fmt: skip
 
     def late_result(
         self, key: Any, output: str = "", *, exit_code: Any = None, error: bool = False, running: bool = False
@@ -282,7 +288,7 @@ class Recorder(MessageRecorder):
         self.save_record(call)
         event = self.head.event_count
         self.outbox.outputs.append(
-            CallOutput(event, call, background.output, call.status, call.exit_code, background.running)
+            CallOutput(event, call, background.output, call.status, call.exit_code, background.running, self.head.cwd)
         )
         return call
 

@@ -11,6 +11,7 @@ from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.polling import forgotten_after
+from sessions_app.queries.resume import Resume, resumes_by_id
 from sessions_app.queries.session_summary import answered_session_ids
 from sessions_app.queries.sessions import SessionFilter, final_texts, is_archived, list_sessions, status_of
 from sessions_app.serializers.common import TimeSplit, Tokens, iso_time, round_usd, time_split_out, tokens_out
@@ -62,6 +63,8 @@ class SessionOut(MayBeCut):
     machine: str | None
     title: str | None
     cwd: str | None
+    branch: str | None  # the last Git branch that it was on
+    resume_command: str | None  # for a POSIX shell, or for PowerShell if the log is from Windows
     model: str | None
     provider: str | None
     nickname: str | None
@@ -127,19 +130,26 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
     answers = final_texts(sessions)
     answered_ids = answered_session_ids(sessions)
     costs = session_costs(sessions)
+    resumes = resumes_by_id(sessions)
     return [
-        _session_out(session, answers.get(session.pk), session.pk in answered_ids, costs[session.pk])
+        _session_out(
+            session, answers.get(session.pk), session.pk in answered_ids, costs[session.pk], resumes.get(session.pk)
+        )
         for session in sessions
     ]
 
 
-def _session_out(session: Session, final_text: str | None, answered: bool, cost: Cost) -> SessionOut:
+def _session_out(
+    session: Session, final_text: str | None, answered: bool, cost: Cost, resume: Resume | None
+) -> SessionOut:
     return SessionOut(
         id=session.key,
         source=session.source,
         machine=session.machine or None,
         title=session.shown_title or None,
         cwd=session.cwd or None,
+        branch=session.branch or None,
+        resume_command=resume.command if resume else None,
         model=session.model or None,
         provider=session.provider or None,
         nickname=session.nickname or None,

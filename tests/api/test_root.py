@@ -12,12 +12,15 @@ def without_extra_fields(schema):
     return schema
 
 
+REQUIRED_PARAMS = {"/api/search": {"q": "heron"}, "/api/blame": {"path": "cart.py"}}
+
+
 def test_every_json_route_answers_as_its_schema_says(library):
     document = library.json("/api/openapi.json")
     checked = []
     for path, methods in document["paths"].items():
         url = path.format(id="s1", line=1, event=1)
-        response = library.client.get(url, {"q": "heron"} if path == "/api/search" else {})
+        response = library.client.get(url, REQUIRED_PARAMS.get(path, {}))
         assert response.status_code == 200, url
         if declared := methods["get"]["responses"]["200"].get("content", {}).get("application/json"):
             schema = {**declared["schema"], "components": without_extra_fields(document["components"])}

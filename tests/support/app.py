@@ -93,7 +93,7 @@ class App:
     def json(self, path, status=200, /, **params):
         return json.loads(self.page(path, status, **params))
 
-    def items(self, path, **params):
+    def items(self, path, /, **params):
         """Return the items from all pages of an API list."""
         page = self.json(path, **params)
         items = page["items"]

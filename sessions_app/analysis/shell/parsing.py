@@ -28,6 +28,7 @@ class Command(NamedTuple):
     outputs: Words = ()  # the files that it is redirected to
     background: bool = False  # the script does not wait for it
     conditional: bool = False  # its pipeline comes after `&&`, so it runs only if the one before succeeded
+    optional: bool = False  # it comes after `||`, or is in a condition or a loop, so it may not run at all
     remote: bool = False  # it runs on another machine
     nested: bool = False  # it is run by an earlier command of the list, such as `ssh` or `find`
     stdin: str = ""  # the text that the script itself gives it, by a here-document or `echo ... |`
@@ -84,6 +85,7 @@ class _Walk:
                     decisive=can_decide and decisive,
                     background=outer.background or background,
                     conditional=pipeline[0].joint == Joint.AND or (outer.conditional and pipeline is pipelines[0]),
+                    optional=outer.optional or pipeline[0].joint == Joint.OR,
                 )
                 self.pipeline(pipeline, place, environment)
             outer = outer._replace(conditional=False)
@@ -119,6 +121,7 @@ class _Walk:
             program = words[0] if words else ""
             inside = place._replace(
                 decisive=place.decisive and statement.body_type != Body.BRANCH,
+                optional=place.optional or statement.body_type == Body.BRANCH,
                 background=place.background or program in BACKGROUND_JOBS,
                 remote=place.remote or (program == "Invoke-Command" and "-computername" in map(str.lower, words)),
             )

@@ -14,6 +14,10 @@ SELECT project FROM found WHERE project IS NOT NULL
 """
 
 
+def all_projects() -> list[str]:
+    return [project for (project,) in raw_connection().execute(_ALL_PROJECTS)]
+
+
 def unify_spelling(session_id: int) -> None:
     """If this session's project is a Windows folder, give all sessions of that folder one spelling of it."""
     db = raw_connection()
@@ -21,7 +25,7 @@ def unify_spelling(session_id: int) -> None:
     if not is_windows(project):
         return
     key = file_key(project)
-    spellings = [other for (other,) in db.execute(_ALL_PROJECTS) if file_key(other) == key]
+    spellings = [other for other in all_projects() if file_key(other) == key]
     # Some agents write the whole path in lower case. Capitals sort first, so a spelling with them is kept.
     kept, *others = sorted(spellings)
     db.executemany("UPDATE sessions_app_session SET project = ? WHERE project = ?", [(kept, other) for other in others])

@@ -32,6 +32,9 @@ UPDATE sessions_app_session SET
         SELECT count(*) FILTER (WHERE parent_id IS NULL), count(*) FILTER (WHERE parent_id IS NULL AND {_FAILED})
         FROM sessions_app_toolcall WHERE {_OWN}),
     (input, cache_read, cache_write, output, reasoning) = (SELECT {_TOKEN_SUMS} FROM sessions_app_usage WHERE {_OWN}),
+    branch = coalesce((
+        SELECT branch FROM sessions_app_checkout WHERE event_id BETWEEN :first AND :last
+        ORDER BY event_id DESC, id DESC LIMIT 1), ''),
     approvals = (SELECT count(*) FROM sessions_app_approval WHERE {_OWN}),
     todo_snapshots = (SELECT count(*) FROM sessions_app_todosnapshot WHERE {_OWN}),
     compactions = (SELECT count(*) FROM sessions_app_event WHERE kind = 'compaction' AND {_OWN})
@@ -49,5 +52,6 @@ def update_turn_totals(session_id: int, first_changed_event: int) -> None:
 def update_session_totals(session_id: int, own_from: int) -> None:
     """Recompute a session's totals and slots. Events before `own_from` are copies of the parent's and do not count."""
     own, last = id_range_from(session_id, own_from)
-    raw_connection().execute(_UPDATE_SESSION, {"session": session_id, "own": own, "last": last})
+    ids = {"session": session_id, "first": row_id(session_id, 1), "own": own, "last": last}
+    raw_connection().execute(_UPDATE_SESSION, ids)
     slots.rebuild_slots(session_id, own, last)

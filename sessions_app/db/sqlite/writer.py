@@ -6,6 +6,7 @@ from typing import Any
 
 from sessions_app.db.audit_rows import AUDIT_COLUMNS
 from sessions_app.db.batches import Batch, RawBlock
+from sessions_app.db.git_rows import GIT_COLUMNS
 from sessions_app.db.rows import COLUMNS, RowValues
 from sessions_app.db.sqlite import projects, totals
 from sessions_app.db.sqlite.database import raw_connection
@@ -15,9 +16,11 @@ from sessions_app.lib.paths import project_of
 from sessions_app.models import EVENT_BITS, Session, id_range_from, now_ms
 from sessions_app.transcript import CallStatus, Group, Kind, Purpose, ToolKind
 
-ALL_COLUMNS = COLUMNS | AUDIT_COLUMNS
+# The rows of these tables have ids of their own, and are found by their event.
+EVENT_ROW_COLUMNS = AUDIT_COLUMNS | GIT_COLUMNS
+ALL_COLUMNS = COLUMNS | EVENT_ROW_COLUMNS
 # A later batch never changes a row of these tables. It can change others, such as a call that gets its result.
-INSERT_ONLY_MODELS = {"Event", *AUDIT_COLUMNS}
+INSERT_ONLY_MODELS = {"Event", *EVENT_ROW_COLUMNS}
 MAX_TITLE_LENGTH = 500
 # These fields of the transcript's Head go unchanged into the session's row.
 HEAD_FIELDS = (
@@ -87,7 +90,7 @@ def delete_derived(session_id: int, first_event: int = 1) -> None:
     ids = id_range_from(session_id, first_event)
     for model_name in COLUMNS:
         db.execute(f"DELETE FROM {table_name(model_name)} WHERE id BETWEEN ? AND ?", ids)
-    for model_name in AUDIT_COLUMNS:
+    for model_name in EVENT_ROW_COLUMNS:
         db.execute(f"DELETE FROM {table_name(model_name)} WHERE event_id BETWEEN ? AND ?", ids)
 
 

@@ -16,6 +16,8 @@ from sessions_app.db.rules import all_rules
 from sessions_app.db.sqlite import audit, writer
 from sessions_app.db.sqlite.database import writer_lock
 from sessions_app.ingest.audit.judge import judge_session
+from sessions_app.ingest.commits import complete_commits
+from sessions_app.ingest.worktrees import group_worktrees, remember_worktrees_on_disk
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Session, ToolCall
 from sessions_app.transcript import Relation
@@ -34,9 +36,13 @@ def refresh_audits() -> None:
     if ended_ids:
         Session.objects.filter(pk__in=ended_ids).update(audit_due=True)
     due = Session.objects.filter(Q(audit_due=True) | Q(rules_changed=True)).order_by("-updated_at")
+    if not due.exists():
+        return
     while due.exists():
         with transaction.atomic():
-            sessions = list(due.only(*SESSION_FIELDS)[:SESSIONS_PER_TRANSACTION])
+            sessions = list(due.only(*SESSION_FIELDS, "machine")[:SESSIONS_PER_TRANSACTION])
+            complete_commits(sessions)
+            remember_worktrees_on_disk(sessions)
             rules = all_rules()
             for family in load_families(sessions):
                 if family.session.rules_changed:
@@ -45,6 +51,7 @@ def refresh_audits() -> None:
             # A subagent's runs and edits count for its parent, so the parent is judged again too.
             parent_ids = {session.parent_id for session in sessions if session.relation == Relation.SUBAGENT}
             Session.objects.filter(pk__in=parent_ids - {session.pk for session in sessions}).update(audit_due=True)
+    group_worktrees()
 
 
 def apply_changed_rules() -> None:

@@ -9,10 +9,12 @@ from sessions_app.agents import SOURCES
 from sessions_app.agents.lines import LineChunk
 from sessions_app.analysis.audit.reading import read_audit
 from sessions_app.analysis.audit.rules import Rulebook
+from sessions_app.analysis.git.reading import read_git
 from sessions_app.analysis.search_words import Indexer
 from sessions_app.db.audit_rows import audit_rows
 from sessions_app.db.batches import BRANCH_FACT, DROPPED_FACT, SHARED_FACT, Batch, Checkpoint, RawBlock
 from sessions_app.db.derivation import derivation_version
+from sessions_app.db.git_rows import git_rows
 from sessions_app.db.rows import as_rows
 from sessions_app.db.sqlite.archive import Archive
 from sessions_app.ingest.jobs import Job
@@ -145,6 +147,7 @@ class BatchBuilder:
         rows = as_rows(outbox.events, chain(outbox.records.values(), outbox.keys))
         calls = [record for record in outbox.records.values() if isinstance(record, ToolCall)]
         rows |= audit_rows(read_audit(outbox.events, calls, outbox.outputs, Rulebook(self.job.rules)))
+        rows |= git_rows(read_git(outbox.events, outbox.outputs, outbox.checkouts))
         batch = Batch(
             first_event=self.first_event,
             blocks=self.blocks,

@@ -12,10 +12,10 @@ import xxhash
 from sessions_app.agents.base import Log, explain_error, is_permanent_error
 from sessions_app.agents.lines import LineChunk, read_lines
 from sessions_app.analysis.search_words import Indexer
-from sessions_app.db.batches import BRANCH_FACT, DROPPED_FACT, Batch, Checkpoint
+from sessions_app.db.batches import BRANCH_FACT, BRANCH_MARK, DROPPED_FACT, Batch, Checkpoint
 from sessions_app.db.derivation import derivation_version
 from sessions_app.db.sqlite.archive import Archive
-from sessions_app.ingest.jobs import BRANCH_MARK, Job, JobDone, JobResult, Redirect, agent_key
+from sessions_app.ingest.jobs import Job, JobDone, JobResult, Redirect, agent_key
 from sessions_app.ingest.worker.batching import BatchBuilder
 from sessions_app.ingest.worker.compare import Comparison, FileHasher, compare_with_stored
 from sessions_app.ingest.worker.merging import Addition, added_text, merged_text

@@ -17,10 +17,10 @@ from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ImportReport
 from sessions_app.ingest.watch import BackgroundImport
 from sessions_app.management import import_messages
+from sessions_app.management.arguments import DEFAULT_PORT
 from sessions_app.management.base import StoreCommand
 from sessions_app.management.running_server import announce_server
 
-DEFAULT_PORT = 8765
 MAX_PORT = 65535
 # A server on one of these hosts listens on every address. The browser opens the loopback address for it.
 LOOPBACK_BY_WILDCARD_HOST = {"0.0.0.0": "127.0.0.1", "::": "::1"}

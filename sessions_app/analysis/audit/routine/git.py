@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from sessions_app.analysis.audit.routine.paths import is_disposable, is_temporary, was_created
+from sessions_app.analysis.git.scripts import repository_of
 from sessions_app.analysis.shell.environment import resolve
 from sessions_app.analysis.shell.parsing import Command
 from sessions_app.analysis.shell.verbs import verb_first
@@ -16,14 +17,14 @@ OPTIONS_WITH_VALUE = {"-s", "--source", "-e", "--exclude"}
 
 def in_scratch_repository(command: Command, earlier: Sequence[Command]) -> bool:
     """Return whether the script itself made the command's folder and ran `git init`, so there is no work to lose."""
-    return was_created(_repository(command), earlier) and any(
+    return was_created(repository_of(command), earlier) and any(
         verb_first(made.words)[1:2] == ["init"] for made in earlier
     )
 
 
 def is_routine_discard(command: Command, earlier: Sequence[Command]) -> bool:
     """Return whether a Git command loses no work: it is stashed, only unstaged, generated, temporary or just made."""
-    repository = _repository(command)
+    repository = repository_of(command)
     if is_temporary(repository) or was_created(repository, earlier):
         return True
     verb, *arguments = verb_first(command.expanded)[1:] or [""]
@@ -38,16 +39,6 @@ def is_routine_discard(command: Command, earlier: Sequence[Command]) -> bool:
     return bool(paths) and all(
         is_disposable(path) or GENERATED_FILE.search(path) or was_created(path, earlier) for path in paths
     )
-
-
-def _repository(command: Command) -> str:
-    """Return the folder in which a Git command works, after `cd` and its `-C` options."""
-    folder = command.folder
-    option_count = len(command.expanded) - len(verb_first(command.expanded))
-    for option, value in pairwise(command.expanded[1 : 1 + option_count]):
-        if option == "-C":
-            folder = resolve(folder, value)
-    return folder
 
 
 def _was_stashed(earlier: Sequence[Command]) -> bool:
