@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from sessions_app.formatting.labels import Labels, cache_per_language, skip_reasons
 
-EXCEPTION_NAME = re.compile(r"[A-Za-z_]+: ")  # how the cause of an unexpected error starts
+EXCEPTION_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*: ")  # how the cause of an unexpected error starts
 
 
 def describe_unread_file(reason: str) -> str:
@@ -34,6 +34,7 @@ def _sentences_by_fragment() -> Labels:
 
 def _system_sentences() -> Labels:
     no_permission = _("You have no permission to read it, or another program has locked it.")
+    unreachable = _("The drive that holds it cannot be reached.")
     disk_error = _("The disk gave an error while it was being read.")
     return {
         "Permission denied": no_permission,
@@ -46,6 +47,16 @@ def _system_sentences() -> Labels:
         "No such file or directory": _("It, or a file that it needs, is missing."),
         "the archived transcript": _("It, or a file that it needs, is missing."),
         "Too many levels of symbolic links": _("It is a link that leads back to itself."),
+        "cannot find the": _("It, or a file that it needs, is missing."),
+        "Not a directory": _("It, or a file that it needs, is missing."),
+        "used by another process": no_permission,
+        "Device or resource busy": no_permission,
+        "Is a directory": _("It is a folder, not a file."),
+        "name too long": _("Its path is too long for this system."),
+        "Too many open files": _("Too many files are open. The next scan tries again."),
+        "Stale file handle": unreachable,
+        "is not connected": unreachable,
+        "network name": unreachable,
         "MemoryError": _("There was not enough memory to read it."),
         "path is not valid Unicode": _("Its path is not valid Unicode. Rename it."),
         "a pipe or a device": _("It is a pipe or a device. Save the log to a file first."),

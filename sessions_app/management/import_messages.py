@@ -10,6 +10,7 @@ from sessions_app.lib.escapes import printable
 from sessions_app.models import Folder
 from sessions_app.queries.notices import notice_text
 from sessions_app.queries.stored_sessions import damaged_logs_among, has_sessions
+from sessions_app.transcript import Damage
 
 
 def first_import_message(folders: list[Folder]) -> str:
@@ -45,4 +46,6 @@ def problem_lines(report: ImportReport) -> Iterator[str]:
         return
     for path, notices in damaged_logs_among(report.written):
         more = f" (and {len(notices) - 1} more)" if len(notices) > 1 else ""
-        yield printable(f"Damaged: {path}: {notice_text(notices[0])}{more}")
+        # Pages leave the exception out, but a bug report needs it.
+        cause = f" ({notices[0]['detail']})" if notices[0]["code"] == Damage.BAD_RECORD else ""
+        yield printable(f"Damaged: {path}: {notice_text(notices[0])}{cause}{more}")

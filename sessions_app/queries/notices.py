@@ -21,7 +21,7 @@ def notice_text(notice: Json) -> str:
     templates = {
         SOURCE_MISSING: _("The log is no longer at %(detail)s. This is the copy that dshviz kept."),
         Damage.BAD_LINE: _("Line %(line)s is not a JSON object, or is nested too deeply."),
-        Damage.BAD_RECORD: _("Line %(line)s could not be understood (%(detail)s)."),
+        Damage.BAD_RECORD: _("Line %(line)s has a form that dshviz did not expect, so a part of it is not shown."),
         Damage.BAD_FRAME: _("Compressed bytes %(detail)s are damaged, so lines are missing at line %(line)s."),
         Damage.LONG_LINE: _("Line %(line)s was left out: at %(detail)s bytes it is over the limit of 64 MB."),
         Damage.CUT: _("The log is cut off at line %(line)s. The rest is read if it arrives."),
