@@ -5,7 +5,8 @@ from ninja import Query, Router
 
 from sessions_app.api.common import ListIn, json_response
 from sessions_app.db.rules import load_rulebook
-from sessions_app.queries.audit import NodeType, list_audit_blocks
+from sessions_app.queries.audit import list_audit_blocks
+from sessions_app.queries.audit_events import NodeType
 from sessions_app.queries.sessions import find_session
 from sessions_app.serializers.audit import BlockOut, block_out
 from sessions_app.serializers.common import Items, page_out

@@ -1,5 +1,6 @@
 """Labels for the Audit view, and the layout of its small chart of a turn's operations."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -12,7 +13,8 @@ from sessions_app.formatting.calls import sentence
 from sessions_app.formatting.findings import finding_title
 from sessions_app.formatting.labels import Labels, cache_per_language
 from sessions_app.models import Session
-from sessions_app.queries.audit import AuditBlock, AuditNode, NodeType
+from sessions_app.queries.audit import AuditBlock, AuditNode
+from sessions_app.queries.audit_events import NodeType
 from sessions_app.queries.events import text_of
 from sessions_app.queries.story import usage_by_step
 
@@ -31,6 +33,16 @@ def node_types() -> Labels:
         NodeType.GAP: _("Gaps"),
         NodeType.FINAL: _("Final answer"),
         NodeType.UNATTACHED: _("Not attached"),
+    }
+
+
+@cache_per_language
+def none_found() -> Labels:
+    """Return, by type of node, what the view says when its filter finds none."""
+    return dict.fromkeys(NodeType, _("Nothing matches these filters")) | {
+        NodeType.VERIFICATION: _("No check was run or claimed"),
+        NodeType.RISK: _("No risks were found"),
+        NodeType.GAP: _("No gaps were found"),
     }
 
 
@@ -115,7 +127,7 @@ def column(session: Session, block: AuditBlock) -> OperationsChart:
     top = 0
     for bar in bars:
         bar.top = top
-        bar.height = MIN_OPERATION_HEIGHT + COLUMN_HEIGHT * bar.tokens // tokens_by_group.total()
+        bar.height = MIN_OPERATION_HEIGHT + COLUMN_HEIGHT * bar.tokens // (tokens_by_group.total() or 1)
         top += bar.height + 1
 
     first_step = next((usage.step for usage in usages.values()), None)
@@ -127,4 +139,4 @@ def column(session: Session, block: AuditBlock) -> OperationsChart:
 def _estimate_tokens(node: AuditNode) -> int:
     row = node.row
     characters = len(text_of(row.event)) + row.call.output_size if row.call else len(row.text)
-    return characters // CHARACTERS_PER_TOKEN + 1
+    return math.ceil(characters / CHARACTERS_PER_TOKEN)

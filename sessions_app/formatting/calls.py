@@ -98,6 +98,12 @@ def fold_title(fold: Fold) -> str:
     return rule_text(fold.rule).replace("{count}", str(fold.count))
 
 
+def fold_file_names(fold: Fold) -> str:
+    """Return the names of the files that a fold's calls read, or an empty string if they are other calls."""
+    paths = [row.call.subject for row in fold.rows if row.call and has_one_path(row.call)]
+    return first_line(", ".join(dict.fromkeys(map(base_name, paths))))
+
+
 def parse_output(call: ToolCall, output: str) -> dict[str, Any]:
     """Parse a call's output if it has a known form.
 

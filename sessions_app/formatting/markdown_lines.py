@@ -42,7 +42,7 @@ def _first_phrases(text: str, max_length: int) -> list[Phrase]:
     source = text[: max_length + EXTRA_SOURCE_LENGTH].strip()
     needs_parsing = MAY_HAVE_MARKS.search(source) and not is_slow_to_parse(source)
     phrases = _block_phrases(_parser.parse(source)) if needs_parsing else [Phrase(source)]
-    kept = []
+    kept: list[Phrase] = []
     room = max_length
     for phrase in phrases:
         words = WHITESPACE.sub(" ", phrase.text)

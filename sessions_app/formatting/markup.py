@@ -12,7 +12,6 @@ from markupsafe import Markup, escape
 from sessions_app.queries.terms import SearchQuery
 
 MAX_MARKS = 60
-BOLD_HEADING = re.compile(r"^\*\*([^*\n]+)\*\*$", re.MULTILINE)
 HTML_TAG = re.compile(r"(<[^>]*>)")
 # A model uses these phrases in its reasoning when it changes its mind or decides what to do next.
 TURNING_PHRASES = re.compile(
@@ -28,13 +27,9 @@ def mark_search_terms(content: str, query: SearchQuery | None) -> Markup:
     return _mark_matches(content, query.highlighter, "<mark>") if query and query.terms else escape(content)
 
 
-def reasoning_html(text: str) -> Markup:
-    """Return reasoning with the phrases highlighted where the model changes its mind.
-
-    Reasoning is not rendered as Markdown, except for the bold headings that summaries of reasoning have.
-    """
-    marked = _mark_matches(text, TURNING_PHRASES, '<mark class="turning">')
-    return Markup(BOLD_HEADING.sub(r"<b>\1</b>", marked))
+def mark_turning_phrases(content: str) -> Markup:
+    """Return reasoning, as text or HTML, with the phrases highlighted where the model changes its mind."""
+    return _mark_matches(content, TURNING_PHRASES, '<mark class="turning">')
 
 
 def _mark_matches(content: str, pattern: re.Pattern[str], opening_tag: str) -> Markup:

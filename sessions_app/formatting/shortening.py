@@ -11,7 +11,7 @@ ROOMY_COMMAND_LENGTH = 80
 LINE_BREAK_MARK = " ↵ "
 
 LINE_BREAK = re.compile(r"(\\)?\r?\n\s*")
-PATH_IN_COMMAND = re.compile(r"""(?<![^\s"'=])(?:[A-Za-z]:)?[\w.~@+-]*(?:[/\\]+[\w.@+-]+){3,}""")
+PATH_IN_COMMAND = re.compile(r"""(?<![^\s"'=)}])(?:[A-Za-z]:)?[\w.~@+-]*(?:[/\\]+[\w.@+-]+){3,}""")
 SEPARATOR = re.compile(r"[/\\]")
 
 

@@ -1,12 +1,10 @@
 """The rows that one page of each session view lists."""
 
-from collections.abc import Iterable
-
-from django.db.models import prefetch_related_objects
-
-from sessions_app.models import Approval, Event, Run, ToolCall, Turn
+from sessions_app.models import Approval, Event, ToolCall, Turn
 from sessions_app.queries import steps
 from sessions_app.queries.scope import SessionRange, Window, WindowPosition, load_window
+from sessions_app.queries.story import trim_to_text_limit
+from sessions_app.transcript import Kind
 
 
 def call_window(scope: SessionRange, position: WindowPosition, size: int) -> Window[ToolCall]:
@@ -15,15 +13,18 @@ def call_window(scope: SessionRange, position: WindowPosition, size: int) -> Win
 
 
 def reasoning_window(scope: SessionRange, position: WindowPosition, size: int) -> Window[Event]:
-    return load_window(scope.session, steps.reasoning_events(scope), position, size)
+    window = load_window(scope.session, steps.readable_reasoning(scope), position, size)
+    trim_to_text_limit(window, position, [Kind.REASONING])
+    return window
 
 
 def todo_window(scope: SessionRange, position: WindowPosition, size: int) -> Window[Event]:
     return load_window(scope.session, steps.todo_events(scope), position, size)
 
 
-def approval_window(scope: SessionRange, position: WindowPosition, size: int) -> Window[Approval]:
-    return load_window(scope.session, scope.rows(Approval).select_related("call"), position, size)
+def approval_window(scope: SessionRange, position: WindowPosition, size: int, outcome: str = "") -> Window[Approval]:
+    approvals = scope.rows(Approval).select_related("call")
+    return load_window(scope.session, approvals.filter(outcome=outcome) if outcome else approvals, position, size)
 
 
 def turn_window(scope: SessionRange, position: WindowPosition, size: int) -> Window[Turn]:
@@ -34,8 +35,3 @@ def first_line_number(scope: SessionRange) -> int:
     """The log line at which the time range starts."""
     event = scope.rows(Event).first() if scope.ranged else None
     return event.line if event else 1
-
-
-def load_calls_of_runs(runs: Iterable[Run]) -> None:
-    """Fill in each run's `call` with one query."""
-    prefetch_related_objects(list(runs), "call")

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.db.models import Count, F, Max, QuerySet, Sum
@@ -14,7 +14,7 @@ from sessions_app.queries.events import text_of
 from sessions_app.queries.paging import Page, load_page
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.story import StoryRow, load_story_rows
-from sessions_app.transcript import Kind
+from sessions_app.transcript import Kind, Status, ToolKind
 
 
 def step_names(step_ids: Iterable[int | None]) -> dict[int | None, str]:
@@ -49,6 +49,12 @@ def load_flow(calls: list[ToolCall]) -> tuple[list[FlowStage], dict[int | None, 
     return stages, _nested_calls_by_parent(calls)
 
 
+def _calls_by_script(calls: list[ToolCall]) -> dict[int | None, list[ToolCall]]:
+    """Return the calls that each script among `calls` made, by the script's id. `calls` is in order."""
+    possible_scripts = [call for call in calls if call.kind == ToolKind.OTHER]
+    return _nested_calls_by_parent(possible_scripts) if possible_scripts else {}
+
+
 def _overlaps_stage(call: ToolCall, stage: FlowStage) -> bool:
     """Return whether the call began in the stage's step while one of the stage's calls had no result yet."""
     same_step = call.step_id == stage.calls[0].step_id
@@ -77,6 +83,22 @@ class Thought:
 
 def reasoning_events(scope: SessionRange) -> QuerySet[Event]:
     return scope.rows(Event).filter(kind=Kind.REASONING)
+
+
+def readable_reasoning(scope: SessionRange) -> QuerySet[Event]:
+    """Return the reasoning that has text. Encrypted reasoning has none."""
+    return reasoning_events(scope).exclude(body=b"")
+
+
+def count_encrypted_reasoning(scope: SessionRange) -> int:
+    return reasoning_events(scope).filter(body=b"").count()
+
+
+def show_scripts_as_calls(thoughts: list[Thought]) -> None:
+    """Let each thought be followed by the calls that its scripts made, in place of the scripts."""
+    by_script = _calls_by_script([call for thought in thoughts for call in thought.then])
+    for thought in thoughts:
+        thought.then = [shown for call in thought.then for shown in by_script.get(call.pk, [call])]
 
 
 def load_thoughts(session: Session, events: list[Event]) -> list[Thought]:
@@ -123,25 +145,42 @@ def list_approvals(session: Session, cursor: str | None, limit: int) -> Page[App
     return load_page(Approval.own(session), cursor, limit)
 
 
-def next_action_by_approval(session: Session, approvals: list[Approval]) -> dict[int, StoryRow]:
-    """Return, by approval id, the agent's first call or reply after the result of the call that was asked about."""
+def next_action_by_approval(session: Session, approvals: list[Approval]) -> dict[int, StoryRow | None]:
+    """Return, by approval id, the agent's first call or reply after the result of the call that was asked about.
+
+    The value is None if the turn ended first. An approval is left out if its turn is still open and nothing followed.
+    """
     if not approvals:
         return {}
     end_ids = {approval.pk: (approval.call and approval.call.result_id) or approval.pk for approval in approvals}
+    next_ids = _next_action_ids(session, end_ids)
+    events = list(Event.objects.filter(pk__in=next_ids.values()).order_by("pk"))
+    rows_by_id = {row.event.pk: row for row in load_story_rows(session, events)}
+    by_script = _calls_by_script([row.call for row in rows_by_id.values() if row.call])
+    for script_id, made_calls in by_script.items():
+        rows_by_id[script_id or 0].call = made_calls[0]
+
+    next_actions: dict[int, StoryRow | None] = {}
+    turns = Event.objects.filter(pk__in=end_ids).values_list("pk", "turn", "turn__status")
+    for approval_id, turn_id, turn_status in turns:
+        row = rows_by_id.get(next_ids.get(approval_id, 0))
+        if row and row.event.turn_id == turn_id:
+            next_actions[approval_id] = row
+        elif turn_status not in (None, Status.RUNNING, Status.WAITING):
+            next_actions[approval_id] = None
+    return next_actions
+
+
+def _next_action_ids(session: Session, end_ids: dict[int, int]) -> dict[int, int]:
+    """Return, for each key, the id of the first call or reply after the id that it has in `end_ids`."""
     latest_end_id = max(end_ids.values())
     actions = Event.objects.filter(kind__in=(Kind.CALL, Kind.REPLY)).order_by("pk").values_list("pk", flat=True)
     action_ids = [
         *actions.filter(pk__range=(min(end_ids.values()), latest_end_id)),
         *actions.filter(pk__range=(latest_end_id + 1, session.all_ids[1]))[:1],
     ]
-    next_ids = {}
-    for approval_id, end_id in end_ids.items():
-        index = bisect_right(action_ids, end_id)
-        if index < len(action_ids):
-            next_ids[approval_id] = action_ids[index]
-    events = list(Event.objects.filter(pk__in=next_ids.values()).order_by("pk"))
-    rows_by_id = {row.event.pk: row for row in load_story_rows(session, events)}
-    return {approval_id: rows_by_id[action_id] for approval_id, action_id in next_ids.items()}
+    indexes = {key: bisect_right(action_ids, end_id) for key, end_id in end_ids.items()}
+    return {key: action_ids[index] for key, index in indexes.items() if index < len(action_ids)}
 
 
 class TodoChange(NamedTuple):
@@ -161,7 +200,13 @@ class TodoUpdate:
     event: Event
     name: str  # of the step
     items: dict[TaskKey, str]  # each task's status
-    changes: list[TodoChange] = field(default_factory=list)
+    before: dict[TaskKey, str]  # each task's status in the list before
+
+    @property
+    def changes(self) -> list[TodoChange]:
+        all_tasks = dict.fromkeys([*self.items, *self.before])
+        compared = [TodoChange(task[0], self.before.get(task), self.items.get(task)) for task in all_tasks]
+        return [change for change in compared if change.before != change.after]
 
     @property
     def completed(self) -> int:
@@ -183,15 +228,9 @@ def load_todo_updates(session: Session, events: list[Event]) -> list[TodoUpdate]
     updates = []
     for event in events:
         current = _status_by_task(stored[event.pk])
-        updates.append(TodoUpdate(event, names.get(event.step_id, ""), current, _todo_changes(previous, current)))
+        updates.append(TodoUpdate(event, names.get(event.step_id, ""), current, previous))
         previous = current
     return updates
-
-
-def _todo_changes(before: dict[TaskKey, str], after: dict[TaskKey, str]) -> list[TodoChange]:
-    all_tasks = dict.fromkeys([*after, *before])
-    compared = [TodoChange(task[0], before.get(task), after.get(task)) for task in all_tasks]
-    return [change for change in compared if change.before != change.after]
 
 
 def _status_by_task(snapshot: TodoSnapshot | None) -> dict[TaskKey, str]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 from django.db.models import Q, Sum
 
@@ -13,6 +14,7 @@ from sessions_app.lib.compression import unpack_text
 from sessions_app.models import (
     MAX_EVENT_NUMBER,
     Approval,
+    Claim,
     DerivedRow,
     Event,
     FileChange,
@@ -26,7 +28,7 @@ from sessions_app.models import (
     event_number_of,
 )
 from sessions_app.queries.bounds import end_of_file_changes, end_of_step
-from sessions_app.queries.evidence import runs_by_call
+from sessions_app.queries.evidence import claims_by_reply, runs_by_call
 from sessions_app.queries.scope import SessionRange, Window, WindowPosition, load_window
 from sessions_app.transcript import CallStatus, Kind, Purpose, Status, ToolKind
 
@@ -48,6 +50,9 @@ HIDDEN_KINDS = (
     Kind.DECISION,
 )
 KINDS_SHOWN_WHEN_SELECTED = (Kind.TITLE, Kind.SETTING, Kind.RESULT)
+# The kinds of Fold, besides injected context and the kinds of tool.
+BY_SUBAGENT = "by_subagent"
+REPEATED = "repeated"
 
 
 @dataclass
@@ -68,6 +73,16 @@ class StoryRow:
     diffstat: tuple[int, int] | None = None  # lines added and removed
     subagents: list[Session] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)  # set by `add_claims`
+    is_answer: bool = False  # the reply that completed its turn
+    is_script: bool = False  # a call whose code made other calls
+    is_nested: bool = False  # it is shown below the call that made it
+    by_subagent: bool = False  # a subagent's call that was logged in its parent's session
+    repeats: int = 1  # how many events the row stands for
+
+    @property
+    def is_encrypted(self) -> bool:
+        return self.event.kind == Kind.REASONING and not self.text
 
 
 @dataclass
@@ -78,6 +93,16 @@ class Fold:
     count: int
     rows: list[StoryRow]
     rule: Rule | None = None
+
+
+class RepeatedCall(NamedTuple):
+    """What repeats of one call have in common, such as the polls of a running command."""
+
+    name: str
+    subject: str
+
+
+FoldKey = Rule | RepeatedCall | str
 
 
 def row_number(event: Event) -> int:
@@ -94,15 +119,24 @@ def load_story(
     wanted: Event | None = None,
 ) -> tuple[Window[Event], list[StoryRow]]:
     """Return a window of events and their rows. `wanted` is the selected event, which may get a row though hidden."""
-    shown_kinds = Q(kind__in=[Kind.TURN, *MESSAGE_KINDS]) if conversation_only else ~Q(kind__in=HIDDEN_KINDS)
+    shown_kinds = Q(kind__in=[*TURN_KINDS, *MESSAGE_KINDS]) if conversation_only else ~Q(kind__in=HIDDEN_KINDS)
     events = scope.rows(Event).filter(shown_kinds)
     if groups:
         events = events.filter(group__in=groups)
     shown = load_window(scope.session, events, position, WINDOW_SIZE)
     if wanted and _needs_extra_row(wanted, shown, position):
         shown.rows = sorted([*shown.rows, wanted], key=lambda event: event.pk)
-    _trim_to_text_limit(shown, position)
-    return shown, load_story_rows(scope.session, shown.rows)
+    trim_to_text_limit(shown, position, MESSAGE_KINDS)
+    return shown, add_claims(load_story_rows(scope.session, shown.rows))
+
+
+def add_claims(rows: list[StoryRow]) -> list[StoryRow]:
+    """Give each reply its claims from the stored audit, and return the rows."""
+    replies = [row for row in rows if row.event.kind == Kind.REPLY]
+    claims = claims_by_reply((replies[0].event.pk, replies[-1].event.pk)) if replies else {}
+    for row in replies:
+        row.claims = claims.get(row.event.pk, [])
+    return rows
 
 
 def _needs_extra_row(selected: Event, shown: Window[Event], position: WindowPosition) -> bool:
@@ -116,11 +150,10 @@ def _needs_extra_row(selected: Event, shown: Window[Event], position: WindowPosi
     return bool(position.around) or shown.first <= number
 
 
-def _trim_to_text_limit(shown: Window[Event], position: WindowPosition) -> None:
-    """Drop rows until the window's messages fit MAX_WINDOW_CHARACTERS. Rows after the selected one go first."""
+def trim_to_text_limit(shown: Window[Event], position: WindowPosition, kinds: Collection[str]) -> None:
+    """Drop rows until the texts of these kinds fit MAX_WINDOW_CHARACTERS. Rows after the selected one go first."""
     sizes = [
-        min(len(unpack_text(event.body)), MAX_MESSAGE_CHARACTERS) if event.kind in MESSAGE_KINDS else 0
-        for event in shown.rows
+        min(len(unpack_text(event.body)), MAX_MESSAGE_CHARACTERS) if event.kind in kinds else 0 for event in shown.rows
     ]
     start, stop = 0, len(sizes)
     while sum(sizes[start:stop]) > MAX_WINDOW_CHARACTERS:
@@ -145,11 +178,14 @@ def load_story_rows(session: Session, events: list[Event]) -> list[StoryRow]:
     line_counts = diffstats(list(calls.values()))
     subagents = subagents_by_call(session, list(calls.values()))
     runs = runs_by_call((events[0].pk, events[-1].pk)) if calls else {}
-    rows = []
+    delegation_ids = _delegation_ids(calls)
+    rows: list[StoryRow] = []
     for event in events:
         turn = turns.get(event.turn_id) if event.kind in TURN_KINDS else None
         # The end of a completed turn needs no row, and a failed turn already has a row for its error.
         if event.kind == Kind.TURN_END and (event.label == Status.COMPLETED or (turn and turn.error)):
+            if event.label == Status.COMPLETED and rows and rows[-1].event.kind == Kind.REPLY:
+                rows[-1].is_answer = True
             continue
         row = StoryRow(
             event=event,
@@ -168,8 +204,19 @@ def load_story_rows(session: Session, events: list[Event]) -> list[StoryRow]:
         if event.kind == Kind.REPLY and event.step_id:
             row.step = steps.get(event.step_id)
             row.usage = usages.get(event.step_id)
+        if row.call:
+            row.is_nested = row.call.parent_id is not None
+            row.by_subagent = row.call.parent_id in delegation_ids
+            for run in row.runs:
+                run.call = row.call
         rows.append(row)
     return rows
+
+
+def _delegation_ids(calls: dict[int, ToolCall]) -> set[int]:
+    """Return the ids of the calls that started the subagents which made any of these calls."""
+    parent_ids = {call.parent_id for call in calls.values()} - {None}
+    return set(ToolCall.objects.filter(pk__in=parent_ids, kind=ToolKind.DELEGATE).values_list("pk", flat=True))
 
 
 def _rows_for_kind(model: type[DerivedRow], kind: Kind, events: list[Event]) -> dict[int, DerivedRow]:
@@ -210,13 +257,18 @@ def subagents_by_call(session: Session, calls: list[ToolCall]) -> dict[int | Non
 def fold_rows(rows: list[StoryRow], rules: Rulebook) -> Iterator[StoryRow | Fold]:
     """Yield the rows, with runs of similar rows collapsed into a Fold.
 
-    Such a run is injected context, or calls that match the same folding rule together with the reasoning between them.
+    Such a run is injected context, a subagent's calls, one call that was repeated, or calls that match the same
+    folding rule together with the reasoning between them.
     """
     for key, keyed_rows in groupby(zip(_fold_keys(rows, rules), rows, strict=True), itemgetter(0)):
         group = [row for _key, row in keyed_rows]
         calls = [(index, row.call) for index, row in enumerate(group) if row.call]
         if key == Kind.CONTEXT and len(group) > 1:
             yield Fold(Kind.CONTEXT, len(group), group)
+        elif key == BY_SUBAGENT and len(group) > 1:
+            yield Fold(BY_SUBAGENT, len(group), group)
+        elif isinstance(key, RepeatedCall) and len(group) > 1:
+            yield Fold(REPEATED, len(group), group)
         elif isinstance(key, Rule) and len(calls) >= (key.threshold or 2):
             last_index, last_call = calls[-1]
             yield Fold(last_call.kind, len(calls), group[: last_index + 1], key)
@@ -225,24 +277,29 @@ def fold_rows(rows: list[StoryRow], rules: Rulebook) -> Iterator[StoryRow | Fold
             yield from group
 
 
-def _fold_keys(rows: list[StoryRow], rules: Rulebook) -> list[Rule | str]:
-    """Return each row's folding rule, or else its kind. Reasoning after a foldable call gets that call's rule."""
-    keys: list[Rule | str] = []
+def _fold_keys(rows: list[StoryRow], rules: Rulebook) -> list[FoldKey]:
+    """Return what each row can be folded by, or else its kind. Reasoning after a call gets that call's rule."""
+    keys: list[FoldKey] = []
     for row in rows:
         if row.event.kind == Kind.REASONING and keys and isinstance(keys[-1], Rule):
             keys.append(keys[-1])
         else:
-            keys.append(_folding_rule(row, rules) or row.event.kind)
+            keys.append(_call_fold_key(row, rules) or row.event.kind)
     return keys
 
 
-def _folding_rule(row: StoryRow, rules: Rulebook) -> Rule | None:
-    """Return the folding rule that matches the row's call. Failed, nested, writing and checking calls never fold."""
+def _call_fold_key(row: StoryRow, rules: Rulebook) -> FoldKey | None:
+    """Return what the row's call can be folded by. Calls that failed, write, check or delegate never fold."""
     call = row.call
-    if not call or call.status != CallStatus.OK or call.parent_id or call.writes_files or row.runs:
+    if not call or call.status != CallStatus.OK or call.writes_files or row.runs or row.is_script:
         return None
-    match = describing_rule(rules, RuleType.FOLD, call)
-    return match[0] if match else None
+    if row.by_subagent:
+        return None if call.kind in (ToolKind.EDIT, ToolKind.WRITE) else BY_SUBAGENT
+    if row.is_nested:
+        return None
+    if match := describing_rule(rules, RuleType.FOLD, call):
+        return match[0]
+    return RepeatedCall(call.name, call.subject) if call.kind == ToolKind.OTHER else None
 
 
 def load_outline(scope: SessionRange, near: int, size: int = 40) -> Window[Turn]:

@@ -7,7 +7,8 @@ from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.formatting.audit import node_text
 from sessions_app.formatting.links import permanent_url
 from sessions_app.models import Run, Session, ToolCall, event_number_of
-from sessions_app.queries.audit import AuditBlock, AuditNode, NodeType
+from sessions_app.queries.audit import AuditBlock, AuditNode
+from sessions_app.queries.audit_events import NodeType
 from sessions_app.serializers.events import MAX_EVENT_TEXT_LENGTH
 
 

@@ -24,9 +24,11 @@ from sessions_app.formatting import (
     summary_text,
     times,
 )
+from sessions_app.formatting.claim_marks import mark_claims
 from sessions_app.formatting.markdown_lines import markdown_line, markdown_text
 from sessions_app.formatting.money import cost_html, cost_text, dollar_parts, dollars, why_unpriced
 from sessions_app.formatting.shortening import short_command, short_path
+from sessions_app.formatting.turn_errors import failure_reason
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.paths import base_name, relative_to
 from sessions_app.models import event_number_of, now_ms
@@ -79,6 +81,7 @@ def build_environment(**options: Any) -> Environment:
         diff=markup.diff_html,
         dollars=dollars,
         duration=times.duration,
+        failure_reason=failure_reason,
         first_line=markup.first_line,
         markdown=markdown.markdown_html,
         markdown_line=markdown_line,
@@ -96,7 +99,7 @@ def build_environment(**options: Any) -> Environment:
         stamp=times.stamp,
         terminal=ansi.terminal_html,
         text=events.text_of,
-        turning=markup.reasoning_html,
+        turning=markup.mark_turning_phrases,
     )
     environment.globals.update(
         argument_fields=calls.argument_fields,
@@ -110,6 +113,7 @@ def build_environment(**options: Any) -> Environment:
         icon=icon,
         labels=labels,
         language=translation.get_language,
+        mark_claims=mark_claims,
         notice_text=notices.notice_text,
         notices_of=notices.notices_of,
         now_ms=now_ms,
@@ -117,6 +121,7 @@ def build_environment(**options: Any) -> Environment:
         recurring=recurring_failures,
         rest_of=excerpts.rest_of,
         rule_text=calls.rule_text,
+        run_files=calls.fold_file_names,
         run_title=calls.fold_title,
         structure=calls.parse_output,
         session_url=links.session_url,

@@ -153,8 +153,8 @@ def test_a_todo_cell_opens_its_list(visit, demo):
 
 def test_approvals_are_coloured_by_outcome(visit, demo):
     page = visit(demo, f"{SESSION}approvals/")
-    expect(page.locator(".request.allowed")).to_have_css("border-left-color", "rgb(233, 30, 99)")
-    expect(page.locator(".request.denied")).to_have_css("border-left-color", "rgb(198, 40, 40)")
+    expect(page.locator(".request .badge.allowed")).to_have_css("border-left-color", "rgb(233, 30, 99)")
+    expect(page.locator(".request .badge.denied")).to_have_css("background-color", "rgb(198, 40, 40)")
 
 
 def test_a_token_column_opens_its_step(visit, demo):

@@ -1,5 +1,9 @@
 """Open the pages of a session."""
 
+import re
+
+from markupsafe import Markup
+
 from sessions_app.web.session.pages import VIEWS
 
 VIEW_PATHS = [f"{view}/" if view else "" for view in VIEWS]
@@ -18,3 +22,9 @@ def every_page(app, key):
         yield app.page(f"/s/{key}/body", e=event["event"])
         for panel in ("", "relations", "raw"):
             yield app.page(f"/s/{key}/inspector", e=event["event"], panel=panel)
+
+
+def lines_of(page, css_class="what"):
+    """Return the text of each span with this class, up to the end of its first inner span."""
+    spans = re.findall(rf'<span class="{css_class}">(.*?)</span>', page, re.DOTALL)
+    return [Markup(span).striptags() for span in spans]

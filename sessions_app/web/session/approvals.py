@@ -10,7 +10,9 @@ APPROVALS_PER_WINDOW = 40
 
 
 def context(frame: Frame) -> Context:
-    return context_for_window(frame, approval_window(frame.scope, frame.window_position(), APPROVALS_PER_WINDOW))
+    outcome = frame.params.get("outcome") or ""
+    window = approval_window(frame.scope, frame.window_position(), APPROVALS_PER_WINDOW, outcome)
+    return context_for_window(frame, window)
 
 
 def context_for_window(frame: Frame, window: Window[Approval]) -> Context:

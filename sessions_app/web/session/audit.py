@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from sessions_app.formatting.audit import OperationsChart, column, node_text, node_types
 from sessions_app.formatting.findings import finding_title
-from sessions_app.queries.audit import AuditBlock, AuditNode, NodeType, load_audit
+from sessions_app.queries.audit import AuditBlock, AuditNode, load_audit
+from sessions_app.queries.audit_events import NodeType
 from sessions_app.queries.findings import skipped_rules
-from sessions_app.queries.session_windows import load_calls_of_runs
 from sessions_app.queries.story import Fold, StoryRow, fold_rows
+from sessions_app.queries.story_tidying import tidy_rows
 from sessions_app.web.session.frame import Context, Frame
 from sessions_app.web.session.inspector import load_search_hit
 
@@ -31,7 +32,6 @@ def context(frame: Frame) -> Context:
     types = [name for name in frame.params.get_all("type") if name in set(NodeType)]
     window, blocks = load_audit(frame.scope, frame.window_position(), types)
     nodes = [node for block in blocks for node in block.nodes]
-    load_calls_of_runs(node.run for node in nodes if node.run)
     is_compact = "compact" in frame.params
     build_content = _compact_turn if is_compact else _node_groups
     return {
@@ -64,5 +64,5 @@ def _node_groups(frame: Frame, block: AuditBlock) -> list[NodeGroup]:
 def _action_group(frame: Frame, block: AuditBlock) -> NodeGroup:
     """Actions and reasoning share one group, so that they stay in the order in which they happened."""
     heading_type = NodeType.ACTION if block.of(NodeType.ACTION) else NodeType.REASONING
-    rows = [node.row for node in block.of(NodeType.ACTION, NodeType.REASONING)]
+    rows = tidy_rows([node.row for node in block.of(NodeType.ACTION, NodeType.REASONING)], frame.selected_row)
     return NodeGroup(node_types()[heading_type], [], list(fold_rows(rows, frame.rules)))

@@ -37,7 +37,9 @@ def context(frame: Frame) -> Context:
     diffs = _load_diffs(window.rows)
     # A window that was loaded backwards keeps all its diffs, because it must join the window after it.
     if frame.params.until is None:
-        window.keep(0, _count_fitting(diffs))
+        start = _first_to_show(diffs, frame.selected_row if frame.params.at is None else None)
+        diffs = diffs[start:]
+        window.keep(start, start + _count_fitting(diffs))
     is_last_window = not window.following and not frame.params.until
     return {
         "window": window,
@@ -77,6 +79,15 @@ def _count_fitting(diffs: list[Diff]) -> int:
         if size > MAX_DIFF_CHARACTERS:
             return index
     return len(diffs)
+
+
+def _first_to_show(diffs: list[Diff], selected_row: int | None) -> int:
+    """The index at which the window starts, so that it has room for the first diff after the selected row."""
+    if not selected_row:
+        return 0
+    earlier_count = sum(diff.change.event_number < selected_row for diff in diffs)
+    up_to_selection = diffs[: earlier_count + 1]
+    return len(up_to_selection) - _count_fitting(up_to_selection[::-1])
 
 
 def _subagent_diffs(scope: SessionRange, selected_file: ChangedFile | None) -> list[SubagentDiffs]:

@@ -1,8 +1,11 @@
 """The Flow view: the tool calls as a graph, with parallel calls side by side."""
 
+from itertools import chain
+
 from sessions_app.queries import steps
 from sessions_app.queries.session_windows import call_window
-from sessions_app.queries.story import subagents_by_call
+from sessions_app.queries.story import diffstats, subagents_by_call
+from sessions_app.queries.story_tidying import is_only_a_wrapper
 from sessions_app.web.session.frame import Context, Frame
 from sessions_app.web.session.inspector import load_search_hit
 
@@ -15,6 +18,8 @@ def context(frame: Frame) -> Context:
     return {
         "window": window,
         "stages": stages,
+        "diffstats": diffstats([*window.rows, *chain.from_iterable(nested_calls.values())]),
+        "is_only_a_wrapper": is_only_a_wrapper,
         "nested_calls": nested_calls,
         "subagents": subagents_by_call(frame.session, window.rows),
         "search_hit": load_search_hit(frame),

@@ -2,6 +2,7 @@
 
 from sessions_app.queries import story
 from sessions_app.queries.sessions import final_texts
+from sessions_app.queries.story_tidying import tidy_rows
 from sessions_app.queries.turn_costs import costs_by_turn
 from sessions_app.transcript import Kind
 from sessions_app.web.session.frame import Context, Frame
@@ -20,7 +21,7 @@ def context(frame: Frame) -> Context:
     turns = [row.turn for row in rows if row.turn and row.event.kind == Kind.TURN]
     return {
         "window": window,
-        "rows": list(story.fold_rows(rows, frame.rules)),
+        "rows": list(story.fold_rows(tidy_rows(rows, frame.selected_row), frame.rules)),
         "groups": groups,
         "search_hit": load_search_hit(frame),
         "subagent_answers": final_texts(child for row in rows for child in row.subagents),

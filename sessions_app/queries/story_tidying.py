@@ -1,0 +1,51 @@
+"""Leaves out the Story's rows that would only repeat others: encrypted reasoning, and a script around one call."""
+
+from collections import Counter
+
+from sessions_app.models import ToolCall
+from sessions_app.queries.story import StoryRow
+from sessions_app.transcript import CallStatus
+
+
+def tidy_rows(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:
+    """Return the rows that are worth a line. The row with the number `selected` always stays."""
+    return _merge_encrypted_reasoning(_unwrap_scripts(rows, selected), selected)
+
+
+def _unwrap_scripts(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:
+    """Show a script's only call in place of the script."""
+    children: dict[int, list[StoryRow]] = {}
+    for row in rows:
+        if row.call and row.call.parent_id and not row.by_subagent:
+            children.setdefault(row.call.parent_id, []).append(row)
+    kept = []
+    for row in rows:
+        own_rows = children.get(row.event.pk, [])
+        row.is_script = bool(own_rows)
+        is_wrapper = row.call and is_only_a_wrapper(row.call, [own.call for own in own_rows if own.call])
+        if is_wrapper and not (row.number == selected or row.runs or row.subagents):
+            own_rows[0].is_nested = row.is_nested
+        else:
+            kept.append(row)
+    return kept
+
+
+def is_only_a_wrapper(script: ToolCall, made_calls: list[ToolCall]) -> bool:
+    """Return whether a script made one call, and has no failure or result besides that call's."""
+    if len(made_calls) != 1:
+        return False
+    (call,) = made_calls
+    return bool(call.failed) or script.status == call.status == CallStatus.OK
+
+
+def _merge_encrypted_reasoning(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:
+    """Keep one row for a turn's encrypted reasoning, with its count. Nobody can read it, and most steps have some."""
+    counts = Counter(row.event.turn_id for row in rows if row.is_encrypted and row.number != selected)
+    kept = []
+    for row in rows:
+        if not row.is_encrypted or row.number == selected:
+            kept.append(row)
+        elif row.event.turn_id in counts:
+            row.repeats = counts.pop(row.event.turn_id)
+            kept.append(row)
+    return kept
