@@ -114,4 +114,7 @@ def load_window(
         if has_earlier:
             first_id = ids_before[-1] + 1
     loaded = list(rows.filter(pk__range=(first_id, last_id))[: size + 1])
+    if has_earlier and len(loaded) < size:
+        # Few rows follow the selection, so earlier ones fill the window. A short, filtered list is then shown whole.
+        return load_window(session, rows, WindowPosition(until=position.until, tail=True), size)
     return Window(loaded[:size], has_earlier, loaded[size].event_number if len(loaded) > size else None)
