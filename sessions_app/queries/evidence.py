@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from sessions_app.analysis.audit import records
+from sessions_app.analysis.audit.coverage import is_limited
 from sessions_app.analysis.audit.evidence import Evidence, Proof
 from sessions_app.analysis.audit.kinds import Check, EditKind, Verification, worst
 from sessions_app.db.audit_history import Family, load_families
@@ -82,7 +83,7 @@ def range_evidence(family: Family, id_range: tuple[int, int]) -> RangeEvidence:
         # One test that is run after the whole suite must not hide the suite's count.
         fresh = [tracked.run for tracked in evidence.runs(Check.TESTS) if not tracked.edit]
         passes = [run for run in reversed(fresh) if run.verdict == Verification.PASSED]
-        largest = max(passes, key=lambda run: run.passed or 0, default=proofs[Check.TESTS].run)
+        largest = max(passes, key=lambda run: (not is_limited(run), run.passed or 0), default=proofs[Check.TESTS].run)
         proofs[Check.TESTS] = Proof(Verification.PASSED, largest)
     edited_code = any(isinstance(item, records.Edit) and item.kind == EditKind.CODE for item in items)
     return RangeEvidence(proofs, edited_code)

@@ -18,6 +18,7 @@ from sessions_app.db.audit_history import Family, load_families
 from sessions_app.lib.file_identity import file_key
 from sessions_app.models import Event, FileChange, IdRange, Session, ToolCall, Turn, event_number_of
 from sessions_app.queries.costs import range_cost, total_cost
+from sessions_app.queries.events import text_of
 from sessions_app.queries.evidence import range_evidence
 from sessions_app.queries.files import changes, shown_path
 from sessions_app.queries.findings import problem_event_ids
@@ -194,10 +195,19 @@ def _add_turns(rows: _Rows) -> None:
             row.worked_after_reply = call_id > reply_id
         if call_id > reply_id and row.status not in ("", Status.COMPLETED):
             unfinished_call_ids.append(call_id)
+    for row in rows.items:
+        if row.status == Status.FAILED and not row.error:
+            row.error = _last_error(row.turns[-1])
     for reply in Event.objects.filter(pk__in=reply_ids.values()):
         rows.at(reply.pk).reply = reply
     for call in ToolCall.objects.filter(pk__in=unfinished_call_ids, status=CallStatus.NO_RESULT):
         rows.at(call.pk).open_call = call
+
+
+def _last_error(turn: Turn) -> str:
+    """Some logs give the reason for a failure as an event of its own, before the end of the turn."""
+    error = Event.objects.filter(pk__range=(turn.pk, turn.last_id), kind=Kind.ERROR).last()
+    return text_of(error) if error else ""
 
 
 def _add_time_and_cost(rows: _Rows) -> None:

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from sessions_app.demo.builder import Call, DshLog, bash, edit, read, write
-from sessions_app.models import Claim
+from sessions_app.models import Claim, Turn
 from sessions_app.web.session.summary import _claims_without_objection
 from tests.support.audits import EDIT, FAILING, PASSING, one_turn_log
 from tests.support.session_pages import fragment
@@ -61,7 +61,7 @@ def test_a_turn_without_a_prompt_counts_for_the_prompt_before_it(app):
     app.ingest(log.turn().step(EDIT).step(say="It has finished.").end().exchange("Thanks"))
     first, second = rows(app)
     assert first.startswith("1 Start the build It has finished.")
-    assert first.endswith("cart.py +2 −1")
+    assert first.endswith("cart.py +2 −1 2 turns")
     assert second.startswith("3 Thanks")
 
 
@@ -212,3 +212,9 @@ def test_a_cut_list_of_failing_tests_says_how_many_more_there_are(app):
     output = "".join(f"FAILED t.py::case{number}\n" for number in range(5)) + "5 failed in 1s"
     app.ingest(one_turn_log(bash("pytest -q", output, 1)))
     assert "t.py::case2 · 2 more" in words(summary(app))
+
+
+def test_a_failed_prompt_gives_an_error_that_was_logged_before_its_turn_ended(app):
+    app.ingest(DshLog().exchange("Hello").turn("Go").begin_step().end("error", error={"message": "Out of credit"}))
+    Turn.objects.update(error="")  # as a reader leaves it when the error has a line of its own
+    assert rows(app)[1].startswith("2 Go Out of credit")
