@@ -8,6 +8,7 @@ from sessions_app.analysis.audit.rules import RuleType
 from sessions_app.db.rules import all_rules
 from sessions_app.formatting import numbers
 from sessions_app.formatting.calls import rule_text
+from sessions_app.formatting.turn_errors import failure_reason
 from sessions_app.models import Claim, Finding, Run
 from sessions_app.queries.events import text_of
 
@@ -65,7 +66,7 @@ def finding_title(finding: Finding) -> str:
     if finding.kind in (FindingKind.RISK, FindingKind.OPEN_FAILURE, FindingKind.FIXED_FAILURE):
         return _rule_title(finding)
     if finding.kind == FindingKind.ERROR:
-        return text_of(finding.event)
+        return failure_reason(text_of(finding.event))
     return _("Unsupported claim") if finding.claim else _("Waiting for approval")
 
 

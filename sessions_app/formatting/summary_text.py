@@ -14,6 +14,7 @@ from sessions_app.formatting.markup import first_line
 from sessions_app.formatting.money import cost_text
 from sessions_app.formatting.prompt_words import opening_words, proof_text, result_text
 from sessions_app.formatting.shortening import short_command
+from sessions_app.formatting.turn_errors import failure_reason
 from sessions_app.lib.paths import base_name
 from sessions_app.models import Finding, Session
 from sessions_app.queries.events import text_of
@@ -70,7 +71,7 @@ def file_text(file: ChangedFile | FileTotal, path: str = "") -> str:
 def answer_text(row: PromptRow) -> str:
     """Return the start of a prompt's answer, or the error that came in its place."""
     if row.error or not row.reply:
-        return first_line(row.error)
+        return first_line(failure_reason(row.error))
     words = opening_words(text_of(row.reply))
     return f"{_('Last said:')} {words}" if row.worked_after_reply else words
 

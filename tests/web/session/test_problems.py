@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from sessions_app import models
 from sessions_app.demo.builder import DshLog, bash, read
 from tests.support.audits import EDIT, FAILING, PASSING, one_turn_log, risks
@@ -48,3 +50,14 @@ def test_an_interrupted_change_of_rules_is_finished_by_the_next_import(app):
     models.Session.objects.update(rules_changed=True)
     app.ingest()
     assert (risks(app), app.ids(has="risks")) == (["helm"], ["s1"])
+
+
+@pytest.mark.parametrize("view", ["", "story/", "audit/"])
+def test_a_page_puts_the_reasons_of_failed_turns_into_words(app, view):
+    log = DshLog()
+    for prompt in ("Go", "Again"):
+        log.turn(prompt).begin_step().end("error", error={"message": "RATE_LIMIT"})
+    app.ingest(log)
+    page = app.page(f"/s/s1/{view}")
+    assert "rate limit was reached" in page
+    assert "RATE_LIMIT" not in page
