@@ -8,19 +8,22 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Levenshtein
+
+from dshviz.workspace.documents.similar_text import MIN_SHARE_KEPT, WORD, find_similar
 
 CONTEXT_LENGTH = 32
-# Text is compared by words, because the letters of unrelated English match by accident. A CJK character is a word.
-WORD = re.compile(r"[0-9A-Za-z\u00c0-\u052f]+|.", re.DOTALL)
+WORD_OR_SPACE = re.compile(rf"{WORD.pattern}|\s")
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # A shorter text, such as a blank line or one word, can be the same in two places by accident.
 MIN_DISTINCT_LENGTH = 8
-MIN_SHARE_OF_WORDS_KEPT = 0.5
 MIN_CONTEXT_SCORE = 70
-MIN_MOVED_SCORE = 80
+MIN_CANDIDATE_SCORE = 70
+MIN_EDITED_SCORE = 80
+MAX_REPLACEMENT_GROWTH = 4
 # These limits keep a rewrite of a very long document quick.
 MAX_WORD_COMPARISONS = 2_000_000_000
+MAX_DIFFERENCES = 5_000
 MAX_FUZZY_QUOTE_LENGTH = 2_000
 MAX_FUZZY_COMPARISONS = 50_000_000
 MAX_OCCURRENCES = 5_000
@@ -55,6 +58,12 @@ class Match(NamedTuple):
     def new_end(self) -> int:
         return self.new_start + self.length
 
+    def within(self, start: int, end: int) -> "Match":
+        skipped = max(start - self.old_start, 0)
+        return Match(
+            self.old_start + skipped, self.new_start + skipped, min(self.old_end, end) - self.old_start - skipped
+        )
+
 
 class TextEdit:
     """The difference between two versions of a text."""
@@ -67,23 +76,23 @@ class TextEdit:
     def follow(self, start: int, end: int) -> Range | None:
         """Return where a range of the old text is in the new text, or None if its text is gone."""
         passage = Passage.at(self.old, start, end)
-        new_start, new_end = self._new_start(start), self._new_end(end)
-        in_place = Passage.at(self.new, new_start, max(new_start, new_end))
+        new_start = self._new_start(start)
+        mapped = new_start, max(new_start, self._new_end(end))
+        in_place = Passage.at(self.new, *mapped)
         if in_place == passage:
-            return new_start, new_end
-        is_unchanged = in_place.quote == passage.quote
-        is_edited = _is_edited_form(passage.quote, in_place.quote)
-        # The same words may have stayed by accident, while the passage moved away with its surroundings.
-        moved = self._find_exact(passage, _context_score(passage, in_place) if is_unchanged else -1)
-        if moved and (not is_edited or self._is_better(passage, moved, in_place)):
-            return moved
-        if is_edited:
-            return _without_outer_space(self.new, new_start, new_end) if not is_unchanged else (new_start, new_end)
-        return self._find_similar(passage.quote)
+            return mapped
+        if in_place.quote == passage.quote:
+            # The same words may have stayed by accident, while the passage moved away with its surroundings.
+            return self._find_exact(passage, self._context_score(passage, mapped)) or mapped
+        edited = self._find_edited(start, end, mapped)
+        moved = self._find_exact(passage)
+        if moved and edited and self.old.count(passage.quote) != self.new.count(passage.quote):
+            return max(moved, edited, key=lambda found: self._context_score(passage, found))
+        return moved or edited or self._find_moved_and_edited(passage.quote)
 
     def find_added(self, passage: Passage) -> Range | None:
         """Return where the edit has brought in a passage that the old text did not have in its place."""
-        return self._find_exact(passage, -1)
+        return self._find_exact(passage)
 
     def _new_start(self, offset: int) -> int:
         """Map the start of a range. Text that was inserted just before the range stays outside it."""
@@ -95,18 +104,46 @@ class TextEdit:
         match = self.matches[bisect_right(self.matches, offset - 1, key=lambda match: match.old_end)]
         return max(match.new_start + offset - match.old_start, match.new_start)
 
-    def _is_better(self, passage: Passage, moved: Range, in_place: Passage) -> bool:
-        """Return whether an exact copy elsewhere is the passage, and not the similar text in its old place."""
-        is_only_copy = self.old.count(passage.quote) == self.new.count(passage.quote)
-        return is_only_copy or _context_score(passage, Passage.at(self.new, *moved)) >= _context_score(
-            passage, in_place
-        )
+    def _context_score(self, passage: Passage, found: Range) -> float:
+        """Return from 0 to 100 how alike the surroundings are. One side that is the same counts for much."""
+        other = Passage.at(self.new, *found)
+        worse, better = sorted((fuzz.ratio(passage.before, other.before), fuzz.ratio(passage.after, other.after)))
+        return 0.7 * better + 0.3 * worse
 
-    def _find_exact(self, passage: Passage, score_to_beat: float) -> Range | None:
+    def _find_edited(self, start: int, end: int, mapped: Range) -> Range | None:
+        """Return where a range is that was edited in its place. `mapped` is right only if its ends were not."""
+        quote = self.old[start:end]
+        if len(quote) > MAX_FUZZY_QUOTE_LENGTH:
+            kept = sum(match.length for match in self._distinct(start, end))
+            return mapped if kept >= MIN_SHARE_KEPT * len(quote) else None
+        # The search stops at the unchanged text on either side, which may be similar but is another passage.
+        before = self._distinct(0, start)[-1:]
+        after = self._distinct(end, len(self.old))[:1]
+        low = max([0, mapped[0] - 2 * len(quote), *(match.new_end for match in before)])
+        high = min([len(self.new), mapped[1] + 2 * len(quote), *(match.new_start for match in after)])
+        found = find_similar(quote, self.new, low, high) if high - low <= 10 * MAX_FUZZY_QUOTE_LENGTH else None
+        if found is None:
+            is_respelled = fuzz.ratio(quote, self.new[slice(*mapped)]) >= MIN_EDITED_SCORE
+            return mapped if is_respelled else None
+        # Words that replaced the quote's first or last ones belong to it, if they are on the same line.
+        head = self.new[mapped[0] : found.start].lstrip()
+        tail = self.new[found.end : mapped[1]].rstrip()
+        has_head = len(head) <= MAX_REPLACEMENT_GROWTH * found.lost_head and "\n" not in head
+        has_tail = len(tail) <= MAX_REPLACEMENT_GROWTH * found.lost_tail and "\n" not in tail
+        return found.start - (len(head) if has_head else 0), found.end + (len(tail) if has_tail else 0)
+
+    def _distinct(self, start: int, end: int) -> list[Match]:
+        """Return the matches within a range of the old text, cut to that range, that are no accident."""
+        first = bisect_right(self.matches, start, key=lambda match: match.old_end)
+        last = bisect_right(self.matches, end, key=lambda match: match.old_start)
+        cut = [match.within(start, end) for match in self.matches[first:last] if match.length >= MIN_DISTINCT_LENGTH]
+        return [match for match in cut if match.length >= MIN_DISTINCT_LENGTH]
+
+    def _find_exact(self, passage: Passage, score_to_beat: float = -1) -> Range | None:
         """Return the copy of the quote with the most similar surroundings, among those that the edit made."""
         length = len(passage.quote)
         scores = {
-            start: _context_score(passage, Passage.at(self.new, start, start + length))
+            start: self._context_score(passage, (start, start + length))
             for start in islice(_occurrences(self.new, passage.quote), MAX_OCCURRENCES)
             if not self._was_there_before(passage, start)
         }
@@ -123,26 +160,27 @@ class TextEdit:
         if end > match.new_end:
             return False
         shift = match.old_start - match.new_start
-        has_got_its_surroundings = (
-            Passage.at(self.old, start + shift, end + shift) != passage == Passage.at(self.new, start, end)
+        # A passage that comes back beside its copy can be matched with that copy, but brings its surroundings.
+        return (
+            Passage.at(self.new, start, end) != passage or Passage.at(self.old, start + shift, end + shift) == passage
         )
-        return not has_got_its_surroundings
 
-    def _find_similar(self, quote: str) -> Range | None:
-        """Return where a quote is that was both moved and changed a little."""
+    def _find_moved_and_edited(self, quote: str) -> Range | None:
         if not 2 * MIN_DISTINCT_LENGTH <= len(quote) <= MAX_FUZZY_QUOTE_LENGTH:
             return None
         if len(quote) * sum(end - start for start, end in self._changed_ranges) > MAX_FUZZY_COMPARISONS:
             return None
-        best, best_score = None, 0.0
+        scores = {}
         for start, end in self._changed_ranges:
-            found = fuzz.partial_ratio_alignment(quote, self.new[start:end], score_cutoff=MIN_MOVED_SCORE)
-            if found and found.score > best_score:
-                candidate = _without_outer_space(self.new, start + found.dest_start, start + found.dest_end)
-                text = self.new[slice(*candidate)]
-                if text not in self.old and fuzz.ratio(quote, text) >= MIN_MOVED_SCORE:
-                    best, best_score = candidate, found.score
-        return best
+            near = fuzz.partial_ratio_alignment(quote, self.new[start:end], score_cutoff=MIN_CANDIDATE_SCORE)
+            if not near:
+                continue
+            low, high = max(start, start + near.dest_start - len(quote)), min(end, start + near.dest_end + len(quote))
+            found = find_similar(quote, self.new, low, high)
+            if found and self.new[found.start : found.end] not in self.old:
+                scores[found.start, found.end] = fuzz.ratio(quote, self.new[found.start : found.end])
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best and scores[best] >= MIN_EDITED_SCORE else None
 
     @cached_property
     def _changed_ranges(self) -> list[Range]:
@@ -160,14 +198,15 @@ def _matches(old: str, new: str) -> list[Match]:
     matches = [Match(0, 0, 0)]
     for match in [*distinct, Match(len(old), len(new), 0)]:
         old_start, new_start = matches[-1].old_end, matches[-1].new_end
-        old_words = WORD.findall(old, old_start, match.old_start)
-        new_words = WORD.findall(new, new_start, match.new_start)
+        old_words = WORD_OR_SPACE.findall(old, old_start, match.old_start)
+        new_words = WORD_OR_SPACE.findall(new, new_start, match.new_start)
         matches += [*_match_pieces(old_words, new_words, old_start, new_start), match]
     return matches
 
 
 def _match_pieces(old: list[str], new: list[str], old_start: int, new_start: int) -> list[Match]:
-    if len(old) * len(new) > MAX_WORD_COMPARISONS and Levenshtein.distance(old, new, score_cutoff=5000) > 5000:
+    is_long = len(old) * len(new) > MAX_WORD_COMPARISONS
+    if is_long and Levenshtein.distance(old, new, score_cutoff=MAX_DIFFERENCES) > MAX_DIFFERENCES:
         return []
     old_offsets = list(accumulate(map(len, old), initial=old_start))
     new_offsets = list(accumulate(map(len, new), initial=new_start))
@@ -178,35 +217,8 @@ def _match_pieces(old: list[str], new: list[str], old_start: int, new_start: int
     ]
 
 
-def _is_edited_form(quote: str, text: str) -> bool:
-    """Return whether `text` has kept enough of the quote's words. Insertions may have made it much longer."""
-    quote_words, words = _words(quote), _words(text)
-    if not quote_words:
-        return quote == text
-    kept = LCSseq.similarity(quote_words, words)
-    # A long text has some of any quote's words by accident, so it must have nearly all of them.
-    share = MIN_SHARE_OF_WORDS_KEPT if len(words) <= 3 * len(quote_words) else 0.9
-    is_respelled = len(quote_words) <= 2 and fuzz.ratio(quote, text) >= MIN_MOVED_SCORE
-    return kept >= share * len(quote_words) or is_respelled
-
-
-def _words(text: str) -> list[str]:
-    return [word for word in WORD.findall(text.casefold()) if word.isalnum()]
-
-
-def _context_score(passage: Passage, other: Passage) -> float:
-    """Return from 0 to 100 how alike the surroundings are. One side that is the same counts for much."""
-    worse, better = sorted((fuzz.ratio(passage.before, other.before), fuzz.ratio(passage.after, other.after)))
-    return 0.7 * better + 0.3 * worse
-
-
 def _occurrences(text: str, quote: str) -> Iterator[int]:
     start = text.find(quote)
     while start >= 0:
         yield start
         start = text.find(quote, start + 1)
-
-
-def _without_outer_space(text: str, start: int, end: int) -> Range:
-    part = text[start:end]
-    return end - len(part.lstrip()), start + len(part.rstrip())
