@@ -121,6 +121,8 @@ class TextEdit:
         after = self._distinct(end, len(self.old))[:1]
         low = max([0, mapped[0] - 2 * len(quote), *(match.new_end for match in before)])
         high = min([len(self.new), mapped[1] + 2 * len(quote), *(match.new_start for match in after)])
+        if self.new.startswith(quote[-1], high) and not quote[-1].isalnum():
+            high += 1  # the quote's full stop can have been matched with that of a sentence that was deleted
         found = find_similar(quote, self.new, low, high) if high - low <= 10 * MAX_FUZZY_QUOTE_LENGTH else None
         if found is None:
             is_respelled = fuzz.ratio(quote, self.new[slice(*mapped)]) >= MIN_EDITED_SCORE
