@@ -1,6 +1,7 @@
 // What the page knows of its document: the text in the file, and the user's unsaved draft.
 import { $ } from "../dom.js";
 import { request } from "../requests.js";
+import { taskQueue } from "./task_queue.js";
 
 const STORE_DELAY_MS = 300;
 // The server explains these in its answer.
@@ -19,8 +20,8 @@ export let draft = null;
 export const fileEvents = new EventTarget();
 
 const storageKey = `dshviz-draft:${pane.dataset.path}`;
+const inTurn = taskQueue();
 let storeTimer;
-let lastRequest = Promise.resolve();
 
 export const currentText = () => (draft ?? saved).text;
 export const hasConflict = () => draft !== null && draft.baseHash !== saved.hash;
@@ -32,13 +33,6 @@ export async function askServer(url, body) {
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) return answer;
   throw new Error(answer?.error ?? pane.dataset.offline);
-}
-
-/** Run tasks one after another, so that an old answer never replaces a newer one. */
-function inTurn(task) {
-  const result = lastRequest.then(task);
-  lastRequest = result.catch(() => {});
-  return result;
 }
 
 /** Keep the draft in the browser. Return false if there is no room for it. */

@@ -8,12 +8,14 @@ import { followOffset, offsetsOf, pointCount } from "./offsets.js";
 import { outline } from "./outline.js";
 import { preview } from "./preview.js";
 import { saveDraft, showError, showSaveState } from "./save_controls.js";
+import { taskQueue } from "./task_queue.js";
 
 export { saveDraft };
 
 const POLL_MS = 700;
 const HIDDEN_TAB_POLL_MS = 5000;
 const HEADING_DISTANCE = 16;
+const SAME_PLACE_PX = 4;
 
 export const scroller = $("#document-scroller");
 const views = { preview, outline, edit: null };
@@ -21,6 +23,7 @@ let mode = "preview";
 // The outline leads back to the preview or the editor, at the place where the user left it.
 let textMode = "preview";
 let placeBeforeOutline = null;
+let lastPlace = null;
 // What the preview and the outline show. The anchors are placed in this text, which may be a draft.
 let rendered = { text: saved.text, sections: firstOutline, anchors: saved.anchors };
 let currentAnchorId = null;
@@ -28,7 +31,7 @@ let shownRange = null;
 let shownDraft = null;
 let hasSelection = false;
 let isPointerDown = false;
-let lastUpdate = Promise.resolve();
+const inTurn = taskQueue();
 
 const announce = (name, detail = null) => document.dispatchEvent(new CustomEvent(`workspace:${name}`, { detail }));
 const shownText = () => (mode === "edit" ? views.edit.text() : rendered.text);
@@ -36,8 +39,7 @@ const shownAnchors = () => (mode === "edit" ? views.edit.markedAnchors() : rende
 
 /** Change what the pane shows, after the changes that are under way. */
 function update(change) {
-  lastUpdate = lastUpdate.then(change).catch((error) => showError(error.message));
-  return lastUpdate;
+  return inTurn(change).catch((error) => showError(error.message));
 }
 
 /** Return the first offset in view with its distance from the top, or null at the start of the document. */
@@ -45,8 +47,11 @@ function readingPlace() {
   if (mode === "outline") return placeBeforeOutline;
   if (scroller.scrollTop === 0) return null;
   const { top } = scroller.getBoundingClientRect();
-  const offset = views[mode].offsetAt(top);
-  return { text: shownText(), offset, distance: views[mode].topOf(offset) - top };
+  const placeAt = (offset) => ({ text: shownText(), offset, distance: views[mode].topOf(offset) - top });
+  // A new place is rounded to the start of a line. So the last one stays until the user scrolls, or it would drift.
+  const last = lastPlace && placeAt(offsetOfPlace(lastPlace));
+  if (last && Math.abs(last.distance - lastPlace.distance) < SAME_PLACE_PX) return last;
+  return placeAt(views[mode].offsetAt(top));
 }
 
 /** Return where a reading place is now. The text may have changed since it was taken. */
@@ -57,6 +62,7 @@ function offsetOfPlace(place) {
 }
 
 function goToPlace(place) {
+  lastPlace = place;
   if (place) views[mode].scrollTo(offsetOfPlace(place), place.distance);
   else scroller.scrollTop = 0;
 }
@@ -178,7 +184,7 @@ export function showRange(start, end) {
 /** Fetch the text and the anchors now. This resolves when the pane shows them. */
 export async function reloadDocument() {
   await checkFile();
-  await lastUpdate;
+  await inTurn(() => {});
 }
 
 /** Return, for each anchor that is in the text, its offset and how far from the top of the window it is. */

@@ -1,7 +1,8 @@
 // Places in a text. The server counts code points, and JavaScript counts UTF-16 units, of which an emoji has two.
 
 const SURROGATE_PAIR = /[\uD800-\uDBFF][\uDC00-\uDFFF]/g;
-const SNIPPET_LENGTH = 48;
+// A long snippet is seldom repeated, and a short one is seldom edited.
+const SNIPPET_LENGTHS = [512, 48];
 
 /** Return the first number below `count` that passes the test, or `count`. All numbers after it must pass too. */
 export function firstPassing(count, test) {
@@ -42,8 +43,11 @@ export function followOffset(oldText, newText, offset) {
   const { from, to, insert } = changeBetween(oldText, newText);
   if (offset >= to) return offset + newText.length - oldText.length;
   if (offset <= from) return offset;
-  const snippet = oldText.slice(offset, offset + SNIPPET_LENGTH);
-  const found = [newText.indexOf(snippet, offset), newText.lastIndexOf(snippet, offset)].filter((at) => at >= 0);
-  found.sort((first, second) => Math.abs(first - offset) - Math.abs(second - offset));
-  return found[0] ?? Math.min(offset, from + insert.length);
+  for (const length of SNIPPET_LENGTHS) {
+    const snippet = oldText.slice(offset, offset + length);
+    const found = [newText.indexOf(snippet, offset), newText.lastIndexOf(snippet, offset)].filter((at) => at >= 0);
+    found.sort((first, second) => Math.abs(first - offset) - Math.abs(second - offset));
+    if (found.length) return found[0];
+  }
+  return Math.min(offset, from + insert.length);
 }

@@ -117,6 +117,13 @@ function topOf(offset) {
   return (rects.at(-1) ?? shown.getBoundingClientRect()).top;
 }
 
+/** Return the offset of the first text that is shown below a height in the window. */
+function offsetAt(top) {
+  const offset = firstPassing(pieces.length ? endOf(pieces.at(-1)) : 0, (offset) => topOf(offset) >= top);
+  const piece = pieces[firstPiece((piece) => endOf(piece) > offset)];
+  return piece ? Math.max(offset, startOf(piece)) : offset;
+}
+
 element.addEventListener("pointermove", (event) => {
   element.classList.toggle("over-anchor", anchorAt(event) !== undefined);
 });
@@ -129,7 +136,7 @@ export const preview = {
   highlight,
   anchorAt,
   topOf,
-  offsetAt: (top) => firstPassing(pieces.length ? endOf(pieces.at(-1)) : 0, (offset) => topOf(offset) >= top),
+  offsetAt,
   scrollTo: (offset, distance) => {
     const scroller = element.parentElement;
     scroller.scrollTop += topOf(offset) - scroller.getBoundingClientRect().top - distance;

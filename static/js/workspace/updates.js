@@ -1,6 +1,7 @@
 // Keeps a workspace page up to date. Everything is read from the server, so a reload or a second tab loses nothing.
 import { $, $$, announceNewContent, currentUrl, morph, on, setUrl } from "../dom.js";
 import { fetchFragment, fetchJson } from "../requests.js";
+import { taskQueue } from "./task_queue.js";
 
 const BUSY_POLL_MS = 80;
 const IDLE_POLL_MS = 700;
@@ -12,14 +13,8 @@ const state = $("#workspace-state");
 let shownChangeCount = state.dataset.changeCount;
 // A part is updated only if the server's HTML for it has changed, so that selections and choices in it stay.
 const lastHtml = new Map();
-let latestUpdate = Promise.resolve();
+const inTurn = taskQueue();
 let pollTimer;
-
-/** Run updates one after another, so that an older answer never replaces a newer one. */
-function inTurn(update) {
-  latestUpdate = latestUpdate.catch(() => {}).then(update);
-  return latestUpdate;
-}
 
 function rememberHtml(root) {
   for (const part of $$("[data-refresh]", root)) lastHtml.set(part.id, part.outerHTML);

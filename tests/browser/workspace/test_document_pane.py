@@ -155,10 +155,12 @@ def test_the_place_is_kept_between_outline_preview_and_editor(write_document, sh
     page = show_document(write_document(LONG))
     switch_to(page, "outline")
     page.get_by_role("button", name="Part 50 lines 201–204").click()
-    for mode in ("preview", "edit", "outline", "preview"):
+    page.wait_for_selector("[data-mode=preview][aria-current]")
+    top = top_of(in_pane(page, "Part 50"))
+    for mode in ("edit", "outline", "preview", "edit", "preview"):
         switch_to(page, mode)
         expect(in_pane(page, "Part 50")).to_be_in_viewport()
-    assert top_of(in_pane(page, "Part 50")) < 150
+    assert top_of(in_pane(page, "Part 50")) == pytest.approx(top, abs=10)
 
 
 def test_a_deleted_file_says_so_and_can_be_written_back(write_document, show_document):
