@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from sessions_app.transcript import Operation
 
@@ -30,7 +30,9 @@ def change_from_texts(path: str, old: str, new: str) -> Change:
     after = _split_lines(new)
     if before == after:
         return Change(path, "")
-    if len(before) * len(after) > MAX_LINE_PAIRS:
+    # The lines that are the same at the start and at the end cost nothing.
+    same_ends = min(Prefix.similarity(before, after) + Postfix.similarity(before, after), len(before), len(after))
+    if (len(before) - same_ends) * (len(after) - same_ends) > MAX_LINE_PAIRS:
         return Change(path, "\n".join(["@@", *_with_prefix("-", before), *_with_prefix("+", after)]))
     diff: list[str] = []
     added: list[str] = []  # held back, so that they follow the lines that they replace

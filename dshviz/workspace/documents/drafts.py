@@ -1,7 +1,6 @@
-"""Compare an unsaved draft with a file that has changed meanwhile, and combine the two."""
+"""Combine an unsaved draft with a file that has changed meanwhile."""
 
-from difflib import unified_diff
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -11,11 +10,6 @@ class LineChange(NamedTuple):
     start: int
     end: int
     new_lines: tuple[str, ...]
-
-
-def diff(old: str, new: str) -> str:
-    """Return a unified diff without file names."""
-    return "\n".join(islice(unified_diff(old.split("\n"), new.split("\n"), n=2, lineterm=""), 2, None))
 
 
 def merge(base: str, draft: str, disk: str) -> str | None:

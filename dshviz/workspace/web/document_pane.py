@@ -15,6 +15,7 @@ from dshviz.workspace.documents import drafts, files, markdown, store
 from dshviz.workspace.documents.outline import sections_of
 from dshviz.workspace.documents.preview import preview_html
 from dshviz.workspace.documents.text_edit import TextEdit
+from dshviz.workspace.documents.versions import diff_between
 from dshviz.workspace.errors import NotFoundError, WorkspaceError
 from dshviz.workspace.models import Anchor, Document
 from dshviz.workspace.runs.edits import save_as_user
@@ -93,7 +94,7 @@ def compare(request: HttpRequest, document_id: int) -> HttpResponse:
     if not {"draft", "base"} <= set(request.FILES):
         raise WorkspaceError(_("That request cannot be answered"))
     draft, base = (_sent_text(request.FILES[name]) for name in ("draft", "base"))
-    diff = str(diff_html(drafts.diff(document.text, draft)))
+    diff = str(diff_html(diff_between(document.text, draft)))
     return _json_response({"hash": document.hash, "diff": diff, "merged": drafts.merge(base, draft, document.text)})
 
 
