@@ -11,7 +11,19 @@ from ninja.openapi.docs import DocsBase
 from ninja.openapi.schema import OpenAPISchema
 
 from dshviz import __version__
-from sessions_app.api import analysis, audit, conversation, events, exports, failures, files, git, library, session
+from sessions_app.api import (
+    analysis,
+    audit,
+    compare,
+    conversation,
+    events,
+    exports,
+    failures,
+    files,
+    git,
+    library,
+    session,
+)
 from sessions_app.api.common import json_response
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 
@@ -46,6 +58,7 @@ class Api(NinjaAPI):
 api = Api(title="dshviz", version=__version__, description=DESCRIPTION, urls_namespace="api", docs=Docs())
 api.add_router("", library.router)
 api.add_router("", failures.router)
+api.add_router("", compare.router)
 api.add_router("", git.router)
 api.add_router("/sessions", git.session_router)
 api.add_router("/sessions", analysis.router)

@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from sessions_app.lib.file_identity import absolute, file_key, is_windows
 from sessions_app.lib.paths import relative_to
 from sessions_app.models import FileChange, Session, ToolCall, event_number_of
-from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
+from sessions_app.queries.paging import Page, page_by_position
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.terms import contains_q
 from sessions_app.transcript import CallStatus, Operation, Relation, ToolKind
@@ -119,11 +119,7 @@ def find_file(session: Session, files: list[ChangedFile], path: str) -> ChangedF
 
 
 def list_files(session: Session, cursor: str | None, limit: int) -> Page[ChangedFile]:
-    """Return a page of the changed files. The cursor holds a position in that list."""
-    start = max(decode_cursor(cursor, int)[0], 0) if cursor else 0
-    end = start + limit
-    files = changed_files(SessionRange(session))
-    return Page(files[start:end], encode_cursor(end) if len(files) > end else None)
+    return page_by_position(changed_files(SessionRange(session)), cursor, limit)
 
 
 def unsuccessful_edits(scope: SessionRange) -> QuerySet[ToolCall]:

@@ -2,6 +2,7 @@
 
 import base64
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -50,6 +51,13 @@ def load_page(rows: QuerySet[DerivedRow], cursor: str | None, limit: int) -> Pag
         rows = rows.filter(pk__range=(last_id + 1, end_of_session(last_id)))
     items = list(rows.order_by("pk")[: limit + 1])
     return Page(items[:limit], encode_cursor(items[limit - 1].pk) if len(items) > limit else None)
+
+
+def page_by_position(items: Sequence[T], cursor: str | None, limit: int) -> Page[T]:
+    """Return a page of a list that is already in memory. The cursor holds a position in that list."""
+    start = max(decode_cursor(cursor, int)[0], 0) if cursor else 0
+    end = start + limit
+    return Page(list(items[start:end]), encode_cursor(end) if len(items) > end else None)
 
 
 class EventCursor(NamedTuple):

@@ -65,7 +65,8 @@ def find_session(key: str, source: str | None = None) -> Session:
     if key and not matches:
         matches = list(sessions.filter(key__gt=key, key__lt=key + HIGHEST_CHARACTER)[:MAX_AMBIGUOUS_MATCHES])
     if not matches:
-        raise NoSuchSessionError(f"No session has the id {key}")
+        advice = "" if Session.objects.exists() else ". No sessions yet. Import them with: dshviz ingest"
+        raise NoSuchSessionError(f"No session has the id {key}{advice}")
     if len(matches) > 1:
         raise AmbiguousSessionError(key, matches)
     return matches[0]

@@ -12,7 +12,11 @@ def without_extra_fields(schema):
     return schema
 
 
-REQUIRED_PARAMS = {"/api/search": {"q": "heron"}, "/api/blame": {"path": "cart.py"}}
+REQUIRED_PARAMS = {
+    "/api/search": {"q": "heron"},
+    "/api/blame": {"path": "cart.py"},
+    "/api/compare": {"a": "s1", "b": "s1"},
+}
 
 
 def test_every_json_route_answers_as_its_schema_says(library):

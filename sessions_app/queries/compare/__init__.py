@@ -1,0 +1,1 @@
+"""Two runs side by side: their figures, their actions and their changes to files."""
