@@ -30,6 +30,12 @@ def event_url(session: Session, number: int, /, **params: object) -> str:
     return session_url(session, "story", e=current_name(number), **params) if number else session_url(session)
 
 
+def compare_url(a: Session, b: Session) -> str:
+    """Return the address of the page that compares two sessions. It names the agents only if the ids are equal."""
+    sources = {"a_source": a.source, "b_source": b.source} if a.key == b.key else {}
+    return with_query("/compare/", a=a.key, b=b.key, **sources)
+
+
 def permanent_url(session: Session, number: int, view: str = "story", /, **params: object) -> str:
     """Return an address of the event that stays valid when a reader changes. It reads the store."""
     name = permanent_name(session, number)

@@ -3,6 +3,7 @@
 from django.urls import path, re_path
 
 from sessions_app.formatting.links import SESSION_PATH_PREFIX
+from sessions_app.web.compare import views as compare
 from sessions_app.web.failures.views import failures_page
 from sessions_app.web.prompts.views import prompts_page
 from sessions_app.web.pulse.views import pulse
@@ -25,6 +26,9 @@ urlpatterns = [
     path("prompts/", prompts_page, name="prompts"),
     path("failures/", failures_page, name="failures"),
     path("usage/", usage_page, name="usage"),
+    path("compare/", compare.compare_page, name="compare"),
+    path("compare/actions", compare.folded_actions, name="compare-actions"),
+    path("compare/file", compare.file_lines, name="compare-file"),
     path("sources/", sources_page, name="sources"),
     path("sources/rescan", rescan, name="rescan"),
     path("sources/folders/remove", remove_folder, name="remove-folder"),

@@ -48,6 +48,11 @@ for (const type of ["input", "compositionend"]) {
 
 // The URL holds the page's whole state, so Back and Forward only need to load it.
 addEventListener("popstate", () => location.replace(currentUrl()));
+// A link to a place on the same page would cause a popstate too, and so a reload.
+on("click", "a[href^='#']", (link, event) => {
+  event.preventDefault();
+  document.getElementById(link.hash.slice(1))?.scrollIntoView();
+});
 
 // A click outside a menu, or on one of its buttons, closes the menu.
 on("click", "body", (body, event) => {

@@ -10,10 +10,11 @@ from sessions_app.formatting import times
 from sessions_app.formatting.audit import verification_labels
 from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
+from sessions_app.queries.errors import AmbiguousSessionError, NoSuchSessionError
 from sessions_app.queries.library import distinct_values
 from sessions_app.queries.projects import project_names
 from sessions_app.queries.session_list import load_session_list
-from sessions_app.queries.sessions import SessionFilter
+from sessions_app.queries.sessions import SessionFilter, find_session
 from sessions_app.web.common import handle_errors, int_param, render_page
 from sessions_app.web.filters import checked_time_range, filter_choices
 from sessions_app.web.session_list import orders
@@ -45,6 +46,7 @@ def session_list_page(request: HttpRequest) -> HttpResponse:
         "sort": sort,
         "orders": orders,
         "grouping": grouping,
+        "picked": _picked_session(request),
         "set_filters": [name for name in ALL_FILTERS if request.GET.get(name)],
         "evidence_options": _evidence_options(),
         "machine_options": _machine_options(),
@@ -67,6 +69,15 @@ def _session_filter(request: HttpRequest) -> SessionFilter:
         started_before=end,
         children=True if params.get("q") else None,  # a filter by words finds subagents too
     )
+
+
+def _picked_session(request: HttpRequest) -> Session | None:
+    """Return the session that waits for another to be compared with. An id that names no one session is ignored."""
+    key = request.GET.get("compare")
+    try:
+        return find_session(key, request.GET.get("compare_source")) if key else None
+    except (NoSuchSessionError, AmbiguousSessionError):
+        return None
 
 
 def _grouping(wanted: str | None, sort: str) -> str:
