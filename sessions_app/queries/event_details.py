@@ -19,6 +19,7 @@ from sessions_app.models import (
 from sessions_app.queries.costs import usage_cost
 from sessions_app.queries.inspection import Inspection
 from sessions_app.queries.raw import RawLine
+from sessions_app.queries.recurring_failures import SeenElsewhere, seen_elsewhere
 from sessions_app.queries.story import StoryRow
 from sessions_app.transcript import Kind
 
@@ -48,6 +49,7 @@ class EventSurroundings:
     cost: Cost  # of that usage
     subagents: list[Session]
     related: list[StoryRow]  # the other events of its step or turn
+    seen_elsewhere: SeenElsewhere | None  # the same failure in other sessions
 
 
 def load_body(inspection: Inspection) -> EventBody:
@@ -74,6 +76,7 @@ def load_surroundings(inspection: Inspection, *, with_related: bool) -> EventSur
         cost=usage_cost(inspection.session, Usage.objects.filter(pk=usage.pk)) if usage else Cost(),
         subagents=inspection.subagents,
         related=inspection.related if with_related else [],
+        seen_elsewhere=seen_elsewhere(inspection.call) if inspection.call else None,
     )
 
 

@@ -46,3 +46,20 @@ def test_an_empty_store_is_explained(app):
 def test_filters_that_match_nothing_can_be_cleared(app):
     app.ingest(*sessions_with(no_pnpm(), no_pnpm()))
     assert "Clear the filters" in app.page("/failures/", project="blog")
+
+
+def inspector_of_first_call(app, key):
+    event = app.items(f"/api/sessions/{key}/tools")[0]["event"]
+    return app.page(f"/s/{key}/inspector", e=f"n{event}")
+
+
+def test_a_failed_call_leads_to_the_fix_from_another_session(app):
+    app.ingest(*sessions_with(no_pnpm(), no_pnpm(), [no_pnpm(), bash("npm install")]))
+    inspector = inspector_of_first_call(app, "s1")
+    assert "Seen in 2 other sessions" in inspector
+    assert "<code>npm install</code>" in inspector
+
+
+def test_a_failure_in_one_session_is_not_seen_elsewhere(app):
+    app.ingest(*sessions_with([no_pnpm(), no_pnpm()]))
+    assert "Seen in" not in inspector_of_first_call(app, "s1")
