@@ -1,9 +1,17 @@
 """A few made-up sessions that together give every view something to show."""
 
 from sessions_app.demo.builder import DshLog
-from sessions_app.demo.stories import double_receipts, inventory, release, slow_export, time_zones, type_hints
+from sessions_app.demo.stories import (
+    double_receipts,
+    inventory,
+    release,
+    same_failures,
+    slow_export,
+    time_zones,
+    type_hints,
+)
 
-STORIES = (double_receipts, inventory, type_hints, release, time_zones, slow_export)
+STORIES = (double_receipts, inventory, type_hints, release, time_zones, slow_export, same_failures)
 
 
 def demo_logs(now: int) -> list[DshLog]:
