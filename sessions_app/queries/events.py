@@ -24,6 +24,10 @@ def texts_by_id(event_ids: Iterable[int | None]) -> dict[int | None, str]:
     return {pk: unpack_text(body) for pk, body in bodies}
 
 
+def calls_by_id(call_ids: Iterable[int]) -> dict[int, ToolCall]:
+    return ToolCall.objects.in_bulk(set(call_ids))
+
+
 def find_event(session: Session, number: int) -> Event | None:
     """Return the session's event with this number, counted from 1."""
     if not 0 < number <= session.event_count:

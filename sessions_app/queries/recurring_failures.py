@@ -8,11 +8,15 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from sessions_app.analysis.failures.fixes import FixKind
+from sessions_app.analysis.failures.grouping import failures_like
+from sessions_app.analysis.failures.signatures import signature_of
 from sessions_app.models import Failure, Session, ToolCall, event_number_of, session_id_of
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.sessions import SessionFilter
+from sessions_app.queries.terms import MAX_QUERY_LENGTH, contains_q
 
 MIN_SESSIONS = 2
+MIN_SEARCHED_LENGTH = 3
 # A group's places, examples and fixes come from this many of its latest failures, so a large group costs no more.
 SAMPLE_SIZE = 50
 MAX_EXAMPLES = 5
@@ -108,7 +112,26 @@ def _rank(totals: GroupTotals) -> tuple[int, int, int]:
 
 def list_recurring_failures(failure_filter: FailureFilter, cursor: str | None, limit: int) -> Page[RecurringFailure]:
     failures = failure_filter.failures()
-    ranked = rank_groups(failures)
+    return _page_of_groups(rank_groups(failures), failures, cursor, limit)
+
+
+def list_failures_like(
+    error_text: str, failure_filter: FailureFilter, cursor: str | None, limit: int
+) -> Page[RecurringFailure]:
+    """Return the groups that this output would belong to, or else those whose signature contains it."""
+    failures = failure_filter.failures()
+    alike = failures_like(error_text)
+    ranked = rank_groups(failures.filter(digest__in=[failure.digest for failure in alike]), min_sessions=1)
+    text = signature_of(alike[0].message if alike else error_text[:MAX_QUERY_LENGTH])
+    if not ranked and len(text) >= MIN_SEARCHED_LENGTH:
+        containing = Failure.objects.filter(contains_q(text, "signature")).values("digest")
+        ranked = rank_groups(failures.filter(digest__in=containing), min_sessions=1)
+    return _page_of_groups(ranked, failures, cursor, limit)
+
+
+def _page_of_groups(
+    ranked: list[GroupTotals], failures: QuerySet[Failure], cursor: str | None, limit: int
+) -> Page[RecurringFailure]:
     if cursor:
         last_rank = tuple(decode_cursor(cursor, int, int, int))
         ranked = [totals for totals in ranked if _rank(totals) > last_rank]

@@ -4,12 +4,16 @@ from collections.abc import Container, Iterable
 
 from django.db.models import QuerySet
 
-from sessions_app.models import Forgotten, Session
+from sessions_app.models import Forgotten, Session, SourceFile
 from sessions_app.transcript import Json
 
 
 def has_sessions() -> bool:
     return Session.objects.exists()
+
+
+def count_log_files() -> int:
+    return SourceFile.objects.count()
 
 
 def sessions_by_id(session_ids: Iterable[int]) -> dict[int, Session]:

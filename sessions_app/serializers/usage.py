@@ -47,9 +47,9 @@ class UsageOut(Items[GroupOut]):
 def usage_out(report: UsageReport, by: Grouping, cursor: str | None, limit: int) -> UsageOut:
     page = list_usage_groups(report, f"{by}s", cursor, limit)
     return UsageOut(
-        items=[GroupOut(key=key, **_totals_out(totals)) for key, totals in page.items],
+        items=[GroupOut(key=key, **totals_out(totals)) for key, totals in page.items],
         next_cursor=page.next_cursor,
-        total=_totals_out(report.total),
+        total=totals_out(report.total),
         missing_prices=[
             MissingPriceOut(model=model, reason=reason, provider=provider or None, speed=speed or None)
             for model, reason, provider, speed in sorted(report.total.cost.missing)
@@ -57,7 +57,7 @@ def usage_out(report: UsageReport, by: Grouping, cursor: str | None, limit: int)
     )
 
 
-def _totals_out(totals: UsageTotals) -> TallyOut:
+def totals_out(totals: UsageTotals) -> TallyOut:
     return TallyOut(
         sessions=len(totals.sessions),
         cost_usd=round_usd(totals.cost.usd),

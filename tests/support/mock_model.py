@@ -14,6 +14,7 @@ are played in order until one ends the turn, and the text after a word is its ar
     mock:plan                     publish a plan of three steps
     mock:ask [QUESTION]           ask the user a question with two options
     mock:delegate [TASK]          start a subagent, which gets the plain answer
+    mock:mcp SERVER TOOL JSON     call a tool of an MCP server with these arguments
     mock:search [QUERY]           report a web search, then answer
     mock:json [JSON]              answer JSON; left out, it is made up to fit the turn's output schema
     mock:fail [STATUS]            answer with an HTTP error (500)
@@ -50,7 +51,7 @@ from typing import Any, Self
 Json = dict[str, Any]
 
 MODEL = "gpt-5.5"
-TOOL_WORDS = ("run", "approve", "edit", "create", "plan", "ask", "delegate")
+TOOL_WORDS = ("run", "approve", "edit", "create", "plan", "ask", "delegate", "mcp")
 FINAL_WORDS = ("reply", "slow", "hang", "search", "json", "fail", "overflow", "drop")
 WORD = re.compile(rf"\bmock:({'|'.join(TOOL_WORDS + FINAL_WORDS)})\b")
 TOOL_OUTPUTS = {"function_call_output", "custom_tool_call_output"}
@@ -278,6 +279,10 @@ def _tool_call(word: str, argument: str) -> Json:
         options = [{"label": "Yes", "description": "Go ahead."}, {"label": "No", "description": "Leave it."}]
         question = {"id": "choice", "header": "Choice", "question": argument or "Shall I go on?", "options": options}
         name, arguments = "request_user_input", {"questions": [question]}
+    elif word == "mcp":
+        server, name, text = argument.split(" ", 2)
+        call["namespace"] = f"mcp__{server}"
+        arguments = json.loads(text)
     elif word == "delegate":
         call["namespace"] = "multi_agent_v1"
         name, arguments = "spawn_agent", {"message": argument or "Check the document."}

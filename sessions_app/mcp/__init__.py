@@ -1,0 +1,1 @@
+"""An MCP server that lets an agent read past sessions. Only the `mcp` command imports it."""
