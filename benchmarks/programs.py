@@ -1,6 +1,7 @@
 """Run dshviz and agentsview as separate processes, each with a scratch home and data folder."""
 
 import http.client
+import itertools
 import os
 import shutil
 import socket
@@ -29,6 +30,7 @@ class CommandCost:
 class Server:
     def __init__(self, port: int) -> None:
         self.port = port
+        self.pid = 0  # set when its process has started
 
     def get(self, path: str, **params: object) -> bytes:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)) as connection:
@@ -47,6 +49,34 @@ class Server:
         started_at = time.perf_counter()
         self.get(path, **params)
         return (time.perf_counter() - started_at) * 1000
+
+
+class McpClient:
+    """Speaks JSON-RPC to a server's process. The SDK's client does not tell the process's id."""
+
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdin
+        assert process.stdout
+        self.pid = process.pid
+        self._input, self._output = process.stdin, process.stdout
+        self._ids = itertools.count(1)
+        about = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+        self._request("initialize", about)
+        self._send(method="notifications/initialized")
+
+    def call(self, tool: str, arguments: dict[str, str]) -> Any:
+        result = self._request("tools/call", {"name": tool, "arguments": arguments})
+        if result.get("isError"):
+            raise RuntimeError(f"{tool} failed: {result['content']}")
+        return orjson.loads(result["content"][0]["text"])
+
+    def _request(self, method: str, params: object) -> Any:
+        self._send(id=next(self._ids), method=method, params=params)
+        return orjson.loads(self._output.readline())["result"]
+
+    def _send(self, **message: object) -> None:
+        self._input.write(orjson.dumps({"jsonrpc": "2.0", **message}) + b"\n")
+        self._input.flush()
 
 
 class Program:
@@ -94,6 +124,7 @@ class Program:
         with subprocess.Popen(
             command, env=self.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as process:
+            server.pid = process.pid
             try:
                 while process.poll() is None:
                     with suppress(OSError):
@@ -114,6 +145,12 @@ class Dshviz(Program):
     def __init__(self, home: Path, data: Path) -> None:
         super().__init__(home, data)
         self.environment["DSHVIZ_DATA_DIR"] = str(data)
+
+    @contextmanager
+    def mcp(self) -> Iterator[McpClient]:
+        command = [*self.command, "mcp"]
+        with subprocess.Popen(command, env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            yield McpClient(process)
 
 
 class Agentsview(Program):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import orjson
 
-from benchmarks.workloads import claude_and_codex, dsh
+from benchmarks.workloads import claude_and_codex, dsh, short_sessions
 
 STEPS_PER_SESSION = (255, 140, 95, 70, 55, 42, 32, 22, 15, 9, 6, 3, 1, 1)
 WRITERS: dict[str, Callable[[Path, random.Random, int, str], tuple[str, Path, Counter[str]]]] = {
@@ -22,6 +22,7 @@ WRITERS: dict[str, Callable[[Path, random.Random, int, str], tuple[str, Path, Co
     "dsh4": partial(dsh.write, version=4),
     "claude": claude_and_codex.write_claude,
     "codex": claude_and_codex.write_codex,
+    "short": short_sessions.write,
 }
 
 
@@ -44,17 +45,24 @@ class Workload:
         return sum(session.totals.get(name, 0) for session in self.sessions)
 
 
-def make(folder: Path, kind: str, seed: int, *, scale: int = 1, single_session_steps: int = 0) -> Workload:
+def make(
+    folder: Path, kind: str, seed: int, *, scale: int = 1, single_session_steps: int = 0, sessions: int = 0
+) -> Workload:
     """Return a workload, and generate its logs unless an earlier run has done so."""
-    size = f"steps{single_session_steps}" if single_session_steps else f"scale{scale}"
+    if sessions:
+        size, lengths = f"sessions{sessions}", [2] * sessions
+    elif single_session_steps:
+        size, lengths = f"steps{single_session_steps}", [single_session_steps]
+    else:
+        size, lengths = f"scale{scale}", list(STEPS_PER_SESSION * scale)
     home = folder / f"{kind}-{size}-seed{seed}"
     listing = home / "sessions-made.json"
     if not listing.exists():
         shutil.rmtree(home, ignore_errors=True)
-        lengths = [single_session_steps] if single_session_steps else STEPS_PER_SESSION * scale
         with ProcessPoolExecutor() as pool:
-            sessions = list(pool.map(partial(_write_session, home, kind, seed), range(len(lengths)), lengths))
-        listing.write_bytes(orjson.dumps(sessions))
+            write = partial(_write_session, home, kind, seed)
+            written = list(pool.map(write, range(len(lengths)), lengths, chunksize=1 + len(lengths) // 200))
+        listing.write_bytes(orjson.dumps(written))
     return Workload(home, [GeneratedSession(**session) for session in orjson.loads(listing.read_bytes())])
 
 

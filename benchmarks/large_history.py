@@ -1,0 +1,103 @@
+"""The failures page and the MCP tools on a store of 20,000 sessions. Each should answer within 200 ms."""
+
+import shutil
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.bench import Bench, print_row, print_table, require
+from benchmarks.programs import McpClient, Server
+from benchmarks.workloads import Workload
+from benchmarks.workloads.short_sessions import COMMON_FILE
+from sessions_app.demo.builder import DshLog, bash
+
+SESSION_COUNT = 20_000
+ROUNDS = 5
+PROJECT = "shop-1"
+NEW_PROJECT = "/home/dev/new"
+PATHS = ("/failures/", f"/failures/?project={PROJECT}", "/failures/?source=dsh", "/api/failures?limit=20")
+
+
+class Timing(NamedTuple):
+    ms: float
+    cpu_ms: float  # of the server's process, which other work on the machine changes little
+
+
+def failures_and_mcp(bench: Bench) -> None:
+    workload = bench.workload("short", sessions=SESSION_COUNT)
+    program = bench.dshviz(workload.home)
+    program.run("ingest")  # the store is kept, so only the first run takes long
+    with program.serve() as server, program.mcp() as client:
+        require(server.json("/api/failures", limit=1)["items"][0]["sessions"] > 5000, "a failure is in 5,000 sessions")
+        print_table("20,000 sessions", "Request", "Time", "CPU time", "First request")
+        add_session = partial(_add_session, workload, server)
+        add_session()
+        for path in PATHS:
+            _print_timings(f"`{path}`", partial(server.get, path), server.pid, add_session)
+        for tool, arguments in _tool_calls(workload):
+            label = " ".join([tool, *(f"{name}={value}" for name, value in arguments.items())])
+            request = partial(_call, client, tool, arguments)
+            _print_timings(f"`{label.replace(workload.sessions[0].key, 'ID')}`", request, client.pid, add_session)
+    shutil.rmtree(DshLog(cwd=NEW_PROJECT).path(workload.home).parents[1])
+
+
+def _tool_calls(workload: Workload) -> list[tuple[str, dict[str, str]]]:
+    session = workload.sessions[0]
+    return [
+        ("find_fix", {"error": "zsh: command not found: pnpm"}),
+        ("find_fix", {"error": "cannot use"}),
+        ("find_fix", {}),
+        ("search", {"query": "pnpm"}),
+        ("search", {"query": session.unique_word}),
+        ("search", {"query": "缓存"}),
+        ("list_sessions", {}),
+        ("list_sessions", {"project": PROJECT}),
+        ("show_session", {"session_id": session.key}),
+        ("read_events", {"session_id": session.key}),
+        ("file_history", {"path": COMMON_FILE}),
+        ("file_history", {"path": f"/home/dev/{PROJECT}/{COMMON_FILE}"}),
+        ("usage", {}),
+        ("usage", {"by": "project"}),
+        ("usage", {"project": PROJECT}),
+    ]
+
+
+def _call(client: McpClient, tool: str, arguments: dict[str, str]) -> None:
+    answer = client.call(tool, arguments)
+    require(answer.get("items") or answer.get("prompts"), f"{tool} finds something")
+
+
+def _add_session(workload: Workload, server: Server) -> None:
+    """Write a log, and wait until the MCP server has imported it."""
+    log = DshLog(f"new-{time.time_ns()}", cwd=NEW_PROJECT, at=int(time.time() * 1000))
+    log.exchange("Install it", bash("pnpm install", "bash: pnpm: command not found", 127)).save(workload.home)
+    deadline = time.monotonic() + 300
+    while log.key.encode() not in server.get("/api/sessions", project=NEW_PROJECT, limit=1):
+        require(time.monotonic() < deadline, "the MCP server imports a new session")
+        time.sleep(0.2)
+    time.sleep(0.5)  # the import links and judges the session after it has stored it
+
+
+def _print_timings(label: str, request: Callable[[], object], pid: int, change_store: Callable[[], None]) -> None:
+    """An agent's own log grows between its calls, so the store changes before each request here too."""
+    first = _time(request, pid)
+    timings = []
+    for _ in range(ROUNDS):
+        change_store()
+        timings.append(_time(request, pid))
+    ms, cpu_ms = map(statistics.median, zip(*timings, strict=True))
+    print_row(label, f"{ms:.0f} ms", f"{cpu_ms:.0f} ms", f"{first.ms:.0f} ms ({first.cpu_ms:.0f} ms CPU)")
+
+
+def _time(request: Callable[[], object], pid: int) -> Timing:
+    def clocks() -> tuple[float, float]:
+        used = psutil.Process(pid).cpu_times()
+        return time.perf_counter(), used.user + used.system
+
+    before = clocks()
+    request()
+    return Timing(*((end - start) * 1000 for start, end in zip(before, clocks(), strict=True)))
