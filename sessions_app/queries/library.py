@@ -1,4 +1,4 @@
-"""Reads across all sessions: the sidebar, the values that menus offer, and the folders that the logs come from."""
+"""Reads across all sessions: the values that menus offer, and the folders that the logs come from."""
 
 import os
 from dataclasses import dataclass
@@ -8,37 +8,8 @@ from django.db.models import Count, QuerySet
 
 from sessions_app.agents import usual_folders
 from sessions_app.models import Folder, Session, SourceFile
-from sessions_app.queries.sessions import SessionFilter, live_q, subagents_by_parent
-from sessions_app.transcript import Relation
 
 MAX_LISTED_FILES = 200
-MAX_SIDEBAR_SUBAGENTS = 50  # for each parent
-SIDEBAR_FIELDS = ("key", "source", "title", "name", "status", "updated_at", "started_at")
-
-
-def sidebar_sessions(session: Session, count: int = 20) -> list[tuple[Session, int]]:
-    """Return the sidebar's sessions, each with its depth in the tree.
-
-    They are the live sessions, `count` newer ones, this session's root with its subagents, and `count` older ones.
-    """
-    root = session
-    while root.relation == Relation.SUBAGENT and root.parent:
-        root = root.parent
-    roots = SessionFilter().sessions().only(*SIDEBAR_FIELDS)
-    live = roots.filter(live_q()).order_by("-status")[:count]
-    newer = roots.filter(started_at__gt=root.started_at).order_by("started_at")[:count]
-    older = roots.filter(started_at__lte=root.started_at).exclude(pk=root.pk).order_by("-started_at")[:count]
-    subagents = subagents_by_parent([root])
-    entries = []
-
-    def add_with_subagents(member: Session, depth: int) -> None:
-        entries.append((member, depth))
-        for child in subagents.get(member.pk, [])[:MAX_SIDEBAR_SUBAGENTS]:
-            add_with_subagents(child, depth + 1)
-
-    for member in dict.fromkeys([*live, *reversed(list(newer)), root, *older]):
-        add_with_subagents(member, 0)
-    return entries
 
 
 def distinct_values(field: str) -> list[str]:
