@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from sessions_app.models import Event, Session, Turn
+from sessions_app.models import Event, Session
 from sessions_app.transcript import Kind
 
 
@@ -18,12 +18,6 @@ def reload_session(session: Session) -> Session:
 
 def load_parent(session: Session) -> Session | None:
     return session.parent
-
-
-def last_turn_id(session: Session) -> int:
-    """The row id of the session's last turn, or 0 if it has no turn."""
-    turns = Turn.objects.filter(pk__range=session.all_ids).order_by("pk")
-    return turns.values_list("pk", flat=True).last() or 0
 
 
 def last_error(session: Session) -> Event | None:

@@ -83,12 +83,22 @@ def turn_status(session: Session, turn: Turn) -> Status:
     return status_of(session) if turn.status in IDLE_TIMEOUT_MS else Status(turn.status)
 
 
-def call_status(session: Session, call: ToolCall) -> str:
-    """Return the call's status now. In a live session's last turn, a call without a result is running or waiting."""
+def call_status(session: Session, call: ToolCall, last_turn: int | None = None) -> str:
+    """Return the call's status now. In a live session's last turn, a call without a result is running or waiting.
+
+    A caller that must run no query passes the result of `last_turn_id` as `last_turn`.
+    """
     if call.status != CallStatus.NO_RESULT or not session.is_live:
         return call.status
-    later_turns = Turn.objects.filter(pk__range=(call.pk, session.all_ids[1]))
-    return call.status if later_turns.exists() else Status(session.status)
+    if last_turn is None:
+        last_turn = last_turn_id(session)
+    return Status(session.status) if call.pk > last_turn else call.status
+
+
+def last_turn_id(session: Session) -> int:
+    """The row id of the session's last turn, or 0 if it has no turn."""
+    turns = Turn.objects.filter(pk__range=session.all_ids).order_by("pk")
+    return turns.values_list("pk", flat=True).last() or 0
 
 
 def is_archived(session: Session) -> bool:

@@ -13,11 +13,9 @@ from sessions_app.queries.event_links import current_name, find_named_event, per
 from sessions_app.queries.inspection import first_event_of_line
 from sessions_app.queries.raw import RawLog
 from sessions_app.queries.scope import SessionRange, WindowPosition
-from sessions_app.queries.session_frame import last_turn_id
-from sessions_app.queries.sessions import find_session, status_of
+from sessions_app.queries.sessions import call_status, find_session, last_turn_id, status_of
 from sessions_app.queries.story import row_number
 from sessions_app.queries.terms import SearchQuery
-from sessions_app.transcript import CallStatus
 from sessions_app.web.session.url_params import UrlParams
 
 # A link to another view keeps only these parameters.
@@ -91,23 +89,26 @@ class Frame:
         """Whether the browser asks only for more rows of a list that it already shows."""
         return "rows" in self.params
 
+    @property
+    def extends_downwards(self) -> bool:
+        """Whether the rows go below those that the browser shows, so that it needs no link to earlier ones."""
+        return self.rows_only and self.params.at is not None
+
     def window_position(self, *, prefer_end: bool = False) -> WindowPosition:
         """Which part of a long list to show. With `prefer_end`, the list opens at its end if nothing is selected."""
         at_end = "tail" in self.params or (prefer_end and not self.selected_event)
-        return WindowPosition(self.params.at, self.params.until, self.selected_row, at_end)
+        around = self.selected_row if self.params.at is None else None
+        return WindowPosition(self.params.at, self.params.until, around, at_end)
 
     def describe_call(self, call: ToolCall) -> CallDescription:
         return sentence(call, self.session.cwd, self.rules, self.call_status(call))
 
     def call_status(self, call: ToolCall) -> str:
-        """A call with no result in the last turn of a live session has the session's status: running or waiting."""
-        is_in_progress = call.status == CallStatus.NO_RESULT and self.is_live and call.pk > self._last_turn_id
-        return self.status if is_in_progress else call.status
+        return call_status(self.session, call, self._last_turn_id)
 
     def url(self, /, **changes: object) -> str:
         """The URL of this view with some parameters changed. A value of None removes a parameter."""
-        kept = {name: values for name, values in self.params.values.items() if name not in ONE_TIME_PARAMS}
-        return session_url(self.session, self.view, **self._with_event_name(kept | changes))
+        return session_url(self.session, self.view, **self._with_event_name(self._lasting_params() | changes))
 
     def view_url(self, view: str, /, **changes: object) -> str:
         """The URL of another view with the same selection, search and time range."""
@@ -124,6 +125,14 @@ class Frame:
     def part_url(self, name: str, /, **params: object) -> str:
         """The URL of one of the parts in `parts.py`."""
         return with_query(session_url(self.session) + name, source=self.params.get("source"), **params)
+
+    def view_part_url(self, name: str, /, **changes: object) -> str:
+        """The URL of a part that depends on this view and its parameters."""
+        params = self._with_event_name(self._lasting_params() | changes)
+        return with_query(session_url(self.session) + name, view=self.view, **params)
+
+    def _lasting_params(self) -> Context:
+        return {name: values for name, values in self.params.values.items() if name not in ONE_TIME_PARAMS}
 
     def _with_event_name(self, params: Context) -> Context:
         """Replace `e`, which is a current event number or the request's own value, with a name for a page's URL."""
