@@ -3,7 +3,7 @@
 import io
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -142,7 +142,12 @@ class LineLabel(NamedTuple):
     group: Group
     time: int | None = None
     seq: int | None = None
-    seqs: int = 1  # how many sequence numbers the line covers
+    packed: Sequence[object] = ()  # the pieces of a line that covers several sequence numbers, one for each
+
+    @property
+    def seqs(self) -> int:
+        """How many sequence numbers the line covers."""
+        return len(self.packed) or 1
 
 
 class Reader(ABC):

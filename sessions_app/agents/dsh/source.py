@@ -83,7 +83,7 @@ class Dsh(Source):
         time = record.get("time", record.get("time0", record.get("createdAt")))
         packed = as_list(dig(record, "data", "texts") or dig(record, "data", "args")) if "seq0" in record else ()
         seq = as_int(record.get("seq", record.get("seq0")))
-        return LineLabel(type, group_of(type), as_time(time), seq, len(packed) or 1)
+        return LineLabel(type, group_of(type), as_time(time), seq, packed)
 
 
 def _exported_files(folder: Path, digest: str) -> list[Path]:
