@@ -105,6 +105,7 @@ def load_window(
 
     has_earlier = False
     if position.at is not None:
+        has_earlier = rows.filter(pk__range=(first_id, session.row_id(position.at) - 1)).exists()
         first_id = session.row_id(position.at)
     elif position.around:
         count_before = min(ROWS_BEFORE_SELECTION, size // 3)
@@ -114,7 +115,7 @@ def load_window(
         if has_earlier:
             first_id = ids_before[-1] + 1
     loaded = list(rows.filter(pk__range=(first_id, last_id))[: size + 1])
-    if has_earlier and len(loaded) < size:
+    if position.at is None and has_earlier and len(loaded) < size:
         # Few rows follow the selection, so earlier ones fill the window. A short, filtered list is then shown whole.
         return load_window(session, rows, WindowPosition(until=position.until, tail=True), size)
     return Window(loaded[:size], has_earlier, loaded[size].event_number if len(loaded) > size else None)

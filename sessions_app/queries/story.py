@@ -302,7 +302,7 @@ def _call_fold_key(row: StoryRow, rules: Rulebook) -> FoldKey | None:
     return RepeatedCall(call.name, call.subject) if call.kind == ToolKind.OTHER else None
 
 
-def load_outline(scope: SessionRange, near: int, size: int = 40) -> Window[Turn]:
-    """Return the turns around event number `near`, for the Story's list of turns."""
+def load_outline(scope: SessionRange, position: WindowPosition, size: int = 40) -> Window[Turn]:
+    """Return a window of turns for the Story's list of turns."""
     turns = scope.rows(Turn).only("number", "prompt", "status")
-    return load_window(scope.session, turns, WindowPosition(around=near), size)
+    return load_window(scope.session, turns, position, size)

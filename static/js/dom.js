@@ -1,5 +1,7 @@
 // Small helpers that the other modules share.
 
+const TYPING_DELAY_MS = 150;
+
 export const $ = (selector, root = document) => root.querySelector(selector);
 export const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 
@@ -13,6 +15,18 @@ export function on(type, selector, handle, options) {
   }, options);
 }
 
+/** Handle the typing in a field when it pauses. */
+export function onTyped(selector, handle) {
+  let timer;
+  for (const type of ["input", "compositionend"]) {
+    on(type, selector, (field, event) => {
+      clearTimeout(timer);
+      if (event.isComposing) return; // an input method, such as pinyin, has not finished the word yet
+      timer = setTimeout(() => handle(field), TYPING_DELAY_MS);
+    });
+  }
+}
+
 /** Return this page's URL with some parameters changed. A value of null removes a parameter. */
 export function currentUrl(changes = {}, path = location.pathname) {
   const params = new URLSearchParams(location.search);
@@ -23,10 +37,15 @@ export function currentUrl(changes = {}, path = location.pathname) {
   return params.size ? `${path}?${params}` : path;
 }
 
+let urlOfContent = currentUrl();
+/** Return the URL that the page's content belongs to. After Back or Forward, the address bar has another one. */
+export const shownUrl = () => urlOfContent;
+
 /** Put a new state of the page into the address bar. With `replace`, Back does not return to the state before it. */
 export function setUrl(url, { replace = false } = {}) {
   if (!replace) document.dispatchEvent(new Event("dshviz:leaving"));
   history[replace ? "replaceState" : "pushState"](null, "", url);
+  urlOfContent = currentUrl();
 }
 
 export const urlParam = (name) => new URLSearchParams(location.search).get(name);
@@ -43,6 +62,11 @@ export function morph(element, fresh) {
     },
   });
   announceNewContent(element.isConnected ? element : document.body);
+}
+
+/** Update every element that has data-live from a newer copy of the page. */
+export function morphLiveParts(fresh, selector = "[data-live]") {
+  for (const element of $$(selector)) morph(element, fresh.getElementById(element.id));
 }
 
 /** Tell htmx and the handlers of onNewContent that the element has new content. */

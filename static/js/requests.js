@@ -27,7 +27,7 @@ function retry(entries) {
   for (const entry of entries) entry.retry();
 }
 
-function noteSuccess() {
+function hideSettledMessage() {
   alertBox.hidden = !waiting.length;
 }
 
@@ -42,10 +42,13 @@ export async function request(url, { accept = [], quiet = false, ...options } = 
   const headers = { "X-CSRFToken": csrfToken, ...options.headers };
   while (true) {
     const response = await fetch(url, { ...options, headers }).catch(() => null);
-    options.signal?.throwIfAborted();
+    if (options.signal?.aborted) {
+      hideSettledMessage();
+      throw options.signal.reason;
+    }
     const status = response?.status ?? 0;
     if (response?.ok || accept.includes(status)) {
-      noteSuccess();
+      hideSettledMessage();
       return response;
     }
     if (status === 401) location.reload(); // the login has ended, and the page then shows the login form
@@ -73,12 +76,12 @@ async function retryHtmxRequest({ detail: { xhr, requestConfig } }) {
   const { verb, path, elt } = requestConfig;
   await waitForRetry(xhr.status, verb);
   if (elt.isConnected) htmx.ajax(verb, path, { source: elt });
-  else noteSuccess();
+  else hideSettledMessage();
 }
 
 document.addEventListener("htmx:sendError", retryHtmxRequest);
 document.addEventListener("htmx:responseError", retryHtmxRequest);
-document.addEventListener("htmx:afterRequest", (event) => event.detail.successful && noteSuccess());
+document.addEventListener("htmx:afterRequest", (event) => event.detail.successful && hideSettledMessage());
 
 on("click", "[data-action=retry-requests]", () => retry(waiting));
 on("click", "[data-action=give-up-requests]", () => {

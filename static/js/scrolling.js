@@ -7,7 +7,8 @@ const SCROLL_KEYS = ["PageDown", "PageUp", "Home", "End", "ArrowDown", "ArrowUp"
 /** The page itself never scrolls. A session's view does, or on other pages the content. */
 export const scroller = $("#view") ?? $("#content");
 
-export const isScrolledToEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
+export const pixelsBelow = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight;
+export const isScrolledToEnd = () => pixelsBelow() < NEAR_END_PIXELS;
 export const scrollToEnd = () => (scroller.scrollTop = scroller.scrollHeight);
 
 /** Return how many pixels the element's top is below the top of the pane. */
@@ -19,12 +20,15 @@ export function isInView(element) {
   return element.checkVisibility() && offset < scroller.clientHeight && offset + element.offsetHeight > 0;
 }
 
+/** Return the offset at which the content comes out from under the toolbar. */
+export const readingLine = () => $(".toolbar.sticky", scroller)?.offsetHeight ?? 0;
+
 /** Return the element with an id that the reader is at: the last one that starts above the first rows in view. */
 export function anchorElement() {
-  const readingLine = $(".toolbar.sticky", scroller)?.offsetHeight ?? 0;
+  const top = readingLine();
   const scrollsWithContent = (element) => !element.closest(".sticky, .menu, thead, svg") && element.checkVisibility();
   const candidates = $$("[id]", scroller).filter(scrollsWithContent);
-  return candidates.findLast((element) => offsetOf(element) <= readingLine) ?? candidates[0];
+  return candidates.findLast((element) => offsetOf(element) <= top) ?? candidates[0];
 }
 
 /** Make a change to the page, and scroll so that the anchor stays where it is on the screen. */

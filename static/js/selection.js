@@ -1,13 +1,14 @@
 // The selected event of a session. The URL names it, its row is highlighted, and the inspector shows it.
 import { $, $$, currentUrl, on, onNewContent, setUrl, urlParam } from "./dom.js";
-import { emptyInspector, hideInspector, inspectedEvent, inspectorIsDrawer } from "./inspector.js";
-import { inspectorIsOpen, loadInspector, showInspector } from "./inspector.js";
+import {
+  emptyInspector, hideInspector, inspectedEvent, inspectorIsDrawer, inspectorIsOpen, loadInspector, showInspector,
+} from "./inspector.js";
 import { currentName, panes, viewUrl } from "./session.js";
 
 // These parameters are kept when the user switches to another view. The server has the same list.
 const SHARED_PARAMS = ["e", "from", "to", "q", "group", "source"];
 // These parameters say where a view opens. A new selection takes their place.
-export const NO_POSITION = { e: null, line: null, seq: null, at: null, until: null, tail: null };
+const NO_POSITION = { e: null, line: null, seq: null, at: null, until: null, tail: null };
 
 let selectedNumber = Number(panes?.dataset.selectedNumber); // 0 if nothing is selected
 let selectedRow = Number(panes?.dataset.selectedRow); // an event such as a result is shown in its call's row
@@ -66,10 +67,10 @@ export function clearSelection() {
   showSelection();
 }
 
-/** Open the Story, or another view, at an event. Filters that could hide the event are dropped. */
-export function openEventIn(viewName, number, { dropped = ["from", "to", "group"] } = {}) {
-  const url = new URL(viewUrl(viewName));
-  for (const name of dropped) url.searchParams.delete(name);
+/** Open the Story at an event, or Raw if that is the view. Filters that could hide the event are dropped. */
+function openPageAt(number) {
+  const url = new URL(viewUrl(panes.dataset.view === "raw" ? "raw" : "story"));
+  for (const name of ["from", "to", "group"]) url.searchParams.delete(name);
   url.searchParams.set("e", currentName(number));
   location.assign(url);
 }
@@ -77,7 +78,7 @@ export function openEventIn(viewName, number, { dropped = ["from", "to", "group"
 /** Select an event and scroll to it. If it is not on this page, open the Story or Raw view at that event. */
 export function goToEvent(number) {
   const element = $(`#view [data-e="${number}"]`);
-  if (!element) return openEventIn(panes.dataset.view === "raw" ? "raw" : "story", number);
+  if (!element) return openPageAt(number);
   for (let fold = element.closest(".run"); fold; fold = fold.parentElement.closest(".run")) fold.open = true;
   selectEvent(number);
   showInspector({ mayCoverView: Boolean(element.closest("svg")) });

@@ -1,5 +1,5 @@
 // Zooms and pans the timeline, and picks a time range on it. This script changes the URL, and the server draws.
-import { $, clamp, currentUrl, morph, on, urlParam } from "./dom.js";
+import { $, clamp, currentUrl, morph, on, setUrl, urlParam } from "./dom.js";
 import { fetchFragment, fetchJson } from "./requests.js";
 import { partUrl } from "./session.js";
 
@@ -40,7 +40,7 @@ function zoomAndPan({ scale = 1, shift = 0, centre = 0.5 }) {
   const start = clamp(from + (to - from) * (centre + shift) - span * centre, 0, length - span);
   pendingRange = [start, start + span];
   const [z0, z1] = span >= length ? [null, null] : pendingRange.map(Math.round);
-  history.replaceState(null, "", currentUrl({ z0, z1 }));
+  setUrl(currentUrl({ z0, z1 }), { replace: true });
   redraw();
 }
 
@@ -108,7 +108,7 @@ if ($("#drawing")) {
     const svg = $("#drawing");
     const width = clamp(svg.clientWidth, 240, 1600);
     if (Math.abs(width / svg.dataset.width - 1) < 0.15 || urlParam("w") === String(width)) return;
-    history.replaceState(null, "", currentUrl({ w: width }));
+    setUrl(currentUrl({ w: width }), { replace: true });
     redraw();
   }).observe($("#view"));
 }

@@ -6,6 +6,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.http import content_disposition_header
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from sessions_app.db.changes import change_sessions
@@ -19,6 +20,8 @@ from sessions_app.queries.inspection import Inspection, first_compacted_event
 from sessions_app.queries.problems import find_jump_target
 from sessions_app.queries.raw import RawLine, RawLog, side_file
 from sessions_app.queries.session_frame import reload_session, session_queryset
+from sessions_app.queries.session_matches import find_matches
+from sessions_app.queries.story import load_outline
 from sessions_app.web.common import handle_errors, int_param, render_page
 from sessions_app.web.session import excerpts, header, inspector, sidebar
 from sessions_app.web.session.evidence_pack import evidence_pack
@@ -47,6 +50,11 @@ def show_event_body(request: HttpRequest, frame: Frame) -> HttpResponse:
     """The content of a row that the user unfolds."""
     inspection = inspector.find_inspection(frame)
     return _render_part(request, frame, "body", {"body": load_body(inspection) if inspection else None})
+
+
+def show_turns(request: HttpRequest, frame: Frame) -> HttpResponse:
+    """More entries for the Story's menu of turns."""
+    return _render_part(request, frame, "turns", {"outline": load_outline(frame.scope, frame.window_position())})
 
 
 def show_more_text(request: HttpRequest, frame: Frame) -> HttpResponse:
@@ -100,6 +108,14 @@ def jump_to_next(request: HttpRequest, frame: Frame) -> JsonResponse:
     return JsonResponse({"event": number})
 
 
+def list_matches(request: HttpRequest, frame: Frame) -> JsonResponse:
+    """The numbers of the events that match the search, and their count in words."""
+    numbers, is_complete = find_matches(frame.scope, frame.query)
+    total = f"{len(numbers)}" if is_complete else f"{len(numbers)}+"
+    summary = ngettext("%(count)s match", "%(count)s matches", len(numbers)) % {"count": total}
+    return JsonResponse({"events": numbers, "total": total, "summary": summary})
+
+
 def go_to_compacted_message(request: HttpRequest, frame: Frame) -> HttpResponse:
     """Redirect to a message that a compaction replaced. It is named by its seq, or by the compaction's number."""
     compaction_number = int_param(request, "before")
@@ -125,6 +141,7 @@ PARTS: dict[str, Callable[[HttpRequest, Frame], HttpResponseBase]] = {
     "sidebar": show_sidebar,
     "inspector": show_inspector,
     "body": show_event_body,
+    "turns": show_turns,
     "more": show_more_text,
     "line": show_raw_line,
     "picture": show_picture,
@@ -132,6 +149,7 @@ PARTS: dict[str, Callable[[HttpRequest, Frame], HttpResponseBase]] = {
     "text": download_text,
     "log": download_log,
     "jump": jump_to_next,
+    "matches": list_matches,
     "open": go_to_compacted_message,
     "range": time_range_of_drag,
 }

@@ -1,6 +1,7 @@
 """The Story view: the conversation in order."""
 
 from sessions_app.queries import story
+from sessions_app.queries.scope import WindowPosition
 from sessions_app.queries.sessions import final_texts
 from sessions_app.queries.story_tidying import tidy_rows
 from sessions_app.queries.turn_costs import costs_by_turn
@@ -26,5 +27,5 @@ def context(frame: Frame) -> Context:
         "search_hit": load_search_hit(frame),
         "subagent_answers": final_texts(child for row in rows for child in row.subagents),
         "turn_costs": costs_by_turn(frame.session, turns),
-        "outline": None if frame.rows_only else story.load_outline(frame.scope, window.first),
+        "outline": None if frame.rows_only else story.load_outline(frame.scope, WindowPosition(around=window.first)),
     }

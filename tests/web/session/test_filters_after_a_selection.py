@@ -52,3 +52,8 @@ def test_a_filter_gives_the_same_nodes_as_the_whole_audit(app, node_type):
     expected = [node for block in app.of("s1", "audit") for node in block["nodes"] if node["type"] == node_type]
     assert expected
     assert audit_nodes(app, node_type) == expected
+
+
+def test_the_last_window_does_not_repeat_the_rows_before_it(app):
+    late = import_with_late_event(app, DshLog())
+    assert fragment(app, "/s/s1/flow/", at=late.removeprefix("n"), rows=1).count("data-row") == 1

@@ -20,7 +20,7 @@ def test_the_story_can_be_walked_window_by_window(app):
         page = fragment(app, url)
         assert "<html" not in page
         numbers += map(int, re.findall(r"echo n(\d+)n", page))
-        next_link = re.search(r'class="load later"[^>]*hx-get="([^"]+)"', page)
+        next_link = re.search(r'class="load later"[^>]*data-rows="([^"]+)"', page)
         url = next_link[1].replace("&amp;", "&") if next_link else None
     assert numbers == list(range(250))
 
