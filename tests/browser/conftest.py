@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from contextlib import ExitStack
 from unittest.mock import patch
@@ -6,10 +7,14 @@ from unittest.mock import patch
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.browser.long_logs import long_site_logs
 from tests.settings import REAL_ENVIRONMENT
 from tests.support.app import App
 
 expect.set_options(timeout=15_000)
+
+# A test's server stops before its page does. The browser and htmx both write that to the console.
+LOST_CONNECTION = re.compile("ERR_CONNECTION|^htmx:(sendError|afterRequest)")
 
 
 def _launch(chromium):
@@ -64,4 +69,15 @@ def visit(browser):
     yield open_page
     for context in contexts:
         context.close()
-    assert [fault for fault in faults if "ERR_CONNECTION" not in fault] == []  # a test's server stops before its page
+    assert [fault for fault in faults if not LOST_CONNECTION.search(fault)] == []
+
+
+@pytest.fixture(scope="package")
+def long_site(empty_store, tmp_path_factory):
+    """The address of a server with one session that needs several windows in each view, and sixty short ones."""
+    app = App(tmp_path_factory.mktemp("long"), lambda path: shutil.copyfile(empty_store, path))
+    for log in long_site_logs():
+        log.save(app.home)
+    assert app.spawn("ingest", app.home, stdout=None, stderr=None).wait() == 0
+    with app.server() as url:
+        yield url

@@ -20,6 +20,20 @@ def test_a_date_without_a_time_filters_the_hits(visit, demo):
     expect(page.locator("#results")).to_contain_text("Nothing matches")
 
 
+@pytest.mark.parametrize("end_time", ["", "23:59"])
+def test_the_end_of_a_range_includes_its_whole_day_or_minute(visit, long_site, end_time):
+    page = visit(long_site, "/search/?q=finch&to=2026-03-09T23:58", timezone_id="UTC")
+    expect(page.locator("#results")).to_contain_text("Nothing matches")
+    page.locator("summary", has_text="Time").click()
+    page.get_by_label("End time").fill(end_time)
+    expect(page.locator(".hit", has_text="A finch").first).to_be_visible()
+
+
+def test_a_hit_on_a_sessions_third_day_shows_that_day(visit, long_site):
+    page = visit(long_site, "/search/?q=wren", timezone_id="UTC")
+    expect(page.locator(".hit time")).to_contain_text("03-11 23:59")
+
+
 def test_the_types_menu_stays_on_a_narrow_screen(visit, demo):
     page = visit(demo, "/search/?q=receipt", width=390)
     page.get_by_text("Types").click()

@@ -166,11 +166,11 @@ class App:
         return subprocess.Popen([*MANAGE, *map(str, arguments)], env=self.environment | (env or {}), **pipes | options)
 
     @contextmanager
-    def server(self, *arguments, env=None):
-        """Run a real server on a free port, and yield its address. The default command is `serve`."""
+    def server(self, *arguments, env=None, port=None):
+        """Run a real server on `port` or a free one, and yield its address. The default command is `serve`."""
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+            port = port or probe.getsockname()[1]
         command = [part.format(port=port) for part in arguments or ("serve", "--no-browser", "--port={port}")]
         with self.spawn(*command, env=env, stdout=subprocess.DEVNULL, stderr=None) as self.process:
             try:
