@@ -23,6 +23,11 @@ apply_proposal(proposal, text_hash(proposal.new_text))
 """
 
 
+def kill_while_applying(workspace, is_written):
+    command = [*MANAGE, "shell", "-c", KILLED_APPLY.format(is_written=is_written)]
+    assert subprocess.run(command, env=workspace.app.environment, capture_output=True).returncode == 9
+
+
 def answer(replacement):
     return "mock:json " + json.dumps({"replacement": replacement, "summary": "Faster refunds"})
 
@@ -145,8 +150,7 @@ def test_a_reverse_proposal_over_the_same_lines_is_refused_until_it_is_edited(wo
 def test_a_kill_while_applying_leaves_one_text_and_the_record_says_which(
     workspace, proposal, is_written, later_edit, text, states
 ):
-    command = [*MANAGE, "shell", "-c", KILLED_APPLY.format(is_written=is_written)]
-    assert subprocess.run(command, env=workspace.app.environment, capture_output=True).returncode == 9
+    kill_while_applying(workspace, is_written)
     assert workspace.text == text
     workspace.file.write_bytes((text + later_edit).encode())
     assert DocumentChange.objects.get().state == "applying"
