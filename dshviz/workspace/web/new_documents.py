@@ -2,6 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET
 
 from dshviz.workspace import new_documents
@@ -14,6 +15,7 @@ from sessions_app.web.common import render_page
 
 
 @require_GET
+@ensure_csrf_cookie
 @handle_errors
 def form(request: HttpRequest, folder_id: int) -> HttpResponse:
     context = live_context()
@@ -24,6 +26,7 @@ def form(request: HttpRequest, folder_id: int) -> HttpResponse:
 
 
 @require_GET
+@ensure_csrf_cookie
 @handle_errors
 def page(request: HttpRequest, draft_id: int) -> HttpResponse:
     context = live_context()

@@ -5,6 +5,7 @@ import os
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET
 
 from dshviz.workspace.documents.markdown import parse
@@ -19,6 +20,7 @@ from sessions_app.web.common import render_page
 
 
 @require_GET
+@ensure_csrf_cookie
 @handle_errors
 def page(request: HttpRequest, folder_id: int) -> HttpResponse:
     """List the outcomes. The selected one is shown with its document, and neither can be changed here."""

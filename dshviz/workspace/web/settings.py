@@ -2,6 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
+from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET
 
 from dshviz.workspace.errors import WorkspaceError
@@ -20,6 +21,7 @@ from sessions_app.web.common import render_page
 
 
 @require_GET
+@ensure_csrf_cookie
 @handle_errors
 def page(request: HttpRequest) -> HttpResponse:
     availability = check_codex()

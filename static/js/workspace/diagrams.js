@@ -1,5 +1,5 @@
-// Mermaid diagrams in the preview, and the viewer that enlarges one.
-import { $, $$, clamp, on } from "../dom.js";
+// Mermaid diagrams in the preview and in answers, and the viewer that enlarges one.
+import { $, $$, clamp, on, onNewContent } from "../dom.js";
 
 const MERMAID_URL = new URL("../../vendor/mermaid/mermaid.min.js", import.meta.url);
 const STAGE_PADDING = 40;
@@ -58,7 +58,7 @@ async function draw(figure, theme) {
 /** Draw each diagram that is not yet drawn in the present theme. */
 export function drawDiagrams() {
   const theme = currentTheme();
-  for (const figure of $$(`.diagram:not([data-drawn-in="${theme}"])`, preview)) {
+  for (const figure of $$(`.diagram:not([data-drawn-in="${theme}"])`)) {
     figure.dataset.drawnIn = theme;
     drawing = drawing.then(() => draw(figure, theme));
   }
@@ -96,5 +96,6 @@ stage.addEventListener("pointermove", (event) => {
   const dragsImage = event.buttons === 1 && event.pointerType === "mouse" && event.target !== stage;
   if (dragsImage) stage.scrollBy(-event.movementX, -event.movementY);
 });
+onNewContent(drawDiagrams);
 systemIsDark.addEventListener("change", drawDiagrams);
 new MutationObserver(drawDiagrams).observe(document.documentElement, { attributeFilter: ["data-theme"] });

@@ -115,7 +115,10 @@ for (const type of ["pointerup", "pointercancel"]) {
 }
 
 // Selected text, or the link of a session's event, can be dropped on a form to become a reference.
-on("dragstart", "[data-message], #document-scroller", () => (dragged = readSelection()));
+document.addEventListener("dragstart", ({ target }) => {
+  const element = target instanceof Text ? target.parentElement : target;
+  if (element.closest("[data-message], #document-scroller") && !element.matches("a")) dragged = readSelection();
+});
 document.addEventListener("dragend", () => (dragged = null));
 on("dragover", "[data-takes-references]", (form, event) => dragged && event.preventDefault());
 on("drop", "[data-takes-references]", async (form, event) => {

@@ -133,13 +133,14 @@ on("keydown", "body", (body, event) => {
   const isForTree = event.target === body || event.target.closest(".tree-pane, .work-bar");
   if (!event.key.startsWith("Arrow") || event.altKey || !isForTree || !$("#next-question")) return;
   event.preventDefault();
+  event.stopPropagation();
   const next = nodeInDirection(event.key);
   if (!next) return;
   // The mark moves at once, so that a second key press goes on from there.
   currentNode().ariaCurrent = null;
   next.ariaCurrent = "true";
   goTo(next.href, { replace: true });
-});
+}, { capture: true });
 on("input", "#next-question", draw);
 moveView({});
 onNewContent(draw);

@@ -66,7 +66,7 @@ def test_a_dragged_passage_is_compared_and_updated_when_its_source_changes(works
 
 
 def test_an_independent_discussion_has_only_its_material_and_links_back(workspace, site, visit):
-    root = workspace.ask("mock:reply Use a queue. Or use cron.")
+    root = workspace.ask("Which way?\nmock:reply Use a queue. Or use cron.")
     page = visit(site, node_url(root))
     select_in_answer(page, "use cron")
     use_selection(page, "Refer to")
