@@ -14,7 +14,7 @@ from django.utils.cache import patch_cache_control
 
 from dshviz import credentials, login
 from dshviz.socket_owner import FROM_NETWORK, SOCKET, is_from_owner
-from sessions_app.db.sqlite.database import store_path
+from sessions_app.db.store import database
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' blob:; "  # the workspace shows diagrams as images that its script makes
@@ -86,7 +86,7 @@ def require_token(get_response: View) -> View:
 def _is_owner(request: HttpRequest) -> bool:
     """Return whether the request comes from the store's owner. A server that hides its socket cannot tell."""
     is_made_in_this_process = not request.META.get(FROM_NETWORK)
-    return is_made_in_this_process or is_from_owner(request.META.get(SOCKET), store_path().parent)
+    return is_made_in_this_process or is_from_owner(request.META.get(SOCKET), database.data_folder())
 
 
 def _serve_if_logged_in(request: HttpRequest, get_response: View) -> HttpResponse:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from sessions_app.db.sqlite.database import store_path
+from sessions_app.db.store import database
 
 FREE_GUESSES = 5
 SECONDS_BETWEEN_GUESSES = 1.0
@@ -31,7 +31,7 @@ class TooManyGuessesError(Exception):
 
 def secret() -> str:
     """Return DSHVIZ_TOKEN or, without one, the key that is generated for this data folder."""
-    return settings.TOKEN or _generated_key(store_path().with_name("access-key"))
+    return settings.TOKEN or _generated_key(database.data_folder() / "access-key")
 
 
 @cache
@@ -86,4 +86,4 @@ def has_login_ended(cookie: str) -> bool:
 
 
 def _mark_of_ended_login(cookie: str) -> Path:
-    return store_path().with_name("ended-logins") / sha256(cookie.encode()).hexdigest()
+    return database.data_folder() / "ended-logins" / sha256(cookie.encode()).hexdigest()

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from dshviz import credentials
 from dshviz.socket_owner import SOCKET, is_from_owner
-from sessions_app.db.sqlite.database import store_path
+from sessions_app.db.store import database
 
 MAX_LOGIN_SECONDS = 30 * 24 * 3600
 # The cookie outlives the login, so that the form can say that the login has ended.
@@ -132,7 +132,7 @@ def _is_right(request: HttpRequest, candidate: bytes) -> bool:
     try:
         return credentials.is_right_secret(candidate, request.META.get("REMOTE_ADDR", ""))
     except credentials.TooManyGuessesError:
-        if is_direct and is_from_owner(request.META.get(SOCKET), store_path().parent):
+        if is_direct and is_from_owner(request.META.get(SOCKET), database.data_folder()):
             return credentials.is_right_secret(candidate, "owner")
         raise
 

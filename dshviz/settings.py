@@ -51,7 +51,7 @@ INSTALLED_APPS = [
 ]
 # The admin is read-only and has no accounts, so these apps need no tables.
 MIGRATION_MODULES = {"admin": None, "auth": None, "contenttypes": None}
-DATABASE_ROUTERS = ["dshviz.workspace.database.WorkspaceRouter", "sessions_app.db.sqlite.database.OwnTablesOnly"]
+DATABASE_ROUTERS = ["dshviz.workspace.database.WorkspaceRouter", "sessions_app.db.router.OwnTablesOnly"]
 SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E410"]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 

@@ -5,8 +5,7 @@ import pytest
 from django.db import connection, connections
 from hypothesis import HealthCheck, settings
 
-from sessions_app.db.sqlite.database import prepare_store, store_path
-from sessions_app.db.sqlite.version import disconnect
+from sessions_app.db.sqlite.database import disconnect, prepare_store, store_path
 from tests.settings import OWN_PREFIXES
 from tests.support.app import App
 from tests.support.mock_model import MockModel

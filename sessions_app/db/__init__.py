@@ -1,1 +1,1 @@
-"""Store records and read them back. All SQL that depends on the database is in a subpackage."""
+"""Store records and read them back. `interface.py` lists what differs between SQLite and PostgreSQL."""

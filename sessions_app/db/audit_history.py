@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from sessions_app.analysis.audit.records import FROM_SUBAGENT, Edit, ReplyClaim, Run, UnknownProgram
-from sessions_app.db.sqlite import audit
+from sessions_app.db.sql import audit
 from sessions_app.models import IdRange, Session, event_number_of, session_id_of
 from sessions_app.transcript import Relation
 

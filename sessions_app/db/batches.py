@@ -1,6 +1,7 @@
 """A batch is what the writer stores in one step: raw lines, the rows derived from them, and a checkpoint."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from sessions_app.db.rows import RowValues
@@ -11,6 +12,15 @@ SHARED_FACT = "shared"  # which messages a fork copied from its parent
 BRANCH_FACT = "branch"  # a branch's "parent", and how many first messages are "shared" with it
 DROPPED_FACT = "dropped_records"  # how many kept records the log itself no longer has
 BRANCH_MARK = "~branch-"  # a branch's key is the agent's own id, this mark and a hash
+
+
+@dataclass(frozen=True)
+class StoreAddress:
+    """Tells a worker, which has no Django, how to reach the store."""
+
+    folder: Path  # for temporary files
+    database: str = field(repr=False)  # a file name, or a connection string that can hold a password
+    is_postgres: bool = False
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from sessions_app.db.sqlite.writer import next_changed_at
+from sessions_app.db.sql.writer import next_changed_at
 from sessions_app.models import Session
 
 

@@ -16,10 +16,10 @@ from sessions_app.analysis.cost.rates import (
     with_cache_rates,
 )
 from sessions_app.analysis.cost.totals import Charge, MissingPrice, MissingPriceReason, split_recorded_cost
+from sessions_app.db.caching import cache_until_store_changes
 from sessions_app.db.listed_prices import load_listed_periods
-from sessions_app.db.sqlite.database import store_path
-from sessions_app.db.sqlite.slots import earliest_unbilled_calls
-from sessions_app.db.sqlite.version import cache_until_store_changes
+from sessions_app.db.sql.slots import earliest_unbilled_calls
+from sessions_app.db.store import database
 from sessions_app.models import Price
 
 
@@ -67,14 +67,14 @@ class PriceBook:
 @cache_until_store_changes
 def price_book() -> PriceBook:
     """Return the current prices. It is the same object until the user changes a price, so it can be a cache key."""
-    return _price_book_for(store_path(), tuple(Price.objects.values_list()))
+    return _price_book_for(database.data_folder(), tuple(Price.objects.values_list()))
 
 
 # This keeps the book and its look-ups through an import's commits. A new book takes twice as long to price a store.
 @lru_cache(maxsize=1)
-def _price_book_for(store: Path, price_rows: tuple[object, ...]) -> PriceBook:
+def _price_book_for(folder: Path, price_rows: tuple[object, ...]) -> PriceBook:
     """Build the price book of a store. `price_rows` is only the cache key."""
-    return PriceBook(list(Price.objects.all()), store.with_name("listed-prices.json"))
+    return PriceBook(list(Price.objects.all()), folder / "listed-prices.json")
 
 
 def unpriced_models() -> list[MissingPrice]:

@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 
 from sessions_app.analysis.audit.builtin_rules import BUILT_IN
 from sessions_app.analysis.audit.rules import Rule, Rulebook
-from sessions_app.db.sqlite.version import cache_until_store_changes
+from sessions_app.db.caching import cache_until_store_changes
 from sessions_app.models import UserRule
 
 BUILT_IN_BY_KEY = {rule.key: rule for rule in BUILT_IN}

@@ -6,7 +6,7 @@ from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
-from sessions_app.db.sqlite.masked import mask_reads, read_transaction
+from sessions_app.db.store import snapshots
 from sessions_app.models import Session
 from sessions_app.queries.exports import build_masker
 from sessions_app.queries.session_frame import reload_session
@@ -45,10 +45,10 @@ def export(session: Session, format: str, *, redact: bool = True) -> Export:
     export_format = FORMATS[format]
     write = import_module(f"{__name__}.{export_format.module}").write
     file = SpooledTemporaryFile(MAX_BYTES_IN_MEMORY)  # noqa: SIM115
-    with read_transaction():
+    with snapshots.read_transaction():
         masker = build_masker(reload_session(session)) if redact else None
         if masker:
-            mask_reads(masker)
+            snapshots.mask_reads(masker)
         # Reading the session masks its own fields, which can add to the count.
         session = reload_session(session)
         masked_count = masker.count if masker else None

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, ClassVar
 
 from sessions_app.agents.base import Log, Probe
-from sessions_app.db.sqlite.database import store_path
+from sessions_app.db.store import database
 from sessions_app.ingest.unpack import Unpacker, is_archive
 from sessions_app.ingest.walk import FileWalk, NameFilter
 
@@ -86,4 +86,4 @@ def _is_readable_archive(path: Path) -> bool:
 
 def _scratch_root() -> Path:
     """The folder is beside the store, where only the store's owner can read it."""
-    return store_path().with_name("unpacked")
+    return database.data_folder() / "unpacked"

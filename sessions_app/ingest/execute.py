@@ -9,8 +9,8 @@ from django.db import transaction
 from sessions_app.db.batches import Batch
 from sessions_app.db.changes import change_sessions
 from sessions_app.db.rules import all_rules
-from sessions_app.db.sqlite import index, writer
-from sessions_app.db.sqlite.version import disconnect
+from sessions_app.db.sql import writer
+from sessions_app.db.store import database, index
 from sessions_app.ingest import links, pool
 from sessions_app.ingest.jobs import Job, JobDone, JobMessage, JobResult
 from sessions_app.ingest.revisions import keep_only_dropped_lines
@@ -29,8 +29,7 @@ def execute_jobs(jobs: list[Job], written_ids: set[int]) -> Iterator[list[tuple[
     for job in jobs:
         job.rules = rules
     session_ids = [job.session_id for job in jobs]
-    # A forked process must not inherit an open SQLite connection.
-    for messages in _group_by_time(pool.run_jobs(jobs, before_fork=disconnect)):
+    for messages in _group_by_time(pool.run_jobs(jobs, before_fork=database.prepare_fork)):
         batches: list[tuple[int, Batch]] = []
         ended: list[tuple[int, JobDone]] = []
         with transaction.atomic():
@@ -63,6 +62,7 @@ def _group_by_time(messages: Iterator[JobMessage]) -> Iterator[list[JobMessage]]
 
 def _save_batch(job: Job, session_id: int | None, batch: Batch) -> int:
     """Write a batch, and return the id of its session. The first batch of a new session creates that session."""
+    is_new = session_id is None
     if session_id is None:
         session_id = writer.create_session(job.source, job.key)
     elif batch.first_event == 1:
@@ -71,7 +71,7 @@ def _save_batch(job: Job, session_id: int | None, batch: Batch) -> int:
     if job.log and not job.log.resumable:
         # The size of a file with many sessions says nothing about one of them.
         location["file_size"] = batch.checkpoint.size
-    writer.write_batch(session_id, batch, location)
+    writer.write_batch(session_id, batch, location, is_new=is_new)
     return session_id
 
 

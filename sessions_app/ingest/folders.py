@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sessions_app.agents import usual_folders
 from sessions_app.db.changes import change_sessions
-from sessions_app.db.sqlite.database import writer_lock
+from sessions_app.db.store import locks
 from sessions_app.models import Folder, Session
 
 
@@ -44,7 +44,7 @@ def drop_folder(path: Path) -> bool:
     """Stop imports from searching a folder. Return False if the folder is not known."""
     full_path = str(path.resolve())
     usual = usual_folders()
-    with writer_lock():
+    with locks.writer_lock():
         if full_path in usual:
             Folder.objects.get_or_create(path=full_path, defaults={"source": usual[full_path]})
         folder = Folder.objects.filter(path=full_path).first()

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import Q
 
 from sessions_app.db.batches import BRANCH_MARK
-from sessions_app.db.sqlite import index, writer
-from sessions_app.db.sqlite.database import StoreError, store_path, vacuum, writer_lock
+from sessions_app.db.sql import writer
+from sessions_app.db.store import database, index, locks
 from sessions_app.ingest import links
 from sessions_app.ingest.audit.refresh import refresh_audits
 from sessions_app.ingest.jobs import agent_key
@@ -19,7 +19,7 @@ from sessions_app.models import Folder, Forgotten, Session, SourceFile
 
 def forget(*sessions: Session) -> None:
     """Delete the sessions, and record their keys so that later imports skip them."""
-    with writer_lock(), transaction.atomic():
+    with locks.writer_lock(), transaction.atomic():
         forgotten_at = writer.next_changed_at()
         for session in sessions:
             Forgotten.objects.update_or_create({"forgotten_at": forgotten_at}, source=session.source, key=session.key)
@@ -45,7 +45,7 @@ def _delete_session(session: Session) -> None:
 
 def undo_forget(forgotten: Forgotten) -> None:
     """Let the next import or pull bring a forgotten session back."""
-    with writer_lock(), transaction.atomic():
+    with locks.writer_lock(), transaction.atomic():
         # The store no longer knows which file has the session, so all files of its agent are opened again.
         SourceFile.objects.filter(source=forgotten.source).update(stamp="")
         Forgotten.objects.filter(source=forgotten.source, key__startswith=forgotten.key + BRANCH_MARK).delete()
@@ -60,7 +60,7 @@ def undo_forget_in_files(named: list[Folder]) -> list[str]:
     files = [folder for folder in named if Path(folder.path).is_file()]
     if not files or not Forgotten.objects.exists():
         return []
-    with writer_lock():
+    with locks.writer_lock():
         for file in files:
             itself_or_inside = Q(path=file.path) | Q(path__startswith=file.path + os.sep)  # it may be an archive
             SourceFile.objects.filter(itself_or_inside).update(stamp="")
@@ -73,11 +73,6 @@ def undo_forget_in_files(named: list[Folder]) -> list[str]:
 
 def erase_deleted_text() -> None:
     """Erase deleted text from the store's files: from the search index, free pages and the write-ahead log."""
-    with writer_lock():
+    with locks.writer_lock():
         index.remove_unused_words()
-        cleared = vacuum()
-    if not cleared:
-        raise StoreError(
-            f"The session is removed, but a program that is reading {store_path()} keeps its text in the file. "
-            "Close that program and run the command again."
-        )
+        database.erase_free_space()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db import transaction
 
 from sessions_app.db.batches import SHARED_FACT
-from sessions_app.db.sqlite.message_keys import StoredMessage, find_sessions_sharing_messages, load_messages
+from sessions_app.db.sql.message_keys import StoredMessage, find_sessions_sharing_messages, load_messages
 from sessions_app.ingest.jobs import agent_key
 from sessions_app.models import KeptLog, Session, event_number_of
 from sessions_app.transcript import Json

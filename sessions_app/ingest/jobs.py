@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 
 from sessions_app.agents.base import Log
 from sessions_app.analysis.audit.rules import Rule
-from sessions_app.db.batches import BRANCH_MARK, Batch
+from sessions_app.db.batches import BRANCH_MARK, Batch, StoreAddress
 from sessions_app.transcript import Json
 
 
@@ -21,7 +20,7 @@ def agent_key(key: str) -> str:
 class Job:
     """A request to bring one session up to date. Without a log, the session is derived again from its stored lines."""
 
-    store: Path
+    store: StoreAddress
     source: str
     key: str
     log: Log | None = None

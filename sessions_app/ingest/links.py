@@ -5,7 +5,7 @@ from functools import cache
 from django.db import transaction
 from django.db.models import F, Q
 
-from sessions_app.db.sqlite import writer
+from sessions_app.db.sql import writer
 from sessions_app.models import Session, ToolCall
 from sessions_app.recorder.events import preview
 from sessions_app.recorder.titles import plain_words

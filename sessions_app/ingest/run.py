@@ -3,16 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log
-from sessions_app.db.batches import BRANCH_MARK
+from sessions_app.db.batches import BRANCH_MARK, StoreAddress
 from sessions_app.db.derivation import derivation_version
-from sessions_app.db.sqlite.database import store_path, writer_lock
+from sessions_app.db.store import database, locks
 from sessions_app.ingest import forks, links
 from sessions_app.ingest.audit.refresh import refresh_audits
 from sessions_app.ingest.execute import execute_jobs
@@ -65,13 +64,13 @@ def ingest(
     progress: ProgressCallback | None = None,
 ) -> ImportReport:
     """Import what has changed in these folders. `source` limits it to one agent, and `only` to these known files."""
-    with writer_lock():
+    with locks.writer_lock():
         return _ImportRun(progress).import_folders(folders, source, only)
 
 
 def ingest_pulled(files: list[ChangedFile]) -> ImportReport:
     """Import logs that were pulled from another machine. Each file must have exactly one log."""
-    with writer_lock():
+    with locks.writer_lock():
         run = _ImportRun(None)
         update_renamed_keys(files)
         run.import_copies([LogCopy(file.logs[0], file) for file in files])
@@ -81,7 +80,7 @@ def ingest_pulled(files: list[ChangedFile]) -> ImportReport:
 
 def reindex(progress: ProgressCallback | None = None) -> ImportReport:
     """Derive every session again from its stored lines."""
-    with writer_lock():
+    with locks.writer_lock():
         KeptLog.objects.update(version="", state=b"")
         return _ImportRun(progress).finish()
 
@@ -138,7 +137,7 @@ class _ImportRun:
         """Import logs of different sessions. Return those that turned out to belong to another branch."""
         forgotten = set(Forgotten.objects.values_list("source", "key"))
         families = _load_families([copy.identity[1] for copy, _ in copies])
-        store = store_path()
+        store = database.store_address()
         jobs: list[Job] = []
         job_copies: list[LogCopy] = []
         # The largest go first, so that the workers finish at about the same time.
@@ -191,7 +190,9 @@ class _ImportRun:
                 outdated = outdated.filter(revision__gt=0)
             for session_id, key, text_size in outdated.values_list("pk", "session__key", "size"):
                 stored_size = text_size // TYPICAL_COMPRESSION_RATIO
-                jobs.append(Job(store_path(), source, key, bytes_to_read=stored_size, session_id=session_id))
+                jobs.append(
+                    Job(database.store_address(), source, key, bytes_to_read=stored_size, session_id=session_id)
+                )
         self.total_count += len(jobs)
         already_counted = set(self.report.written)
         for job_index, done in self.execute(jobs):
@@ -258,7 +259,7 @@ def _has_same_stamp(copy: LogCopy, stored: StoredSession) -> bool:
     return is_same_file and bool(copy.log.stamp) and copy.log.stamp == stored.stamp
 
 
-def _make_job(store: Path, copy: LogCopy, target: Redirect, family: dict[str, StoredSession]) -> Job:
+def _make_job(store: StoreAddress, copy: LogCopy, target: Redirect, family: dict[str, StoredSession]) -> Job:
     log, file = copy
     stored = family.get(target.key)
     size = file.size // len(file.logs)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sessions_app.analysis.git.worktrees import ProjectFinder
 from sessions_app.db.changes import change_sessions
-from sessions_app.db.sqlite.projects import all_projects
+from sessions_app.db.sql.projects import all_projects
 from sessions_app.lib.git_folders import find_repository
 from sessions_app.lib.paths import project_of
 from sessions_app.models import Session, Worktree

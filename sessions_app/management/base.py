@@ -2,20 +2,21 @@
 
 import errno
 import os
-import sqlite3
 import stat
 import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, OutputWrapper
-from django.db import DatabaseError
+from django.db import Error
 
-from sessions_app.db.sqlite.database import explain_failure
+from sessions_app.db.store import database
 from sessions_app.ingest.pool import WorkerDiedError
 from sessions_app.lib.escapes import escape_controls_in_json, printable
 from sessions_app.lib.json_values import dump
 from sessions_app.management.upgrade import open_store
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
+
+STORE_ERRORS: tuple[type[Exception], ...] = (Error, *database.ERRORS)
 
 
 class StoreCommand(BaseCommand):
@@ -39,8 +40,8 @@ class StoreCommand(BaseCommand):
             raise CommandError(printable(f"{error}{advice}"), returncode=exit_code) from error
         except WorkerDiedError as error:
             raise CommandError(str(error)) from error
-        except (DatabaseError, sqlite3.DatabaseError) as error:
-            raise CommandError(explain_failure(error)) from error
+        except STORE_ERRORS as error:
+            raise CommandError(database.explain_failure(error)) from error
         except KeyboardInterrupt:
             sys.exit(130)
         except OSError as error:

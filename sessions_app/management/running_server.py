@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sessions_app.db.sqlite.database import store_path
+from sessions_app.db.store import database
 
 
 @contextmanager
@@ -31,8 +31,8 @@ def running_server_url() -> str | None:
 
 
 def _lock() -> FileLock:
-    return FileLock(store_path().with_name("server.lock"), timeout=0)
+    return FileLock(database.data_folder() / "server.lock", timeout=0)
 
 
 def _url_file() -> Path:
-    return store_path().with_name("server-url")
+    return database.data_folder() / "server-url"

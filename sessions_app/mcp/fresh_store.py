@@ -6,7 +6,7 @@ from collections.abc import Callable
 from django.db import connection
 from mcp.server.mcpserver.exceptions import ToolError
 
-from sessions_app.db.sqlite.read_only import is_read_only
+from sessions_app.db.store import database
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ingest
 from sessions_app.ingest.watch import BackgroundImport
@@ -43,7 +43,7 @@ class FreshStore:
 
     def _open(self) -> None:
         try:
-            self._watch = self._watch and not is_read_only()
+            self._watch = self._watch and not database.is_read_only()
             self._open_store()
             if self._watch:
                 self._importer.start()

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from sessions_app.analysis.cost.rates import TOKEN_KINDS, SummedCalls
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.prices import PriceBook, price_book
-from sessions_app.db.sqlite import slots
+from sessions_app.db.sql import slots
 from sessions_app.models import Price, Session, Usage
 from sessions_app.queries.memory import SessionCache
 from sessions_app.queries.scope import SessionRange

@@ -9,7 +9,7 @@
 import re
 from typing import NamedTuple
 
-from sessions_app.db.sqlite.event_places import events_from_line, read_place
+from sessions_app.db.sql.event_places import events_from_line, read_place
 from sessions_app.models import MAX_EVENT_NUMBER, Event, NumberedEvent, Session
 from sessions_app.queries.events import find_event
 from sessions_app.queries.inspection import STRUCTURE_KINDS

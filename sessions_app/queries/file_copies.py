@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Q
 
 from sessions_app.analysis.git.worktrees import ProjectFinder
-from sessions_app.db.sqlite.projects import all_projects
+from sessions_app.db.sql.projects import all_projects
 from sessions_app.lib.file_identity import absolute, file_key, is_windows
 from sessions_app.lib.line_hashes import reversed_key
 from sessions_app.lib.paths import base_name, project_of

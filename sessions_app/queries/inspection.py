@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sessions_app.db.sqlite.event_places import events_from_line
+from sessions_app.db.sql.event_places import events_from_line
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Approval, Event, FileChange, Session, Step, TodoSnapshot, ToolCall, Turn, Usage
 from sessions_app.queries.bounds import end_of_call, end_of_file_changes, end_of_step

@@ -6,8 +6,8 @@ from contextlib import closing
 import xxhash
 from django.db.models import F, QuerySet
 
-from sessions_app.db.sqlite.archive import Archive
-from sessions_app.db.sqlite.database import store_path
+from sessions_app.db.archive import Archive
+from sessions_app.db.store import database
 from sessions_app.models import KeptLog, Peer, SideFile
 from sessions_app.queries.library import session_counts_by_machine
 from sessions_app.transcript import Json
@@ -52,7 +52,7 @@ def kept_text(log: KeptLog, start: int, end: int) -> Iterator[bytes]:
     """Yield the archived text of a log between two byte offsets."""
     end = min(end, log.size)
     offset = start
-    with closing(Archive(store_path(), log.pk)) as archive:
+    with closing(Archive(database.store_address(), log.pk)) as archive:
         for chunk in archive.text(log.revision, start, end):
             yield chunk
             offset += len(chunk)

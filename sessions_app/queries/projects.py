@@ -1,6 +1,6 @@
 """The projects that have sessions, and the names by which they can be told apart."""
 
-from sessions_app.db.sqlite.version import cache_until_store_changes
+from sessions_app.db.caching import cache_until_store_changes
 from sessions_app.lib.paths import distinct_names, matches_project
 from sessions_app.models import Session
 

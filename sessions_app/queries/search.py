@@ -14,8 +14,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from sessions_app.analysis.search_words import searchable_text
-from sessions_app.db.sqlite import index
-from sessions_app.db.sqlite.index import Candidate
+from sessions_app.db.interface import Candidate
+from sessions_app.db.store import index
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import MAX_EVENT_NUMBER, Session, event_number_of, id_range_from, row_id
 from sessions_app.queries.paging import EventCursor, Page, decode_cursor, encode_cursor

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from sessions_app.analysis.masking.masker import MIN_SECRET_LENGTH, Masker
 from sessions_app.analysis.search_words import LETTER_RUN
-from sessions_app.db.sqlite import index
-from sessions_app.db.sqlite.masked import mask_reads, masked_body, read_transaction
+from sessions_app.db.masking import masked_body
+from sessions_app.db.store import index, snapshots
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Event, Session
 
@@ -45,8 +45,8 @@ class SessionMasker:
 
     def read(self, load: Callable[[Session], T]) -> T:
         """Call `load` with the session while every read of the store is masked, and return its masked JSON."""
-        with read_transaction():
-            mask_reads(self.masker)
+        with snapshots.read_transaction():
+            snapshots.mask_reads(self.masker)
             data = load(Session.objects.get(pk=self.session.pk))
         for text in _texts_in(data):
             self.look_up_words(text)

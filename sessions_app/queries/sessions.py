@@ -7,7 +7,7 @@ from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, TextField, V
 from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.agents import SOURCES
-from sessions_app.db.sqlite.lookup import ValueById
+from sessions_app.db.lookup import ValueById
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
 from sessions_app.queries.costs import microdollars_by_session

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.prices import PriceBook, price_book
-from sessions_app.db.sqlite.slots import TurnTotals, load_slots
+from sessions_app.db.sql.slots import TurnTotals, load_slots
 from sessions_app.queries.memory import SessionCache
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.sessions import SessionFilter, sessions_version

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
 from dshviz.access import is_loopback
-from sessions_app.db.sqlite.database import store_path
+from sessions_app.db.store import database
 from sessions_app.models import Peer, now_ms
 from sessions_app.sync.renaming import rename_sessions
 
@@ -22,7 +22,7 @@ class PeerError(Exception):
 
 def peer_folder_of(peer: Peer) -> Path:
     """Return the folder that has this peer's token and its unfinished downloads."""
-    return store_path().with_name("peers") / str(peer.pk)
+    return database.data_folder() / "peers" / str(peer.pk)
 
 
 def is_unencrypted_remote(address: str) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from sessions_app.db.sqlite.database import writer_lock
+from sessions_app.db.store import locks
 from sessions_app.demo.builder import DshLog
 from sessions_app.models import Peer, UserRule
 from sessions_app.queries.costs import list_user_prices
@@ -56,7 +56,7 @@ def test_an_import_shows_its_progress_and_then_its_result(app, visit, button):
     with app.server(*SERVE) as site:
         page = visit(site, "/sources/")
         page.get_by_label("Add a folder").fill(str(app.home))
-        with writer_lock():  # the import cannot end while this test holds the lock
+        with locks.writer_lock():  # the import cannot end while this test holds the lock
             page.get_by_role("button", name=button).click()
             expect(page.get_by_role("progressbar")).to_be_visible()
             expect(page.get_by_role("button", name="Rescan")).to_be_disabled()

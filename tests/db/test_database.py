@@ -5,8 +5,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from sessions_app.db.sqlite import store_format
-from sessions_app.db.sqlite.database import raw_connection, store_path
-from sessions_app.db.sqlite.version import disconnect
+from sessions_app.db.sqlite.database import disconnect, raw_connection, store_path
 from sessions_app.demo.builder import DshLog
 from sessions_app.models import KeptLog, Session
 

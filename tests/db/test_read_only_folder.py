@@ -7,8 +7,7 @@ import pytest
 from django.core.management import CommandError
 from django.db import connection
 
-from sessions_app.db.sqlite.database import store_path
-from sessions_app.db.sqlite.version import disconnect
+from sessions_app.db.sqlite.database import disconnect, store_path
 from sessions_app.demo.builder import DshLog
 from tests.db import released_store
 

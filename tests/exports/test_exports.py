@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 from django.core.management.base import CommandError
 
-from sessions_app.db.sqlite.masked import read_transaction
+from sessions_app.db.store import snapshots
 from sessions_app.demo.builder import DshLog
 from sessions_app.exports import FORMATS
 from sessions_app.models import Session
@@ -62,7 +62,7 @@ def test_the_command_says_why_it_cannot_export(app, cart_session, arguments, cau
 
 
 def test_an_export_neither_blocks_an_import_nor_sees_it(app, cart_session):
-    with read_transaction(), closing(sqlite3.connect(app.data / "dshviz.sqlite3", timeout=0)) as writer:
+    with snapshots.read_transaction(), closing(sqlite3.connect(app.data / "dshviz.sqlite3", timeout=0)) as writer:
         assert Session.objects.get().name == ""
         writer.execute("UPDATE sessions_app_session SET name = 'later'")
         writer.commit()

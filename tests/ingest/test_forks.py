@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from sessions_app.db.sqlite.writer import delete_derived
+from sessions_app.db.sql.writer import delete_derived
 from sessions_app.ingest import forks
 from sessions_app.models import Session
 from tests.agents.claude_logs import START, ClaudeLog, iso

@@ -8,8 +8,7 @@ import pytest
 from django.core.management import CommandError
 
 from sessions_app.db.sqlite import database, store_format
-from sessions_app.db.sqlite.database import raw_connection, store_path, upgrade_backups
-from sessions_app.db.sqlite.version import disconnect
+from sessions_app.db.sqlite.database import disconnect, raw_connection, store_path, upgrade_backups
 from sessions_app.demo.builder import DshLog
 from sessions_app.ingest import run
 from sessions_app.models import KeptLog, NumberedEvent, Session

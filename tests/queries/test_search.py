@@ -1,6 +1,6 @@
 import pytest
 
-from sessions_app.db.sqlite import index
+from sessions_app.db.store import index
 from sessions_app.demo.builder import Call, DshLog, bash, plan
 from sessions_app.models import Session
 from sessions_app.queries import search

@@ -19,8 +19,8 @@ from django.db import connection, connections
 from django.test import Client
 
 from sessions_app.analysis.search_words import words_of
-from sessions_app.db.sqlite import index
-from sessions_app.db.sqlite.version import disconnect
+from sessions_app.db.sqlite.database import disconnect
+from sessions_app.db.store import index
 from sessions_app.models import Derived, Session, event_number_of
 from sessions_app.queries.raw import RawLog
 

@@ -7,7 +7,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from sessions_app.db.sqlite.database import writer_lock
+from sessions_app.db.store import locks
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import Forgotten, Peer, Session
 from sessions_app.queries.raw import side_file
@@ -170,7 +170,7 @@ def test_the_pull_button_says_what_was_imported(app, machine_url):
 
 
 def test_the_page_answers_and_shows_progress_while_a_pull_waits(app, machine_url):
-    with writer_lock():  # the pull cannot import until this is released
+    with locks.writer_lock():  # the pull cannot import until this is released
         app.client.post(f"{machine_url}pull")
         eventually(lambda: "Importing logs…" in app.page("/sources/"))
         pulse_during_pull = app.page("/pulse")

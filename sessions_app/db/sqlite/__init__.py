@@ -1,1 +1,1 @@
-"""All hand-written SQL. To support another database, only this package has to be written again."""
+"""The store as one SQLite file. Only this package knows SQLite's dialect."""

@@ -3,17 +3,22 @@
 import os
 import sqlite3
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.db import connection, connections
 from filelock import FileLock
 
-from sessions_app.db.sqlite import packed_databases, store_format
+from sessions_app.db.batches import StoreAddress
+from sessions_app.db.derivation import derivation_version
+from sessions_app.db.interface import StoreError
+from sessions_app.db.sqlite import packed_databases, store_format, version
 
+ERRORS: tuple[type[Exception], ...] = (sqlite3.Error,)
+RESTORE_ADVICE = "To restore it, copy it into an empty data folder as dshviz.sqlite3."
 UPGRADE_BACKUP_PREFIX = "before-upgrade-"
 _MAKE_ROOM = "Nothing stored is lost. Make room on the disk and run the command again."
 _RESTORE = "It is damaged. Move it aside, then put a backup in its place or import the logs again."
@@ -25,17 +30,6 @@ ADVICE_BY_ERROR_CODE = {
     sqlite3.SQLITE_READONLY: "This command changes the store, so it needs a data folder that can be written.",
     sqlite3.SQLITE_BUSY: "Another program is writing to it. Try again when that has finished.",
 }
-
-
-class StoreError(CommandError):
-    """The store cannot be used. The message names it and says why."""
-
-
-class OwnTablesOnly:
-    """A database router that creates only our tables, and none for Django's admin or accounts."""
-
-    def allow_migrate(self, db: str, app_label: str, **hints: object) -> bool:
-        return app_label == "sessions_app"
 
 
 def store_path() -> Path:
@@ -51,14 +45,32 @@ def raw_connection() -> sqlite3.Connection:
     return db
 
 
-def writer_lock() -> FileLock:
-    """Return the lock that lets only one process or thread import at a time."""
-    return FileLock(store_path().with_name("import.lock"))
+def data_folder() -> Path:
+    return store_path().parent
 
 
-def store_address() -> str:
-    """Return the file name or URI that Django's connections open."""
-    return str(connection.settings_dict["OPTIONS"].get("database", store_path()))
+def store_address() -> StoreAddress:
+    return StoreAddress(data_folder(), str(store_path()))
+
+
+def is_read_only() -> bool:
+    store = store_path()
+    return store.exists() and not (os.access(store, os.W_OK) and os.access(store.parent, os.W_OK))
+
+
+def store_version() -> Hashable | None:
+    if raw_connection().in_transaction:
+        return None
+    return version.data_version(str(connection.settings_dict["OPTIONS"].get("database", store_path())))
+
+
+def disconnect() -> None:
+    """Close this thread's connection to the store, and the connections that `store_version` keeps open."""
+    connection.close()
+    version.close_connections()
+
+
+prepare_fork = disconnect  # a forked process must not inherit an open SQLite connection
 
 
 def prepare_store(*, back_up: bool = True) -> Path | None:
@@ -77,7 +89,7 @@ def prepare_store(*, back_up: bool = True) -> Path | None:
         db.execute(f"PRAGMA user_version = {store_format.STORE_FORMAT}")
         call_command("migrate", "sessions_app", verbosity=0, skip_checks=True)
         if not applied:
-            store_format.mark_rows_current(db)
+            db.execute("UPDATE derivation SET version = ?", (derivation_version(),))
         return backup
 
 
@@ -111,12 +123,16 @@ def explain_failure(error: Exception) -> str:
     return f"The store {store_path()} cannot be used: {error}. {advice}".rstrip()
 
 
-def vacuum() -> bool:
-    """Remove free pages and empty the write-ahead log. Return False if another reader prevented the latter."""
+def erase_free_space() -> None:
+    """Remove free pages and empty the write-ahead log."""
     db = raw_connection()
     db.execute("VACUUM")
-    busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    return not busy
+    is_busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if is_busy:
+        raise StoreError(
+            f"The session is removed, but a program that is reading {store_path()} keeps its text in the file. "
+            "Close that program and run the command again."
+        )
 
 
 def write_backup(target: Path, other_databases: Iterable[Path] = ()) -> None:

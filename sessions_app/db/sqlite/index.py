@@ -6,11 +6,11 @@ event may stay in the index, and an append or a reindex does not have to remove 
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import NamedTuple
 
 import orjson
 
 from sessions_app.db.batches import Batch
+from sessions_app.db.interface import Candidate
 from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.lib.json_values import dump
 from sessions_app.models import id_range_from, row_id
@@ -31,17 +31,6 @@ CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_words USING fts5vocab(main, sear
 DELETE FROM search_word
 WHERE CAST(substr(CAST(word AS BLOB), 1, 32768) AS TEXT) NOT IN (SELECT term FROM temp.indexed_words);
 """
-
-
-class Candidate(NamedTuple):
-    """An event that may match a search. Its text has not been checked yet."""
-
-    id: int
-    kind: str
-    group: str
-    time: int | None
-    label: str
-    body: bytes
 
 
 def add_batches(batches: Iterable[tuple[int, Batch]]) -> None:

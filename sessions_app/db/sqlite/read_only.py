@@ -1,20 +1,13 @@
 """Read a store whose folder cannot be written, such as a snapshot or a write-protected disk."""
 
 import atexit
-import os
 import shutil
 import tempfile
 from pathlib import Path
 
 from django.db import connection
 
-from sessions_app.db.sqlite.database import store_path
-from sessions_app.db.sqlite.version import disconnect
-
-
-def is_read_only() -> bool:
-    store = store_path()
-    return store.exists() and not (os.access(store, os.W_OK) and os.access(store.parent, os.W_OK))
+from sessions_app.db.sqlite.database import disconnect, store_path
 
 
 def can_read_in_place() -> bool:

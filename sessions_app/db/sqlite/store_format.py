@@ -1,9 +1,7 @@
-"""What a store records about the code that wrote it: its format, its migrations and the version of its derived rows."""
+"""What a store records about the code that wrote it: its format and its migrations."""
 
 import sqlite3
 from pathlib import Path
-
-from sessions_app.db.derivation import derivation_version
 
 # This is SQLite's user_version. A release refuses a store with a higher number, or with a migration that it does not
 # have. So a migration needs no new number. Raise it for any other change that would make earlier releases misread data.
@@ -32,12 +30,3 @@ def is_from_newer_release(db: sqlite3.Connection) -> bool:
 
 def has_current_format(db: sqlite3.Connection) -> bool:
     return read_format(db) == STORE_FORMAT and applied_migrations(db) == known_migrations()
-
-
-def has_current_rows(db: sqlite3.Connection) -> bool:
-    """Return whether this code has finished deriving and auditing the sessions that it found in the store."""
-    return db.execute("SELECT version FROM derivation").fetchall() == [(derivation_version(),)]
-
-
-def mark_rows_current(db: sqlite3.Connection) -> None:
-    db.execute("UPDATE derivation SET version = ?", (derivation_version(),))

@@ -10,8 +10,8 @@ from sessions_app.analysis.audit.matching import main_commands
 from sessions_app.analysis.audit.records import Finding
 from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.analysis.audit.signs import NOT_INSTALLED_CODES
-from sessions_app.db.sqlite import audit
-from sessions_app.db.sqlite.audit import UnsuccessfulCall
+from sessions_app.db.sql import audit
+from sessions_app.db.sql.audit import UnsuccessfulCall
 from sessions_app.lib.paths import base_name
 from sessions_app.models import IDLE_TIMEOUT_MS, Session, event_number_of
 from sessions_app.transcript import CallStatus, Status, ToolKind

@@ -8,7 +8,7 @@ from sessions_app.analysis.audit.kinds import Check, FindingKind, Verification, 
 from sessions_app.analysis.audit.records import UNSUPPORTED_CLAIM, Edit, Finding, ReplyClaim, Run, UnknownProgram
 from sessions_app.analysis.audit.rules import Rulebook, RuleType
 from sessions_app.db.audit_history import Family, HistoryItem, load_own_history
-from sessions_app.db.sqlite import audit, writer
+from sessions_app.db.sql import audit, writer
 from sessions_app.ingest.audit.failures import find_call_failures
 from sessions_app.ingest.audit.recurring import judge_failures
 from sessions_app.lib.file_identity import file_key

@@ -2,8 +2,8 @@
 
 from sessions_app.analysis.failures.fixes import MAX_LATER_CALLS, find_fix
 from sessions_app.analysis.failures.grouping import Failure
-from sessions_app.db.sqlite import failures
-from sessions_app.db.sqlite.failures import FailureOutcome, Loss
+from sessions_app.db.sql import failures
+from sessions_app.db.sql.failures import FailureOutcome, Loss
 from sessions_app.models import Session
 
 

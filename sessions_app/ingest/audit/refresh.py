@@ -13,8 +13,8 @@ from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.audit.runs import Ending
 from sessions_app.db.audit_history import SESSION_FIELDS, load_families
 from sessions_app.db.rules import all_rules
-from sessions_app.db.sqlite import audit, writer
-from sessions_app.db.sqlite.database import writer_lock
+from sessions_app.db.sql import audit, writer
+from sessions_app.db.store import locks
 from sessions_app.ingest.audit.judge import judge_session
 from sessions_app.ingest.commits import complete_commits
 from sessions_app.ingest.worktrees import group_worktrees, remember_worktrees_on_disk
@@ -64,7 +64,7 @@ def apply_changed_rules() -> None:
 
 def _refresh_in_thread() -> None:
     try:
-        with writer_lock():
+        with locks.writer_lock():
             refresh_audits()
     finally:
         connection.close()

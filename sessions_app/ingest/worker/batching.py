@@ -11,12 +11,12 @@ from sessions_app.analysis.audit.reading import read_audit
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.git.reading import read_git
 from sessions_app.analysis.search_words import Indexer
+from sessions_app.db.archive import Archive
 from sessions_app.db.audit_rows import audit_rows
 from sessions_app.db.batches import BRANCH_FACT, DROPPED_FACT, SHARED_FACT, Batch, Checkpoint, RawBlock
 from sessions_app.db.derivation import derivation_version
 from sessions_app.db.git_rows import git_rows
 from sessions_app.db.rows import as_rows
-from sessions_app.db.sqlite.archive import Archive
 from sessions_app.ingest.jobs import Job
 from sessions_app.ingest.worker.blocks import BLOCK_SIZE, make_blocks
 from sessions_app.ingest.worker.compare import FileHasher

@@ -12,9 +12,9 @@ import xxhash
 from sessions_app.agents.base import Log, explain_error, is_permanent_error
 from sessions_app.agents.lines import LineChunk, read_lines
 from sessions_app.analysis.search_words import Indexer
+from sessions_app.db.archive import Archive
 from sessions_app.db.batches import BRANCH_FACT, BRANCH_MARK, DROPPED_FACT, Batch, Checkpoint
 from sessions_app.db.derivation import derivation_version
-from sessions_app.db.sqlite.archive import Archive
 from sessions_app.ingest.jobs import Job, JobDone, JobResult, Redirect, agent_key
 from sessions_app.ingest.worker.batching import BatchBuilder
 from sessions_app.ingest.worker.compare import Comparison, FileHasher, compare_with_stored
@@ -159,7 +159,7 @@ class _LogImport:
         return b"".join(self.archive.text(self.stored.revision, size - 1, size)) == b"\n"
 
     def _copy(self, pieces: Iterable[LineChunk]) -> TextCopy:
-        return TextCopy(self.open_files.enter_context(TemporaryFile(dir=self.job.store.parent)), pieces)
+        return TextCopy(self.open_files.enter_context(TemporaryFile(dir=self.job.store.folder)), pieces)
 
     def _open_archive(self, session_id: int | None) -> Archive:
         return self.open_files.enter_context(closing(Archive(self.job.store, session_id)))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from sessions_app.db.archive import Archive
 from sessions_app.db.batches import BRANCH_FACT, Checkpoint
-from sessions_app.db.sqlite.archive import Archive
 from sessions_app.ingest.worker.merging import Addition, find_additions
 from sessions_app.ingest.worker.outline import Outline
 from sessions_app.transcript import Kind

@@ -1,12 +1,13 @@
-import sqlite3
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
 
-from sessions_app.db.sqlite.database import store_path, write_backup
+from sessions_app.db.store import database
 from sessions_app.management.base import StoreCommand
+
+WRITE_ERRORS: tuple[type[Exception], ...] = (OSError, *database.ERRORS)
 
 
 class Command(StoreCommand):
@@ -26,8 +27,8 @@ class Command(StoreCommand):
         if not file.parent.is_dir():
             raise CommandError(f"There is no folder {file.parent}.")
         try:
-            write_backup(file, self.other_databases())
-        except (sqlite3.Error, OSError) as error:
+            database.write_backup(file, self.other_databases())
+        except WRITE_ERRORS as error:
             raise CommandError(f"{file} was not written: {getattr(error, 'strerror', None) or error}.") from error
         self.stdout.write(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
-        self.stdout.write(f"To restore it, copy it into an empty data folder as {store_path().name}.")
+        self.stdout.write(database.RESTORE_ADVICE)

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from sessions_app.agents import SOURCES
-from sessions_app.db.sqlite.database import upgrade_backups
+from sessions_app.db.store import database
 from sessions_app.ingest.forget import forget, undo_forget
 from sessions_app.ingest.jobs import agent_key
 from sessions_app.lib.escapes import printable
@@ -61,7 +61,7 @@ class Command(StoreCommand):
             with_children = self.ask(children, "Forget them too, with what they added?")
             chosen += children if with_children else []
         self.forget_sessions(chosen)
-        for backup in upgrade_backups():
+        for backup in database.upgrade_backups():
             self.print_line(f"A backup from an upgrade may still hold its text. Delete it if you can: {backup}")
         if children and not with_children:
             keys = ", ".join(child.key for child in children)
@@ -80,7 +80,7 @@ class Command(StoreCommand):
                 # A log in an archive or on another machine has no path that could be named.
                 undo = f'ingest "{session.path}"' if Path(session.path).is_file() else f"forget {session.key} --undo"
                 self.print_line(f"To bring it back: dshviz {undo}")
-        for backup in upgrade_backups():
+        for backup in database.upgrade_backups():
             self.print_line(f"A backup from before an upgrade may still hold the text. Delete it too: {backup}")
 
     def undo(self, key: str, forgotten: list[Forgotten]) -> None:

@@ -10,7 +10,7 @@ from django.core.management.base import CommandError
 
 from sessions_app.agents import SOURCES
 from sessions_app.analysis.audit.kinds import Verification
-from sessions_app.db.sqlite.read_only import is_read_only
+from sessions_app.db.store import database
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ingest
 from sessions_app.management import import_messages
@@ -58,7 +58,7 @@ class Command(ReadingCommand):
         return None
 
     def load_data(self, **options: Any) -> VerdictOut:
-        if not is_read_only():
+        if not database.is_read_only():
             self.import_changes()
         session = _choose_session(options["id"], options["source"])
         # The output often ends up in a CI log that many people can read.

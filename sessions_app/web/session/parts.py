@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from sessions_app.db.changes import change_sessions
-from sessions_app.db.sqlite.masked import mask_reads, read_transaction
+from sessions_app.db.store import snapshots
 from sessions_app.lib.json_values import as_text
 from sessions_app.models import Event
 from sessions_app.queries.event_details import load_body
@@ -79,8 +79,8 @@ def show_picture(request: HttpRequest, frame: Frame) -> HttpResponse:
 def show_evidence_pack(request: HttpRequest, frame: Frame) -> HttpResponse:
     """The selected event as Markdown. Secrets are masked, because a pack is made to be shared."""
     url = request.build_absolute_uri(frame.named_event_url(frame.selected_name, "audit"))
-    with read_transaction():
-        mask_reads(build_masker(frame.session))
+    with snapshots.read_transaction():
+        snapshots.mask_reads(build_masker(frame.session))
         masked_frame = Frame(reload_session(frame.session), params=frame.params)
         inspection = Inspection(masked_frame.session, _event_or_404(masked_frame))
         return HttpResponse(evidence_pack(inspection, url), content_type=PLAIN_TEXT)

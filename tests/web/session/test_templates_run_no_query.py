@@ -4,7 +4,7 @@ import pytest
 from django.template.backends.jinja2 import Template
 
 from sessions_app.db.sqlite.database import raw_connection
-from sessions_app.db.sqlite.masked import read_transaction
+from sessions_app.db.store import snapshots
 from sessions_app.demo.builder import DshLog, bash, edit, plan, read
 from sessions_app.demo.sessions import demo_logs
 from sessions_app.models import now_ms
@@ -47,7 +47,7 @@ def troubled_logs():
 @pytest.mark.parametrize("view", VIEW_PATHS)
 def test_no_view_runs_a_query_while_it_renders(app, queries_in_templates, view):
     # Inside a transaction the caches of the store are off, so they cannot hide a query.
-    with read_transaction():
+    with snapshots.read_transaction():
         for key in app.ids(children=True):
             app.page(f"/s/{key}/{view}")
             app.page(f"/s/{key}/{view}", compact=1, path="cart.py", **{"from": 1})
@@ -56,7 +56,7 @@ def test_no_view_runs_a_query_while_it_renders(app, queries_in_templates, view):
 
 
 def test_no_event_runs_a_query_while_it_renders(app, queries_in_templates):
-    with read_transaction():
+    with snapshots.read_transaction():
         assert "rm -rf src" in "".join(every_page(app, "s1"))
     assert queries_in_templates == []
 

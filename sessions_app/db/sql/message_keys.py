@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sessions_app.db.sqlite.database import raw_connection
+from sessions_app.db.store import statements
 from sessions_app.models import EVENT_BITS, id_range_from
 
 _SESSIONS_SHARING_MESSAGES = f"""
@@ -10,10 +10,9 @@ SELECT DISTINCT theirs.id >> {EVENT_BITS} FROM sessions_app_messagekey AS ours
 JOIN sessions_app_messagekey AS theirs ON theirs.digest = ours.digest AND theirs.id NOT BETWEEN :first AND :last
 WHERE ours.id BETWEEN :first AND :last
 """
-# The plus sign stops SQLite from reading the index on `digest`, which covers all sessions.
 _MESSAGES = """
-SELECT digest, min(id), coalesce(time, 0), secondhand FROM sessions_app_messagekey
-WHERE id BETWEEN :first AND :last GROUP BY +digest ORDER BY min(id)
+SELECT digest, id, coalesce(time, 0), secondhand FROM sessions_app_messagekey
+WHERE id BETWEEN :first AND :last ORDER BY id
 """
 
 
@@ -31,9 +30,12 @@ def find_sessions_sharing_messages(session_id: int) -> set[int]:
 
 def load_messages(session_id: int) -> list[StoredMessage]:
     """Return a session's messages in order. A message that occurs twice is returned only the first time."""
-    return [StoredMessage(*row) for row in _select_for_session(_MESSAGES, session_id)]
+    by_digest: dict[int, StoredMessage] = {}
+    for message in map(StoredMessage._make, _select_for_session(_MESSAGES, session_id)):
+        by_digest.setdefault(message.digest, message)
+    return list(by_digest.values())
 
 
 def _select_for_session(query: str, session_id: int) -> list[Any]:
     first, last = id_range_from(session_id)
-    return raw_connection().execute(query, {"first": first, "last": last}).fetchall()
+    return statements.execute(query, {"first": first, "last": last})

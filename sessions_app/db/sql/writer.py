@@ -1,20 +1,18 @@
-"""Write batches to the store. It uses plain SQL, because the speed of the single writer limits an import."""
+"""Write batches to the store. It uses plain SQL, because the speed of the writer limits an import."""
 
-import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sessions_app.db.audit_rows import AUDIT_COLUMNS
 from sessions_app.db.batches import Batch, RawBlock
 from sessions_app.db.git_rows import GIT_COLUMNS
+from sessions_app.db.names import column_list, placeholders, table_name
 from sessions_app.db.rows import COLUMNS, RowValues
-from sessions_app.db.sqlite import projects, totals
-from sessions_app.db.sqlite.database import raw_connection
-from sessions_app.db.sqlite.statements import column_list, placeholders, table_name
+from sessions_app.db.sql import projects, totals
+from sessions_app.db.store import statements
 from sessions_app.lib.json_values import dump
 from sessions_app.lib.paths import project_of
-from sessions_app.models import EVENT_BITS, Session, id_range_from, now_ms
-from sessions_app.transcript import CallStatus, Group, Kind, Purpose, ToolKind
+from sessions_app.models import Session, id_range_from, now_ms
 
 # The rows of these tables have ids of their own, and are found by their event.
 EVENT_ROW_COLUMNS = AUDIT_COLUMNS | GIT_COLUMNS
@@ -28,10 +26,7 @@ HEAD_FIELDS = (
     *("parent_key", "relation", "spawn_key", "own_from", "event_count", "answer_number"),
 )
 
-# For a type without an adapter, sqlite3 raises and catches an error for each value. That took a third of the time.
-for _type in (type(None), bytes, bool, CallStatus, Group, Kind, Purpose, ToolKind):
-    sqlite3.register_adapter(_type, lambda value: value)
-
+_ADD_SIDE_FILE = "INSERT INTO sessions_app_sidefile (session_id, name, data) VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
 _LATEST_CHANGES = """
 SELECT (SELECT max(changed_at) FROM sessions_app_session), (SELECT max(forgotten_at) FROM sessions_app_forgotten)
 """
@@ -42,7 +37,7 @@ def next_changed_at() -> int:
 
     A client that polls by `changed_at` then misses no write. Call it inside the transaction that writes.
     """
-    latest = raw_connection().execute(_LATEST_CHANGES).fetchone()
+    latest = statements.execute(_LATEST_CHANGES)[0]
     return max(now_ms(), *((time or 0) + 1 for time in latest))
 
 
@@ -53,22 +48,26 @@ def create_session(source: str, key: str) -> int:
         if field.has_default():
             default = field.get_default()
             values[field.attname] = dump(default) if isinstance(default, list | dict) else default
-    return _write_row("INSERT", "Session", values)
+    insert = f"INSERT INTO sessions_app_session ({column_list(values)}) VALUES ({placeholders(len(values))})"
+    statements.execute(insert, [*values.values()])
+    query = "SELECT id FROM sessions_app_session WHERE source = ? AND key = ?"
+    return int(statements.execute(query, (source, key))[0][0])
 
 
-def write_batch(session_id: int, batch: Batch, location: dict[str, Any]) -> None:
+def write_batch(session_id: int, batch: Batch, location: dict[str, Any], *, is_new: bool) -> None:
     """Write a batch's raw lines, rows and checkpoint, and update the session's row and totals.
 
     `location` has the session's fields that say where its log is. The caller adds the batch to the search index.
     """
-    delete_derived(session_id, batch.first_event)
+    # The session's row comes first, because its lock keeps another process from auditing the other rows meanwhile.
+    update_session(session_id, **_session_fields(batch), **location)
+    if not is_new:
+        delete_derived(session_id, batch.first_event)
     _write_archive(session_id, batch)
     is_first_batch = batch.first_event == 1
     for model_name, rows in batch.rows.items():
-        # REPLACE is slower than INSERT, because SQLite keeps a journal for the statement.
-        verb = "INSERT" if is_first_batch or model_name in INSERT_ONLY_MODELS else "REPLACE"
-        _write_rows(verb, model_name, ALL_COLUMNS[model_name], session_id, rows)
-    update_session(session_id, **_session_fields(batch), **location)
+        unique = () if is_first_batch or model_name in INSERT_ONLY_MODELS else ("id",)
+        _write_rows(model_name, ALL_COLUMNS[model_name], session_id, rows, unique)
     totals.update_turn_totals(session_id, _first_event_affecting_totals(batch))
     # The session's totals read all of its rows, so the batches in the middle of a long log skip them.
     is_last_batch = bool(batch.checkpoint.version)
@@ -81,27 +80,27 @@ def update_session(session_id: int, **values: object) -> None:
     """Set these columns of a session's row. `changed_at` advances only if it is among them."""
     assignments = ", ".join(f"{name} = ?" for name in values)
     statement = f"UPDATE sessions_app_session SET {assignments} WHERE id = ?"
-    raw_connection().execute(statement, (*values.values(), session_id))
+    statements.execute(statement, (*values.values(), session_id))
 
 
 def delete_derived(session_id: int, first_event: int = 1) -> None:
     """Delete a session's derived rows and audit rows from this event on. Its raw lines stay."""
-    db = raw_connection()
     ids = id_range_from(session_id, first_event)
     for model_name in COLUMNS:
-        db.execute(f"DELETE FROM {table_name(model_name)} WHERE id BETWEEN ? AND ?", ids)
+        statements.execute(f"DELETE FROM {table_name(model_name)} WHERE id BETWEEN ? AND ?", ids)
     for model_name in EVENT_ROW_COLUMNS:
-        db.execute(f"DELETE FROM {table_name(model_name)} WHERE event_id BETWEEN ? AND ?", ids)
+        statements.execute(f"DELETE FROM {table_name(model_name)} WHERE event_id BETWEEN ? AND ?", ids)
 
 
 def _write_archive(session_id: int, batch: Batch) -> None:
     """Write a batch's raw lines, side files and checkpoint."""
     checkpoint = batch.checkpoint
     blocks = [(checkpoint.revision, *block) for block in batch.blocks]
-    _write_rows("REPLACE", "Block", ("revision", *RawBlock._fields), session_id, blocks)
-    _write_rows("INSERT OR IGNORE", "SideFile", ("name", "data"), session_id, batch.side_files.items())
-    json_values = {"facts": dump(checkpoint.facts), "volume": dump(batch.head.volume)}
-    _write_row("REPLACE", "KeptLog", {"session_id": session_id, **vars(checkpoint), **json_values})
+    _write_rows("Block", ("revision", *RawBlock._fields), session_id, blocks, ("session_id", "revision", "first_line"))
+    if batch.side_files:
+        statements.execute_many(_ADD_SIDE_FILE, [(session_id, *file) for file in batch.side_files.items()])
+    values = vars(checkpoint) | {"facts": dump(checkpoint.facts), "volume": dump(batch.head.volume)}
+    _write_rows("KeptLog", list(values), session_id, [tuple(values.values())], ("session_id",))
 
 
 def _session_fields(batch: Batch) -> dict[str, Any]:
@@ -130,21 +129,8 @@ def _first_event_affecting_totals(batch: Batch) -> int:
     return min(numbers, default=batch.first_event)
 
 
-def _write_row(verb: str, model_name: str, values: dict[str, Any]) -> int:
-    """Insert or replace one row, and return its id."""
-    statement = f"{verb} INTO {table_name(model_name)} ({column_list(values)}) VALUES ({placeholders(len(values))})"
-    return raw_connection().execute(statement, [*values.values()]).lastrowid or 0
-
-
 def _write_rows(
-    verb: str, model_name: str, columns: tuple[str, ...], session_id: int, rows: Collection[RowValues]
+    model_name: str, columns: Sequence[str], session_id: int, rows: Collection[RowValues], unique: Sequence[str] = ()
 ) -> None:
-    """Insert or replace rows of one session. The event numbers in their id columns become row ids."""
-    if not rows:
-        return
-    # The first parameter is the session's id.
-    as_row_id = f"(?1 << {EVENT_BITS}) + ?"
-    values = ", ".join(as_row_id if column == "id" or column.endswith("_id") else "?" for column in columns)
-    statement = f"{verb} INTO {table_name(model_name)} (session_id, {column_list(columns)}) VALUES (?1, {values})"
-    prepend_session_id = (session_id,).__add__
-    raw_connection().executemany(statement, map(prepend_session_id, rows))
+    if rows:
+        statements.insert_rows(table_name(model_name), columns, session_id, rows, unique)

@@ -1,6 +1,6 @@
 """Read and write the audit's rows in plain SQL. Every import does this, and the ORM would be its slowest part."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -11,9 +11,8 @@ from sessions_app.analysis.audit.claims import Claim
 from sessions_app.analysis.audit.judging import Judgement
 from sessions_app.analysis.audit.records import Edit, Finding, ReplyClaim, Run, UnknownProgram
 from sessions_app.db.audit_rows import AUDIT_COLUMNS, FINDING_FIELDS, RUN_JSON_FIELDS
-from sessions_app.db.sqlite.database import raw_connection
-from sessions_app.db.sqlite.statements import column_list, placeholders, table_name
-from sessions_app.lib.json_values import dump
+from sessions_app.db.names import column_list, placeholders, table_name
+from sessions_app.db.store import statements
 from sessions_app.models import IdRange, session_id_of
 
 
@@ -33,7 +32,7 @@ class UnsuccessfulCall:
 
 
 def _select(query: str, *values: object) -> list[Any]:
-    return raw_connection().execute(query, values).fetchall()
+    return statements.execute(query, values)
 
 
 def select_audit_rows(model_name: str, ids: IdRange) -> list[Any]:
@@ -65,7 +64,9 @@ def load_claims(ids: IdRange) -> list[ReplyClaim]:
 
 def load_first_unknown_program(ids: IdRange) -> list[UnknownProgram]:
     """Return the first call that could have run a check without showing it, as a list of one item or none."""
-    query = "SELECT id, started_at FROM sessions_app_toolcall WHERE id BETWEEN ? AND ? AND may_hide_check LIMIT 1"
+    query = """
+        SELECT id, started_at FROM sessions_app_toolcall WHERE id BETWEEN ? AND ? AND may_hide_check ORDER BY id LIMIT 1
+    """
     return [UnknownProgram(*row) for row in _select(query, *ids)]
 
 
@@ -78,13 +79,14 @@ def load_unsuccessful_calls(ids: IdRange) -> list[UnsuccessfulCall]:
     return [UnsuccessfulCall(*row) for row in _select(query, *ids)]
 
 
-def has_successful_call(ids: IdRange, kinds: Iterable[str], text: str) -> bool:
+def has_successful_call(ids: IdRange, kinds: Collection[str], text: str) -> bool:
     """Return whether a call of one of these kinds succeeded with this text in its command or path."""
-    query = """
-        SELECT 1 FROM sessions_app_toolcall WHERE id BETWEEN ? AND ? AND status = 'ok'
-        AND kind IN (SELECT value FROM json_each(?)) AND instr(subject, ?) LIMIT 1
+    # The two databases have different functions to find a text, but the same one to replace it.
+    query = f"""
+        SELECT 1 FROM sessions_app_toolcall WHERE id BETWEEN ?1 AND ?2 AND status = 'ok'
+        AND (?3 = '' OR replace(subject, ?3, '') != subject) AND kind IN ({placeholders(len(kinds))}) LIMIT 1
     """
-    return bool(_select(query, *ids, dump(list(kinds)), text))
+    return bool(_select(query, *ids, text, *kinds))
 
 
 def is_in_last_step(event_id: int, last_id: int) -> bool:
@@ -97,21 +99,22 @@ def find_unresolved_errors(ids: IdRange) -> list[int]:
     query = """
         SELECT id FROM sessions_app_event WHERE kind = 'error' AND id <= ?2 AND id >= coalesce(
             (SELECT max(last_id) FROM sessions_app_turn WHERE id BETWEEN ?1 AND ?2 AND status = 'completed'), ?1)
+        ORDER BY id
     """
     return [event_id for (event_id,) in _select(query, *ids)]
 
 
 def find_pending_approvals(ids: IdRange) -> list[tuple[int, int | None]]:
     """Return the id of each approval that has no answer, with the id of its call."""
-    query = "SELECT id, call_id FROM sessions_app_approval WHERE id BETWEEN ? AND ? AND outcome = 'pending'"
+    query = "SELECT id, call_id FROM sessions_app_approval WHERE id BETWEEN ? AND ? AND outcome = 'pending' ORDER BY id"
     return _select(query, *ids)
 
 
 def find_changed_paths(ids: IdRange) -> list[str]:
     """Return the paths of the files that successful calls changed."""
-    # The plus sign stops SQLite from reading the index on `path`, which covers all sessions.
+    # The added empty text stops SQLite from reading the index on `path`, which covers all sessions.
     query = """
-        SELECT DISTINCT +path FROM sessions_app_filechange AS change
+        SELECT DISTINCT path || '' FROM sessions_app_filechange AS change
         JOIN sessions_app_toolcall AS call ON call.id = call_id WHERE change.id BETWEEN ? AND ? AND status = 'ok'
     """
     return [path for (path,) in _select(query, *ids)]
@@ -125,27 +128,25 @@ def save_judgements(judgements_by_claim_id: dict[int, Judgement]) -> None:
         edit_id = proof.edit.id if proof.edit else None
         rows.append((proof.state, objection or "", run_id, edit_id, claim_id))
     statement = "UPDATE sessions_app_claim SET state = ?, objection = ?, run_id = ?, edit_id = ? WHERE id = ?"
-    raw_connection().executemany(statement, rows)
+    statements.execute_many(statement, rows)
 
 
-def replace_findings(ids: IdRange, kinds: Iterable[str], findings: Iterable[Finding]) -> None:
+def replace_findings(ids: IdRange, kinds: Collection[str], findings: Iterable[Finding]) -> None:
     """Delete the stored findings of these kinds in a range of one session, and insert the given findings."""
-    db = raw_connection()
-    delete = """
-        DELETE FROM sessions_app_finding WHERE event_id BETWEEN ? AND ? AND kind IN (SELECT value FROM json_each(?))
-    """
-    db.execute(delete, (*ids, dump(list(kinds))))
+    delete = f"DELETE FROM sessions_app_finding WHERE event_id BETWEEN ? AND ? AND kind IN ({placeholders(len(kinds))})"
+    statements.execute(delete, (*ids, *kinds))
     columns = ("session_id", *FINDING_FIELDS)
     insert = f"INSERT INTO sessions_app_finding ({column_list(columns)}) VALUES ({placeholders(len(columns))})"
     session_id = session_id_of(ids[0])
     get_values = attrgetter(*FINDING_FIELDS)
-    db.executemany(insert, ((session_id, *get_values(finding)) for finding in findings))
+    statements.execute_many(insert, ((session_id, *get_values(finding)) for finding in findings))
 
 
 def count_findings(ids: IdRange) -> list[tuple[str, str, bool, int]]:
     """Return (kind, rule, whether the call was rejected, number of findings) for each such group in the range."""
     query = """
-        SELECT finding.kind, rule, call.status IS 'rejected', count(*) FROM sessions_app_finding AS finding
+        SELECT finding.kind, rule, coalesce(call.status, '') = 'rejected', count(*)
+        FROM sessions_app_finding AS finding
         LEFT JOIN sessions_app_toolcall AS call ON call.id = call_id WHERE event_id BETWEEN ? AND ? GROUP BY 1, 2, 3
     """
     return _select(query, *ids)

@@ -1,13 +1,14 @@
 """Write the totals of turns and sessions during the import, so that no page has to add them up."""
 
-from sessions_app.db.sqlite import slots
-from sessions_app.db.sqlite.database import raw_connection
+from sessions_app.db.sql import slots
+from sessions_app.db.store import statements
 from sessions_app.models import id_range_from, row_id
 from sessions_app.transcript import FAILED_STATUSES
 
 _FAILURE_LIST = ", ".join(f"'{status}'" for status in FAILED_STATUSES)
 _FAILED = f"status IN ({_FAILURE_LIST})"
 _TOKEN_SUMS = "sum(input), sum(cache_read), sum(cache_write), sum(output), sum(reasoning)"
+_IDLE_MS = "max(ended_at) - min(started_at) - sum(active_ms)"
 _OWN = "id BETWEEN :own AND :last"
 
 _UPDATE_TURNS = f"""
@@ -26,7 +27,7 @@ _UPDATE_SESSION = f"""
 UPDATE sessions_app_session SET
     (turns, steps, active_ms, model_ms, tools_ms, approval_ms, retry_ms, estimated_wait_ms, idle_ms) = (
         SELECT count(*), coalesce(sum(steps), 0), sum(active_ms), sum(model_ms), sum(tools_ms), sum(approval_ms),
-            sum(retry_ms), sum(estimated_wait_ms), max(max(ended_at) - min(started_at) - sum(active_ms), 0)
+            sum(retry_ms), sum(estimated_wait_ms), CASE WHEN {_IDLE_MS} < 0 THEN 0 ELSE {_IDLE_MS} END
         FROM sessions_app_turn WHERE {_OWN}),
     (tool_calls, failed_tool_calls) = (
         SELECT count(*) FILTER (WHERE parent_id IS NULL), count(*) FILTER (WHERE parent_id IS NULL AND {_FAILED})
@@ -46,12 +47,12 @@ def update_turn_totals(session_id: int, first_changed_event: int) -> None:
     """Recompute the totals of the turn that contains this event, and of all later turns."""
     first, last = id_range_from(session_id)
     changed = row_id(session_id, first_changed_event)
-    raw_connection().execute(_UPDATE_TURNS, {"first": first, "changed": changed, "last": last})
+    statements.execute(_UPDATE_TURNS, {"first": first, "changed": changed, "last": last})
 
 
 def update_session_totals(session_id: int, own_from: int) -> None:
     """Recompute a session's totals and slots. Events before `own_from` are copies of the parent's and do not count."""
     own, last = id_range_from(session_id, own_from)
     ids = {"session": session_id, "first": row_id(session_id, 1), "own": own, "last": last}
-    raw_connection().execute(_UPDATE_SESSION, ids)
+    statements.execute(_UPDATE_SESSION, ids)
     slots.rebuild_slots(session_id, own, last)

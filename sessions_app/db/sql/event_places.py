@@ -1,15 +1,15 @@
 """Look up events by their raw line. Readers record some events late, so the events of a line need not be together."""
 
-from sessions_app.db.sqlite.database import raw_connection
+from sessions_app.db.store import statements
 from sessions_app.models import EVENT_BITS
 
-# SQLite uses the index "event_line" only where a query has exactly this expression.
+# A database uses the index "event_line" only where a query has exactly this expression.
 _SESSION_ID = f"(id >> {EVENT_BITS})"
 _PLACE = f"""
     SELECT line, kind, (
         SELECT count(*) FROM sessions_app_event
         WHERE {_SESSION_ID} = (event.id >> {EVENT_BITS}) AND line = event.line
-            AND +kind = event.kind AND +id <= event.id
+            AND kind || '' = event.kind AND +id <= event.id
     )
     FROM sessions_app_event AS event WHERE id = ?
 """
@@ -23,10 +23,10 @@ _EVENTS_FROM_LINE = f"""
 
 def read_place(event_id: int) -> tuple[int, str, int] | None:
     """Return an event's line, its kind, and its position among that line's events of that kind."""
-    rows = raw_connection().execute(_PLACE, (event_id,)).fetchall()
+    rows = statements.execute(_PLACE, (event_id,))
     return rows[0] if rows else None
 
 
 def events_from_line(session_id: int, line: int) -> list[tuple[int, str]]:
     """Return the id and the kind of each event of this line, or else of the next line that has events."""
-    return raw_connection().execute(_EVENTS_FROM_LINE, (session_id, line)).fetchall()
+    return statements.execute(_EVENTS_FROM_LINE, (session_id, line))

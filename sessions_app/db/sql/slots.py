@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sessions_app.analysis.cost.rates import SIZE_TIERS, SLOT_MS, SummedCalls
-from sessions_app.db.sqlite.database import raw_connection
-from sessions_app.lib.json_values import dump
+from sessions_app.db.store import statements
 
 _PROMPT_SIZE = "coalesce(input, 0) + coalesce(cache_read, 0) + coalesce(cache_write, 0)"
 _FROM_SESSION = "FROM sessions_app_session WHERE id = :session"
@@ -17,10 +16,10 @@ _HAS_TOKENS = "coalesce(input, output) IS NOT NULL"
 _CALL_COLUMNS = (
     "model, provider, speed, start, calls, input, cache_read, cache_write, output, cache_write_1h, recorded_usd"
 )
-_CALL_SUMS = (
-    "model, provider, speed, start, sum(calls), sum(input), sum(cache_read), sum(cache_write), sum(output), "
-    "sum(cache_write_1h), sum(recorded_usd)"
+_AMOUNTS = (
+    "sum(calls), sum(input), sum(cache_read), sum(cache_write), sum(output), sum(cache_write_1h), sum(recorded_usd)"
 )
+_CALL_SUMS = f"model, provider, speed, start, {_AMOUNTS}"
 _GROUP_BY_RATE = "GROUP BY model, provider, speed, start, tier, recorded_usd IS NULL"
 _TURN_COLUMNS = "active_ms, working_ms, tool_calls, failed_tool_calls"
 
@@ -36,7 +35,7 @@ class TurnTotals(NamedTuple):
 
 def _size_tier_sql(prompt_size: str) -> str:
     """Return SQL that counts the size limits that a prompt exceeds. Larger prompts can have higher prices."""
-    return " + ".join(f"({prompt_size} > {size})" for size in SIZE_TIERS)
+    return " + ".join(f"CAST({prompt_size} > {size} AS INTEGER)" for size in SIZE_TIERS)
 
 
 def _slot_start_sql(time: str) -> str:
@@ -44,16 +43,23 @@ def _slot_start_sql(time: str) -> str:
     return f"coalesce({time}, (SELECT started_at {_FROM_SESSION})) / {SLOT_MS} * {SLOT_MS}"
 
 
+# The tokens that are cached for an hour are a part of all that were written to the cache.
+_CACHE_WRITE_1H = """
+CASE WHEN cache_write + cache_write_1h IS NULL THEN NULL WHEN cache_write < 0 OR cache_write_1h < 0 THEN 0
+    WHEN cache_write_1h > cache_write THEN cache_write ELSE cache_write_1h END
+"""
 _USAGE_ROWS = f"""
-SELECT model, provider, speed, {_slot_start_sql("time")} AS start, purpose != 'total' AS calls,
+SELECT model, provider, speed, {_slot_start_sql("time")} AS start, CAST(purpose != 'total' AS INTEGER) AS calls,
     input, cache_read, cache_write, output,
-    max(min(cache_write_1h, cache_write), 0) AS cache_write_1h, nullif(recorded_usd, 0) AS recorded_usd,
-    iif(purpose = 'total', -1, {_size_tier_sql(_PROMPT_SIZE)}) AS tier,
+    {_CACHE_WRITE_1H} AS cache_write_1h, nullif(recorded_usd, 0) AS recorded_usd,
+    CASE WHEN purpose = 'total' THEN -1 ELSE {_size_tier_sql(_PROMPT_SIZE)} END AS tier,
     NULL AS active_ms, NULL AS working_ms, 0 AS tool_calls, 0 AS failed_tool_calls
 FROM sessions_app_usage WHERE id BETWEEN :first AND :last AND {_HAS_TOKENS}
 """
 # Turns are selected with the same columns as usage, so that one GROUP BY can sum both.
-_FIRST_MODEL = "SELECT model FROM sessions_app_step WHERE id BETWEEN turn.id AND turn.last_id AND model > '' LIMIT 1"
+_FIRST_MODEL = """
+SELECT model FROM sessions_app_step WHERE id BETWEEN turn.id AND turn.last_id AND model > '' ORDER BY id LIMIT 1
+"""
 _TURN_ROWS = f"""
 SELECT coalesce(({_FIRST_MODEL}), (SELECT model {_FROM_SESSION})), (SELECT provider {_FROM_SESSION}), '',
     {_slot_start_sql("started_at")}, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0,
@@ -65,23 +71,21 @@ _DELETE_SLOTS = "DELETE FROM sessions_app_slot WHERE session_id = :session"
 _INSERT_SLOTS = f"""
 INSERT INTO sessions_app_slot (session_id, {_CALL_COLUMNS}, {_TURN_COLUMNS})
 SELECT :session, {_CALL_SUMS}, sum(active_ms), sum(working_ms), sum(tool_calls), sum(failed_tool_calls)
-FROM ({_USAGE_ROWS} UNION ALL {_TURN_ROWS}) {_GROUP_BY_RATE}
+FROM ({_USAGE_ROWS} UNION ALL {_TURN_ROWS}) AS used {_GROUP_BY_RATE}
 """
 
 
 def rebuild_slots(session_id: int, first: int, last: int) -> None:
     """Replace a session's slots with the sums of its rows that have ids from `first` to `last`."""
     for statement in (_DELETE_SLOTS, _INSERT_SLOTS):
-        raw_connection().execute(statement, {"session": session_id, "first": first, "last": last})
+        statements.execute(statement, {"session": session_id, "first": first, "last": last})
 
 
 def load_slots(session_ids: Iterable[int]) -> list[tuple[int, SummedCalls, TurnTotals]]:
     """Return every slot of these sessions as (session id, model calls, turn totals)."""
-    rows = raw_connection().execute(
-        f"SELECT session_id, {_CALL_COLUMNS}, {_TURN_COLUMNS} FROM sessions_app_slot "
-        "WHERE session_id IN (SELECT value FROM json_each(?))",
-        [dump(list(session_ids))],
-    )
+    in_ids, ids = statements.in_ids(session_ids)
+    query = f"SELECT session_id, {_CALL_COLUMNS}, {_TURN_COLUMNS} FROM sessions_app_slot WHERE session_id {in_ids}"
+    rows = statements.execute(query, [ids])
     calls_end = 1 + len(SummedCalls._fields)
     return [(row[0], SummedCalls._make(row[1:calls_end]), TurnTotals._make(row[calls_end:])) for row in rows]
 
@@ -92,12 +96,11 @@ def load_slot_calls(session_ids: Iterable[int]) -> list[tuple[int, SummedCalls]]
 
 
 def earliest_unbilled_calls() -> list[SummedCalls]:
-    """Return the first slot without a recorded cost, for each model, provider, speed and size of prompt."""
-    # With min(), SQLite takes the other columns from the row that has the smallest value.
-    average_prompt_size = f"({_PROMPT_SIZE}) / calls"
-    rows = raw_connection().execute(
-        f"SELECT {_CALL_COLUMNS}, min(start) FROM sessions_app_slot "
+    """Sum the slots without a recorded cost by model, provider, speed and size of prompt, at their earliest time."""
+    average_prompt_size = f"({_PROMPT_SIZE}) / nullif(calls, 0)"
+    rows = statements.execute(
+        f"SELECT model, provider, speed, min(start), {_AMOUNTS} FROM sessions_app_slot "
         f"WHERE recorded_usd IS NULL AND {_HAS_TOKENS} AND {_PROMPT_SIZE} + coalesce(output, 0) > 0 "
         f"GROUP BY model, provider, speed, {_size_tier_sql(average_prompt_size)}"
     )
-    return [SummedCalls._make(row[:-1]) for row in rows]
+    return [SummedCalls._make(row) for row in rows]

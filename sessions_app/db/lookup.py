@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import BigIntegerField, Func
 
-from sessions_app.db.sqlite.database import raw_connection
+from sessions_app.db.store import statements
 
 
 class ValueById(Func):
@@ -14,13 +14,11 @@ class ValueById(Func):
     `values` is called to get the mapping when the SQL is built. A row that is not in the mapping gets -1.
     """
 
-    function = "value_by_id"
-
     def __init__(self, values: Callable[[], Mapping[int, int]]) -> None:
         super().__init__("pk", output_field=BigIntegerField())
         self.values = values
 
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        values = self.values()
-        raw_connection().create_function(self.function, 1, lambda pk: values.get(pk, -1))
-        return super().as_sqlite(compiler, connection, **extra)
+    def as_sql(self, compiler: Any, *_: Any, **__: Any) -> Any:
+        column, _no_parameters = compiler.compile(self.get_source_expressions()[0])
+        lookup, parameters = statements.value_by_id(column, self.values())
+        return f"coalesce({lookup}, -1)", parameters

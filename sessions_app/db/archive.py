@@ -1,25 +1,24 @@
 """Read a session's stored raw lines and side files without Django, so that workers can use it too."""
 
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 import orjson
 
-from sessions_app.db.batches import Checkpoint, RawBlock
+from sessions_app.db.batches import Checkpoint, RawBlock, StoreAddress
+from sessions_app.db.sqlite.reader import SqliteReader
 from sessions_app.lib.compression import decompress
 
-_BLOCKS_LAST_FIRST = "FROM sessions_app_block WHERE session_id = ? AND revision = ? ORDER BY first_line DESC"
+_BLOCKS = "FROM sessions_app_block WHERE session_id = ?1 AND revision = ?2"
 
 
 class Archive:
     """Reads one session on a connection of its own. Without a session id, it acts as an empty archive."""
 
-    def __init__(self, store: Path, session_id: int | None) -> None:
+    def __init__(self, store: StoreAddress, session_id: int | None) -> None:
         self.session_id = session_id
-        self.db = sqlite3.connect(store, timeout=30) if session_id else None
+        self.db = SqliteReader(store.database) if session_id else None
 
     def close(self) -> None:
         if self.db:
@@ -45,7 +44,7 @@ class Archive:
     def find_earlier_revisions(self, revision: int) -> list[int]:
         """Return the revisions before this one that still have lines, in order."""
         query = "SELECT DISTINCT revision FROM sessions_app_block WHERE session_id = ? AND revision < ? ORDER BY 1"
-        return [row[0] for row in self.db.execute(query, (self.session_id, revision))] if self.db else []
+        return [row[0] for row in self._fetch(query, revision)]
 
     def dropped_text(self, revision: int) -> Iterator[bytes]:
         """Yield the lines that are left of an earlier revision, one block at a time."""
@@ -53,7 +52,7 @@ class Archive:
             yield self._load_block_text(block_id)
 
     def load_last_block(self, revision: int) -> RawBlock | None:
-        query = f"SELECT first_line, lines, start, first_seq, data {_BLOCKS_LAST_FIRST} LIMIT 1"
+        query = f"SELECT first_line, lines, start, first_seq, data {_BLOCKS} ORDER BY first_line DESC LIMIT 1"
         row = self._fetch_one(query, revision)
         return RawBlock(*row) if row else None
 
@@ -67,16 +66,13 @@ class Archive:
 
     def _find_blocks_from(self, revision: int, offset: int) -> list[tuple[int, int]]:
         """Return the id and start of the block that holds this byte offset, and of all later blocks, in order."""
-        if not self.db:
-            return []
-        blocks = []
-        for block_id, start in self.db.execute(f"SELECT id, start {_BLOCKS_LAST_FIRST}", (self.session_id, revision)):
-            blocks.append((block_id, start))
-            if start <= offset:
-                break
-        return blocks[::-1]
+        first_line = f"SELECT first_line {_BLOCKS} AND start <= ?3 ORDER BY first_line DESC LIMIT 1"
+        query = f"SELECT id, start {_BLOCKS} AND first_line >= coalesce(({first_line}), 0) ORDER BY first_line"
+        return self._fetch(query, revision, offset)
+
+    def _fetch(self, query: str, *values: object) -> list[Any]:
+        """Return the rows of a query whose first parameter is the session's id."""
+        return self.db.fetch(query, (self.session_id, *values)) if self.db else []
 
     def _fetch_one(self, query: str, *values: object) -> Any:
-        """Return the first row of a query whose first parameter is the session's id, or None."""
-        rows = self.db.execute(query, (self.session_id, *values)).fetchall() if self.db else []
-        return rows[0] if rows else None
+        return next(iter(self._fetch(query, *values)), None)

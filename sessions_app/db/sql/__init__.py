@@ -1,0 +1,1 @@
+"""Hand-written SQL that both databases understand. A parameter is written `?`, `?1` or `:name`."""
