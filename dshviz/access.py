@@ -9,6 +9,7 @@ from ipaddress import IPv6Address, ip_address
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.request import split_domain_port
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
 
@@ -83,6 +84,17 @@ def require_token(get_response: View) -> View:
     return middleware
 
 
+def is_owner_at_this_machine(request: HttpRequest) -> bool:
+    """Return whether the store's owner sent the request, and no proxy of theirs passed it on for someone else."""
+    host, _port = split_domain_port(request.get_host())
+    return is_loopback(host) and _is_direct(request) and _is_owner(request)
+
+
+def _is_direct(request: HttpRequest) -> bool:
+    is_proxied = any(name.startswith(PROXY_HEADERS) for name in request.META)
+    return not is_proxied and is_loopback(request.META.get("REMOTE_ADDR", ""))
+
+
 def _is_owner(request: HttpRequest) -> bool:
     """Return whether the request comes from the store's owner. A server that hides its socket cannot tell."""
     is_made_in_this_process = not request.META.get(FROM_NETWORK)
@@ -117,8 +129,7 @@ def _refuse_if_not_allowed(request: HttpRequest) -> HttpResponse | None:
         return JsonResponse({"error": error}, status=400)
     if settings.TOKEN:
         return None
-    is_proxied = any(name.startswith(PROXY_HEADERS) for name in request.META)
-    if is_proxied or not is_loopback(request.META.get("REMOTE_ADDR", "")):
+    if not _is_direct(request):
         error = "dshviz answers only on its own machine, and not through a proxy, until DSHVIZ_TOKEN is set."
         return JsonResponse({"error": error}, status=403)
     return None

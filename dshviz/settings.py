@@ -67,6 +67,7 @@ MIDDLEWARE = [
     "dshviz.access.require_token",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "dshviz.workspace.access.refuse_token_holders",
 ]
 # These have their own names, because all ports of localhost share cookies and other Django sites may run there.
 CSRF_COOKIE_NAME = "dshviz_csrf"
