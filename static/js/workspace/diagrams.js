@@ -96,6 +96,8 @@ stage.addEventListener("pointermove", (event) => {
   const dragsImage = event.buttons === 1 && event.pointerType === "mouse" && event.target !== stage;
   if (dragsImage) stage.scrollBy(-event.movementX, -event.movementY);
 });
+// Some views hide the document pane, and a diagram of an answer must still open there.
+document.body.append(viewer);
 onNewContent(drawDiagrams);
 systemIsDark.addEventListener("change", drawDiagrams);
 new MutationObserver(drawDiagrams).observe(document.documentElement, { attributeFilter: ["data-theme"] });

@@ -36,7 +36,7 @@ def test_sections_and_events_are_picked_previewed_and_shown_before_sending(works
     picker.get_by_placeholder("Search sessions").fill("deploy time out")
     button(picker.locator(".reference", has_text="deploy"), "Add").first.click()
     expect(waiting(page)).to_have_count(2)
-    button(picker, "Done").click()
+    button(picker, "Close").click()
 
     page.locator("#work").get_by_text("What will be sent").click()
     expect(page.locator("#work .sent-context")).to_contain_text(re.compile("1. Root.*Keep orders for a year", re.S))
