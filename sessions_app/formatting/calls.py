@@ -12,10 +12,11 @@ from sessions_app.analysis.audit.rules import Rule, Rulebook, RuleType
 from sessions_app.db.rules import BUILT_IN_BY_KEY
 from sessions_app.formatting import labels
 from sessions_app.formatting.markup import first_line
-from sessions_app.formatting.shortening import short_command, short_path
+from sessions_app.formatting.shortening import short_command, short_path, without_folder
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.lib.paths import base_name, relative_to
-from sessions_app.models import ToolCall
+from sessions_app.models import Session, ToolCall
+from sessions_app.queries.sessions import call_status
 from sessions_app.queries.story import Fold
 from sessions_app.transcript import FILE_TOOL_KINDS, CallStatus, Status, ToolKind
 
@@ -43,6 +44,11 @@ def sentence(call: ToolCall, cwd: str, rules: Rulebook, status: str = "") -> Cal
     return CallDescription(verb, _subject_for(call, cwd))
 
 
+def sentence_text(session: Session, call: ToolCall, rules: Rulebook) -> str:
+    """Describe a tool call as plain text, such as "Ran pytest -q", or "Running pytest -q" while it runs."""
+    return " ".join(sentence(call, session.cwd, rules, call_status(session, call))).strip()
+
+
 def _verb_for(call: ToolCall, rules: Rulebook) -> str:
     """Return the text of the summary rule that matches the call, or else the verb for its kind of tool."""
     described = describing_rule(rules, RuleType.SUMMARY, call) if call.status == CallStatus.OK else None
@@ -60,19 +66,24 @@ def _verb_for(call: ToolCall, rules: Rulebook) -> str:
 def short_subject(kind: str, subject: str, cwd: str) -> str:
     """Return what a call of this kind worked on, for one line. Paths are shown relative to `cwd`."""
     if kind == ToolKind.SHELL:
-        return short_command(subject)
+        return short_command(without_folder(subject, cwd))
     if kind not in FILE_TOOL_KINDS:
         return first_line(subject) + (" …" if "\n" in subject.strip() else "")
-    paths = subject.split("\n")
+    paths = _paths_in(subject)
     if len(paths) == 1:
-        return short_path(relative_to(subject, cwd))
+        return short_path(relative_to(paths[0], cwd))
     names = first_line(", ".join(map(base_name, paths[:MAX_LISTED_PATHS])))
     return f"{names} …" if len(paths) > MAX_LISTED_PATHS else names
 
 
 def has_one_path(call: ToolCall) -> bool:
     """Return whether the call's subject is a single path."""
-    return call.kind in FILE_TOOL_KINDS and "\n" not in call.subject
+    return call.kind in FILE_TOOL_KINDS and len(_paths_in(call.subject)) == 1
+
+
+def _paths_in(subject: str) -> list[str]:
+    """A patch names a file twice if it deletes the file and adds it again."""
+    return list(dict.fromkeys(subject.split("\n")))
 
 
 def _subject_for(call: ToolCall, cwd: str) -> str:

@@ -24,6 +24,12 @@ def short_command(command: str, max_length: int = MAX_LINE_LENGTH) -> str:
     return line if len(line) <= max_length else f"{line[:max_length]}…"
 
 
+def without_folder(command: str, folder: str) -> str:
+    """Return a command in which each path inside the folder starts with "…" in place of the folder."""
+    start = re.escape(folder.rstrip("/\\"))
+    return re.sub(rf"""(?<![^\s"'=]){start}(?=[/\\][\w.])""", "…", command) if start else command
+
+
 def short_path(path: str, max_length: int = MAX_LINE_LENGTH) -> str:
     """Return a path cut at its start, between two folders if possible, so that the file's name stays."""
     if len(path) <= max_length:

@@ -153,7 +153,11 @@ def next_action_by_approval(session: Session, approvals: list[Approval]) -> dict
     if not approvals:
         return {}
     end_ids = {approval.pk: (approval.call and approval.call.result_id) or approval.pk for approval in approvals}
-    next_ids = _next_action_ids(session, end_ids)
+    asked_calls = [approval.call for approval in approvals if approval.call]
+    commands = {call.subject for call in asked_calls if call.kind == ToolKind.SHELL}
+    # A command that keeps running is polled by calls that name it. They belong to it, so they are no next action.
+    polls = ToolCall.own(session).filter(kind=ToolKind.OTHER, subject__in=commands)
+    next_ids = _next_action_ids(session, end_ids, polls)
     events = list(Event.objects.filter(pk__in=next_ids.values()).order_by("pk"))
     rows_by_id = {row.event.pk: row for row in load_story_rows(session, events)}
     by_script = _calls_by_script([row.call for row in rows_by_id.values() if row.call])
@@ -171,10 +175,11 @@ def next_action_by_approval(session: Session, approvals: list[Approval]) -> dict
     return next_actions
 
 
-def _next_action_ids(session: Session, end_ids: dict[int, int]) -> dict[int, int]:
+def _next_action_ids(session: Session, end_ids: dict[int, int], skipped: QuerySet[ToolCall]) -> dict[int, int]:
     """Return, for each key, the id of the first call or reply after the id that it has in `end_ids`."""
     latest_end_id = max(end_ids.values())
-    actions = Event.objects.filter(kind__in=(Kind.CALL, Kind.REPLY)).order_by("pk").values_list("pk", flat=True)
+    events = Event.objects.filter(kind__in=(Kind.CALL, Kind.REPLY)).exclude(pk__in=skipped.values("pk"))
+    actions = events.order_by("pk").values_list("pk", flat=True)
     action_ids = [
         *actions.filter(pk__range=(min(end_ids.values()), latest_end_id)),
         *actions.filter(pk__range=(latest_end_id + 1, session.all_ids[1]))[:1],

@@ -1,15 +1,17 @@
-"""Leaves out the Story's rows that would only repeat others: encrypted reasoning, and a script around one call."""
+"""Leaves out the Story's rows that would only repeat others: encrypted reasoning, scripts and updates of todos."""
 
 from collections import Counter
 
 from sessions_app.models import ToolCall
 from sessions_app.queries.story import StoryRow
-from sessions_app.transcript import CallStatus
+from sessions_app.transcript import CallStatus, ToolKind
 
 
 def tidy_rows(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:
     """Return the rows that are worth a line. The row with the number `selected` always stays."""
-    return _merge_encrypted_reasoning(_unwrap_scripts(rows, selected), selected)
+    for tidy in (_unwrap_scripts, _drop_todo_calls, _merge_encrypted_reasoning):
+        rows = tidy(rows, selected)
+    return rows
 
 
 def _unwrap_scripts(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:
@@ -36,6 +38,20 @@ def is_only_a_wrapper(script: ToolCall, made_calls: list[ToolCall]) -> bool:
         return False
     (call,) = made_calls
     return bool(call.failed) or script.status == call.status == CallStatus.OK
+
+
+def _drop_todo_calls(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:
+    """Leave out a call that updated the todos, if its step has a row with the new list."""
+    steps_with_list = {row.event.step_id for row in rows if row.todos} - {None}
+    return [
+        row
+        for row in rows
+        if row.number == selected or not (_has_updated_todos(row) and row.event.step_id in steps_with_list)
+    ]
+
+
+def _has_updated_todos(row: StoryRow) -> bool:
+    return row.call is not None and row.call.kind == ToolKind.TODO and row.call.status == CallStatus.OK
 
 
 def _merge_encrypted_reasoning(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:

@@ -109,6 +109,12 @@ def turns_of_model_calls(session: Session, model_calls: list[Usage]) -> list[Tur
     return list(Turn.own(session).filter(pk__lte=model_calls[-1].pk, last_id__gte=model_calls[0].pk))
 
 
+def largest_context(session: Session) -> int | None:
+    """Return the size in tokens of the largest prompt that the session sent."""
+    sizes = Turn.objects.filter(pk__range=session.all_ids).exclude(context=None).values_list("context", flat=True)
+    return sizes.order_by("-context").first()
+
+
 def context_window(scope: SessionRange) -> int | None:
     """Return the size of the model's context window at the last step."""
     return scope.rows(Step).values_list("context_window", flat=True).last()

@@ -38,3 +38,14 @@ def test_the_prompts_that_are_left_out_open_in_view_and_stay_while_the_session_g
         log.turn("One more").step(bash("make release", None)).save(app.home)
         expect(view.locator(".prompt-row").last).to_contain_text("make release")
         expect(view.get_by_text("Task 6.")).to_be_in_viewport()
+
+
+def test_a_link_into_the_summary_scrolls_only_the_view(app, visit):
+    log = DshLog()
+    for number in range(25):
+        log.exchange(f"Task {number}.", bash("ruff check .", "All checks passed!"))
+    app.ingest(log)
+    with app.server() as site:
+        page = visit(site, "/s/s1/#prompt20")
+        expect(page.locator("#prompt20")).to_be_in_viewport()
+        assert page.evaluate("document.documentElement.scrollHeight - innerHeight") == 0

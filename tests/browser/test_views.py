@@ -154,7 +154,7 @@ def test_a_todo_cell_opens_its_list(visit, demo):
 def test_approvals_are_coloured_by_outcome(visit, demo):
     page = visit(demo, f"{SESSION}approvals/")
     expect(page.locator(".request .badge.allowed")).to_have_css("border-left-color", "rgb(233, 30, 99)")
-    expect(page.locator(".request .badge.denied")).to_have_css("background-color", "rgb(198, 40, 40)")
+    expect(page.locator(".request > header > .badge.denied")).to_have_css("background-color", "rgb(198, 40, 40)")
 
 
 def test_a_token_column_opens_its_step(visit, demo):
@@ -273,3 +273,8 @@ def test_times_are_in_the_browsers_zone(visit, demo):
         page.goto(f"{SESSION}story/")
         clocks.append(int(page.locator(".message time").first.inner_text()[:2]))
     assert (clocks[1] - clocks[0]) % 24 == 8
+
+
+def test_every_node_of_the_flow_has_room_for_its_title(visit, demo):
+    titles = visit(demo, f"{SESSION}flow/").locator(".node .title")
+    assert min(titles.evaluate_all("titles => titles.map(title => title.offsetWidth)")) > 100

@@ -1,5 +1,6 @@
 import pytest
 
+from sessions_app.formatting.calls import short_subject
 from sessions_app.formatting.shortening import short_command, short_path
 
 
@@ -56,3 +57,7 @@ def test_a_web_address_in_a_command_keeps_its_host():
 )
 def test_a_path_is_cut_at_its_start(path, shown):
     assert short_path(path, 16) == shown
+
+
+def test_a_file_that_a_patch_deletes_and_adds_again_is_named_once():
+    assert short_subject("edit", "/shop/src/cart.py\n/shop/src/cart.py", "/shop") == "src/cart.py"

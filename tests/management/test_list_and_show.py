@@ -6,7 +6,8 @@ import pytest
 from django.core.management import call_command
 from rich.cells import cell_len
 
-from sessions_app.demo.builder import DshLog, write
+from sessions_app.demo.builder import DshLog, bash, write
+from sessions_app.models import now_ms
 from tests.support.audits import EDIT, FAILING, PASSING, one_turn_log
 
 CHINESE_TITLE = "修复购物车在使用多张优惠券时合计金额相差一分钱的问题" * 3
@@ -83,3 +84,13 @@ def test_show_pairs_each_prompt_with_its_answer_and_counts_those_left_out(app):
     assert "5 earlier prompts, which --story shows 6 Task 6. > Finished 6." in " ".join(
         app.run("show", "s1").out.split()
     )
+
+
+def test_show_does_not_describe_a_running_call_as_an_attempt(app, in_terminal):
+    app.ingest(DshLog(at=now_ms() - 60_000).turn("Build").step(bash("make docs", None)))
+    assert in_terminal(100, "show", "s1", "--story")[-1] == "  · [running] Running make docs"
+
+
+def test_show_counts_repeats_of_a_failure_that_printed_nothing(app, in_terminal):
+    app.ingest(one_turn_log(*[bash("rg coupon", error=True)] * 2))
+    assert "  failed    Ran rg coupon (2 times)" in in_terminal(100, "show", "s1")

@@ -9,6 +9,7 @@ from sessions_app.db.rules import load_rulebook
 from sessions_app.formatting import calls, labels, numbers, summary_text, times
 from sessions_app.formatting.money import cost_text
 from sessions_app.formatting.prompt_words import answer_title, request_start
+from sessions_app.formatting.turn_errors import failure_reason
 from sessions_app.lib.escapes import printable
 from sessions_app.management.arguments import valid_text
 from sessions_app.management.reading import ReadingCommand, local_time, one_line
@@ -91,8 +92,8 @@ class Command(ReadingCommand):
         for group in minor.groups:
             label = _failed_call_label(group.call) if group.call else group.kind
             action = self.describe_call(group.call) if group.call else ""
-            text = f"{group.text} ({group.count} times)" if group.count > 1 else group.text
-            yield _labelled(label, _join_with_colon(action, text))
+            text = _join_with_colon(action, group.text if group.call else failure_reason(group.text))
+            yield _labelled(label, f"{text} ({group.count} times)" if group.count > 1 else text)
         if minor.not_listed:
             yield f"and {minor.not_listed} more, which --story shows"
 
@@ -157,7 +158,7 @@ class Command(ReadingCommand):
                 return
 
     def describe_call(self, call: ToolCall) -> str:
-        return " ".join(calls.sentence(call, self.session.cwd, self.rules)).strip()
+        return calls.sentence_text(self.session, call, self.rules)
 
     def describe_call_with_outcome(self, call: ToolCall) -> str:
         """Return a text such as "[exit 1] Ran pytest". A call that succeeded has no outcome before it."""
@@ -172,7 +173,7 @@ def _facts_by_label(session: Session, data: SessionOut) -> dict[str, str | None]
     """Return the facts that are printed below the title. An empty value is not printed."""
     ms_by_part: dict[str, Any] = dict(data["time_ms"])
     tokens_by_kind: dict[str, Any] = dict(data["usage"])
-    durations = [f"{part} {times.duration(ms)}" for part, ms in ms_by_part.items() if ms]
+    durations = [f"{part.replace('_', ' ')} {times.duration(ms)}" for part, ms in ms_by_part.items() if ms]
     counts = [_named_count(name, count) for name, count in data["counts"].items() if count]
     tokens = [_named_count(kind, count) for kind, count in tokens_by_kind.items() if count is not None]
     return {

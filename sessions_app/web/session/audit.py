@@ -9,6 +9,7 @@ from sessions_app.queries.audit_events import NodeType
 from sessions_app.queries.findings import skipped_rules
 from sessions_app.queries.story import Fold, StoryRow, fold_rows
 from sessions_app.queries.story_tidying import tidy_rows
+from sessions_app.queries.tokens import largest_context
 from sessions_app.web.session.frame import Context, Frame
 from sessions_app.web.session.inspector import load_search_hit
 
@@ -38,6 +39,7 @@ def context(frame: Frame) -> Context:
         "window": window,
         "blocks": [(block, build_content(frame, block)) for block in blocks],
         "is_compact": is_compact,
+        "largest_context": largest_context(frame.session) if is_compact else None,
         "types": types,
         "risk_titles": {node.finding.pk: finding_title(node.finding) for node in nodes if node.finding},
         "search_hit": load_search_hit(frame),

@@ -10,5 +10,5 @@ SNAPSHOTS_PER_WINDOW = 12
 def context(frame: Frame) -> Context:
     window = todo_window(frame.scope, frame.window_position(prefer_end=True), SNAPSHOTS_PER_WINDOW)
     snapshots = steps.load_todo_updates(frame.session, window.rows)
-    unique_tasks = dict.fromkeys(task for snapshot in snapshots for task in snapshot.items)
-    return {"window": window, "snapshots": snapshots, "tasks": list(unique_tasks)}
+    last_statuses = {task: status for snapshot in snapshots for task, status in snapshot.items.items()}
+    return {"window": window, "snapshots": snapshots, "tasks": list(last_statuses.items())}

@@ -5,14 +5,15 @@ from markupsafe import Markup
 
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import now_ms
+from tests.agents.rollouts import ESCALATED, LEGACY, Rollout, load, shell, shell_output
 from tests.support.session_pages import fragment
 
 REFUSED = bash("make clean", "Denied", approval="rejected")
 ALLOWED = bash("make docs", approval="allowed-once")
 
 
-def next_actions(app):
-    found = re.findall(r"<dt>Then</dt><dd>(.*?)</dd>", fragment(app, "/s/s1/approvals/"), re.DOTALL)
+def next_actions(app, key="s1"):
+    found = re.findall(r"<dt>Then</dt><dd>(.*?)</dd>", fragment(app, f"/s/{key}/approvals/"), re.DOTALL)
     return [Markup(html).striptags() for html in found]
 
 
@@ -37,3 +38,11 @@ def test_an_outcome_filters_the_list(app):
     app.ingest(DshLog().exchange("Clean up", ALLOWED, REFUSED, ALLOWED))
     page = fragment(app, "/s/s1/approvals/", outcome="denied")
     assert re.findall(r'class="request g-approval (\w+)"', page) == ["denied"]
+
+
+def test_a_poll_of_the_allowed_command_is_not_its_next_action(app):
+    running = "Wall time: 0.3 seconds\nProcess running with session ID 7\nOutput:\n"
+    poll = ("write_stdin", {"session_id": 7}, shell_output(""))
+    log = Rollout(LEGACY).turn("Build").step(("exec_command", ESCALATED, running))
+    load(app, log.step(poll).step(shell("make zip")).end())
+    assert next_actions(app, log.key) == ["Ran make zip"]

@@ -1,5 +1,7 @@
 """The Audit view, and the API route that gives its data."""
 
+import re
+
 import pytest
 
 from sessions_app.demo.builder import DshLog, bash, read, write
@@ -60,6 +62,16 @@ def test_the_type_filter_hides_other_nodes(app, stray_result):
 
 def test_the_compact_mode_draws_each_operation(app, stray_result):
     assert app.page("/s/s1/audit/", compact=1).count('class="operation"') == 5
+
+
+def test_the_compact_mode_gives_all_turns_one_scale_if_the_window_is_unknown(app):
+    log = DshLog()
+    log.window = None
+    for size in (1000, 4000):
+        log.turn("Go").step(say="Done.", usage={"inputTokens": size, "outputTokens": 5}).end()
+    app.ingest(log)
+    page = app.page("/s/s1/audit/", compact=1)
+    assert set(re.findall(r'class="used g-step"[^>]* width="(\d+)"', page)) == {"32", "130"}
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from sessions_app.demo.builder import Call, DshLog, bash, read
+from sessions_app.demo.builder import Call, DshLog, bash, plan, read
 from tests.agents.rollouts import Rollout, load, shell
 from tests.support.audits import EDIT, FAILING, PASSING, one_turn_log
 from tests.support.session_pages import fragment, lines_of
@@ -36,6 +36,24 @@ def log_with(outer_call):
 def test_a_command_is_shown_without_its_leading_cd(app):
     app.ingest(one_turn_log(bash("cd /home/dev/shop\nmake docs")))
     assert story_lines(app) == ["Ran make docs"]
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("gofmt -w /home/dev/shop/src/cart.go", "gofmt -w …/src/cart.go"),
+        ("cd /home/dev/shop/src && make docs", "make docs"),
+        ("touch /home/dev/shop2/a /mnt/home/dev/shop/b", "touch /home/dev/shop2/a /mnt/home/dev/shop/b"),
+    ],
+)
+def test_a_path_inside_the_project_loses_the_projects_folder(app, command, shown):
+    app.ingest(one_turn_log(bash(command)))
+    assert story_lines(app) == [f"Ran {shown}"]
+
+
+def test_an_update_of_the_todos_takes_one_row(app):
+    app.ingest(one_turn_log(plan(("Round the total", "in_progress"))))
+    assert story_lines(app) == ["Todos"]
 
 
 def test_a_script_around_one_command_is_shown_as_that_command(app):
