@@ -3,7 +3,7 @@ import { $, $$, currentUrl, on, onNewContent, setUrl, urlParam } from "./dom.js"
 import {
   emptyInspector, hideInspector, inspectedEvent, inspectorIsDrawer, inspectorIsOpen, loadInspector, showInspector,
 } from "./inspector.js";
-import { currentName, panes, viewUrl } from "./session.js";
+import { currentName, panes, view, viewUrl } from "./session.js";
 
 // These parameters are kept when the user switches to another view. The server has the same list.
 const SHARED_PARAMS = ["e", "from", "to", "q", "group", "source"];
@@ -118,7 +118,9 @@ export function scrollToSelection() {
   const container = row.closest(".fold, .card") ?? row;
   const hitInResult = selectedNumber !== selectedRow ? $(".output mark", container) : null;
   const searchHit = hitInResult ?? $(".body mark:not(.turning), .prose mark", container);
-  (searchHit ?? row).scrollIntoView({ block: "center" });
+  const target = searchHit ?? row;
+  // The middle of a tall row would show neither its start nor what it is.
+  target.scrollIntoView({ block: target.offsetHeight > view.clientHeight * 0.8 ? "start" : "center" });
 }
 
 if (panes) {

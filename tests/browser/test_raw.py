@@ -14,6 +14,14 @@ def test_y_copies_the_link_of_the_line_that_j_reached(visit, long_site):
     expect(page.locator(".chosen")).to_have_id("line21")
 
 
+def test_a_line_taller_than_the_view_is_shown_from_its_start(visit, long_site):
+    log = next(long_site_logs())
+    line = next(number for number, record in enumerate(log.records, 1) if record["type"] == "todo/write")
+    page = visit(long_site, f"{LONG}raw/?line={line}")
+    assert page.locator(".chosen").bounding_box()["height"] > 900
+    expect(page.locator(".chosen > summary")).to_be_in_viewport()
+
+
 def test_a_seq_inside_a_packed_line_is_in_view_with_its_text(visit, long_site):
     log = next(log for log in long_site_logs() if log.key == "packed")
     packed = next(record for record in log.records if record["type"] == "text-chunks")
