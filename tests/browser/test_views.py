@@ -257,9 +257,9 @@ def test_the_id_can_be_copied(visit, demo):
 
 
 def test_the_theme_and_the_inspector_width_survive_a_reload(visit, demo):
-    page = visit(demo, "/s/demo-redis-instead/")
+    page = visit(demo, "/s/demo-redis-instead/?e=n5")
     page.get_by_role("button", name="Light or dark").click()
-    page.locator(".resizer").drag_to(page.locator("#view"), target_position={"x": 580, "y": 5})
+    page.locator(".resizer").drag_to(page.locator("#view"), target_position={"x": 600, "y": 5})
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 28)")
     expect(page.locator(".inspector")).to_have_css("width", "600px")
