@@ -5,6 +5,7 @@ from ninja import Field, Query, Router
 
 from sessions_app.api.common import Limit, Paging, json_response
 from sessions_app.api.library import SessionChoiceIn
+from sessions_app.queries.blame import MAX_PATH_LENGTH
 from sessions_app.queries.git import list_commits
 from sessions_app.queries.sessions import find_session
 from sessions_app.queries.terms import MAX_QUERY_LENGTH
@@ -23,7 +24,7 @@ class CommitsIn(SessionChoiceIn):
 
 class BlameIn(Paging):
     limit: Limit = 20
-    path: str = Field(max_length=4096, description="A full path, or the end of one such as `src/cart.py`.")
+    path: str = Field(max_length=MAX_PATH_LENGTH, description="A full path, or the end of one such as `src/cart.py`.")
     text: str | None = Field(None, description="The text of a line, or of several lines around it.")
     line: int = Field(1, description="Which line of `text` is meant, counted from 1.")
 

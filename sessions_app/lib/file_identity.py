@@ -15,6 +15,11 @@ def is_windows(path: str) -> bool:
     return WINDOWS_START.match(path) is not None
 
 
+def is_absolute(path: str) -> bool:
+    """Return whether the path is a full one, on any system."""
+    return path.startswith("/") or is_windows(path)
+
+
 def without_dots(path: str, cwd: str) -> str:
     """Shorten `a/../b` to `b`. The path is not joined to `cwd`, which only tells whether it is a Windows path."""
     if ".." not in path:

@@ -12,10 +12,14 @@ class Repository(NamedTuple):
     main_folder: str  # the same, unless the checkout is a linked worktree
 
 
+def is_local_path(path: str) -> bool:
+    """Opening a network path that a log names would make Windows log in to that host."""
+    return Path(path).is_absolute() and not path.replace("\\", "/").startswith("//")
+
+
 def find_repository(path: str) -> Repository | None:
     """Return the checkout that an absolute path on this machine is in, or None."""
-    # Opening a network path that a log names would make Windows log in to that host.
-    if not Path(path).is_absolute() or path.startswith(("\\\\", "//")):
+    if not is_local_path(path):
         return None
     try:
         for folder in (Path(path), *Path(path).parents):

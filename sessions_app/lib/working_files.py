@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sessions_app.lib.file_identity import absolute
-from sessions_app.lib.git_folders import find_repository
+from sessions_app.lib.git_folders import find_repository, is_local_path
 
 # Compilers and editors add a column too.
 WITH_LINE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?", re.S)
@@ -20,16 +20,29 @@ class WorkingFile(NamedTuple):
     is_on_disk: bool
 
     def read_lines(self) -> list[str] | None:
-        """Return the file's lines, or None if it is not on this disk or is too large."""
-        if not self.is_on_disk or Path(self.path).stat().st_size > MAX_FILE_SIZE:
+        """Return the file's lines, or None if it is not on this disk, is too large or may not be read."""
+        try:
+            if not self.is_on_disk or Path(self.path).stat().st_size > MAX_FILE_SIZE:
+                return None
+            return _decode(Path(self.path).read_bytes()).removesuffix("\n").split("\n")
+        except OSError:
             return None
-        return _decode(Path(self.path).read_bytes()).removesuffix("\n").split("\n")
+
+
+def split_line_number(given: str) -> tuple[str, int | None]:
+    """Split `C:\\a.py:12` into its path and its line."""
+    with_line = WITH_LINE.fullmatch(given)
+    return (with_line[1], int(with_line[2])) if with_line else (given, None)
+
+
+def read_local_file(path: str) -> list[str] | None:
+    """Return the lines of the file at a full path on this machine's own disks, or None if it cannot be read."""
+    return WorkingFile(path, None, "", is_local_path(path) and _is_file(path)).read_lines()
 
 
 def find_working_file(given: str) -> WorkingFile:
-    """Split `C:\\a.py:12` into its path and its line, and look for the file from the current folder."""
-    with_line = None if _is_file(given) else WITH_LINE.fullmatch(given)
-    path, line = (with_line[1], int(with_line[2])) if with_line else (given, None)
+    """Look for `PATH` or `PATH:LINE` from the current folder."""
+    path, line = (given, None) if _is_file(given) else split_line_number(given)
     if path.startswith(("~/", "~\\")):  # PowerShell leaves this to the program
         path = str(Path.home() / path[2:])
     is_on_disk = _is_file(path)

@@ -7,6 +7,7 @@ from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 
 from sessions_app.analysis.git.blame import Effect, WantedLine
+from sessions_app.lib.file_identity import absolute
 from sessions_app.models import EVENT_BITS, Commit, Event, FileChange, Session
 from sessions_app.queries.events import texts_by_id
 from sessions_app.queries.file_copies import find_copies
@@ -14,6 +15,7 @@ from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.stored_sessions import has_sessions
 from sessions_app.transcript import CallStatus, Kind, Relation
 
+MAX_PATH_LENGTH = 4096
 MAX_DIFFS_READ = 200  # the newest of the diffs that may hold a line
 
 
@@ -48,6 +50,10 @@ class Origin:
         return self.change.session
 
     @property
+    def path(self) -> str:
+        return absolute(self.change.path, self.session.cwd)
+
+    @property
     def undone(self) -> bool:
         return self.session.is_undone(self.change.event_number)
 
@@ -76,6 +82,11 @@ def blame(path: str, line: WantedLine | None, cursor: str | None, limit: int, to
     for origin in origins:
         _add_causes(origin)
     return Blame(verdict, Page(origins, encode_cursor(start + limit) if start + limit < total else None), total)
+
+
+def has_history(path: str) -> bool:
+    """Return whether a session changed the file."""
+    return _made_changes(find_copies(path).same_project).exists()
 
 
 def _verdict_of_history(line: WantedLine | None, total: int) -> Verdict:

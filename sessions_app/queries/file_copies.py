@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from sessions_app.analysis.git.worktrees import ProjectFinder
 from sessions_app.db.sql.projects import all_projects
-from sessions_app.lib.file_identity import absolute, file_key, is_windows
+from sessions_app.lib.file_identity import absolute, file_key, is_absolute, is_windows
 from sessions_app.lib.line_hashes import reversed_key
 from sessions_app.lib.paths import base_name, project_of
 from sessions_app.models import FileChange, Session, Worktree
@@ -30,7 +30,7 @@ def find_copies(path: str, top_folder: str = "") -> FileCopies:
 
     A relative path stands for every path that ends with it.
     """
-    if not is_windows(path) and not path.startswith("/"):
+    if not is_absolute(path):
         return FileCopies(_with_earlier_names(set(_keys_ending_with(absolute(path.replace("\\", "/"), "")))))
     projects = [project for project in all_projects() if project]
     worktrees = dict(Worktree.objects.order_by("pk").values_list("folder", "main_folder"))

@@ -4,7 +4,6 @@ from typing_extensions import TypedDict
 
 from sessions_app.analysis.git.blame import Effect, WantedLine
 from sessions_app.formatting.links import event_url
-from sessions_app.lib.file_identity import absolute
 from sessions_app.lib.working_files import find_working_file
 from sessions_app.models import Event, Session
 from sessions_app.queries.blame import Origin, Verdict, blame
@@ -108,7 +107,7 @@ def _origin_out(origin: Origin) -> BlameItem:
         machine=session.machine or None,
         title=session.shown_title or None,
         time=iso_time(change.time),
-        path=absolute(change.path, session.cwd),
+        path=origin.path,
         operation=Operation(change.operation),
         effect=origin.effect,
         undone=origin.undone,
