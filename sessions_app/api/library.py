@@ -35,6 +35,7 @@ class OriginIn(FieldsIn):
 class SessionsIn(OriginIn):
     ids: list[str] = Field([], alias="id", description="Whole ids, repeated or separated by commas.")
     model: str | None = None
+    branch: str | None = Field(None, description="A Git branch that the session was on, or committed to.")
     status: Status | None = None
     q: str = Field(
         "", max_length=terms.MAX_QUERY_LENGTH, description="Words of the title, preview, id, model, agent or paths."

@@ -28,6 +28,7 @@ TRUNCATED_COLUMNS = {
     "command",
     "summary",
     "detail",
+    "message",
     "text",
 }
 TRUNCATED_KINDS = (Kind.TITLE, Kind.NOTICE)

@@ -2,6 +2,7 @@
 
 from sessions_app.demo.builder import DshLog
 from sessions_app.demo.stories import (
+    coupons,
     double_receipts,
     inventory,
     release,
@@ -11,7 +12,7 @@ from sessions_app.demo.stories import (
     type_hints,
 )
 
-STORIES = (double_receipts, inventory, type_hints, release, time_zones, slow_export, same_failures)
+STORIES = (double_receipts, inventory, type_hints, release, time_zones, slow_export, same_failures, coupons)
 
 
 def demo_logs(now: int) -> list[DshLog]:

@@ -9,6 +9,7 @@ from sessions_app.queries.export_rows import iter_changes, iter_event_batches, i
 from sessions_app.queries.tokens import all_subagents
 from sessions_app.serializers.common import iso_time, tokens_out
 from sessions_app.serializers.events import approval_out, call_out, event_out, turn_out
+from sessions_app.serializers.git import git_out
 from sessions_app.serializers.sessions import sessions_out
 from sessions_app.transcript import Json
 
@@ -18,7 +19,12 @@ LAYOUT_VERSION = 1
 def write(session: Session, masked_count: int | None) -> Iterator[str]:
     """Yield the session's JSON document in pieces of text. `masked_count` is only reported in it; nothing is saved."""
     return stream_json_object(
-        {"dshviz_export": LAYOUT_VERSION, "masked_secrets": masked_count, "session": sessions_out([session])[0]},
+        {
+            "dshviz_export": LAYOUT_VERSION,
+            "masked_secrets": masked_count,
+            "session": sessions_out([session])[0],
+            "git": git_out(session),
+        },
         subagents=({"id": child.key, "title": child.shown_title or None} for child in all_subagents(session)),
         turns=(turn_out(session, turn) for turn in iter_rows(session, Turn)),
         tools=(call_out(session, call) for call in iter_full_calls(session)),

@@ -61,6 +61,7 @@ def _header_blocks(session: Session, masked_count: int | None) -> Iterator[str]:
         _("Agent"): labels.agent_names()[session.source],
         _("Model"): session.model,
         _("Project"): session.cwd,
+        **({_("Branch"): session.branch} if session.branch else {}),
         _("Status"): labels.statuses()[status_of(session)],
         _("Started"): times.stamp(session.started_at),
         _("Active time"): times.duration(session.active_ms),

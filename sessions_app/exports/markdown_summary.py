@@ -10,11 +10,13 @@ from sessions_app.db.rules import load_rulebook
 from sessions_app.exports.markdown_escaping import escape_inline
 from sessions_app.formatting import summary_text
 from sessions_app.formatting.calls import sentence
+from sessions_app.formatting.git import work_lines
 from sessions_app.formatting.prompt_words import request_start
 from sessions_app.models import Session
 from sessions_app.queries.evidence import load_check_states
 from sessions_app.queries.files import changed_files
 from sessions_app.queries.findings import problems
+from sessions_app.queries.git import load_git_work
 from sessions_app.queries.problems import minor_failures
 from sessions_app.queries.prompt_rows import PromptRow, iter_prompt_rows
 from sessions_app.queries.scope import SessionRange
@@ -32,6 +34,9 @@ def summary_blocks(session: Session) -> Iterator[str]:
     yield f"### {_('Prompts')}"
     prompts = "\n".join(_prompt_item(session, row, rules) for row in iter_prompt_rows(session))
     yield prompts or _("No prompt was typed.")
+    if git_lines := work_lines(load_git_work(session)):
+        yield "### Git"
+        yield _bullets(git_lines)
     yield f"### {_('Changed files')}"
     yield _bullets(map(summary_text.file_text, changed_files(scope))) or _("No file was changed with an edit tool")
 

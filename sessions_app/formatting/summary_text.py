@@ -10,6 +10,7 @@ from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.formatting import labels, times
 from sessions_app.formatting.calls import sentence
 from sessions_app.formatting.findings import finding_title, objection_text, run_result
+from sessions_app.formatting.git import work_facts
 from sessions_app.formatting.markup import first_line
 from sessions_app.formatting.money import cost_text
 from sessions_app.formatting.prompt_words import opening_words, proof_text, result_text
@@ -85,6 +86,7 @@ def row_facts(session: Session, row: PromptRow, rules: Rulebook) -> list[str]:
     facts += [file_text(file, base_name(file.path)) for file in files[:MAX_FILES_IN_ROW]]
     if len(files) > MAX_FILES_IN_ROW:
         facts.append(more_files(len(files) - MAX_FILES_IN_ROW))
+    facts += work_facts(row.git)
     return [fact for fact in (*facts, times.duration(row.working_ms), cost_text(row.cost)) if fact]
 
 

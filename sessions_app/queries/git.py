@@ -7,12 +7,15 @@ from typing import Generic, TypeVar
 from django.db.models import F, Max, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from sessions_app.db.audit_history import load_families
-from sessions_app.models import Checkout, Commit, PullRequest, Session
+from sessions_app.db.audit_history import Family, load_families
+from sessions_app.models import Checkout, Commit, PullRequest, Session, event_number_of
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
+from sessions_app.queries.scope import SessionRange
+from sessions_app.transcript import Relation
 
 HASH_PREFIX = re.compile(r"[0-9a-f]{4,64}")
 MIN_PRINTED_HASH_LENGTH = 7
+MAX_RECENT_CHECKOUTS = 300
 Made = TypeVar("Made", Commit, PullRequest)
 
 
@@ -21,7 +24,7 @@ class Placed(Generic[Made]):
     """A commit or a pull request, with the place at which a session shows it."""
 
     row: Made
-    event_number: int | None  # its own call, or the call that started the subagent which made it
+    event_number: int  # its own call, or the call that started the subagent which made it
     by_subagent: bool
 
 
@@ -35,23 +38,42 @@ class GitWork:
     def __bool__(self) -> bool:
         return bool(self.commits or self.pull_requests)
 
+    def during(self, scope: SessionRange) -> "GitWork":
+        """Return the part that was made in the time range."""
+        if not scope.ranged:
+            return self
+        return GitWork(
+            [each for each in self.commits if scope.includes(each.row.time)],
+            [each for each in self.pull_requests if scope.includes(each.row.time)],
+        )
+
     def between(self, first: int, last: int) -> "GitWork":
         """Return the part that is shown from one event number to another."""
         return GitWork(
-            [each for each in self.commits if first <= (each.event_number or 0) <= last],
-            [each for each in self.pull_requests if first <= (each.event_number or 0) <= last],
+            [each for each in self.commits if first <= each.event_number <= last],
+            [each for each in self.pull_requests if first <= each.event_number <= last],
         )
 
 
 def load_git_work(session: Session) -> GitWork:
     """Return the commits and pull requests of the session and its subagents, without those that a fork inherited."""
     (family,) = load_families([session])
+    return git_work_of_family(family)
+
+
+def git_work_of_family(family: Family) -> GitWork:
+    session = family.session
     member_ids = [member.pk for member in family.members()]
 
     def placed(model: type[Made]) -> list[Placed[Made]]:
         rows = model.objects.filter(counted=True, session__in=member_ids).select_related("session")
+        # As in the audit, a subagent whose starting call is unknown counts for the end of the session.
         return [
-            Placed(row, family.event_number_for(row.call_id), row.session_id != session.pk)
+            Placed(
+                row,
+                family.event_number_for(row.call_id) or event_number_of(session.all_ids[1]),
+                row.session_id != session.pk,
+            )
             for row in rows.order_by(F("time").asc(nulls_first=True), "event", "pk")
         ]
 
@@ -66,11 +88,16 @@ def branches_of(session: Session) -> list[str]:
     return [branch for branch, last in rows if last > inherited_until or branch == session.branch]
 
 
+def recent_branches() -> list[str]:
+    """Return the branches of the sessions that were imported last, in the order of their names."""
+    return sorted(set(Checkout.objects.order_by("-pk").values_list("branch", flat=True)[:MAX_RECENT_CHECKOUTS]))
+
+
 def branch_q(branch: str) -> Q:
     """Match the sessions that were on this branch at any time, or that committed to it, themselves or by a subagent."""
     checkouts = Checkout.objects.filter(branch=branch)
     commits = Commit.objects.filter(branch=branch, counted=True)
-    by_subagents = commits.filter(session__relation="subagent")
+    by_subagents = commits.filter(session__relation=Relation.SUBAGENT)
     return (
         Q(pk__in=checkouts.values("session"))
         | Q(pk__in=commits.values("session"))

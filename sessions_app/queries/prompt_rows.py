@@ -22,6 +22,7 @@ from sessions_app.queries.events import text_of
 from sessions_app.queries.evidence import range_evidence
 from sessions_app.queries.files import changes, shown_path
 from sessions_app.queries.findings import problem_event_ids
+from sessions_app.queries.git import GitWork, git_work_of_family
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import turn_status
 from sessions_app.queries.spans import time_split
@@ -63,6 +64,7 @@ class PromptRow:
     edited_code: bool = False
     problems: int = 0
     subagents: list[Session] = field(default_factory=list)
+    git: GitWork = field(default_factory=GitWork)
     working_ms: int | None = None
     cost: Cost = field(default_factory=Cost)
 
@@ -136,7 +138,9 @@ def load_prompt_rows(scope: SessionRange, spans: list[PromptSpan]) -> list[Promp
         rows.at(prompt.pk).prompts.append(prompt)
     for event_id in problem_event_ids(rows.ids):
         rows.at(event_id).problems += 1
+    git_work = git_work_of_family(family).during(scope)
     for row in rows.items:
+        row.git = git_work.between(*map(event_number_of, row.span))
         row.undone = scope.session.is_undone(event_number_of(row.span.first_id))
         row.checks, row.edited_code = range_evidence(family, _overlap(row.span, rows.ids))
     return rows.items

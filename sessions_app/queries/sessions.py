@@ -13,6 +13,7 @@ from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn,
 from sessions_app.queries.costs import microdollars_by_session
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.files import changed_file_q
+from sessions_app.queries.git import branch_q
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.polling import changed_after_q, last_forget_time, latest_timeout
 from sessions_app.queries.projects import matching_projects
@@ -130,6 +131,7 @@ class SessionFilter:
     model: str | None = None
     status: str | None = None
     verification: str | None = None
+    branch: str | None = None  # any Git branch that it was on
     ids: Collection[str] = ()
     project: str | None = None  # a directory, or just its last name
 
@@ -202,6 +204,8 @@ class SessionFilter:
                 condition &= contains_q(text, column)
         if self.project:
             condition &= Q(project__in=matching_projects(self.project))
+        if self.branch:
+            condition &= branch_q(self.branch)
         if self.file:
             condition &= changed_file_q(self.file)
         return condition

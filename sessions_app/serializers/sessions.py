@@ -63,6 +63,7 @@ class SessionOut(MayBeCut):
     machine: str | None
     title: str | None
     cwd: str | None
+    project: str | None  # the same, or the main folder if that is a Git worktree
     branch: str | None  # the last Git branch that it was on
     resume_command: str | None  # for a POSIX shell, or for PowerShell if the log is from Windows
     model: str | None
@@ -148,6 +149,7 @@ def _session_out(
         machine=session.machine or None,
         title=session.shown_title or None,
         cwd=session.cwd or None,
+        project=session.project or None,
         branch=session.branch or None,
         resume_command=resume.command if resume else None,
         model=session.model or None,

@@ -14,6 +14,7 @@ from sessions_app.formatting import (
     audit,
     calls,
     findings,
+    git,
     labels,
     links,
     markdown,
@@ -56,6 +57,7 @@ STYLESHEETS = (
     "usage.css",
     "audit.css",
     "failures.css",
+    "git.css",
 )
 
 
@@ -111,6 +113,7 @@ def build_environment(**options: Any) -> Environment:
         event_url=links.event_url,
         excerpt=excerpts.excerpt,
         findings=findings,
+        git=git,
         has_one_path=calls.has_one_path,
         icon=icon,
         labels=labels,

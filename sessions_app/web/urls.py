@@ -3,6 +3,7 @@
 from django.urls import path, re_path
 
 from sessions_app.formatting.links import SESSION_PATH_PREFIX
+from sessions_app.web.blame.views import blame_page
 from sessions_app.web.compare import views as compare
 from sessions_app.web.failures.views import failures_page
 from sessions_app.web.prompts.views import prompts_page
@@ -25,6 +26,7 @@ urlpatterns = [
     path("search/", search_page, name="search"),
     path("prompts/", prompts_page, name="prompts"),
     path("failures/", failures_page, name="failures"),
+    path("blame/", blame_page, name="blame"),
     path("usage/", usage_page, name="usage"),
     path("compare/", compare.compare_page, name="compare"),
     path("compare/actions", compare.folded_actions, name="compare-actions"),

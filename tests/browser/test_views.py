@@ -10,6 +10,8 @@ SESSION = "/s/demo-double-receipts/"
 PATHS = [
     "/",
     "/search/?q=receipt",
+    "/blame/?path=coupons.py",
+    "/s/demo-coupons/",
     "/sources/",
     "/prompts/",
     "/usage/",

@@ -32,6 +32,7 @@ class Command(ReadingCommand):
         parser.add_argument("--verification", choices=[state.value for state in Verification], help="test evidence")
         parser.add_argument("--has", choices=list(HAS_COLUMNS))
         parser.add_argument("--model", type=valid_text)
+        parser.add_argument("--branch", type=valid_text, help="a Git branch that it was on, or committed to")
         parser.add_argument("--starred", action="store_true", help="only starred sessions")
         parser.add_argument("--children", action="store_true", default=None, help="add subagents")
         parser.add_argument("--sort", choices=list(SORTS), default="started_at", help="highest first")
@@ -43,6 +44,7 @@ class Command(ReadingCommand):
             "machine",
             "project",
             "model",
+            "branch",
             "status",
             "verification",
             "has",
@@ -86,7 +88,7 @@ def _cells(session: SessionOut) -> tuple[str, ...]:
         str(counts["problems"] or NOTHING),
         str(counts["changed_files"] or NOTHING),
         _cost(session),
-        cut_to_width(one_line(base_name(session["cwd"] or "")), MAX_PROJECT_WIDTH),
+        cut_to_width(one_line(base_name(session["project"] or "")), MAX_PROJECT_WIDTH),
         session["title"] or "",
     )
 

@@ -4,10 +4,13 @@ from itertools import groupby
 from typing import Any
 
 from sessions_app.formatting import times
+from sessions_app.formatting.git import commit_text
 from sessions_app.management.arguments import add_filter_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, one_line
+from sessions_app.models import Commit
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.filters import sessions_to_search, short_ids
+from sessions_app.queries.git import commits_with_hash
 from sessions_app.queries.ranking import Sort
 from sessions_app.queries.search import EventFilter
 from sessions_app.queries.sessions import find_session
@@ -48,9 +51,11 @@ class Command(ReadingCommand):
         terms = SearchQuery(" ".join(options["query"])).highlighter
         short_id_by_key = short_ids({hit["session_id"] for hit in hits})
         kind_width = max((len(hit["kind"]) for hit in hits), default=0)
+        commits = [] if options["session"] or options["cursor"] else commits_with_hash(" ".join(options["query"]))
+        yield from self.commit_lines(commits)
         by_session = groupby(hits, lambda hit: (hit["session_id"], hit["source"]))
         for index, ((key, source), session_hits) in enumerate(by_session):
-            if index > 0:
+            if index > 0 or commits:
                 yield ""
             yield self.session_heading(key, source, short_id_by_key[key])
             for hit in session_hits:
@@ -59,8 +64,16 @@ class Command(ReadingCommand):
         if data["next_cursor"]:
             reason = "The time for one search ran out" if data["stopped_early"] else "There are more hits"
             self.print_note(f"{reason}. To go on, add: --cursor {data['next_cursor']}")
-        elif not hits:
+        elif not hits and not commits:
             self.print_note("Nothing matches.")
+
+    def commit_lines(self, commits: list[Commit]) -> Iterator[str]:
+        """Yield the sessions that made the commit. A log holds only a short hash, so a full one has no other hit."""
+        short_id_by_key = short_ids({commit.session.key for commit in commits})
+        for commit in commits:
+            session = commit.session
+            yield self.session_heading(session.key, session.source, short_id_by_key[session.key])
+            yield f"  made the commit {one_line(commit_text(commit))}"
 
     def session_heading(self, key: str, source: str, short_id: str) -> str:
         """Return the line above a session's hits, with its id, agent, start time and title."""

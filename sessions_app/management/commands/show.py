@@ -7,6 +7,7 @@ from sessions_app.agents import SOURCES
 from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.db.rules import load_rulebook
 from sessions_app.formatting import calls, labels, numbers, summary_text, times
+from sessions_app.formatting.git import work_lines
 from sessions_app.formatting.money import cost_text
 from sessions_app.formatting.prompt_words import answer_title, request_start
 from sessions_app.formatting.turn_errors import failure_reason
@@ -20,6 +21,7 @@ from sessions_app.queries.events import text_of
 from sessions_app.queries.evidence import load_check_states
 from sessions_app.queries.files import changed_files
 from sessions_app.queries.findings import problems
+from sessions_app.queries.git import GitWork, load_git_work
 from sessions_app.queries.paging import MAX_PAGE_SIZE
 from sessions_app.queries.problems import minor_failures
 from sessions_app.queries.prompt_rows import PromptRow, load_prompt_rows, prompt_spans
@@ -35,6 +37,7 @@ LABEL_WIDTH = 10
 INDENT = 2
 MAX_MINOR_FAILURES = 10
 MAX_FILES = 30
+MAX_COMMITS = 30
 MAX_PROMPTS = 30
 
 PROBLEM_LABELS: dict[str, str] = {
@@ -66,12 +69,16 @@ class Command(ReadingCommand):
         for label, value in _facts_by_label(self.session, data).items():
             if text := one_line(value):
                 yield f"  {label:<{LABEL_WIDTH}}{self.colour_if_status(text)}"
+        if data["resume_command"]:
+            # `one_line` would join two spaces in a folder's name.
+            yield f"  {'Resume':<{LABEL_WIDTH}}{data['resume_command']}"
         scope = SessionRange(self.session)
         yield from self.line_section("Problems", self.problem_lines(scope, data))
         yield from self.line_section("Along the way", self.minor_failure_lines(scope))
         checks = [summary_text.check_text(state) for state in load_check_states(scope)]
         yield from self.line_section("Test evidence", checks or ["No test, build, lint or type check was seen."])
         yield from self.line_section("Changed files", self.file_lines(scope))
+        yield from self.line_section("Git", self.git_lines())
         yield from self.story_lines() if options["story"] else self.prompt_lines(scope)
 
     def problem_lines(self, scope: SessionRange, data: SessionOut) -> Iterator[str]:
@@ -105,6 +112,12 @@ class Command(ReadingCommand):
             yield f"{counts} {self.cut_path_to_fit(path, len(counts) + INDENT + 1)}"
         if len(files) > MAX_FILES:
             yield f"and {len(files) - MAX_FILES} more, which `dshviz export ID --format md` lists"
+
+    def git_lines(self) -> Iterator[str]:
+        work = load_git_work(self.session)
+        yield from work_lines(GitWork(work.commits[-MAX_COMMITS:], work.pull_requests))
+        if len(work.commits) > MAX_COMMITS:
+            yield f"and {len(work.commits) - MAX_COMMITS} earlier, which `dshviz export ID --format md` lists"
 
     def prompt_lines(self, scope: SessionRange) -> Iterator[str]:
         """Yield what came of the latest prompts, or the whole request if there is only one. Then the last reply."""
@@ -183,6 +196,7 @@ def _facts_by_label(session: Session, data: SessionOut) -> dict[str, str | None]
         "Machine": data["machine"],
         "Model": data["model"] or NOT_RECORDED,
         "Directory": data["cwd"],
+        "Branch": data["branch"],
         "Parent": f"{data['parent_id']} (this is its {data['relation']})" if data["parent_id"] else None,
         "Started": local_time(data["started_at"]) or NOT_RECORDED,
         "Time": ", ".join(durations) or NOT_RECORDED,

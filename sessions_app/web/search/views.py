@@ -1,3 +1,4 @@
+import re
 from itertools import groupby
 
 from django.http import HttpRequest, HttpResponse
@@ -5,7 +6,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from sessions_app.formatting import times
+from sessions_app.lib.working_files import split_line_number
 from sessions_app.models import Session
+from sessions_app.queries.blame import has_history
+from sessions_app.queries.git import commits_with_hash
 from sessions_app.queries.ranking import Rank, Sort
 from sessions_app.queries.search import EventFilter, Hit, Search
 from sessions_app.queries.sessions import SessionFilter, find_session
@@ -16,6 +20,7 @@ from sessions_app.web.filters import checked_time_range, filter_choices
 
 HITS_PER_PAGE = 60
 MAX_HITS_PER_SESSION = 5
+FILE_PATH = re.compile(r"\S*[./\\][\w-]+(?::\d+)*")
 
 
 @require_safe
@@ -41,12 +46,19 @@ def search_page(request: HttpRequest) -> HttpResponse:
         "results": results,
         "totals": search.totals(results.items),
         "sections": [(_heading(rank), _by_session(list(hits))) for rank, hits in hits_by_rank],
+        **({} if only_session or params.get("cursor") else _direct_answers(params.get("q", "").strip())),
         "sort": sort,
         "only_session": only_session,
         "start": _date_and_time_fields(start, whole_day="00:00"),
         "end": _date_and_time_fields(end, whole_day="23:59"),
     }
     return render_page(request, "search.html", context | filter_choices(request))
+
+
+def _direct_answers(text: str) -> dict[str, object]:
+    """Return the commits that the query names by their hash, and the query itself if it names a changed file."""
+    is_changed_file = FILE_PATH.fullmatch(text) and has_history(split_line_number(text)[0])
+    return {"commits": commits_with_hash(text), "changed_file": text if is_changed_file else ""}
 
 
 def _by_session(hits: list[Hit]) -> list[tuple[Session, list[Hit]]]:

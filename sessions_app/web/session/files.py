@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from sessions_app.lib.file_identity import absolute
 from sessions_app.models import FileChange
 from sessions_app.queries import file_diffs, files
 from sessions_app.queries.events import texts_by_id
@@ -59,7 +60,10 @@ def _side_lists(frame: Frame, selected_file: ChangedFile | None) -> Context:
     if frame.rows_only:
         return {}
     if selected_file:
-        return {"other_sessions": files.other_sessions_that_changed(frame.session, selected_file)}
+        return {
+            "other_sessions": files.other_sessions_that_changed(frame.session, selected_file),
+            "full_path": absolute(selected_file.path, frame.session.cwd),
+        }
     return {
         "failed_edits": file_diffs.first_failed_edits(frame.scope, MAX_LISTED_CALLS),
         "shell_writes": file_diffs.first_shell_writes(frame.scope, MAX_LISTED_CALLS),

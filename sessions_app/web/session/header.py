@@ -7,6 +7,7 @@ from django.utils.translation import get_language
 from sessions_app.models import Session
 from sessions_app.queries.costs import total_cost
 from sessions_app.queries.projects import project_names
+from sessions_app.queries.resume import resume_of
 from sessions_app.queries.session_frame import last_error, load_parent
 from sessions_app.transcript import Status
 from sessions_app.web.session.frame import Context, Frame
@@ -23,6 +24,7 @@ def context(frame: Frame) -> Context:
         "session_cost": total_cost(session),
         "project_name": project_names().get(session.project),
         "parent": load_parent(session),
+        "resume": resume_of(session),
         "minimap": _minimap(session, session.changed_at, get_language()),
     }
 

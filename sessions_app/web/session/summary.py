@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.formatting.findings import finding_title
 from sessions_app.models import Claim, Finding
-from sessions_app.queries import evidence, files, session_summary, spans
+from sessions_app.queries import evidence, files, git, session_summary, spans
 from sessions_app.queries.problems import minor_failures
 from sessions_app.queries.prompt_rows import PromptRow, load_prompt_rows, prompt_spans
 from sessions_app.queries.scope import SessionRange
@@ -58,6 +58,8 @@ def context(frame: Frame, max_prompts: int = MAX_OPENING_PROMPTS) -> Context:
         "claims_turn": turn_numbers.get(claims[0].event_id) if claims else None,
         "files": sorted(files.changed_files(scope), key=lambda file: -file.added - file.removed),
         "shell_write_count": files.shell_writes(scope).count(),
+        "git_work": git.load_git_work(frame.session).during(scope),
+        "branches": git.branches_of(frame.session),
         "split": spans.time_split(scope),
         "longest_spans": spans.longest_spans(scope),
         "children": session_summary.first_children(frame.session, MAX_CHILDREN),

@@ -11,6 +11,7 @@ from sessions_app.formatting.audit import verification_labels
 from sessions_app.models import Session
 from sessions_app.queries.costs import session_costs
 from sessions_app.queries.errors import AmbiguousSessionError, NoSuchSessionError
+from sessions_app.queries.git import recent_branches
 from sessions_app.queries.library import distinct_values
 from sessions_app.queries.projects import project_names
 from sessions_app.queries.session_list import load_session_list
@@ -22,7 +23,7 @@ from sessions_app.web.session_list import orders
 # This machine's name is empty, but an empty choice in the menu means every machine.
 THIS_MACHINE = "."
 # Each of these parameters sets the field of SessionFilter that has the same name.
-PLAIN_FILTERS = ("q", "project", "source", "status", "verification", "has", "file", "model")
+PLAIN_FILTERS = ("q", "project", "source", "status", "verification", "has", "file", "model", "branch")
 ALL_FILTERS = (*PLAIN_FILTERS, "machine", "starred", "from", "to")
 
 
@@ -49,6 +50,7 @@ def session_list_page(request: HttpRequest) -> HttpResponse:
         "picked": _picked_session(request),
         "set_filters": [name for name in ALL_FILTERS if request.GET.get(name)],
         "evidence_options": _evidence_options(),
+        "branch_options": recent_branches(),
         "machine_options": _machine_options(),
         **filter_choices(request, listing.project_totals),
     }

@@ -1,0 +1,1 @@
+"""The page that leads from a file or a line to the prompts behind it."""
