@@ -18,7 +18,6 @@ from sessions_app.demo.builder import DshLog, bash
 SESSION_COUNT = 20_000
 ROUNDS = 5
 PROJECT = "shop-1"
-NEW_PROJECT = "/home/dev/new"
 PATHS = ("/failures/", f"/failures/?project={PROJECT}", "/failures/?source=dsh", "/api/failures?limit=20")
 
 
@@ -34,15 +33,16 @@ def failures_and_mcp(bench: Bench) -> None:
     with program.serve() as server, program.mcp() as client:
         require(server.json("/api/failures", limit=1)["items"][0]["sessions"] > 5000, "a failure is in 5,000 sessions")
         print_table("20,000 sessions", "Request", "Time", "CPU time", "First request")
-        add_session = partial(_add_session, workload, server)
-        add_session()
+        log = DshLog(f"live-{time.time_ns()}", cwd="/home/dev/live", at=int(time.time() * 1000))
+        add_turn = partial(_add_turn, log, workload, server)
+        add_turn()
         for path in PATHS:
-            _print_timings(f"`{path}`", partial(server.get, path), server.pid, add_session)
+            _print_timings(f"`{path}`", partial(server.get, path), server.pid, add_turn)
         for tool, arguments in _tool_calls(workload):
             label = " ".join([tool, *(f"{name}={value}" for name, value in arguments.items())])
             request = partial(_call, client, tool, arguments)
-            _print_timings(f"`{label.replace(workload.sessions[0].key, 'ID')}`", request, client.pid, add_session)
-    shutil.rmtree(DshLog(cwd=NEW_PROJECT).path(workload.home).parents[1])
+            _print_timings(f"`{label.replace(workload.sessions[0].key, 'ID')}`", request, client.pid, add_turn)
+    shutil.rmtree(log.path(workload.home).parent)
 
 
 def _tool_calls(workload: Workload) -> list[tuple[str, dict[str, str]]]:
@@ -71,14 +71,23 @@ def _call(client: McpClient, tool: str, arguments: dict[str, str]) -> None:
     require(answer.get("items") or answer.get("prompts"), f"{tool} finds something")
 
 
-def _add_session(workload: Workload, server: Server) -> None:
-    """Write a log, and wait until the MCP server has imported it."""
-    log = DshLog(f"new-{time.time_ns()}", cwd=NEW_PROJECT, at=int(time.time() * 1000))
-    log.exchange("Install it", bash("pnpm install", "bash: pnpm: command not found", 127)).save(workload.home)
-    deadline = time.monotonic() + 300
-    while log.key.encode() not in server.get("/api/sessions", project=NEW_PROJECT, limit=1):
-        require(time.monotonic() < deadline, "the MCP server imports a new session")
-        time.sleep(0.2)
+def _add_turn(log: DshLog, workload: Workload, server: Server) -> None:
+    """Append to a log, and wait until the MCP server has imported the new lines."""
+    written = len(log.records) if log.turns else 0
+    log.exchange("Install it", bash("pnpm install", "bash: pnpm: command not found", 127))
+    path = log.path(workload.home, compressed=False)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        file.write(b"".join(log.lines()[written:]))
+
+    def is_imported() -> bool:
+        sessions = server.json("/api/sessions", project=log.cwd)["items"]
+        return any((session["id"], session["counts"]["turns"]) == (log.key, log.turns) for session in sessions)
+
+    deadline = time.monotonic() + 600
+    while not is_imported():
+        require(time.monotonic() < deadline, "the MCP server imports a change")
+        time.sleep(0.3)
     time.sleep(0.5)  # the import links and judges the session after it has stored it
 
 
