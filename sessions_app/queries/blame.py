@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import Count, F, Max, Q, QuerySet, Sum, Window
 from django.db.models.functions import Coalesce
 
 from sessions_app.analysis.git.blame import Effect, WantedLine
@@ -111,11 +111,11 @@ def _history(keys: set[str], start: int, limit: int) -> tuple[list[Origin], int]
     """Return one page of the turns that changed these paths, and the number of all of them."""
     by_turn = _made_changes(keys).values_list(Coalesce("call__turn_id", "call_id"))
     sums = by_turn.annotate(last=Max("pk"), at=Max(Coalesce("time", 0)), edits=Count("pk"))
-    rows = list(sums.annotate(Sum("added"), Sum("removed")).order_by("-at", "-last")[start : start + limit + 1])
+    sums = sums.annotate(Sum("added"), Sum("removed")).annotate(total=Window(Count("*")))
+    rows = list(sums.order_by("-at", "-last")[start : start + limit])
     changes = _load_changes([row[1] for row in rows])
-    origins = [Origin(changes[last], edits, added, removed) for _, last, _, edits, added, removed in rows[:limit]]
-    is_all = len(rows) <= limit and (rows or not start)
-    return origins, start + len(rows) if is_all else by_turn.distinct().count()
+    origins = [Origin(changes[last], edits, added, removed) for _, last, _, edits, added, removed, _ in rows]
+    return origins, rows[0][-1] if rows else by_turn.distinct().count()
 
 
 def _edits_of_line(keys: set[str], line: WantedLine, min_agreeing: int = 0) -> list[Origin]:

@@ -35,9 +35,13 @@ class FailureFilter:
 
     def failures(self) -> QuerySet[Failure]:
         failures = Failure.objects.filter(counted=True)
-        if self.source or self.project or self.machine is not None:
-            chosen = SessionFilter(source=self.source, project=self.project, machine=self.machine, children=True)
-            failures = failures.filter(session__in=chosen.sessions())
+        if self.project:
+            failures = failures.filter(session__in=SessionFilter(project=self.project, children=True).sessions())
+        # These are joins, because a subquery would list most of the store's sessions again for each group.
+        if self.source:
+            failures = failures.filter(session__source=self.source)
+        if self.machine is not None:
+            failures = failures.filter(session__machine=self.machine)
         if self.start is not None:
             failures = failures.filter(time__gte=self.start)
         if self.end is not None:

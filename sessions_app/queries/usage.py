@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-from sessions_app.analysis.cost.totals import Cost
+from sessions_app.analysis.cost.totals import Charge, Cost
 from sessions_app.db.prices import PriceBook, price_book
 from sessions_app.db.sql.slots import TurnTotals, load_slots
 from sessions_app.queries.memory import SessionCache
@@ -70,6 +70,29 @@ class UsageTotals:
 def _add_known(total: int | None, amount: int | None) -> int | None:
     """Add two figures, where None means "not recorded". The sum is None only if both are."""
     return total if amount is None else (total or 0) + amount
+
+
+def _sum_of(parts: list[UsageTotals]) -> UsageTotals:
+    """Add up field by field, which is several times faster than `include`. The result must not be changed."""
+    if len(parts) == 1:
+        return parts[0]
+    charges = [part.cost.charge for part in parts if part.cost.charge]
+    return UsageTotals(
+        cost=Cost(
+            Charge._make(map(sum, zip(*charges, strict=True))) if charges else None,
+            {missing for part in parts for missing in part.cost.missing},
+        ),
+        tokens=_sum_known([part.tokens for part in parts]),
+        active_ms=_sum_known([part.active_ms for part in parts]),
+        working_ms=_sum_known([part.working_ms for part in parts]),
+        tool_calls=sum(part.tool_calls for part in parts),
+        failed_tool_calls=sum(part.failed_tool_calls for part in parts),
+        sessions={pk for part in parts for pk in part.sessions},
+    )
+
+
+def _sum_known(amounts: list[int | None]) -> int | None:
+    return None if amounts.count(None) == len(amounts) else sum(filter(None, amounts))
 
 
 class UsageCell(NamedTuple):
@@ -139,13 +162,19 @@ def _build_report(
     rows = list(sessions.values_list("pk", "changed_at", "source", "project"))
     by_session = cache.get({pk: changed_at for pk, changed_at, _source, _project in rows})
     report = UsageReport()
+    by_cell: dict[tuple[date | None, str, str], list[UsageTotals]] = defaultdict(list)
+    by_project: dict[str, list[UsageTotals]] = defaultdict(list)
     for pk, _changed_at, source, project in rows:
+        parts = []
         for (model, day), totals in by_session[pk].items():
             if usage_filter.accepts(model, day):
-                report.sessions[pk].include(totals)
-                report.cells[UsageCell(day, model, source)].include(totals)
-        if pk in report.sessions:
-            report.projects[project].include(report.sessions[pk])
+                parts.append(totals)
+                by_cell[day, model, source].append(totals)
+        if parts:
+            report.sessions[pk] = _sum_of(parts)
+            by_project[project].append(report.sessions[pk])
+    report.cells.update({UsageCell(*cell): _sum_of(parts) for cell, parts in by_cell.items()})
+    report.projects.update({project: _sum_of(parts) for project, parts in by_project.items()})
     for cell, totals in report.cells.items():
         report.models[cell.model].include(totals)
         report.sources[cell.source].include(totals)
