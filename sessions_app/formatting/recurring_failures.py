@@ -62,7 +62,7 @@ def fix_labels() -> Labels:
 
 
 @cache_per_language
-def _advice() -> Labels:
+def advice_by_cause() -> Labels:
     """Return what an agent can do about a cause, where that is the same in every project."""
     read_again = _("Read the current text of a file just before you edit it.")
     return {
@@ -95,7 +95,7 @@ def note(group: RecurringFailure) -> str:
     sessions = group.totals.sessions
     seen = ngettext("%(cause)s (%(num)s session): %(error)s", "%(cause)s (%(num)s sessions): %(error)s", sessions)
     lines = [seen % {"cause": cause_titles()[group.cause], "num": sessions, "error": _code_span(group.signature)}]
-    if advice := _advice().get(group.cause):
+    if advice := advice_by_cause().get(group.cause):
         lines.append(advice)
     if group.cause not in _NEEDS_NO_EXAMPLE:
         lines += map(fix_sentence, group.fixes[:MAX_FIXES_IN_NOTE])

@@ -57,6 +57,7 @@ def test_a_failed_call_leads_to_the_fix_from_another_session(app):
     app.ingest(*sessions_with(no_pnpm(), no_pnpm(), [no_pnpm(), bash("npm install")]))
     inspector = inspector_of_first_call(app, "s1")
     assert "Seen in 2 other sessions" in inspector
+    assert "Do not assume that it is on the PATH." in inspector
     assert "<code>npm install</code>" in inspector
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from sessions_app.formatting.links import permanent_url
-from sessions_app.formatting.recurring_failures import cause_titles, fix_labels
+from sessions_app.formatting.recurring_failures import advice_by_cause, cause_titles, fix_labels
 from sessions_app.mcp.budget import fitting_page, shorten
 from sessions_app.mcp.tools.parameters import MAX_ITEMS, Cursor, Limit, Project
 from sessions_app.queries.recurring_failures import (
@@ -57,6 +57,7 @@ def _describe(group: RecurringFailure) -> Json:
         "sessions": group.totals.sessions,
         "count": group.totals.calls,
         "last_at": iso_time(group.totals.last_at),
+        "advice": advice_by_cause().get(group.cause),
         "fixes": list(map(_describe_fix, group.fixes)),
         "url": f"/failures/?id={group.key}",
     }
