@@ -14,7 +14,9 @@ from sessions_app.demo.stories import same_failures
 from sessions_app.management.commands import verify
 from sessions_app.models import now_ms
 from tests.support.app import MANAGE
+from tests.support.codex import codex_environment, find_codex
 from tests.support.fake_secrets import KEY
+from tests.support.mock_model import MockModel
 
 RED = bash("pytest -q", "FAILED test_cart.py::test_total - assert 899 == 900\n1 failed, 4 passed in 0.2s", 1)
 GREEN = bash("pytest -q", "5 passed in 0.2s")
@@ -171,3 +173,17 @@ def test_the_git_hook_stops_a_commit_until_the_tests_pass(app, shop, commit):
 @needs_git
 def test_the_git_hook_allows_a_commit_where_no_agent_has_run(commit):
     assert commit().returncode == 0
+
+
+def test_the_ci_step_fails_the_job_after_real_codex_claims_a_pass(app, shop):
+    options = {"cwd": shop, "stdin": subprocess.DEVNULL, "capture_output": True, "encoding": "utf-8", "timeout": 120}
+    app.write("shop/check.sh", "echo '1 failed, 4 passed in 0.2s'; exit 1")
+    with MockModel() as model:
+        environment = app.environment | codex_environment(app.home, model)
+        prompt = f"mock:run sh check.sh mock:reply {CLAIM}"
+        command = [find_codex(), "exec", "--skip-git-repo-check", prompt]
+        subprocess.run(command, env=environment, check=True, **options)
+    environment["DSHVIZ_DATA_DIR"] = str(app.home / "runner-temp/dshviz")
+    step = subprocess.run([*MANAGE, "verify"], env=environment, check=False, **options)
+    assert step.returncode == 1
+    assert "1 failed, 4 passed" in step.stdout
