@@ -185,6 +185,9 @@ class Source(ABC):
     # If the agent resumes by a name that passes from a session to its successor: the fact that holds this name.
     resume_fact: ClassVar[str] = ""
     resume_reads_prompt: ClassVar[bool] = False  # the command that resumes waits for a prompt on standard input
+    # The agent deletes the turns that its user takes back. The store then keeps them, with the new lines after them,
+    # and the reader must mark them as undone when it meets a line that follows an earlier one.
+    deletes_undone_turns: ClassVar[bool] = False
 
     @abstractmethod
     def folders(self) -> list[Path]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import xxhash
 
 from sessions_app.lib.json_values import as_text
+from sessions_app.recorder.packed_index import PackedIndex
 from sessions_app.recorder.titles import plain_words
 from sessions_app.recorder.waits import MAX_SILENCE_MS, WaitEstimator
 from sessions_app.transcript import (
@@ -78,6 +79,7 @@ class EventRecorder:
         self._branch = ""  # the latest that the log named
         self._is_branch_new = False
         self._waits = WaitEstimator()
+        self._undo_points = PackedIndex()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "outbox"}
@@ -298,6 +300,16 @@ class EventRecorder:
         if first <= self.head.event_count:
             kept = [[start, min(end, first - 1)] for start, end in self.head.undone if start < first]
             self.head.undone = [*kept, [first, self.head.event_count]]
+
+    def set_undo_point(self, key: str) -> None:
+        """Remember the current place under a key, such as the id of the line that was just read, for `undo_to`."""
+        self._undo_points.add(key, self.head.event_count)
+
+    def undo_to(self, key: str) -> None:
+        """Mark the events since an undo point as undone. An unknown key is ignored."""
+        last_kept = self._undo_points.get(key)
+        if last_kept is not None:
+            self.undo(last_kept + 1)
 
     def notice(self, damage: Damage, detail: str = "") -> None:
         """Record damage at the current line. Past MAX_NOTICES, further damage is only counted."""

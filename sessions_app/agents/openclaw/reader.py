@@ -8,10 +8,10 @@ from sessions_app.agents.openclaw import background, prompts, tools
 from sessions_app.agents.pi import files
 from sessions_app.agents.pi.entries import parse_tokens, type_of
 from sessions_app.agents.pi.reader import PiReader
-from sessions_app.agents.pi.tree import PackedIndex
 from sessions_app.agents.processes import Processes
 from sessions_app.lib.json_values import as_int, as_object, as_text, as_time, dig, text_of
 from sessions_app.recorder import Recorder
+from sessions_app.recorder.packed_index import PackedIndex
 from sessions_app.transcript import Json, Kind, Relation, Status, ToolKind
 
 NO_CONTENT_PLACEHOLDER = "[assistant turn failed before producing content]"

@@ -42,7 +42,9 @@ class LineFeeder:
         self._call_reader(self.reader.finish)
         if torn and not any(notice["code"] == Damage.CUT for notice in recorder.head.notices):
             recorder.notice(Damage.CUT)
-        if dropped_count := self.reader.facts.get(DROPPED_FACT):
+        dropped_count = self.reader.facts.get(DROPPED_FACT)
+        undo_explains_loss = SOURCES[self.source].deletes_undone_turns and recorder.head.undone
+        if dropped_count and not undo_explains_loss:
             recorder.notice(Damage.DROPPED, str(dropped_count))
 
     def _feed_lines(self, lines: Iterable[bytes], if_unreadable: Damage) -> None:

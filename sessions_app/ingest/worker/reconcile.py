@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+from sessions_app.agents import SOURCES
 from sessions_app.db.archive import Archive
 from sessions_app.db.batches import BRANCH_FACT, Checkpoint
 from sessions_app.ingest.worker.merging import Addition, find_additions
@@ -87,9 +88,10 @@ class Reconciler:
             return Replace()
         if not is_same_format:
             return self._decide_for_other_format(known, is_newer=is_newer)
-        if self._has_diverged(kept, match, known):
+        may_be_undo = is_same_path and SOURCES[self.new.source].deletes_undone_turns
+        if not may_be_undo and self._has_diverged(kept, match, known):
             return Diverge(known.index(False))
-        if all(known) and not self._has_last_message(match):
+        if not may_be_undo and all(known) and not self._has_last_message(match):
             return Merge([])
         additions = find_additions(kept.outline, self.new, known)
         if BRANCH_FACT in kept.checkpoint.facts:  # the shared part of a branch must stay as it is
