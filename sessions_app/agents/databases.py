@@ -48,6 +48,10 @@ def table_names(db: sqlite3.Connection) -> set[str]:
     return {row["name"] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
+def column_names(db: sqlite3.Connection, table: str) -> set[str]:
+    return {column["name"] for column in db.execute(f"PRAGMA table_info({table})")}
+
+
 def _check_schema(db: sqlite3.Connection) -> None:
     """Read the schema. An old SQLite calls a schema with STRICT tables malformed, so the real cause is named."""
     try:

@@ -2,6 +2,10 @@
 
 import shutil
 
+from sessions_app.lib.compression import unpack_text
+from sessions_app.models import Event, Session
+from tests.support.peers import add_peer, serving
+
 
 def assert_grows_like_a_whole_import(app, path, cuts=None):
     """Check that importing a growing file, by default line by line, gives the same rows as one import."""
@@ -26,3 +30,18 @@ def assert_reindexes_from_the_archive(app):
     app.home.mkdir()
     assert app.run("reindex").code == 0
     assert app.snapshot() == expected
+
+
+def undone_prompts(key):
+    """Return each prompt of a session, with whether it is shown as undone."""
+    session = Session.objects.get(key=key)
+    prompts = Event.objects.filter(session=session, kind="prompt").order_by("pk")
+    return [(unpack_text(prompt.body), session.is_undone(prompt.event_number)) for prompt in prompts]
+
+
+def pull_into_new_store(app):
+    """Serve the current store, and go on with a new one that has pulled from it."""
+    with serving(app) as (url, _):
+        app.new_store()
+        add_peer(app, url)
+        assert app.run("pull").code == 0

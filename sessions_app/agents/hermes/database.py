@@ -15,7 +15,7 @@ from typing import IO, ClassVar
 import xxhash
 
 from sessions_app.agents.base import Log, UnreadableError, json_lines
-from sessions_app.agents.databases import read_database, table_names
+from sessions_app.agents.databases import column_names, read_database, table_names
 from sessions_app.agents.hermes import copies, snapshots
 from sessions_app.agents.hermes.messages import (
     CHILD,
@@ -44,8 +44,8 @@ SUBAGENT = "subagent"
 def sessions_in(path: Path) -> list[Log] | None:
     """Return a log for each session, or None for another program's database. No message text is read here."""
     with read_database(path) as db:
-        columns = _column_names(db, "sessions")
-        message_columns = _column_names(db, "messages")
+        columns = column_names(db, "sessions")
+        message_columns = column_names(db, "messages")
         if not ({*HEADER_COLUMNS} <= columns and {"session_id", "role", "tool_calls"} <= message_columns):
             return None
         selected = ", ".join(f'"{name}"' for name in sorted(columns - {"system_prompt"}))
@@ -86,7 +86,7 @@ class DatabaseLog(Log):
             if not session:
                 raise UnreadableError("a session was deleted while it was being read")
             header = {"role": "session", **{name: session[name] for name in HEADER_COLUMNS if name in session}}
-            if "active" not in _column_names(db, "messages"):
+            if "active" not in column_names(db, "messages"):
                 header[WHOLE_TURNS] = True
             rows = self._read_messages(db, self.key)
             _link_reports_to_subagents(db, self.key, rows)
@@ -172,10 +172,6 @@ def _link_reports_to_subagents(db: sqlite3.Connection, key: str, rows: list[Json
 
 def _read_session(db: sqlite3.Connection, key: str) -> Json:
     return _without_empty_columns(db.execute("SELECT * FROM sessions WHERE id = ?", (key,)).fetchone() or {})
-
-
-def _column_names(db: sqlite3.Connection, table: str) -> set[str]:
-    return {column["name"] for column in db.execute(f"PRAGMA table_info({table})")}
 
 
 def _without_empty_columns(row: Json) -> Json:
