@@ -33,7 +33,10 @@ class Command(serve.Command):
         # The agents' usual folders are marked as dropped, so that a rescan cannot bring real logs into the demo.
         Folder.objects.bulk_create(Folder(path=path, dropped=True) for path in usual_folders())
         home = settings.DATA_DIR / "home"
-        for log in demo_logs(now_ms()):
-            log.save(home)
+        self.write_logs(home)
         ingest(add_folders([home]))
         super().handle(*args, **{**options, "no_watch": True})
+
+    def write_logs(self, home: Path) -> None:
+        for log in demo_logs(now_ms()):
+            log.save(home)

@@ -1,0 +1,1 @@
+"""The made-up documents and discussions that `dshviz demo` shows."""
