@@ -53,7 +53,7 @@ def _render_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any)
     return str(renderer.renderToken(tokens, index, options, env))
 
 
-def _parse_cjk_bold(state: StateInline, silent: bool) -> bool:
+def parse_cjk_bold(state: StateInline, silent: bool) -> bool:
     """Parse bold Chinese, Japanese or Korean. CommonMark needs a space after punctuation, and they write none."""
     found = None if silent else BOLD_TEXT.match(state.src, state.pos, state.posMax)
     if not found or found[1].count("`") % 2 or not CJK_CHARACTER.search(state.src, state.pos, found.end() + 1):
@@ -70,7 +70,7 @@ def _parse_cjk_bold(state: StateInline, silent: bool) -> bool:
 def build_parser() -> MarkdownIt:
     options = {"breaks": True, "highlight": lambda text, language, _attributes: str(code_html(text, language))}
     parser = MarkdownIt("js-default", options)  # this preset escapes raw HTML
-    parser.inline.ruler.before("emphasis", "cjk_bold", _parse_cjk_bold)
+    parser.inline.ruler.before("emphasis", "cjk_bold", parse_cjk_bold)
     parser.add_render_rule("th_open", _render_table_cell)
     parser.add_render_rule("td_open", _render_table_cell)
     parser.add_render_rule("link_open", _render_link)

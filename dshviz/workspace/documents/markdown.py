@@ -10,7 +10,7 @@ from markdown_it.parser_inline import RuleFuncInlineType
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from sessions_app.formatting.markdown import is_slow_to_parse
+from sessions_app.formatting.markdown import is_slow_to_parse, parse_cjk_bold
 
 FRONT_MATTER = re.compile(r"---[ \t]*\n(?P<content>[\w\"'-]+:.*\n(?:.*\n)*?)---[ \t]*$", re.MULTILINE)
 BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
@@ -86,6 +86,7 @@ def _build_parser() -> MarkdownIt:
     parser = MarkdownIt("js-default")  # this preset has tables, and does not read raw HTML
     for name in ("link", "image", "autolink"):
         parser.inline.ruler.at(name, _with_end(getattr(rules_inline, name)))
+    parser.inline.ruler.before("emphasis", "cjk_bold", parse_cjk_bold)
     parser.inline.ruler.push("break_tag", _break_tag)
     return parser
 

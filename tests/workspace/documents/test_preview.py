@@ -52,6 +52,7 @@ def misplaced(text):
         "[ref][ref] «ref»\n\n[ref]: ref.md",
         "---\na: a\n---\n# «a»",
         "- [x] «x»",
+        "注**注：`注`**«注»",
     ],
 )
 def test_repeated_text_is_found_in_its_own_place(marked):
@@ -67,6 +68,7 @@ def test_an_entity_or_an_escape_covers_its_whole_source():
 MARKS = [
     *"*_`|\\[]()<>!#&~ \t\n\na中😀",
     "\n\n",
+    "**",
     "- ",
     "> ",
     "1. ",
@@ -108,6 +110,10 @@ def test_html_and_script_addresses_stay_text():
 )
 def test_links_lead_to_the_web_or_to_markdown(target, attribute):
     assert f"<a {attribute}" in render(f"[a]({target})")
+
+
+def test_bold_chinese_needs_no_space_after_its_punctuation():
+    assert '<strong><span data-at="2">注意：</span></strong><span data-at="7">过期' in render("**注意：**过期作废")
 
 
 def test_a_wrapped_chinese_line_gets_no_space():
