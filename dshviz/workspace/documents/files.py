@@ -43,9 +43,12 @@ def read(path: Path) -> TextFile:
     try:
         original = content[len(bom) :].decode(encoding)
     except UnicodeDecodeError as error:
-        raise _not_utf8(path) from error
-    if "\0" in original:
-        raise _not_utf8(path)
+        message = _("%(name)s is not UTF-8 text, so it is left untouched. Save it as UTF-8 in another editor.")
+        raise UnreadableError(message % {"name": path.name}) from error
+    if "\0" in original:  # UTF-16 without a byte order mark looks like this too
+        message = _("%(name)s has a NUL character on line %(line)s, or is not UTF-8 text. It is left untouched.")
+        line = len(LINE_END.findall(original, 0, original.index("\0"))) + 1
+        raise UnreadableError(message % {"name": path.name, "line": line})
     text = _with_lf(original)
     _check_length(len(text), MAX_CHARACTERS)
     return TextFile(path, text, original, bom, encoding)
@@ -111,11 +114,6 @@ def _check_length(length: int, limit: int) -> None:
     if length > limit:
         message = _("The document is too long. The limit is %(limit)s characters.")
         raise TooLargeError(message % {"limit": f"{MAX_CHARACTERS:,}"})
-
-
-def _not_utf8(path: Path) -> UnreadableError:
-    message = _("%(name)s is not UTF-8 text, so it is left untouched. Save it as UTF-8 in another editor.")
-    return UnreadableError(message % {"name": path.name})
 
 
 def _with_lf(text: str) -> str:

@@ -105,6 +105,11 @@ def test_a_file_that_is_no_longer_utf8_is_left_untouched(write_document, content
     assert Path(document.path).read_bytes() == content
 
 
+def test_a_nul_is_named_with_its_line(write_document):
+    with pytest.raises(UnreadableError, match="NUL character on line 2"):
+        write_document(b"one\r\ntwo\0")
+
+
 def test_a_deleted_file_keeps_its_stored_text(write_document):
     document = write_document("old")
     Path(document.path).unlink()
