@@ -1,13 +1,15 @@
 import pytest
 
+from tests.support.mock_model import write_config
 from tests.workspace.conftest import folder, write_document
 
 __all__ = ["folder", "write_document"]
 
 
 @pytest.fixture
-def site(app):
-    """The address of a server that imports nothing."""
+def site(app, model):
+    """The address of a server that imports nothing. A document's page starts Codex, so that gets the mock model."""
+    write_config(app.home / ".codex", model.url)
     with app.server("serve", "--no-browser", "--no-watch", "--port={port}") as url:
         yield url
 
