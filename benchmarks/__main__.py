@@ -4,7 +4,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import against_ourselves, against_peer, large_history
+from benchmarks import against_ourselves, against_peer, large_history, workspace
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -14,6 +14,7 @@ SECTIONS = {
     "session": against_ourselves.session_growth,
     "opening": against_ourselves.first_opening,
     "history": large_history.failures_and_mcp,
+    "workspace": workspace.workspace,
 }
 
 

@@ -140,6 +140,7 @@ class MockModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests: list[Request] = []
         self.releases = 0
+        self.streamed_at: dict[str, float] = {}  # when each word of an answer was last sent
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -226,6 +227,7 @@ class _Handler(BaseHTTPRequestHandler):
             while index == 3 and word == "hang" and self.server.releases == releases:
                 if select.select([self.connection], [], [], 0.02)[0]:  # readable means closed
                     raise ConnectionAbortedError
+            self.server.streamed_at[piece.strip()] = time.time()
             self.emit("output_text.delta", item_id=item["id"], delta=piece)
             time.sleep(seconds / len(pieces))
         self.emit("output_item.done", item={**item, "content": [{"type": "output_text", "text": text}]})
