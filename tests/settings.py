@@ -7,7 +7,19 @@ import tempfile
 
 SCRATCH = tempfile.mkdtemp(prefix="dshviz-tests-")
 atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
-OWN_PREFIXES = ("DSH", "CODEX_", "CLAUDE_", "GEMINI_", "PI_", "OPENCLAW_", "HERMES_", "OPENCODE_", "XDG_DATA_HOME")
+OWN_PREFIXES = (
+    "DSH",
+    "CODEX_",
+    "CLAUDE_",
+    "GEMINI_",
+    "PI_",
+    "OPENCLAW_",
+    "HERMES_",
+    "OPENCODE_",
+    "COPILOT_",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+)
 REAL_ENVIRONMENT = dict(os.environ)  # Playwright needs it to find its browser
 
 for name in [name for name in os.environ if name.startswith(OWN_PREFIXES)]:

@@ -5,6 +5,7 @@ import os
 from sessions_app.agents.base import Source
 from sessions_app.agents.claude.source import Claude
 from sessions_app.agents.codex.source import Codex
+from sessions_app.agents.copilot.source import Copilot
 from sessions_app.agents.dsh.source import Dsh
 from sessions_app.agents.gemini.source import Gemini
 from sessions_app.agents.hermes.source import Hermes
@@ -13,7 +14,7 @@ from sessions_app.agents.opencode.source import OpenCode
 from sessions_app.agents.pi.source import Pi
 
 SOURCES: dict[str, type[Source]] = {
-    source.name: source for source in (Dsh, Codex, Claude, Gemini, Pi, OpenClaw, Hermes, OpenCode)
+    source.name: source for source in (Dsh, Codex, Claude, Gemini, Pi, OpenClaw, Hermes, OpenCode, Copilot)
 }
 
 

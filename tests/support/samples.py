@@ -11,7 +11,16 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Event, Session
 from sessions_app.web.session.pages import VIEWS
-from tests.agents import claude_logs, dsh_logs, gemini_logs, openclaw_logs, opencode_logs, pi_logs, rollouts
+from tests.agents import (
+    claude_logs,
+    copilot_logs,
+    dsh_logs,
+    gemini_logs,
+    openclaw_logs,
+    opencode_logs,
+    pi_logs,
+    rollouts,
+)
 from tests.agents import hermes_home as hermes
 
 
@@ -38,6 +47,7 @@ SAMPLES = {
     "pi": lambda app: pi_logs.save(app, pi_logs.everything()),
     "openclaw": _save_openclaw,
     "hermes": _save_hermes,
+    "copilot": lambda app: copilot_logs.everything().save(app),
     "opencode": lambda app: opencode_logs.everything().save_lines(app),
 }
 every_agent = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)

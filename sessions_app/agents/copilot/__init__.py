@@ -1,0 +1,1 @@
+"""GitHub Copilot CLI: the `events.jsonl` of each session, with the subagents in it."""
