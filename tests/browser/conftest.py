@@ -10,6 +10,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 from tests.browser.long_logs import long_site_logs
 from tests.settings import REAL_ENVIRONMENT
 from tests.support.app import App
+from tests.support.mock_model import MockModel, write_config
 
 expect.set_options(timeout=15_000)
 
@@ -42,8 +43,10 @@ def browser():
 def demo(empty_store, tmp_path_factory):
     """The address of `dshviz demo`."""
     app = App(tmp_path_factory.mktemp("demo"), lambda path: shutil.copyfile(empty_store, path))
-    with app.server("demo", "--no-browser", "--port={port}") as url:
-        yield url
+    with MockModel() as model:
+        write_config(app.home / ".codex", model.url)  # a document's page starts Codex to see that it works
+        with app.server("demo", "--no-browser", "--port={port}", env={"CODEX_HOME": str(app.home / ".codex")}) as url:
+            yield url
 
 
 @pytest.fixture
