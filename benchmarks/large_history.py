@@ -35,7 +35,6 @@ def failures_and_mcp(bench: Bench) -> None:
         print_table("20,000 sessions", "Request", "Time", "CPU time", "First request")
         log = DshLog(f"live-{time.time_ns()}", cwd="/home/dev/live", at=int(time.time() * 1000))
         add_turn = partial(_add_turn, log, workload, server)
-        add_turn()
         for path in PATHS:
             _print_timings(f"`{path}`", partial(server.get, path), server.pid, add_turn)
         for tool, arguments in _tool_calls(workload):
@@ -93,12 +92,12 @@ def _add_turn(log: DshLog, workload: Workload, server: Server) -> None:
 
 def _print_timings(label: str, request: Callable[[], object], pid: int, change_store: Callable[[], None]) -> None:
     """An agent's own log grows between its calls, so the store changes before each request here too."""
-    first = _time(request, pid)
     timings = []
-    for _ in range(ROUNDS):
+    for _ in range(1 + ROUNDS):
         change_store()
         timings.append(_time(request, pid))
-    ms, cpu_ms = map(statistics.median, zip(*timings, strict=True))
+    first, *later = timings
+    ms, cpu_ms = map(statistics.median, zip(*later, strict=True))
     print_row(label, f"{ms:.0f} ms", f"{cpu_ms:.0f} ms", f"{first.ms:.0f} ms ({first.cpu_ms:.0f} ms CPU)")
 
 
