@@ -1,7 +1,8 @@
-"""The demo's long session, from which the README's pictures are taken."""
+"""The demo, and its long session, from which the README's pictures are taken."""
 
 import pytest
 
+from sessions_app.demo.sessions import demo_logs
 from sessions_app.demo.stories import time_zones
 from sessions_app.models import now_ms
 
@@ -35,3 +36,8 @@ def test_it_shows_why_it_cost_that(app, long_session):
     cost = app.json("/api/sessions/demo-time-zones/cost")
     assert "export_visits" in cost["context_parts"][0]["subject"]
     assert cost["cache_miss_usd"] > 0
+
+
+def test_each_session_has_an_id_of_its_own():
+    keys = [log.key for log in demo_logs(now_ms())]
+    assert len(keys) == len(set(keys))

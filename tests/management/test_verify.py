@@ -138,7 +138,7 @@ def test_the_demo_has_recurring_failures_and_a_session_that_is_rejected(app):
         ("not_read", True),
         ("encoding", True),
     }
-    assert app.run("verify", "demo-coupons").code == 1
+    assert app.run("verify", "demo-lower-case").code == 1
 
 
 @pytest.fixture

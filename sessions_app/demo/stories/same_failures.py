@@ -47,7 +47,7 @@ def _banner(at: int) -> DshLog:
 
 def _coupons(at: int) -> DshLog:
     old, new = "code === coupon.code", "code.toUpperCase() === coupon.code"
-    return DshLog("demo-coupons", cwd=SITE, at=at).exchange(
+    return DshLog("demo-lower-case", cwd=SITE, at=at).exchange(
         "Accept coupon codes in lower case too.",
         _edit_before_reading("src/coupons.ts", old, new),
         read("src/coupons.ts", f"return {old};"),
