@@ -77,8 +77,8 @@ class Command(ReadingCommand):
     def format_lines(self, data: VerdictOut, **options: Any) -> Iterator[str]:
         verdict = self.coloured("OK", "green") if data["ok"] else self.coloured("REJECTED", "red")
         yield f"{self.bold(verdict)}  {_reason(data)}"
-        about = f"{data['session_id']}  {data['source']}  {local_time(data['updated_at'])}  {data['title'] or ''}"
-        rows = [("Session", about)]
+        about = (data["session_id"], data["source"], local_time(data["updated_at"]), data["title"])
+        rows = [("Session", " · ".join(filter(None, about)))]
         for claim in data["claims"]:
             rows += _claim_rows(claim)
         shown = [(claim["run"], claim["state"]) for claim in data["claims"]]
