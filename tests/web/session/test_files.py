@@ -74,8 +74,8 @@ def test_the_parents_files_view_shows_a_subagents_diff_and_links_to_it(app, suba
     assert 'class="what path" href="/s/s2/story/?e=' in page
 
 
-def test_the_file_filter_finds_a_subagents_parent(app, subagent_edits):
-    assert app.ids(file="tax.py") == ["s1"]
+def test_the_file_filter_finds_a_subagent_and_its_parent(app, subagent_edits):
+    assert app.ids(file="tax.py") == ["s2", "s1"]
 
 
 @pytest.mark.parametrize("given", ["c:/users/bo/shop", "SHOP"])
