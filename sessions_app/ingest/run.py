@@ -262,7 +262,7 @@ def _has_same_stamp(copy: LogCopy, stored: StoredSession) -> bool:
 def _make_job(store: StoreAddress, copy: LogCopy, target: Redirect, family: dict[str, StoredSession]) -> Job:
     log, file = copy
     stored = family.get(target.key)
-    size = file.size // len(file.logs)
+    size = file.size if log.resumable else file.size // len(file.logs)  # a resumable log is its whole file
     is_same_path = stored is not None and stored.path == file.row.path
     bytes_to_read = size
     if stored and is_same_path and log.resumable and size >= stored.file_size:

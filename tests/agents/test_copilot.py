@@ -69,6 +69,17 @@ def test_without_usage_records_input_comes_from_the_totals(app, totals, calls):
     assert tokens(session) == [count * calls for count in (10, 60, 30, 10)]
 
 
+def test_a_step_without_input_tokens_shows_no_size_of_its_context(app):
+    imported(app, Events(has_usage_records=False).exchange("go"))
+    assert "Context in use" not in app.page(f"/s/{KEY}/story/")
+
+
+def test_a_session_with_a_subagent_has_the_size_of_its_file(app):
+    path = Events().user("go").delegate().save(app)
+    app.ingest()
+    assert app.session(KEY)["file_size"] == path.stat().st_size
+
+
 def test_injected_messages_are_context_and_steering_joins_the_turn(app):
     log = Events().user("go").step(bash("ls")).user("Use the skill", source="skill-plan")
     imported(
