@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import pytest
 
-from sessions_app.models import FileChange, Session, Turn
+from sessions_app.models import FileChange, Session, Step, ToolCall, Turn
 from sessions_app.queries.raw import side_file
 from tests.agents.opencode_logs import NO_TOKENS, PICTURE, REFUSAL, TOKENS, Chat, bash, text, tool
 
@@ -98,6 +98,24 @@ def test_a_prompt_typed_during_a_step_joins_its_turn(app):
     chat.messages[2].info["time"]["created"] -= 150
     imported(app, chat)
     assert (app.prompts("ses_1"), turn_statuses()) == (["go", "in Chinese"], ["completed"])
+
+
+def test_a_step_knows_when_its_reasoning_and_its_text_began(app):
+    imported(app, Chat().user("go").reply({"type": "reasoning", "text": "So."}, "Done."))
+    step = Step.objects.get()
+    assert (step.first_token_at - step.started_at, step.text_at - step.started_at) == (100, 300)
+
+
+@pytest.mark.parametrize(("command", "ms"), [("pytest", 60_000), ("echo " + "long " * 200, 100)], ids=["short", "long"])
+def test_a_start_that_was_moved_to_the_latest_output_is_taken_from_the_id(app, command, ms):
+    chat = Chat().user("go").running(bash(command))
+    part = chat.messages[-1].parts[0]
+    part["id"] = f"prt_{chat.now % (1 << 36):09x}001abc"
+    chat.now += 60_000
+    part["state"]["time"] = {"start": chat.now - 100, "end": chat.now}
+    imported(app, chat.end())
+    call = ToolCall.objects.get()
+    assert call.ended_at - call.started_at == ms
 
 
 def test_a_command_that_the_user_ran_is_no_tool_call(app):

@@ -57,6 +57,8 @@ class Steps:
         first_token_ms = as_int(usage.get("timeToFirstTokenMs"))
         if out.time and duration is not None and first_token_ms is not None:
             out.set_first_token_time(step, max(out.time - duration, step.started_at or 0) + first_token_ms)
+            if usage.get("reasoningTokens") == 0:
+                out.set_text_time(step, step.first_token_at)
 
     def read_message(self, data: Json) -> None:
         """Record an answer with its calls. After a background command, Copilot CLI makes up one, which is no step."""

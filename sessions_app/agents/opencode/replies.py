@@ -28,14 +28,18 @@ class ModelCall:
         step = self.note_reply()
         started = as_time(part.get("started"))
         # Old releases overwrite the start of a text with its end.
-        if is_first and started and started < (self.out.time or 0):
-            self.out.set_first_token_time(step, started)
+        if started and started < (self.out.time or 0):
+            if is_first:
+                self.out.set_first_token_time(step, started)
+            if part.get("type") == "text" and not step.text_at:
+                self.out.set_text_time(step, started)
         if part.get("type") == "reasoning":
             self.out.reasoning(text, encrypted=bool(part.get("metadata")))
         else:
             self.out.reply(text)
 
     def read_call(self, call: Json) -> None:
+        self.out.set_time(tools.true_start(call, self.started_at))
         self.note_reply()
         self.has_calls = True
         name = as_text(call.get("tool"))

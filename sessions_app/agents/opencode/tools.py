@@ -1,9 +1,10 @@
 """Convert OpenCode's tool calls and results to the agent-neutral form."""
 
+import re
 from typing import Any
 
 from sessions_app.agents.patches import parse_patch
-from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text, dig
+from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text, as_time, dig
 from sessions_app.recorder import Recorder
 from sessions_app.recorder.actions import Action, action_of, paths_of
 from sessions_app.recorder.diffs import Change, change_from_diff, change_from_texts
@@ -30,6 +31,11 @@ TOOLS = {
 DEFAULT_TIMEOUT_MS = 120_000
 REFUSED_BY_USER = "The user rejected permission to use this specific tool call"
 REFUSED_BY_RULE = "The user has specified a rule"
+# A part's id starts with the low 36 bits of its time in milliseconds.
+TIME_IN_ID = re.compile(r"prt_([0-9a-f]{9})")
+TIME_IN_ID_PERIOD = 1 << 36
+MAX_SHORT_COMMAND = 500  # characters, which a model writes in about this time:
+MAX_WRITING_MS = 3000
 
 
 def describe(name: str, arguments: Any) -> Action:
@@ -51,6 +57,21 @@ def describe(name: str, arguments: Any) -> Action:
 def _parse_edits(path: str, arguments: Json) -> list[Change]:
     edits = as_objects(arguments.get("edits")) or [arguments]
     return [change_from_texts(path, as_text(edit.get("oldString")), as_text(edit.get("newString"))) for edit in edits]
+
+
+def true_start(call: Json, requested_at: int | None) -> int | None:
+    """Return when a call began.
+
+    Some releases move a command's start to its latest output, so that a long test run seems to take no time. The id
+    shows when the model began to write the command, which for a short one is close to its start.
+    """
+    logged = as_time(call.get("time"))
+    time_in_id = TIME_IN_ID.match(as_text(call.get("id")))
+    is_short_command = call.get("tool") == "bash" and len(as_text(dig(call, "input", "command"))) <= MAX_SHORT_COMMAND
+    if not (logged and requested_at and time_in_id and is_short_command):
+        return logged
+    written_at = requested_at + (int(time_in_id[1], 16) - requested_at) % TIME_IN_ID_PERIOD
+    return written_at if written_at < logged - MAX_WRITING_MS else logged
 
 
 def record_result(out: Recorder, result: Json) -> None:
