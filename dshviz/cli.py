@@ -42,6 +42,8 @@ def _run_command(program: str, arguments: list[str]) -> None:
         arguments[0] = "help"
     elif not arguments or arguments[0].startswith("-"):
         arguments.insert(0, "serve")
+    elif arguments[0] == "demo":  # its made-up sessions go into a temporary file, never into a shared database
+        os.environ.pop("DSHVIZ_DATABASE_URL", None)
     execute_from_command_line([program, *arguments])
     # This skips the last garbage collection, which Python would run at exit.
     gc.freeze()

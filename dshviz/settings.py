@@ -1,10 +1,16 @@
 import os
 import re
 import secrets
+import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import platformdirs
+from django.utils.functional import SimpleLazyObject
+from django.utils.module_loading import import_string
+
+from dshviz.database_url import DatabaseUrlError, postgres_settings
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -13,8 +19,8 @@ DATA_DIR = Path(os.environ.get("DSHVIZ_DATA_DIR") or platformdirs.user_data_dir(
 DATA_DIR = DATA_DIR.expanduser().resolve()
 
 DEBUG = False
-# The key is never stored, because nothing that is signed with it is needed after a restart.
-SECRET_KEY = secrets.token_urlsafe(48)
+# With SQLite the key is never stored, because nothing that is signed with it is needed after a restart.
+SECRET_KEY: Any = secrets.token_urlsafe(48)
 
 TOKEN = os.environ.get("DSHVIZ_TOKEN", "").strip()
 # People paste whole addresses here, so a scheme and a trailing slash are ignored.
@@ -98,7 +104,7 @@ NINJA_DIR = Path(getattr(find_spec("ninja"), "origin", "")).parent
 STATICFILES_DIRS = [ASSETS_DIR / "static", NINJA_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
-DATABASES = {
+DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "dshviz.sqlite3",
@@ -116,6 +122,17 @@ DATABASES = {
         "OPTIONS": {"timeout": 30, "transaction_mode": "IMMEDIATE"},
     },
 }
+_database_url = os.environ.get("DSHVIZ_DATABASE_URL", "").strip()
+USES_POSTGRES = bool(_database_url)
+if USES_POSTGRES:
+    try:
+        DATABASES["default"] = postgres_settings(_database_url)
+    except DatabaseUrlError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    INSTALLED_APPS.append("sessions_app.db.postgres")
+    # All processes of one database must sign with the same key, so it is read from there when it is first needed.
+    SECRET_KEY = SimpleLazyObject(lambda: import_string("sessions_app.db.postgres.database.secret_key")())
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en"

@@ -20,7 +20,7 @@ from sessions_app.demo.builder import DshLog, bash
 from sessions_app.ingest.jobs import Job
 from sessions_app.ingest.worker.importing import run_job
 from sessions_app.models import Session
-from tests.conftest import app, empty_store  # noqa: F401
+from tests.conftest import app, stores  # noqa: F401
 from tests.support import crashes
 from tests.support.samples import (
     STRANGE_VALUES,

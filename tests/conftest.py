@@ -1,14 +1,12 @@
 import os
-import shutil
 
 import pytest
-from django.db import connection, connections
 from hypothesis import HealthCheck, settings
 
-from sessions_app.db.sqlite.database import disconnect, prepare_store, store_path
-from tests.settings import OWN_PREFIXES
+from tests.settings import OWN_PREFIXES, SERVER_URL
 from tests.support.app import App
 from tests.support.mock_model import MockModel
+from tests.support.stores import PostgresStores, SqliteStores
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -25,23 +23,21 @@ def without_agent_variables(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def empty_store(django_db_blocker):
-    """Create one empty store for tests to copy. It is a real file, so that workers and servers can open it too."""
+def stores(django_db_blocker):
     with django_db_blocker.unblock():
-        prepare_store()
-        connection.close()
-        yield store_path()
+        stores = PostgresStores() if SERVER_URL else SqliteStores()
+        yield stores
+        stores.close()
 
 
 @pytest.fixture
-def app(empty_store, tmp_path, monkeypatch):
+def app(stores, tmp_path, monkeypatch):
     """dshviz with an empty home and an empty store."""
-    app = App(tmp_path, lambda path: shutil.copyfile(empty_store, path))
+    app = App(tmp_path, stores)
     for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(app.home))
     yield app
-    disconnect()
-    connections["workspace"].close()
+    stores.end_test(tmp_path)
 
 
 @pytest.fixture

@@ -21,9 +21,12 @@ OWN_PREFIXES = (
     "XDG_STATE_HOME",
 )
 REAL_ENVIRONMENT = dict(os.environ)  # Playwright needs it to find its browser
+SERVER_URL = os.environ.get("DSHVIZ_TEST_DATABASE_URL", "")  # with it, the tests run on PostgreSQL
 
 for name in [name for name in os.environ if name.startswith(OWN_PREFIXES)]:
     del os.environ[name]
 os.environ.update(HOME=SCRATCH, USERPROFILE=SCRATCH, LOCALAPPDATA=SCRATCH, DSHVIZ_DATA_DIR=f"{SCRATCH}/data")
+if SERVER_URL:
+    os.environ["DSHVIZ_DATABASE_URL"] = SERVER_URL
 
 from dshviz.settings import *  # noqa: E402, F403

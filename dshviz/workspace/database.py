@@ -4,6 +4,7 @@ import pkgutil
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import call_command
 from django.db import connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -45,7 +46,7 @@ def migrate_on_connect(connection: BaseDatabaseWrapper, **_: Any) -> None:
         return
     with FileLock(database_path().with_name("workspace.lock")):
         if not _is_migrated(connection):  # another thread or process may have done it while we waited
-            if not connection.introspection.table_names():
+            if not settings.USES_POSTGRES and not connection.introspection.table_names():
                 packed_databases.unpack(store_path(), database_path().name, connection.connection)
             connection.connection.execute("PRAGMA journal_mode = WAL")
             call_command("migrate", DATABASE, database=DATABASE, verbosity=0, skip_checks=True)

@@ -1,8 +1,8 @@
 """Read a session's stored raw lines and side files without Django, so that workers can use it too."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, Protocol
 
 import orjson
 
@@ -13,12 +13,26 @@ from sessions_app.lib.compression import decompress
 _BLOCKS = "FROM sessions_app_block WHERE session_id = ?1 AND revision = ?2"
 
 
+class Reader(Protocol):
+    def fetch(self, query: str, values: Sequence[object]) -> list[Any]: ...
+
+    def close(self) -> None: ...
+
+
+def _open_reader(store: StoreAddress) -> Reader:
+    if store.is_postgres:
+        from sessions_app.db.postgres.reader import PostgresReader  # its driver is optional
+
+        return PostgresReader(store.database)
+    return SqliteReader(store.database)
+
+
 class Archive:
     """Reads one session on a connection of its own. Without a session id, it acts as an empty archive."""
 
     def __init__(self, store: StoreAddress, session_id: int | None) -> None:
         self.session_id = session_id
-        self.db = SqliteReader(store.database) if session_id else None
+        self.db = _open_reader(store) if session_id else None
 
     def close(self) -> None:
         if self.db:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -18,6 +19,13 @@ Parameters = Sequence[object] | Mapping[str, object]
 
 class StoreError(CommandError):
     """The store cannot be used. The message names it and says why."""
+
+
+class ErrorKind(Enum):
+    UNREACHABLE = auto()  # the server is down or refuses the connection
+    DEADLOCK = auto()  # two transactions waited for each other, so this one was rolled back
+    REFUSED_VALUE = auto()  # a value does not fit its column or its index
+    OTHER = auto()
 
 
 class Candidate(NamedTuple):
@@ -54,6 +62,8 @@ class Database(Protocol):
 
     def erase_free_space(self) -> None:
         """Clear the space that deleted rows have left."""
+
+    def error_kind(self, error: Exception) -> ErrorKind: ...
 
     def explain_failure(self, error: Exception) -> str:
         """Return a message with advice for a database error."""
@@ -104,9 +114,6 @@ class Locks(Protocol):
 
         The caller holds `import_lock`, and no other session's lock. Without `wait`, busy sessions are left out.
         """
-
-    def is_deadlock(self, error: Exception) -> bool:
-        """Return whether the database ended a transaction only because it and another one waited for each other."""
 
 
 class Snapshots(Protocol):

@@ -1,14 +1,22 @@
 """The parts of the database that is in use. `interface.py` explains them."""
 
-from sessions_app.db.interface import Database, Locks, SearchIndex, Snapshots, Statements
-from sessions_app.db.sqlite import database as _database
-from sessions_app.db.sqlite import index as _index
-from sessions_app.db.sqlite import locks as _locks
-from sessions_app.db.sqlite import snapshots as _snapshots
-from sessions_app.db.sqlite import statements as _statements
+from django.conf import settings
 
-database: Database = _database
-index: SearchIndex = _index
-locks: Locks = _locks
-snapshots: Snapshots = _snapshots
-statements: Statements = _statements
+from sessions_app.db.interface import Database, Locks, SearchIndex, Snapshots, Statements
+
+Parts = tuple[Database, SearchIndex, Locks, Snapshots, Statements]
+
+
+def _sqlite_parts() -> Parts:
+    from sessions_app.db.sqlite import database, index, locks, snapshots, statements
+
+    return database, index, locks, snapshots, statements
+
+
+def _postgres_parts() -> Parts:
+    from sessions_app.db.postgres import database, index, locks, snapshots, statements
+
+    return database, index, locks, snapshots, statements
+
+
+database, index, locks, snapshots, statements = _postgres_parts() if settings.USES_POSTGRES else _sqlite_parts()

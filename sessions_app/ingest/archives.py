@@ -4,9 +4,12 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import IO, ClassVar
+
+from filelock import FileLock, Timeout
 
 from sessions_app.agents.base import Log, Probe
 from sessions_app.db.store import database
@@ -44,7 +47,9 @@ class UnpackedArchive:
         self.error: Exception | None = None  # why some or all of the files are missing
         _scratch_root().mkdir(mode=0o700, exist_ok=True)
         self.scratch = Path(tempfile.mkdtemp(dir=_scratch_root(), prefix=""))
-        weakref.finalize(self, shutil.rmtree, self.scratch, ignore_errors=True)
+        lock = _lock_of(self.scratch)
+        lock.acquire()
+        weakref.finalize(self, _remove, self.scratch, lock)
         # Agents look at the folders above a log, so the files lie one level down.
         self.folder = self.scratch / "files"
         self.folder.mkdir()
@@ -73,8 +78,21 @@ class UnpackedArchive:
 
 
 def remove_leftovers() -> None:
-    """Delete what a killed import has left unpacked. The caller must hold the writer's lock."""
-    shutil.rmtree(_scratch_root(), ignore_errors=True)
+    """Delete what a killed import has left unpacked. A folder that is locked belongs to an import that still runs."""
+    for scratch in _scratch_root().glob("*"):
+        with suppress(Timeout, OSError):
+            lock = _lock_of(scratch)
+            lock.acquire()
+            _remove(scratch, lock)
+
+
+def _lock_of(scratch: Path) -> FileLock:
+    return FileLock(scratch / "lock", timeout=0, thread_local=False)
+
+
+def _remove(scratch: Path, lock: FileLock) -> None:
+    lock.release()  # Windows cannot delete a file that is open
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _is_readable_archive(path: Path) -> bool:

@@ -8,6 +8,8 @@ from django.db import transaction
 
 from sessions_app.db.batches import Batch
 from sessions_app.db.changes import change_sessions
+from sessions_app.db.errors import STORE_ERRORS, retry_on_deadlock
+from sessions_app.db.interface import ErrorKind
 from sessions_app.db.rules import all_rules
 from sessions_app.db.sql import writer
 from sessions_app.db.store import database, index
@@ -28,22 +30,54 @@ def execute_jobs(jobs: list[Job], written_ids: set[int]) -> Iterator[list[tuple[
     rules = all_rules()
     for job in jobs:
         job.rules = rules
-    session_ids = [job.session_id for job in jobs]
+    saver = _MessageSaver(jobs, written_ids)
     for messages in _group_by_time(pool.run_jobs(jobs, before_fork=database.prepare_fork)):
+        yield saver.save(messages)
+
+
+class _MessageSaver:
+    """Writes the workers' messages, and remembers the id that each job's session has got."""
+
+    def __init__(self, jobs: list[Job], written_ids: set[int]) -> None:
+        self.jobs = jobs
+        self.written_ids = written_ids
+        self.session_ids: dict[int, int] = {}
+        self.refused: set[int] = set()  # the indexes of the jobs whose later messages are dropped
+
+    def save(self, messages: list[JobMessage]) -> list[tuple[int, JobDone]]:
+        """Write the messages, and return the jobs that ended. A value that the database refuses fails only its job."""
+        messages = [message for message in messages if message[0] not in self.refused]
+        try:
+            session_ids = self._write(messages)
+        except STORE_ERRORS as error:
+            if database.error_kind(error) is not ErrorKind.REFUSED_VALUE:
+                raise
+            if len(messages) > 1:
+                return [ended for message in messages for ended in self.save([message])]
+            job_index = messages[0][0]
+            self.refused.add(job_index)
+            reason = str(error).partition("\n")[0]
+            return [(job_index, JobDone(JobResult.REFUSED, f"the database cannot store it: {reason}"))]
+        self.session_ids |= session_ids
+        self.written_ids.update(session_ids.values())
+        return [(job_index, message) for job_index, message in messages if isinstance(message, JobDone)]
+
+    @retry_on_deadlock
+    @transaction.atomic
+    def _write(self, messages: list[JobMessage]) -> dict[int, int]:
+        """Write the messages in one transaction. Return the ids of the written sessions by the index of their job."""
+        session_ids: dict[int, int] = {}
         batches: list[tuple[int, Batch]] = []
-        ended: list[tuple[int, JobDone]] = []
-        with transaction.atomic():
-            for job_index, message in messages:
-                if isinstance(message, Batch):
-                    session_id = _save_batch(jobs[job_index], session_ids[job_index], message)
-                    session_ids[job_index] = session_id
-                    batches.append((session_id, message))
-                else:
-                    _finish_job(jobs[job_index], message.result)
-                    ended.append((job_index, message))
-            index.add_batches(batches)
-        written_ids.update(session_id for session_id, _ in batches)
-        yield ended
+        for job_index, message in messages:
+            job = self.jobs[job_index]
+            if isinstance(message, Batch):
+                known_id = job.session_id or self.session_ids.get(job_index) or session_ids.get(job_index)
+                session_ids[job_index] = _save_batch(job, known_id, message)
+                batches.append((session_ids[job_index], message))
+            else:
+                _finish_job(job, message.result)
+        index.add_batches(batches)
+        return session_ids
 
 
 def _group_by_time(messages: Iterator[JobMessage]) -> Iterator[list[JobMessage]]:

@@ -9,8 +9,11 @@ from typing import NamedTuple
 from django.db import transaction
 
 from sessions_app.db.batches import SHARED_FACT
-from sessions_app.db.sql.message_keys import StoredMessage, find_sessions_sharing_messages, load_messages
+from sessions_app.db.errors import retry_on_deadlock
+from sessions_app.db.sql.message_keys import StoredMessage, find_sessions_sharing_messages, load_messages, mark_compared
+from sessions_app.db.store import locks
 from sessions_app.ingest.jobs import agent_key
+from sessions_app.ingest.session_locks import lock_name
 from sessions_app.models import KeptLog, Session, event_number_of
 from sessions_app.transcript import Json
 
@@ -27,20 +30,44 @@ class RelatedSession(NamedTuple):
     messages: list[StoredMessage]
 
 
-def find_forks() -> bool:
-    """Compare the sessions that have new messages with all others. Return whether any must now be derived again."""
-    uncompared = Session.objects.filter(uncompared=True)
-    pending_ids = set(uncompared.values_list("pk", flat=True))
-    if not pending_ids:
+def find_forks(written_ids: set[int]) -> bool:
+    """Compare the sessions that have new messages with all others. Return whether any must now be derived again.
+
+    `written_ids` are the sessions that this import wrote. It waits for another import only to compare one of those.
+    """
+    changed_at_by_id = dict(Session.objects.filter(uncompared=True).values_list("pk", "changed_at"))
+    if not changed_at_by_id:
         return False
-    with transaction.atomic():
-        while pending_ids:
-            related_ids = _find_related_ids(pending_ids.pop())
-            pending_ids -= related_ids
-            if len(related_ids) > 1:
-                _assign_parents(_load_related(related_ids))
-        uncompared.update(uncompared=False)
+    pending_ids = set(changed_at_by_id)
+    while pending_ids:
+        related_ids = _find_related_ids(pending_ids.pop())
+        pending_ids -= related_ids
+        if len(related_ids) > 1 and not _compare(related_ids, wait=bool(related_ids & written_ids)):
+            changed_at_by_id = {pk: time for pk, time in changed_at_by_id.items() if pk not in related_ids}
+    _mark_compared(changed_at_by_id)
     return KeptLog.objects.filter(version="").exists()
+
+
+def _compare(related_ids: set[int], *, wait: bool) -> bool:
+    """Give these sessions their parents. Return False if another import is working on one of them."""
+    while True:
+        names = {lock_name(*row) for row in Session.objects.filter(pk__in=related_ids).values_list("source", "key")}
+        with locks.lock_sessions(names, wait=wait) as locked, transaction.atomic():
+            if len(locked) < len(names):
+                return False
+            # Another import may have added a relative before we had the locks.
+            related_now = _find_related_ids(min(related_ids))
+            if related_now <= related_ids:
+                _assign_parents(_load_related(related_ids))
+                return True
+        related_ids = related_ids | related_now
+
+
+@retry_on_deadlock
+@transaction.atomic
+def _mark_compared(changed_at_by_id: dict[int, int]) -> None:
+    """Clear the mark of each session, unless another import has written to it since."""
+    mark_compared(sorted(changed_at_by_id.items()))
 
 
 def _find_related_ids(session_id: int) -> set[int]:

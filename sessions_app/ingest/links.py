@@ -5,6 +5,7 @@ from functools import cache
 from django.db import transaction
 from django.db.models import F, Q
 
+from sessions_app.db.errors import retry_on_deadlock
 from sessions_app.db.sql import writer
 from sessions_app.models import Session, ToolCall
 from sessions_app.recorder.events import preview
@@ -15,6 +16,7 @@ PARENT_FIELDS = ("source", "key", "parent_key", "relation", "parent", "spawned_b
 CHILD_FIELDS = (*PARENT_FIELDS, "spawn_key", "first_prompt", "started_at")
 
 
+@retry_on_deadlock
 def link_sessions() -> None:
     """Set the parent of each fork and subagent, and the call that started each subagent.
 
@@ -22,7 +24,7 @@ def link_sessions() -> None:
     """
     needs_link = Q(parent=None) | Q(relation=Relation.SUBAGENT, spawned_by=None) | ~Q(parent__key=F("parent_key"))
     unlinked = Session.objects.filter(needs_link, parent_key__gt="", parent_key__in=Session.objects.values("key"))
-    children = list(unlinked.order_by("started_at").only(*CHILD_FIELDS))
+    children = list(unlinked.order_by("started_at", "pk").only(*CHILD_FIELDS))
     if not children:
         return
     parents = Session.objects.filter(key__in=unlinked.values("parent_key")).only(*PARENT_FIELDS)

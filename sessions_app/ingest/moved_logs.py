@@ -3,6 +3,7 @@
 from django.db import transaction
 
 from sessions_app.db.changes import change_sessions
+from sessions_app.db.errors import retry_on_deadlock
 from sessions_app.ingest.jobs import agent_key
 from sessions_app.ingest.scan import ChangedFile
 from sessions_app.models import Session, SourceFile
@@ -21,6 +22,7 @@ def update_renamed_keys(changed_files: list[ChangedFile]) -> None:
                 Session.objects.filter(pk__in=under_old_key.values("pk")[:1]).update(key=key)
 
 
+@retry_on_deadlock
 def mark_missing_logs(deleted_paths: list[str], changed_files: list[ChangedFile]) -> None:
     """Mark a session as missing if its file is deleted or no longer contains it. Its stored data stays."""
     keys_by_path: dict[str, set[str]] = {path: set() for path in deleted_paths}

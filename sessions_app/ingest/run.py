@@ -18,6 +18,7 @@ from sessions_app.ingest.execute import execute_jobs
 from sessions_app.ingest.jobs import Job, JobDone, JobResult, Redirect, agent_key
 from sessions_app.ingest.moved_logs import MAX_FILTER_VALUES, mark_missing_logs, update_renamed_keys
 from sessions_app.ingest.scan import ChangedFile, Scanner
+from sessions_app.ingest.session_locks import in_lockable_groups, lock_name
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 
 FORGOTTEN = "forgotten"  # the reason that is stored for skipping the file of a forgotten session
@@ -64,13 +65,13 @@ def ingest(
     progress: ProgressCallback | None = None,
 ) -> ImportReport:
     """Import what has changed in these folders. `source` limits it to one agent, and `only` to these known files."""
-    with locks.writer_lock():
+    with locks.import_lock():
         return _ImportRun(progress).import_folders(folders, source, only)
 
 
 def ingest_pulled(files: list[ChangedFile]) -> ImportReport:
     """Import logs that were pulled from another machine. Each file must have exactly one log."""
-    with locks.writer_lock():
+    with locks.import_lock():
         run = _ImportRun(None)
         update_renamed_keys(files)
         run.import_copies([LogCopy(file.logs[0], file) for file in files])
@@ -117,7 +118,7 @@ class _ImportRun:
     def finish(self) -> ImportReport:
         """Do the steps that follow reading: rebuild outdated sessions, find forks, link sessions and audit them."""
         self.derive_outdated_sessions()
-        if forks.find_forks():
+        if forks.find_forks(self.report.written):
             self.derive_outdated_sessions()
         links.link_sessions()
         refresh_audits()
@@ -128,10 +129,15 @@ class _ImportRun:
         # Lines that an earlier version dropped come back first, so that each log is compared with all that is kept.
         if copies:
             self.derive_outdated_sessions(only_rewritten=True)
-        for one_of_each_session in _split_into_rounds(copies):
-            redirects = self.import_round([(copy, None) for copy in one_of_each_session])
-            while redirects:
-                redirects = self.import_round(redirects)
+        by_session: dict[str, list[LogCopy]] = defaultdict(list)
+        for copy in copies:
+            by_session[lock_name(*copy.identity)].append(copy)
+        for names in in_lockable_groups(list(by_session)):
+            with locks.lock_sessions(names):
+                for one_of_each_session in _split_into_rounds([by_session[name] for name in names]):
+                    redirects = self.import_round([(copy, None) for copy in one_of_each_session])
+                    while redirects:
+                        redirects = self.import_round(redirects)
 
     def import_round(self, copies: Sequence[tuple[LogCopy, Redirect | None]]) -> list[tuple[LogCopy, Redirect]]:
         """Import logs of different sessions. Return those that turned out to belong to another branch."""
@@ -183,21 +189,30 @@ class _ImportRun:
 
     def derive_outdated_sessions(self, *, only_rewritten: bool = False) -> None:
         """Rebuild from their stored lines the sessions that older code derived, or that an import left unfinished."""
-        jobs = []
-        for source in SOURCES:
-            outdated = KeptLog.objects.filter(session__source=source).exclude(version=derivation_version())
-            if only_rewritten:
-                outdated = outdated.filter(revision__gt=0)
-            for session_id, key, text_size in outdated.values_list("pk", "session__key", "size"):
-                stored_size = text_size // TYPICAL_COMPRESSION_RATIO
-                jobs.append(
-                    Job(database.store_address(), source, key, bytes_to_read=stored_size, session_id=session_id)
-                )
+        # Unlike "not equal", these two conditions can use the index.
+        other_version = Q(version__lt=derivation_version()) | Q(version__gt=derivation_version())
+        outdated = KeptLog.objects.filter(other_version, session__source__in=list(SOURCES)).order_by("pk")
+        if only_rewritten:
+            outdated = outdated.filter(revision__gt=0)
+        for sessions in in_lockable_groups(list(outdated.values_list("pk", "session__source", "session__key"))):
+            # The import that holds a session's lock finishes that session.
+            with locks.lock_sessions({lock_name(source, key) for _, source, key in sessions}, wait=False) as locked:
+                still_outdated = outdated.filter(session__id__range=(sessions[0][0], sessions[-1][0]))
+                rows = still_outdated.values_list("pk", "session__source", "session__key", "size")
+                self.derive_again(row for row in rows if lock_name(row[1], row[2]) in locked)
+
+    def derive_again(self, sessions: Iterable[tuple[int, str, str, int]]) -> None:
+        """Rebuild these sessions, each given by its id, agent, key and size of text."""
+        store = database.store_address()
+        jobs = [
+            Job(store, source, key, bytes_to_read=text_size // TYPICAL_COMPRESSION_RATIO, session_id=session_id)
+            for session_id, source, key, text_size in sessions
+        ]
         self.total_count += len(jobs)
         already_counted = set(self.report.written)
         for job_index, done in self.execute(jobs):
             job = jobs[job_index]
-            if done.result is JobResult.FAILED:
+            if done.result in (JobResult.FAILED, JobResult.REFUSED):
                 self.report.failed.append((f"the kept log of {job.key}", done.error))
             elif job.session_id not in already_counted:
                 self.report.counts["updated"] += 1
@@ -211,18 +226,15 @@ class _ImportRun:
                 self.progress(self.done_count, self.total_count)
 
 
-def _split_into_rounds(copies: list[LogCopy]) -> Iterator[list[LogCopy]]:
+def _split_into_rounds(copies_by_session: list[list[LogCopy]]) -> Iterator[list[LogCopy]]:
     """Yield lists that have at most one copy of each session, with the best copies in the first list.
 
     Each later copy is then compared with what the earlier ones have stored.
     """
-    by_session: dict[tuple[str, str], list[LogCopy]] = defaultdict(list)
-    for copy in copies:
-        by_session[copy.identity].append(copy)
-    for same_session in by_session.values():
+    for same_session in copies_by_session:
         same_session.sort(key=_copy_quality)
-    while any(by_session.values()):
-        yield [remaining.pop() for remaining in by_session.values() if remaining]
+    while any(copies_by_session):
+        yield [remaining.pop() for remaining in copies_by_session if remaining]
 
 
 def _copy_quality(copy: LogCopy) -> tuple[bool, int, bool, int, str]:

@@ -11,7 +11,9 @@ import watchfiles
 from django.db import connection
 
 from sessions_app.agents.databases import database_stamp
+from sessions_app.db.errors import STORE_ERRORS, is_unreachable
 from sessions_app.db.prices import unpriced_models
+from sessions_app.db.store import database
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.progress import current_import
 from sessions_app.ingest.run import ImportReport, ProgressCallback, ingest
@@ -20,6 +22,7 @@ from sessions_app.models import Folder, SourceFile
 # File events are not sent for network and WSL folders, so we also scan.
 RESCAN_SECONDS = 30
 FOLDER_CHECK_SECONDS = 1.5
+RETRY_SECONDS = 5  # after the database could not be reached
 # Without file events, scans take their place. Large folders are scanned less often, to keep the processor idle.
 MIN_POLL_SECONDS = 1.5
 MAX_POLL_CPU_SHARE = 0.02
@@ -40,7 +43,13 @@ def watch_folders(
     """Import the folders now and after every change, until `stop` is set. `on_report` gets each import's report."""
     stop = stop or threading.Event()
     while not stop.is_set():
-        _Watch(folders, on_report, source, progress, stop).run()
+        try:
+            _Watch(folders, on_report, source, progress, stop).run()
+        except STORE_ERRORS as error:
+            if not is_unreachable(error):
+                raise
+            logger.error("%s The import is tried again in %d seconds.", database.explain_failure(error), RETRY_SECONDS)
+            stop.wait(RETRY_SECONDS)
 
 
 class _Watch:

@@ -7,16 +7,14 @@ import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, OutputWrapper
-from django.db import Error
 
+from sessions_app.db.errors import STORE_ERRORS
 from sessions_app.db.store import database
 from sessions_app.ingest.pool import WorkerDiedError
 from sessions_app.lib.escapes import escape_controls_in_json, printable
 from sessions_app.lib.json_values import dump
 from sessions_app.management.upgrade import open_store
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
-
-STORE_ERRORS: tuple[type[Exception], ...] = (Error, *database.ERRORS)
 
 
 class StoreCommand(BaseCommand):

@@ -13,6 +13,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from dshviz import __version__
+from sessions_app.db.errors import STORE_ERRORS
+from sessions_app.db.store import database
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.json_values import dump
 from sessions_app.mcp.fresh_store import FreshStore
@@ -62,6 +64,8 @@ def _answering(tool: Callable[..., Json], store: FreshStore, site_url: Callable[
             raise ToolError(f"{str(error)[:MAX_ERROR_LENGTH]}. list_sessions and search give ids.") from error
         except (AmbiguousSessionError, BadRequestError) as error:
             raise ToolError(str(error)[:MAX_ERROR_LENGTH]) from error
+        except STORE_ERRORS as error:
+            raise ToolError(database.explain_failure(error)) from error
         finally:
             connection.close()  # the SDK may run the next call in another thread
         return dump(_finished({"notice": NOTICE, "warning": warning, **data}, site_url()))

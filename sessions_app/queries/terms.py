@@ -133,8 +133,14 @@ def contains_q(text: str, *fields: str) -> Q:
     # SQLite's LIKE is faster than a regular expression, but it ignores case only for ASCII letters.
     like_is_enough = all(letter.isascii() or letter.lower() == letter.upper() for letter in text)
     lookup = "icontains" if like_is_enough else "iregex"
-    value = text if like_is_enough else re.escape(text)
+    value = text if like_is_enough else "".join(map(_in_any_case, text))
     return Q(*((f"{field}__{lookup}", value) for field in fields), _connector=Q.OR)
+
+
+def _in_any_case(letter: str) -> str:
+    """Return a pattern that names both cases of a letter. A database may know them only for ASCII letters."""
+    cases = sorted(form for form in {letter, letter.lower(), letter.upper()} if len(form) == 1)
+    return f"[{''.join(cases)}]" if len(cases) > 1 else re.escape(letter)
 
 
 def _validate(text: str) -> str:

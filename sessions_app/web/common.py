@@ -1,5 +1,6 @@
 """What all pages share: reading parameters, rendering, and error pages."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -7,8 +8,11 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.log import log_response
 from django.utils.translation import gettext as _
 
+from sessions_app.db.errors import is_unreachable
+from sessions_app.db.store import database
 from sessions_app.formatting import times
 from sessions_app.formatting.links import session_url, with_query
 from sessions_app.ingest.progress import current_import
@@ -120,11 +124,26 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     """Answer with status 500. This reads nothing from the store, which may be the cause of the error."""
+    error = sys.exception()
+    if isinstance(error, Exception) and is_unreachable(error):
+        return _database_down(request, error)
     title = _("Something went wrong")
     if is_api_request(request):
         return JsonResponse({"error": title}, status=500)
     detail = _("The terminal that runs dshviz shows the cause. Your logs and the store are unharmed.")
     return _render_without_queries(request, "error.html", {"title": title, "detail": detail}, 500)
+
+
+def _database_down(request: HttpRequest, error: Exception) -> HttpResponse:
+    """Answer with status 503. Only the terminal gets the cause, which names the server."""
+    title = _("The database cannot be reached")
+    context = {"title": title, "detail": _("Nothing is lost. Try again in a moment.")}
+    response = JsonResponse({"error": title}, status=503) if is_api_request(request) else None
+    page = response or _render_without_queries(request, "error.html", context, 503)
+    page["Retry-After"] = "5"
+    # Django logs no traceback for a response that is already logged.
+    log_response("%s", database.explain_failure(error), response=page, request=request)
+    return page
 
 
 def _error_response(request: HttpRequest, status: int, title: str, **context: object) -> HttpResponse:

@@ -40,9 +40,9 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def demo(empty_store, tmp_path_factory):
+def demo(stores, tmp_path_factory):
     """The address of `dshviz demo`."""
-    app = App(tmp_path_factory.mktemp("demo"), lambda path: shutil.copyfile(empty_store, path))
+    app = App(tmp_path_factory.mktemp("demo"), stores)
     with MockModel() as model:
         write_config(app.home / ".codex", model.url)  # a document's page starts Codex to see that it works
         with app.server("demo", "--no-browser", "--port={port}", env={"CODEX_HOME": str(app.home / ".codex")}) as url:
@@ -76,9 +76,9 @@ def visit(browser):
 
 
 @pytest.fixture(scope="package")
-def long_site(empty_store, tmp_path_factory):
+def long_site(stores, tmp_path_factory):
     """The address of a server with one session that needs several windows in each view, and sixty short ones."""
-    app = App(tmp_path_factory.mktemp("long"), lambda path: shutil.copyfile(empty_store, path))
+    app = App(tmp_path_factory.mktemp("long"), stores)
     for log in long_site_logs():
         log.save(app.home)
     assert app.spawn("ingest", app.home, stdout=None, stderr=None).wait() == 0

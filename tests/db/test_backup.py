@@ -13,6 +13,9 @@ from sessions_app.db.sqlite.database import raw_connection, store_path
 from sessions_app.demo.builder import DshLog
 from sessions_app.models import Session
 from tests.support.samples import SAMPLES, assert_consistent
+from tests.support.stores import sqlite_only
+
+pytestmark = sqlite_only
 
 
 @pytest.fixture

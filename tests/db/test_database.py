@@ -8,6 +8,9 @@ from sessions_app.db.sqlite import store_format
 from sessions_app.db.sqlite.database import disconnect, raw_connection, store_path
 from sessions_app.demo.builder import DshLog
 from sessions_app.models import KeptLog, Session
+from tests.support.stores import sqlite_only
+
+pytestmark = sqlite_only
 
 
 @pytest.mark.parametrize("command", ["ingest", "reindex", "serve", "runserver"])

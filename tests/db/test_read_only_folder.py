@@ -10,6 +10,9 @@ from django.db import connection
 from sessions_app.db.sqlite.database import disconnect, store_path
 from sessions_app.demo.builder import DshLog
 from tests.db import released_store
+from tests.support.stores import sqlite_only
+
+pytestmark = sqlite_only
 
 
 def current(app):

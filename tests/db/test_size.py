@@ -9,6 +9,9 @@ from django.db import connection
 from sessions_app.db.sqlite.database import raw_connection, store_path
 from sessions_app.models import Session
 from tests.agents.claude_logs import ClaudeLog, text
+from tests.support.stores import sqlite_only
+
+pytestmark = sqlite_only
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@
 import html
 import json
 import re
-import sqlite3
 from contextlib import closing
 
 import pytest
 from django.core.management.base import CommandError
+from django.db import connection
 
 from sessions_app.db.store import snapshots
 from sessions_app.demo.builder import DshLog
@@ -62,9 +62,8 @@ def test_the_command_says_why_it_cannot_export(app, cart_session, arguments, cau
 
 
 def test_an_export_neither_blocks_an_import_nor_sees_it(app, cart_session):
-    with snapshots.read_transaction(), closing(sqlite3.connect(app.data / "dshviz.sqlite3", timeout=0)) as writer:
+    with snapshots.read_transaction(), closing(connection.copy()) as writer:
         assert Session.objects.get().name == ""
-        writer.execute("UPDATE sessions_app_session SET name = 'later'")
-        writer.commit()
+        writer.cursor().execute("UPDATE sessions_app_session SET name = 'later'")
         assert Session.objects.get().name == ""
     assert Session.objects.get().name == "later"

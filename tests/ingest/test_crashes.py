@@ -11,6 +11,7 @@ from sessions_app.ingest.run import ingest
 from sessions_app.ingest.worker import batching, importing
 from tests.support.crashes import assert_next_run_finishes, import_normally, kill_repeatedly, race_beside_a_server
 from tests.support.samples import long_log
+from tests.support.stores import sqlite_only
 
 
 @pytest.fixture
@@ -20,6 +21,7 @@ def expected(app):
     return import_normally(app)
 
 
+@sqlite_only
 def test_killed_imports_leave_a_store_that_the_next_one_finishes(app, expected):
     kill_repeatedly(app, "ingest", [0, 0.05, 0.15])
     assert_next_run_finishes(app, expected)
@@ -44,6 +46,7 @@ def fail_on_full_disk(app, *arguments):
 
 
 @needs_size_limit
+@sqlite_only
 def test_an_import_on_a_full_disk_says_so_and_the_next_one_finishes(app, expected):
     assert "Make room on the disk" in fail_on_full_disk(app, "ingest")
     app.page("/")
@@ -51,6 +54,7 @@ def test_an_import_on_a_full_disk_says_so_and_the_next_one_finishes(app, expecte
 
 
 @needs_size_limit
+@sqlite_only
 def test_a_backup_on_a_full_disk_says_so_and_leaves_no_file(app, expected):
     app.ingest()
     connection.close()

@@ -10,12 +10,15 @@ from types import SimpleNamespace
 import pytest
 from django.apps import apps
 from django.core.management import CommandError
+from django.db import connection
 
 from sessions_app.db.sqlite.database import raw_connection
+from sessions_app.db.store import statements
 from sessions_app.demo.builder import DshLog, bash, edit, plan
 from sessions_app.models import Session
 from tests.agents.rollouts import Rollout
 from tests.support.samples import every_agent
+from tests.support.stores import sqlite_only
 
 SECRET = "zqxwvutsrqponm"
 
@@ -37,7 +40,6 @@ def secret_session(app):
     app.ingest(log)
     assert ("s1", "prompt") in app.indexed_search(SECRET)
     Session.objects.filter(key="s1").update(name=SECRET)
-    assert SECRET.encode() in stored_bytes(app)
     return SimpleNamespace(log=log, before=before)
 
 
@@ -59,7 +61,9 @@ def test_forgetting_names_the_log_that_stays_on_disk(app, secret_session):
     assert str(secret_session.log.path(app.home)) in app.run("forget", "s1", "--yes").out
 
 
+@sqlite_only
 def test_forgetting_leaves_no_text_in_the_stores_files(app, secret_session):
+    assert SECRET.encode() in stored_bytes(app)
     app.run("forget", "s1", "--yes")
     assert SECRET[2:].encode() not in stored_bytes(app)
     assert raw_connection().execute("PRAGMA freelist_count").fetchone() == (0,)
@@ -80,13 +84,13 @@ def test_forgetting_keeps_other_sessions_in_the_index(app, secret_session, fragm
 def test_forgetting_empties_every_table(app, sample):
     sample(app)
     app.ingest()
-    assert raw_connection().execute("SELECT count(*) FROM search_word").fetchone()[0] > 0
+    assert statements.execute("SELECT * FROM search_word")
     app.run("forget", Session.objects.get().key, "--yes")
     app.ingest()
     filled = {model.__name__ for model in apps.get_app_config("sessions_app").get_models() if model.objects.exists()}
     assert filled == {"Folder", "SourceFile", "Forgotten"}
-    for table in ("search_word", "temp.indexed_words"):
-        assert raw_connection().execute(f"SELECT * FROM {table}").fetchall() == []
+    for table in ("search_word", "temp.indexed_words" if connection.vendor == "sqlite" else "search_index"):
+        assert statements.execute(f"SELECT * FROM {table}") == []
 
 
 def test_forgetting_a_parent_keeps_its_children_and_names_them(app, parent_and_fork):

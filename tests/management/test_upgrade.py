@@ -13,6 +13,9 @@ from sessions_app.demo.builder import DshLog
 from sessions_app.ingest import run
 from sessions_app.models import KeptLog, NumberedEvent, Session
 from tests.db import released_store
+from tests.support.stores import sqlite_only
+
+pytestmark = sqlite_only
 
 
 @pytest.fixture

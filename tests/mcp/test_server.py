@@ -9,6 +9,7 @@ from tests.support.app import MANAGE
 from tests.support.codex import codex_environment, find_codex
 from tests.support.failures import no_pnpm, sessions_with
 from tests.support.mock_model import MockModel
+from tests.support.stores import sqlite_only
 
 TOOLS = ["search", "list_sessions", "show_session", "read_events", "find_fix", "file_history", "usage"]
 
@@ -41,6 +42,7 @@ def test_it_prints_only_messages_and_ends_with_its_input(app):
     assert (rest, errors, process.returncode) == ("", "", 0)
 
 
+@sqlite_only
 def test_a_store_that_cannot_be_opened_is_explained(app, request):
     (app.data / "dshviz.sqlite3").write_text("This is not a database. " * 100, encoding="utf-8")
     assert "cannot open its store" in request.getfixturevalue("stdio_agent").error("list_sessions")

@@ -1,15 +1,16 @@
 """No GET request changes the store."""
 
-import sqlite3
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import product
 
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
+from sessions_app.db.store import database, statements
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import Session, now_ms
 from sessions_app.web.session.pages import VIEWS
@@ -22,11 +23,20 @@ QUERY = {"q": "heron", "e": 6, "line": 2, "changed_after": "2020-01-01T00:00:00Z
 
 @contextmanager
 def assert_no_commit():
-    """SQLite changes `data_version` when any other connection commits a change."""
-    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as observer:
-        before = observer.execute("PRAGMA data_version").fetchall()
+    if connection.vendor == "sqlite":
+        before = database.store_version()
         yield
-        assert observer.execute("PRAGMA data_version").fetchall() == before
+        assert database.store_version() == before
+    else:  # the version also changes with commits to the server's other databases
+        before = table_rows()
+        yield
+        assert table_rows() == before
+
+
+def table_rows():
+    """Return a number for each table that changes when any of its rows is written."""
+    tables = (model._meta.db_table for model in apps.get_app_config("sessions_app").get_models())
+    return statements.execute(" UNION ALL ".join(f"SELECT sum(xmin::text::bigint) FROM {table}" for table in tables))
 
 
 def route_patterns(resolver, prefix=""):

@@ -15,11 +15,9 @@ from urllib.parse import quote
 
 from django.apps import apps
 from django.core.management import call_command
-from django.db import connection, connections
 from django.test import Client
 
 from sessions_app.analysis.search_words import words_of
-from sessions_app.db.sqlite.database import disconnect
 from sessions_app.db.store import index
 from sessions_app.models import Derived, Session, event_number_of
 from sessions_app.queries.raw import RawLog
@@ -37,24 +35,20 @@ class CommandResult:
 class App:
     """One installation of dshviz, with its own home folder and store."""
 
-    def __init__(self, folder, create_store):
+    def __init__(self, folder, stores):
         self.folder = folder
-        self.create_store = create_store
+        self.stores = stores
         self.home = folder / "home"
         self.home.mkdir()
         self.client = Client(headers={"host": "localhost"})
-        self.stores = count()
+        self.store_numbers = count()
         self.new_store()
 
     def new_store(self):
         """Continue with an empty store and the same home."""
-        disconnect()
-        self.data = self.folder / f"data{next(self.stores)}"
+        self.data = self.folder / f"data{next(self.store_numbers)}"
         self.data.mkdir()
-        connection.settings_dict["NAME"] = self.data / "dshviz.sqlite3"
-        connections["workspace"].close()
-        connections["workspace"].settings_dict["NAME"] = self.data / "workspace.sqlite3"
-        self.create_store(self.data / "dshviz.sqlite3")
+        self.stores.create(self.data)
 
     def write(self, name, content):
         """Write a file in the home folder, from bytes, text, or records for JSON lines."""
@@ -158,7 +152,7 @@ class App:
 
     @property
     def environment(self):
-        return {**os.environ, "DSHVIZ_DATA_DIR": str(self.data)}
+        return {**os.environ, **self.stores.environment(self.data)}
 
     def spawn(self, *arguments, env=None, **options):
         """Start a command in a process of its own."""

@@ -5,8 +5,6 @@ from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-from django.db import connection
-
 from sessions_app.models import Peer
 
 TOKEN = "the-token-of-the-peer"
@@ -18,8 +16,8 @@ def using(app, data):
     """Use the store in another data folder during the block."""
 
     def switch(folder):
-        connection.close()
-        app.data, connection.settings_dict["NAME"] = folder, folder / "dshviz.sqlite3"
+        app.data = folder
+        app.stores.use(folder)
 
     earlier = app.data
     switch(data)

@@ -5,6 +5,7 @@ from copy import deepcopy
 from urllib.parse import quote
 
 import pytest
+from django.db import connection
 
 from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.demo.builder import DshLog, bash
@@ -104,8 +105,8 @@ def session_urls(key):
 
 def assert_consistent():
     """Check that the database is intact, and that each session's counts match its rows."""
-    db = raw_connection()
-    assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    if connection.vendor == "sqlite":
+        assert raw_connection().execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     for session in Session.objects.all():
         assert Event.objects.filter(pk__range=session.all_ids).count() == session.event_count
         blocks = session.blocks.filter(revision=session.log.revision)

@@ -8,6 +8,7 @@ from django.test import RequestFactory
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.web.common import server_error
 from tests.support.peers import add_peer
+from tests.support.stores import sqlite_only
 from tests.support.usage import add_turn, save_price, usage_log
 
 PAGES = {
@@ -62,11 +63,13 @@ def queries_by_render(monkeypatch):
 
 
 @pytest.mark.parametrize(("path", "status"), PAGES.items())
+@sqlite_only
 def test_no_query_runs_while_a_page_renders(filled_app, queries_by_render, path, status):
     assert filled_app.client.get(path).status_code == status
     assert queries_by_render == [[]]
 
 
+@sqlite_only
 def test_no_query_runs_while_a_rule_preview_renders(filled_app, queries_by_render):
     response = filled_app.client.post("/settings/rules", {"action": "preview", "sort": "command", "pattern": "pytest"})
     assert 'class="rule-match"' in response.text

@@ -36,6 +36,12 @@ def load_messages(session_id: int) -> list[StoredMessage]:
     return list(by_digest.values())
 
 
+def mark_compared(ids_and_times: list[tuple[int, int]]) -> None:
+    """Clear `uncompared` in each session that has this id and still has this `changed_at`."""
+    statement = "UPDATE sessions_app_session SET uncompared = false WHERE id = ? AND changed_at + 0 = ?"
+    statements.execute_many(statement, ids_and_times)
+
+
 def _select_for_session(query: str, session_id: int) -> list[Any]:
     first, last = id_range_from(session_id)
     return statements.execute(query, {"first": first, "last": last})

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import tempfile
 from collections.abc import Hashable, Iterable
 from contextlib import closing
 from pathlib import Path
@@ -12,10 +11,12 @@ from django.core.management import call_command
 from django.db import connection, connections
 from filelock import FileLock
 
+from sessions_app.db.backups import complete_file
 from sessions_app.db.batches import StoreAddress
 from sessions_app.db.derivation import derivation_version
-from sessions_app.db.interface import StoreError
+from sessions_app.db.interface import ErrorKind, StoreError
 from sessions_app.db.sqlite import packed_databases, store_format, version
+from sessions_app.db.store_format import STORE_FORMAT
 
 ERRORS: tuple[type[Exception], ...] = (sqlite3.Error,)
 RESTORE_ADVICE = "To restore it, copy it into an empty data folder as dshviz.sqlite3."
@@ -86,7 +87,7 @@ def prepare_store(*, back_up: bool = True) -> Path | None:
         backup = _back_up_before_migration(max(applied)) if applied and back_up else None
         db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")
         # This is set first, so that an earlier release also refuses a store whose migration was interrupted.
-        db.execute(f"PRAGMA user_version = {store_format.STORE_FORMAT}")
+        db.execute(f"PRAGMA user_version = {STORE_FORMAT}")
         call_command("migrate", "sessions_app", verbosity=0, skip_checks=True)
         if not applied:
             db.execute("UPDATE derivation SET version = ?", (derivation_version(),))
@@ -116,6 +117,10 @@ def upgrade_backups() -> list[Path]:
     return sorted(store_path().parent.glob(f"{UPGRADE_BACKUP_PREFIX}*.sqlite3"))
 
 
+def error_kind(error: Exception) -> ErrorKind:
+    return ErrorKind.OTHER
+
+
 def explain_failure(error: Exception) -> str:
     """Return a message with advice for a database error, whether it comes from sqlite3 or from Django."""
     code: int = getattr(error, "sqlite_errorcode", 0) or getattr(error.__cause__, "sqlite_errorcode", 0)
@@ -137,13 +142,7 @@ def erase_free_space() -> None:
 
 def write_backup(target: Path, other_databases: Iterable[Path] = ()) -> None:
     """Write a consistent copy of the store, even during an import. The target appears only when it is complete."""
-    handle, name = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name}.", suffix=".partial")
-    os.close(handle)
-    try:
-        with closing(sqlite3.connect(name)) as copy:
-            raw_connection().backup(copy)
-            for database in other_databases:
-                packed_databases.pack(copy, database)
-        Path(name).replace(target)
-    finally:
-        Path(name).unlink(missing_ok=True)
+    with complete_file(target) as partial, closing(sqlite3.connect(partial)) as copy:
+        raw_connection().backup(copy)
+        for database in other_databases:
+            packed_databases.pack(copy, database)

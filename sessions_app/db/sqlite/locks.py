@@ -20,7 +20,3 @@ import_lock = writer_lock
 
 def lock_sessions(names: Collection[str], *, wait: bool = True) -> AbstractContextManager[Collection[str]]:
     return nullcontext(names)
-
-
-def is_deadlock(error: Exception) -> bool:
-    return False

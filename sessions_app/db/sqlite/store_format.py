@@ -1,20 +1,12 @@
 """What a store records about the code that wrote it: its format and its migrations."""
 
 import sqlite3
-from pathlib import Path
 
-# This is SQLite's user_version. A release refuses a store with a higher number, or with a migration that it does not
-# have. So a migration needs no new number. Raise it for any other change that would make earlier releases misread data.
-STORE_FORMAT = 3
-MIGRATIONS = Path(__file__).parents[2] / "migrations"
+from sessions_app.db.store_format import STORE_FORMAT, known_migrations
 
 
 def read_format(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
-def known_migrations() -> set[str]:
-    return {path.stem for path in MIGRATIONS.glob("[0-9]*.py")}
 
 
 def applied_migrations(db: sqlite3.Connection) -> set[str]:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from sessions_app.analysis.audit.findings import command_findings, output_findings, skipped_rules
 from sessions_app.analysis.audit.kinds import FindingKind
@@ -12,6 +12,7 @@ from sessions_app.analysis.audit.records import Finding
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.audit.runs import Ending
 from sessions_app.db.audit_history import SESSION_FIELDS, load_families
+from sessions_app.db.errors import retry_on_deadlock
 from sessions_app.db.rules import all_rules
 from sessions_app.db.sql import audit, writer
 from sessions_app.db.store import locks
@@ -26,8 +27,9 @@ SESSIONS_PER_TRANSACTION = 100
 RULE_WAIT_SECONDS = 3
 
 
+@retry_on_deadlock
 def refresh_audits() -> None:
-    """Judge every session whose audit is out of date, newest first. The caller must hold the writer's lock.
+    """Judge every session whose audit is out of date, newest first. The caller must hold the import lock.
 
     A session stays marked until it is judged, so the next import finishes what an interrupted one left.
     """
@@ -38,22 +40,34 @@ def refresh_audits() -> None:
     due = Session.objects.filter(Q(audit_due=True) | Q(rules_changed=True)).order_by("-updated_at")
     if not due.exists():
         return
-    while due.exists():
-        with transaction.atomic():
-            sessions = list(due.only(*SESSION_FIELDS, "machine")[:SESSIONS_PER_TRANSACTION])
-            complete_commits(sessions)
-            remember_worktrees_on_disk(sessions)
-            rules = all_rules()
-            for family in load_families(sessions):
-                if family.session.rules_changed:
-                    _recompute_risks(family.session, Rulebook(rules))
-                judge_session(family, Rulebook(rules))
-            # A subagent's runs and edits count for its parent, so the parent is judged again too.
-            parent_ids = {session.parent_id for session in sessions if session.relation == Relation.SUBAGENT}
-            Session.objects.filter(pk__in=parent_ids - {session.pk for session in sessions}).update(audit_due=True)
+    while _judge_some(due):
+        pass
     group_worktrees()
 
 
+@retry_on_deadlock
+@transaction.atomic
+def _judge_some(due: QuerySet[Session]) -> bool:
+    """Judge the first of these sessions in one transaction. Return False if there were none."""
+    # A locked session is being written or judged by another import, which finishes its audit.
+    unlocked = due.select_for_update(skip_locked=True, no_key=True)
+    sessions = list(unlocked.only(*SESSION_FIELDS, "machine")[:SESSIONS_PER_TRANSACTION])
+    if not sessions:
+        return False
+    complete_commits(sessions)
+    remember_worktrees_on_disk(sessions)
+    rules = all_rules()
+    for family in load_families(sessions):
+        if family.session.rules_changed:
+            _recompute_risks(family.session, Rulebook(rules))
+        judge_session(family, Rulebook(rules))
+    # A subagent's runs and edits count for its parent, so the parent is judged again too.
+    parent_ids = {session.parent_id for session in sessions if session.relation == Relation.SUBAGENT}
+    Session.objects.filter(pk__in=parent_ids - {session.pk for session in sessions}).update(audit_due=True)
+    return True
+
+
+@retry_on_deadlock
 def apply_changed_rules() -> None:
     """Audit all sessions again with the new rules. It waits a few seconds, and the rest runs in the background."""
     Session.objects.update(rules_changed=True)
@@ -64,7 +78,7 @@ def apply_changed_rules() -> None:
 
 def _refresh_in_thread() -> None:
     try:
-        with locks.writer_lock():
+        with locks.import_lock():
             refresh_audits()
     finally:
         connection.close()

@@ -10,6 +10,9 @@ from sessions_app.demo.sessions import demo_logs
 from sessions_app.models import now_ms
 from tests.support.audits import EDIT, FAILING, PASSING
 from tests.support.session_pages import VIEW_PATHS, every_page, fragment
+from tests.support.stores import sqlite_only
+
+pytestmark = sqlite_only
 
 
 @pytest.fixture
