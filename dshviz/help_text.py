@@ -16,7 +16,8 @@ commands:
 {ours}
 
 dshviz COMMAND --help tells more, and dshviz --version gives the version.
-Settings: DSHVIZ_DATA_DIR (the store), DSHVIZ_TOKEN and DSHVIZ_ALLOWED_HOSTS (access from elsewhere).
+Settings: DSHVIZ_DATA_DIR or DSHVIZ_DATABASE_URL (the store),
+DSHVIZ_TOKEN and DSHVIZ_ALLOWED_HOSTS (access from elsewhere).
 
 Django's own commands:
 {others}"""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from django.db import connection
 from mcp.server.mcpserver.exceptions import ToolError
 
+from sessions_app.db.errors import is_unreachable
 from sessions_app.db.store import database
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ingest
@@ -45,7 +46,8 @@ class FreshStore:
         try:
             self._watch = self._watch and not database.is_read_only()
             self._open_store()
-            if self._watch:
+            self._error = None
+            if self._watch and not self._importer.is_alive():
                 self._importer.start()
         except Exception as error:  # each call reports it, because nobody sees a server's standard error
             self._error = error
@@ -57,6 +59,8 @@ class FreshStore:
         """Wait a moment for the store to have what the logs have. Return False if an import is still running."""
         if not self._is_open.wait(FIRST_IMPORT_WAIT_SECONDS):
             raise ToolError("dshviz is upgrading its store. Try again in a minute.")
+        if is_unreachable(self._error):
+            self._open()  # the database may be back by now
         if self._error:
             raise ToolError(f"dshviz cannot open its store: {self._error}")
         if not self._watch:

@@ -11,14 +11,16 @@ import pytest
 from django.core.management import CommandError
 from django.db import connection, transaction
 from django.test import Client
+from mcp.server.mcpserver.exceptions import ToolError
 
 from sessions_app.db.changes import change_sessions
 from sessions_app.db.errors import STORE_ERRORS, retry_on_deadlock
-from sessions_app.db.store import index, locks, statements
+from sessions_app.db.store import database, index, locks, statements
 from sessions_app.demo.builder import DshLog, bash, edit
 from sessions_app.ingest import watch
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.session_locks import lock_name
+from sessions_app.mcp.fresh_store import FreshStore
 from sessions_app.models import Event, Session
 from tests.support.app import eventually
 from tests.support.samples import assert_consistent
@@ -50,8 +52,7 @@ def is_someone_waiting():
 
 
 def cut_connections(app):
-    query = "SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE datname = %s AND usename = user"
-    app.stores.server.execute(query, [app.stores.name_of(app.data)])
+    app.stores.cut_connections(app.data, wait=True)
 
 
 @contextmanager
@@ -59,8 +60,10 @@ def database_down(app):
     allow = f"ALTER DATABASE {app.stores.name_of(app.data)} ALLOW_CONNECTIONS"
     app.stores.server.execute(f"{allow} false")
     cut_connections(app)
-    yield
-    app.stores.server.execute(f"{allow} true")
+    try:
+        yield
+    finally:
+        app.stores.server.execute(f"{allow} true")
 
 
 def start_import(app, log):
@@ -72,7 +75,7 @@ def start_import(app, log):
 def test_processes_that_start_together_create_the_store_once(app):
     app.stores.drop([app.data])
     app.stores.create(app.data, migrated=False)
-    processes = [app.spawn("list") for _ in range(2)]
+    processes = [app.spawn("ingest") for _ in range(2)]
     assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 2
 
 
@@ -197,9 +200,29 @@ def test_a_watch_goes_on_after_the_database_was_down(app, monkeypatch, caplog):
     assert app.ids() == ["s1"]
 
 
+def test_a_nul_in_a_request_is_only_text(app):
+    app.ingest(DshLog().exchange("go"))
+    assert (app.ids(model="a\0b"), app.ids(q="a\0b")) == ([], [])
+    app.page("/s/a%00b/", 404)
+
+
+def test_a_search_in_one_session_finds_its_words_and_no_others(app):
+    app.ingest(DshLog("a").exchange("heron"), DshLog("b").exchange("heron egret"))
+    ids = Session.objects.get(key="a").all_ids
+    assert [len(index.events_with_any([word], *ids)) > 0 for word in ("heron", "egret")] == [True, False]
+
+
+def test_an_mcp_server_opens_the_store_when_the_database_is_back(app):
+    store = FreshStore(database.prepare_store, watch=False)
+    with database_down(app), pytest.raises(ToolError, match="cannot open its store"):
+        store.start()
+        store.catch_up()
+    assert store.catch_up()
+
+
 def test_a_path_that_is_too_long_for_an_index_is_cut(app):
     app.ingest(DshLog().exchange("go", edit(LONG_TEXT, "a", "b")))
-    assert app.session()["changed_files"] == 1
+    assert Session.objects.get().changed_files == 1
 
 
 def test_a_session_that_the_database_refuses_stops_no_other(app):

@@ -224,6 +224,7 @@ def test_undo_needs_a_forgotten_session(app):
         app.run("forget", "s1", "--undo")
 
 
+@sqlite_only
 def test_forgetting_names_the_backup_that_an_upgrade_made(app):
     app.ingest(DshLog().exchange("go"))
     (backup := app.data / "before-upgrade-0003.sqlite3").touch()

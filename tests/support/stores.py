@@ -93,9 +93,14 @@ class PostgresStores(Stores):
 
     def drop(self, folders):
         for folder in folders:
-            self.server.execute(f"DROP DATABASE {self.names.pop(folder)} WITH (FORCE)")
+            self.cut_connections(folder)
+            self.server.execute(f"DROP DATABASE {self.names.pop(folder)}")
+
+    def cut_connections(self, folder, *, wait=False):
+        query = "SELECT pg_terminate_backend(pid, %s) FROM pg_stat_activity WHERE datname = %s AND usename = user"
+        self.server.execute(query, [30_000 if wait else 0, self.names[folder]])
 
     def close(self):
         self.drop(list(self.names))
-        self.server.execute(f"DROP DATABASE {self.empty_name} WITH (FORCE)")
+        self.server.execute(f"DROP DATABASE {self.empty_name}")
         self.server.close()

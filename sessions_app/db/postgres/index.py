@@ -1,7 +1,8 @@
 """The search index. Each event has an array of its words under GIN, and pg_trgm finds words by a fragment.
 
 The arrays hold hashes, because they are smaller than words and a word of any length fits the index. The index only
-gives candidates, so two words with the same hash do no harm.
+gives candidates, so two words with the same hash do no harm. An array also holds its session's id, so that a
+search in one session skips the others inside the index.
 """
 
 from collections import defaultdict
@@ -12,7 +13,7 @@ import orjson
 from sessions_app.db.batches import Batch
 from sessions_app.db.interface import Candidate
 from sessions_app.db.postgres.statements import execute, id_array
-from sessions_app.models import id_range_from, row_id
+from sessions_app.models import EVENT_BITS, id_range_from, row_id, session_id_of
 
 # GIN checks every word of a query for every row that it finds, so a long list of words is split.
 MAX_WORDS_PER_QUERY = 64
@@ -29,7 +30,7 @@ def _hashes(words: str) -> str:
 # A replaced event keeps its old words, so that `remove_session` finds every word that the session has added.
 _ADD_ENTRIES = f"""
 INSERT INTO search_index AS stored (id, words)
-SELECT id, ARRAY({_hashes("line")} ORDER BY 1)
+SELECT id, ARRAY({_hashes("line")} UNION ALL SELECT id >> {EVENT_BITS} ORDER BY 1)
 FROM unnest(?::bigint[], string_to_array(convert_from(?, 'UTF8'), E'\\n')) AS entry (id, line)
 ON CONFLICT (id) DO UPDATE SET words = ARRAY(SELECT unnest(stored.words) UNION SELECT unnest(excluded.words) ORDER BY 1)
 WHERE stored.words != excluded.words
@@ -85,9 +86,12 @@ def words_matching(pattern: str) -> list[str]:
 
 
 def events_with_any(words: Sequence[str], first: int, last: int) -> set[int]:
+    query, limits = _EVENTS_WITH_ANY, [first, last]
+    if session_id_of(first) == session_id_of(last):
+        query, limits = f"{query} AND words @> ARRAY[?::bigint]", [*limits, session_id_of(first)]
     event_ids: set[int] = set()
     for start in range(0, len(words), MAX_WORDS_PER_QUERY):
-        ((ids_json,),) = execute(_EVENTS_WITH_ANY, [" ".join(words[start : start + MAX_WORDS_PER_QUERY]), first, last])
+        ((ids_json,),) = execute(query, [" ".join(words[start : start + MAX_WORDS_PER_QUERY]), *limits])
         event_ids.update(orjson.loads(ids_json or "[]"))
     return event_ids
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import psycopg
 from psycopg.postgres import types
+from psycopg.pq.abc import PGresult
 from psycopg.rows import tuple_row
 
 from sessions_app.db.masking import HIDDEN_MODELS, Content, content_of, masked_body, masked_json, masked_models
@@ -47,21 +48,27 @@ def mask_reads(masker: "Masker") -> None:
     db.prepare_threshold = None  # a statement that was prepared earlier would bypass the views
     db.execute(_views().encode())
     masks = _masks_by_column(masker)
-    masks_by_type: dict[int, Mask] = {types["text"].oid: masker.cut_text, types["bytea"].oid: partial(_body, masker)}
+    masks_by_type: dict[int, Mask] = {
+        types["text"].oid: masker.cut_text,
+        types["jsonb"].oid: partial(masked_json, masker, ""),
+        types["bytea"].oid: partial(_body, masker),
+    }
+
+    def mask_for(result: PGresult, position: int) -> Mask | None:
+        table = result.ftable(position)
+        return masks.get((table, result.ftablecol(position))) if table else masks_by_type.get(result.ftype(position))
 
     def masking_rows(cursor: psycopg.Cursor[Any]) -> Callable[[Sequence[Any]], tuple[Any, ...]]:
         result = cursor.pgresult
-        column_masks = [
-            masks.get((table, result.ftablecol(position)))
-            if (table := result.ftable(position))
-            else masks_by_type.get(result.ftype(position))
-            for position in range(result.nfields)
-        ] if result else []  # fmt: skip
-        return lambda row: tuple(
-            mask(value) if mask and value else value for mask, value in zip(column_masks, row, strict=True)
+        return partial(
+            _masked_row, [mask_for(result, position) for position in range(result.nfields)] if result else []
         )
 
     db.row_factory = masking_rows
+
+
+def _masked_row(masks: list[Mask | None], row: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(mask(value) if mask and value else value for mask, value in zip(masks, row, strict=True))
 
 
 def _views() -> str:
