@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from dshviz.workspace.models import Document
 from sessions_app.management.running_server import running_server_url
 from tests.support.app import eventually
+from tests.support.stores import sqlite_only
 
 
 def test_discuss_serves_the_document(app):
@@ -34,6 +35,7 @@ def test_discuss_explains_a_wrong_path(app):
         app.run("discuss", app.home / "gone.md")
 
 
+@sqlite_only
 def test_a_restored_backup_has_the_workspace(app, write_document):
     write_document("kept text")
     app.run("backup", app.folder / "backup.sqlite3")
