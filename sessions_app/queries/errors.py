@@ -2,6 +2,8 @@
 
 from sessions_app.models import Session
 
+NO_SESSIONS_YET = "No sessions yet. Import them with: dshviz ingest"
+
 
 class BadRequestError(Exception):
     """A parameter is wrong. The message tells the caller what to change."""

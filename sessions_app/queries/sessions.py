@@ -11,7 +11,7 @@ from sessions_app.db.lookup import ValueById
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
 from sessions_app.queries.costs import microdollars_by_session
-from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
+from sessions_app.queries.errors import NO_SESSIONS_YET, AmbiguousSessionError, BadRequestError, NoSuchSessionError
 from sessions_app.queries.files import changed_file_q
 from sessions_app.queries.git import branch_q
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
@@ -66,7 +66,7 @@ def find_session(key: str, source: str | None = None) -> Session:
     if key and not matches:
         matches = list(sessions.filter(key__gt=key, key__lt=key + HIGHEST_CHARACTER)[:MAX_AMBIGUOUS_MATCHES])
     if not matches:
-        advice = "" if Session.objects.exists() else ". No sessions yet. Import them with: dshviz ingest"
+        advice = "" if Session.objects.exists() else f". {NO_SESSIONS_YET}"
         raise NoSuchSessionError(f"No session has the id {key}{advice}")
     if len(matches) > 1:
         raise AmbiguousSessionError(key, matches)

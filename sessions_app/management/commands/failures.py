@@ -7,6 +7,7 @@ from sessions_app.formatting.recurring_failures import fix_labels
 from sessions_app.lib.escapes import printable
 from sessions_app.management.arguments import add_filter_arguments
 from sessions_app.management.reading import ReadingCommand, one_line
+from sessions_app.queries.errors import NO_SESSIONS_YET
 from sessions_app.queries.projects import project_names
 from sessions_app.queries.recurring_failures import FailureFilter
 from sessions_app.queries.stored_sessions import has_sessions
@@ -40,7 +41,7 @@ class Command(ReadingCommand):
         if data["next_cursor"]:
             self.print_note(f"For more, add: --cursor {data['next_cursor']}")
         elif not has_sessions():
-            self.print_note("No sessions yet. Import them with: dshviz ingest")
+            self.print_note(NO_SESSIONS_YET)
         elif not data["items"]:
             self.print_note("No failure has happened in more than one session.")
 

@@ -8,6 +8,7 @@ from sessions_app.formatting.money import dollars
 from sessions_app.lib.paths import base_name
 from sessions_app.management.arguments import add_filter_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, cut_to_width, local_time, one_line, source_at_machine
+from sessions_app.queries.errors import NO_SESSIONS_YET
 from sessions_app.queries.filters import short_ids
 from sessions_app.queries.sessions import HAS_COLUMNS, SORTS, SessionFilter
 from sessions_app.queries.stored_sessions import has_sessions
@@ -63,9 +64,7 @@ class Command(ReadingCommand):
     def format_lines(self, data: SessionList, **options: Any) -> Iterator[str]:
         sessions = data["items"]
         if not sessions:
-            self.print_note(
-                "No session matches." if has_sessions() else "No sessions yet. Import them with: dshviz ingest"
-            )
+            self.print_note("No session matches." if has_sessions() else NO_SESSIONS_YET)
             return
         short_id_by_key = short_ids(session["id"] for session in sessions)
         rows = [(short_id_by_key[session["id"]], *_cells(session)) for session in sessions]

@@ -8,6 +8,7 @@ from sessions_app.formatting import labels, numbers, times
 from sessions_app.formatting.money import cost_text, dollar_parts, why_unpriced
 from sessions_app.management.arguments import valid_text
 from sessions_app.management.reading import ReadingCommand, one_line
+from sessions_app.queries.errors import NO_SESSIONS_YET
 from sessions_app.queries.stored_sessions import has_sessions
 from sessions_app.queries.usage import UsageFilter, UsageTotals, usage_report
 from sessions_app.serializers.usage import Grouping, UsageOut, usage_out
@@ -36,9 +37,7 @@ class Command(ReadingCommand):
     def format_lines(self, data: UsageOut, **options: Any) -> Iterator[str]:
         total = self.report.total
         if not total.sessions:
-            self.print_note(
-                "No usage matches." if has_sessions() else "No sessions yet. Import them with: dshviz ingest"
-            )
+            self.print_note("No usage matches." if has_sessions() else NO_SESSIONS_YET)
             return
         by = options["by"]
         groups = sorted(self.report.days.items()) if by == "day" else self.report.ranked(f"{by}s", "cost")

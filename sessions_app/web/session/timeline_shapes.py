@@ -20,6 +20,7 @@ ROW_GAP = 2
 
 MAX_ROWS = 6  # of overlapping bars in one lane
 MIN_COLUMN_FILL = 0.15
+FULL_HEIGHT_STYLES = ("turn", "step")  # these follow each other without a gap, so a height would say nothing
 # The top and the height of each lane in the minimap, which is 20 units high.
 MINIMAP_ROWS = {"waiting": (0, 20), "model": (0, 9), "tools": (10, 10)}
 MIN_CAPTION_LETTERS = 8
@@ -57,7 +58,7 @@ class Bar(NamedTuple):
             return self.name
         if max_letters < MIN_CAPTION_LETTERS:
             return self.short_name if len(self.short_name) <= max_letters else ""
-        return set_cell_size(self.name, max_letters - 1).rstrip() + "…"
+        return set_cell_size(self.name, max_letters - 1).rstrip(" ·") + "…"
 
 
 @dataclass
@@ -117,10 +118,13 @@ class Lane:
 
 
 def _merge_bars(bars: list[Bar], left: float, note: str) -> Bar:
-    """One bar in place of several. It shows the first failure, or else the widest bar."""
+    """One bar in place of several. It shows the first failure, or else the widest bar.
+
+    A failure does not make it taller, because a few short failures would then fill the lane. They have their markers.
+    """
     failures = [bar for bar in bars if bar.style == "failed"]
     shown = failures[0] if failures else max(bars, key=lambda bar: bar.width)
-    if failures or len(bars) == 1:
+    if len(bars) == 1 or shown.style in FULL_HEIGHT_STYLES:
         fill = shown.fill
     else:
         covered_share = sum(bar.width * bar.fill for bar in bars) / COLUMN_WIDTH

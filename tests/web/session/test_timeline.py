@@ -26,6 +26,21 @@ def test_one_failure_among_many_calls_is_marked(app, long_timeline):
     assert re.findall(r'class="marker b-failed"[^>]*data-e="(\d+)"', long_timeline) == [str(failed)]
 
 
+def test_a_short_failure_among_short_calls_does_not_fill_the_tools_lane(app):
+    quick_calls = (bash("ls", ms=10), bash("make", exit_code=2, ms=10))
+    app.ingest(DshLog().exchange("go", bash("sleep", ms=3_600_000), *quick_calls))
+    heights = dict(
+        re.findall(r'<rect class="bar b-(failed|step)"[^>]* height="([\d.]+)"', fragment(app, "/s/s1/timeline/"))
+    )
+    assert heights["step"] == "22.0"
+    assert float(heights["failed"]) < 10
+
+
+def test_the_legend_names_breaks_only_where_they_are_drawn(app, long_timeline):
+    assert "cut out" not in long_timeline
+    assert "cut out" in fragment(app, "/s/s1/timeline/", z0=0, z1=200_000)
+
+
 def marker_styles(page):
     return re.findall(r'class="marker b-(\w+)"', page)
 
