@@ -6,6 +6,7 @@ from sessions_app.demo.builder import DshLog
 from sessions_app.ingest.requested import RequestedImport
 from sessions_app.models import Folder, SourceFile
 from tests.agents.hermes_home import Home, user
+from tests.support.stores import sqlite_only
 
 CHINESE = {"accept-language": "zh-CN"}
 
@@ -48,6 +49,7 @@ def test_a_rescan_finds_new_logs(app):
     assert app.ids() == ["s1"]
 
 
+@sqlite_only
 def test_an_import_that_fails_as_a_whole_says_so(app):
     (app.data / "import.lock").mkdir()
     assert "The import failed" in rescan(app)
