@@ -98,7 +98,7 @@ def _save_batch(job: Job, session_id: int | None, batch: Batch) -> int:
     """Write a batch, and return the id of its session. The first batch of a new session creates that session."""
     is_new = session_id is None
     if session_id is None:
-        session_id = writer.create_session(job.source, job.key)
+        session_id = writer.create_session(job.source, job.key, job.owner)
     elif batch.first_event == 1:
         links.unlink_session(session_id)
     location = _location_fields(job)

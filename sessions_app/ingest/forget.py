@@ -22,7 +22,8 @@ def forget(*sessions: Session) -> None:
     with locks.writer_lock(), transaction.atomic():
         forgotten_at = writer.next_changed_at()
         for session in sessions:
-            Forgotten.objects.update_or_create({"forgotten_at": forgotten_at}, source=session.source, key=session.key)
+            identity = {"owner": session.owner, "source": session.source, "key": session.key}
+            Forgotten.objects.update_or_create({"forgotten_at": forgotten_at}, **identity)
             _delete_session(session)
         refresh_audits()
     erase_deleted_text()
@@ -48,7 +49,8 @@ def undo_forget(forgotten: Forgotten) -> None:
     with locks.writer_lock(), transaction.atomic():
         # The store no longer knows which file has the session, so all files of its agent are opened again.
         SourceFile.objects.filter(source=forgotten.source).update(stamp="")
-        Forgotten.objects.filter(source=forgotten.source, key__startswith=forgotten.key + BRANCH_MARK).delete()
+        of_same_agent = Forgotten.objects.filter(owner=forgotten.owner, source=forgotten.source)
+        of_same_agent.filter(key__startswith=forgotten.key + BRANCH_MARK).delete()
         forgotten.delete()
 
 
@@ -65,7 +67,7 @@ def undo_forget_in_files(named: list[Folder]) -> list[str]:
             itself_or_inside = Q(path=file.path) | Q(path__startswith=file.path + os.sep)  # it may be an archive
             SourceFile.objects.filter(itself_or_inside).update(stamp="")
         found = {(file.row.source, log.key) for file in Scanner().scan(files).changed for log in file.logs}
-        restored = [row for row in Forgotten.objects.all() if (row.source, agent_key(row.key)) in found]
+        restored = [row for row in Forgotten.objects.filter(owner="") if (row.source, agent_key(row.key)) in found]
         for forgotten in restored:
             forgotten.delete()
     return [forgotten.key for forgotten in restored]

@@ -22,6 +22,7 @@ class RelatedSession(NamedTuple):
     """A session that shares messages with another one."""
 
     id: int
+    owner: str
     source: str
     key: str
     parent_key: str
@@ -51,7 +52,8 @@ def find_forks(written_ids: set[int]) -> bool:
 def _compare(related_ids: set[int], *, wait: bool) -> bool:
     """Give these sessions their parents. Return False if another import is working on one of them."""
     while True:
-        names = {lock_name(*row) for row in Session.objects.filter(pk__in=related_ids).values_list("source", "key")}
+        identities = Session.objects.filter(pk__in=related_ids).values_list("owner", "source", "key")
+        names = {lock_name(*identity) for identity in identities}
         with locks.lock_sessions(names, wait=wait) as locked, transaction.atomic():
             if len(locked) < len(names):
                 return False
@@ -82,34 +84,34 @@ def _find_related_ids(session_id: int) -> set[int]:
 
 
 def _load_related(session_ids: set[int]) -> list[RelatedSession]:
-    columns = ("pk", "source", "key", "parent_key", "own_from", "log__facts")
+    columns = ("pk", "owner", "source", "key", "parent_key", "own_from", "log__facts")
     rows = Session.objects.filter(pk__in=session_ids).values_list(*columns)
     return [RelatedSession._make([*row, load_messages(row[0])]) for row in rows]
 
 
 def _assign_parents(sessions: list[RelatedSession]) -> None:
     """Save for each session which older session it copied from, and the last message that it copied."""
-    owner_keys: dict[tuple[str, int], str] = {}  # the oldest session's key, by agent and message digest
+    oldest_keys: dict[tuple[str, int], str] = {}  # the oldest session's key, by agent and message digest
     for session in sorted(sessions, key=_oldest_first):
-        copied = [message for message in session.messages if _is_copy(session, message, owner_keys)]
+        copied = [message for message in session.messages if _is_copy(session, message, oldest_keys)]
         saved = session.facts.get(SHARED_FACT)
         if copied:
             last_copy = copied[-1]
             log_marks_all_copies = session.parent_key and event_number_of(last_copy.id) < session.own_from
             if saved or not log_marks_all_copies:
-                parent_key = owner_keys[session.source, last_copy.digest]
+                parent_key = oldest_keys[session.source, last_copy.digest]
                 _save_shared_fact(session, {"parent": parent_key, "until": last_copy.digest})
         # If the saved parent has been forgotten, the messages from it still count as copies.
-        elif saved and Session.objects.filter(source=session.source, key=saved["parent"]).exists():
+        elif saved and Session.objects.filter(owner=session.owner, source=session.source, key=saved["parent"]).exists():
             _save_shared_fact(session, None)
         for message in session.messages:
-            owner_keys.setdefault((session.source, message.digest), session.key)
+            oldest_keys.setdefault((session.source, message.digest), session.key)
 
 
-def _is_copy(session: RelatedSession, message: StoredMessage, owner_keys: dict[tuple[str, int], str]) -> bool:
+def _is_copy(session: RelatedSession, message: StoredMessage, oldest_keys: dict[tuple[str, int], str]) -> bool:
     """Return whether an older session has the message. Branches of one session already know what they share."""
-    owner_key = owner_keys.get((session.source, message.digest))
-    return owner_key is not None and agent_key(owner_key) != agent_key(session.key)
+    oldest_key = oldest_keys.get((session.source, message.digest))
+    return oldest_key is not None and agent_key(oldest_key) != agent_key(session.key)
 
 
 def _oldest_first(session: RelatedSession) -> tuple[int, int, list[int], str]:

@@ -24,6 +24,7 @@ class Job:
     source: str
     key: str
     log: Log | None = None
+    owner: str = ""
     machine: str = ""
     file_size: int = 0
     bytes_to_read: int = 0  # an estimate, which decides whether worker processes are started

@@ -3,7 +3,7 @@
 from functools import cache
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 
 from sessions_app.db.errors import retry_on_deadlock
 from sessions_app.db.sql import writer
@@ -23,17 +23,18 @@ def link_sessions() -> None:
     It checks every session whose link is missing or wrong, so it also finishes the work of an interrupted import.
     """
     needs_link = Q(parent=None) | Q(relation=Relation.SUBAGENT, spawned_by=None) | ~Q(parent__key=F("parent_key"))
-    unlinked = Session.objects.filter(needs_link, parent_key__gt="", parent_key__in=Session.objects.values("key"))
-    children = list(unlinked.order_by("started_at", "pk").only(*CHILD_FIELDS))
+    named_parent = Session.objects.filter(key=OuterRef("parent_key"), owner=OuterRef("owner"))
+    unlinked = Session.objects.filter(needs_link, Exists(named_parent), parent_key__gt="")
+    children = list(unlinked.order_by("started_at", "pk").only("owner", *CHILD_FIELDS))
     if not children:
         return
-    parents = Session.objects.filter(key__in=unlinked.values("parent_key")).only(*PARENT_FIELDS)
-    parents_by_key = {(parent.source, parent.key): parent for parent in parents}
+    parents = Session.objects.filter(key__in=unlinked.values("parent_key")).only("owner", *PARENT_FIELDS)
+    parents_by_key = {(parent.owner, parent.source, parent.key): parent for parent in parents}
     parent_ids = dict(Session.objects.exclude(parent=None).values_list("pk", "parent"))
     load_calls_once = cache(_load_delegating_calls)  # one parent can have hundreds of subagents
     with transaction.atomic():
         for child in children:
-            parent = parents_by_key.get((child.source, child.parent_key))
+            parent = parents_by_key.get((child.owner, child.source, child.parent_key))
             if parent is None or _is_same_or_descendant(parent.pk, child.pk, parent_ids):  # that would make a cycle
                 continue
             call_id = None

@@ -12,13 +12,14 @@ from sessions_app.models import Session, SourceFile
 MAX_FILTER_VALUES = 500
 
 
-def update_renamed_keys(changed_files: list[ChangedFile]) -> None:
+def update_renamed_keys(changed_files: list[ChangedFile], owner: str) -> None:
     """Give a stored session its new key if its agent has changed the key, so that it is not stored twice."""
+    sessions = Session.objects.filter(owner=owner)
     for changed in changed_files:
         for log in changed.logs:
             key = agent_key(log.key)
-            if log.renamed_start and not Session.objects.filter(source=changed.row.source, key=key).exists():
-                under_old_key = Session.objects.filter(path=changed.row.path, started_at=log.renamed_start)
+            if log.renamed_start and not sessions.filter(source=changed.row.source, key=key).exists():
+                under_old_key = sessions.filter(path=changed.row.path, started_at=log.renamed_start)
                 Session.objects.filter(pk__in=under_old_key.values("pk")[:1]).update(key=key)
 
 

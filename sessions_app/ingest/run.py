@@ -69,11 +69,11 @@ def ingest(
         return _ImportRun(progress).import_folders(folders, source, only)
 
 
-def ingest_pulled(files: list[ChangedFile]) -> ImportReport:
-    """Import logs that were pulled from another machine. Each file must have exactly one log."""
+def ingest_received(files: list[ChangedFile], owner: str = "") -> ImportReport:
+    """Import logs that were pulled from another machine, or pushed by `owner`. Each file must have exactly one log."""
     with locks.import_lock():
-        run = _ImportRun(None)
-        update_renamed_keys(files)
+        run = _ImportRun(None, owner)
+        update_renamed_keys(files, owner)
         run.import_copies([LogCopy(file.logs[0], file) for file in files])
         run.report.failed += [(file.logs[0].key, file.row.reason) for file in files if file.has_failed]
         return run.finish()
@@ -89,8 +89,9 @@ def reindex(progress: ProgressCallback | None = None) -> ImportReport:
 class _ImportRun:
     """The steps of one import, with its report and its progress."""
 
-    def __init__(self, progress: ProgressCallback | None) -> None:
+    def __init__(self, progress: ProgressCallback | None, owner: str = "") -> None:
         self.progress = progress
+        self.owner = owner  # the logs of this import are compared only with this member's sessions
         self.report = ImportReport()
         self.done_count = 0
         self.total_count = 0
@@ -98,7 +99,7 @@ class _ImportRun:
     def import_folders(self, folders: list[Folder], source: str, only: Iterable[str] | None) -> ImportReport:
         scan = Scanner(source).scan(folders, only)
         self.report.counts["unchanged"] = scan.unchanged_count
-        update_renamed_keys(scan.changed)
+        update_renamed_keys(scan.changed, self.owner)
         mark_missing_logs(scan.deleted_paths, scan.changed)
 
         copies = [LogCopy(log, file) for file in scan.changed for log in file.logs]
@@ -131,7 +132,7 @@ class _ImportRun:
             self.derive_outdated_sessions(only_rewritten=True)
         by_session: dict[str, list[LogCopy]] = defaultdict(list)
         for copy in copies:
-            by_session[lock_name(*copy.identity)].append(copy)
+            by_session[lock_name(self.owner, *copy.identity)].append(copy)
         for names in in_lockable_groups(list(by_session)):
             with locks.lock_sessions(names):
                 for one_of_each_session in _split_into_rounds([by_session[name] for name in names]):
@@ -141,8 +142,8 @@ class _ImportRun:
 
     def import_round(self, copies: Sequence[tuple[LogCopy, Redirect | None]]) -> list[tuple[LogCopy, Redirect]]:
         """Import logs of different sessions. Return those that turned out to belong to another branch."""
-        forgotten = set(Forgotten.objects.values_list("source", "key"))
-        families = _load_families([copy.identity[1] for copy, _ in copies])
+        forgotten = set(Forgotten.objects.filter(owner=self.owner).values_list("source", "key"))
+        families = _load_families(self.owner, [copy.identity[1] for copy, _ in copies])
         store = database.store_address()
         jobs: list[Job] = []
         job_copies: list[LogCopy] = []
@@ -157,7 +158,7 @@ class _ImportRun:
             elif stored and _has_same_stamp(copy, stored):
                 self.report.counts["unchanged"] += 1
             else:
-                jobs.append(_make_job(store, copy, target, family))
+                jobs.append(_make_job(store, self.owner, copy, target, family))
                 job_copies.append(copy)
         self.done_count += len(copies) - len(jobs)
         redirects = []
@@ -194,19 +195,20 @@ class _ImportRun:
         outdated = KeptLog.objects.filter(other_version, session__source__in=list(SOURCES)).order_by("pk")
         if only_rewritten:
             outdated = outdated.filter(revision__gt=0)
-        for sessions in in_lockable_groups(list(outdated.values_list("pk", "session__source", "session__key"))):
+        identity = ("session__owner", "session__source", "session__key")
+        for sessions in in_lockable_groups(list(outdated.values_list("pk", *identity))):
             # The import that holds a session's lock finishes that session.
-            with locks.lock_sessions({lock_name(source, key) for _, source, key in sessions}, wait=False) as locked:
+            with locks.lock_sessions({lock_name(*row[1:]) for row in sessions}, wait=False) as locked:
                 still_outdated = outdated.filter(session__id__range=(sessions[0][0], sessions[-1][0]))
-                rows = still_outdated.values_list("pk", "session__source", "session__key", "size")
-                self.derive_again(row for row in rows if lock_name(row[1], row[2]) in locked)
+                rows = still_outdated.values_list("pk", "size", *identity)
+                self.derive_again(row for row in rows if lock_name(*row[2:]) in locked)
 
-    def derive_again(self, sessions: Iterable[tuple[int, str, str, int]]) -> None:
-        """Rebuild these sessions, each given by its id, agent, key and size of text."""
+    def derive_again(self, sessions: Iterable[tuple[int, int, str, str, str]]) -> None:
+        """Rebuild these sessions, each given by its id, size of text, owner, agent and key."""
         store = database.store_address()
         jobs = [
             Job(store, source, key, bytes_to_read=text_size // TYPICAL_COMPRESSION_RATIO, session_id=session_id)
-            for session_id, source, key, text_size in sessions
+            for session_id, text_size, _owner, source, key in sessions
         ]
         self.total_count += len(jobs)
         already_counted = set(self.report.written)
@@ -245,9 +247,9 @@ def _copy_quality(copy: LogCopy) -> tuple[bool, int, bool, int, str]:
     return BRANCH_MARK not in copy.log.key, copy.log.generation, copy.log.resumable, copy.file.size, str(copy.log.path)
 
 
-def _load_families(keys: list[str]) -> dict[tuple[str, str], dict[str, StoredSession]]:
+def _load_families(owner: str, keys: list[str]) -> dict[tuple[str, str], dict[str, StoredSession]]:
     """Return at least the stored sessions with these ids and their branches: by agent and id, and then by key."""
-    sessions = Session.objects.order_by("pk")
+    sessions = Session.objects.filter(owner=owner).order_by("pk")
     if len(keys) < MAX_FILTER_VALUES:
         branches = Session.objects.filter(parent_key__gt="", key__contains=BRANCH_MARK)
         sessions = sessions.filter(Q(key__in=keys) | Q(pk__in=branches.values("pk")))
@@ -271,7 +273,9 @@ def _has_same_stamp(copy: LogCopy, stored: StoredSession) -> bool:
     return is_same_file and bool(copy.log.stamp) and copy.log.stamp == stored.stamp
 
 
-def _make_job(store: StoreAddress, copy: LogCopy, target: Redirect, family: dict[str, StoredSession]) -> Job:
+def _make_job(
+    store: StoreAddress, owner: str, copy: LogCopy, target: Redirect, family: dict[str, StoredSession]
+) -> Job:
     log, file = copy
     stored = family.get(target.key)
     size = file.size if log.resumable else file.size // len(file.logs)  # a resumable log is its whole file
@@ -284,6 +288,7 @@ def _make_job(store: StoreAddress, copy: LogCopy, target: Redirect, family: dict
         file.row.source,
         target.key,
         log,
+        owner=owner,
         machine=file.row.folder.machine,
         file_size=size,
         bytes_to_read=bytes_to_read,

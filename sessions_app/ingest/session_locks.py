@@ -9,9 +9,9 @@ from sessions_app.ingest.jobs import agent_key
 T = TypeVar("T")
 
 
-def lock_name(source: str, key: str) -> str:
+def lock_name(owner: str, source: str, key: str) -> str:
     """A session and its branches share one lock, because a log can move between them."""
-    return f"{source} {agent_key(key)}"
+    return f"{owner} {source} {agent_key(key)}"
 
 
 def in_lockable_groups(sessions: Sequence[T]) -> Iterator[Sequence[T]]:

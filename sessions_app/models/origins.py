@@ -41,11 +41,12 @@ class Forgotten(models.Model):
 
     source = models.TextField()
     key = models.TextField()
+    owner = models.TextField(default="", help_text="On a hub, the member whose session it was.")
     forgotten_at = models.BigIntegerField(default=0, help_text="It follows the same clock as a session's changed_at.")
 
     class Meta:
         verbose_name_plural = "forgotten sessions"
-        constraints = [models.UniqueConstraint(fields=["key", "source"], name="forgotten_identity")]
+        constraints = [models.UniqueConstraint(fields=["key", "source", "owner"], name="forgotten_identity")]
 
     def __str__(self) -> str:
         return self.key

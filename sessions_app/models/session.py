@@ -18,6 +18,7 @@ def now_ms() -> int:
 class Session(WithTokens, WithTimeSplit):
     source = models.TextField()
     key = models.TextField(help_text="The agent's own id.")
+    owner = models.TextField(default="", help_text="On a hub, the user name of the member who pushed it.")
     machine = models.TextField(default="")
     path = models.TextField(default="", db_index=True)
     file_size = models.BigIntegerField(default=0)
@@ -73,7 +74,8 @@ class Session(WithTokens, WithTimeSplit):
     idle_ms = models.BigIntegerField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["key", "source"], name="session_identity")]
+        constraints = [models.UniqueConstraint(fields=["key", "source", "owner"], name="session_identity")]
+        indexes = [models.Index(fields=["owner", "updated_at"], name="session_owner")]
 
     def __str__(self) -> str:
         return self.shown_title or self.key

@@ -25,12 +25,13 @@ def queryset_of(session: Session) -> QuerySet[Session]:
     return Session.objects.filter(pk=session.pk)
 
 
-def descendants_of(source: str, key: str) -> list[Session]:
+def descendants_of(source: str, key: str, owner: str) -> list[Session]:
     """Return a session's forks and subagents at any depth. The session itself may be forgotten already."""
     found: dict[str, Session] = {}
+    sessions = Session.objects.filter(owner=owner, source=source)
     parent_keys = [key]
     while parent_keys:
-        for child in Session.objects.filter(source=source, parent_key=parent_keys.pop()).order_by("started_at"):
+        for child in sessions.filter(parent_key=parent_keys.pop()).order_by("started_at"):
             if child.key != key and child.key not in found:
                 found[child.key] = child
                 parent_keys.append(child.key)

@@ -16,7 +16,7 @@ from django.utils.translation import ngettext
 from sessions_app.agents import SOURCES
 from sessions_app.db.batches import SHARED_FACT
 from sessions_app.formatting.failures import describe_failure
-from sessions_app.ingest.run import ImportReport, ProgressCallback, ingest_pulled
+from sessions_app.ingest.run import ImportReport, ProgressCallback, ingest_received
 from sessions_app.ingest.scan import ChangedFile
 from sessions_app.lib.limits import MAX_SIDE_FILE
 from sessions_app.models import Folder, Forgotten, KeptLog, Peer, SideFile, SourceFile
@@ -240,7 +240,7 @@ class _Pull:
         if not self.fetched:
             return
         self.client.close()  # the peer would close a connection that is idle during a long import
-        report = ingest_pulled([file for file, _spool in self.fetched])
+        report = ingest_received([file for file, _spool in self.fetched])
         self.report.counts.update(report.counts)
         self.report.failed += report.failed
         self.report.written |= report.written

@@ -87,7 +87,7 @@ def test_a_newer_releases_store_is_refused(app):
 
 def test_an_import_does_not_wait_for_that_of_another_session(app):
     app.ingest(DshLog("busy").exchange("go"))
-    with locks.import_lock(), locks.lock_sessions([lock_name("dsh", "busy")]), transaction.atomic():
+    with locks.import_lock(), locks.lock_sessions([lock_name("", "dsh", "busy")]), transaction.atomic():
         change_sessions(Session.objects.all(), audit_due=True)
         output, errors = start_import(app, DshLog("other").exchange("go")).communicate(timeout=120)
     assert ("1 new" in output, errors) == (True, "")
@@ -95,7 +95,7 @@ def test_an_import_does_not_wait_for_that_of_another_session(app):
 
 def test_a_second_import_of_a_session_waits_for_the_first(app):
     log = DshLog().exchange("go")
-    with locks.import_lock(), locks.lock_sessions([lock_name("dsh", "s1")]):
+    with locks.import_lock(), locks.lock_sessions([lock_name("", "dsh", "s1")]):
         second = start_import(app, log)
         eventually(is_someone_waiting)
         app.ingest()

@@ -8,7 +8,9 @@ from sessions_app.models import EVENT_BITS, id_range_from
 _SESSIONS_SHARING_MESSAGES = f"""
 SELECT DISTINCT theirs.id >> {EVENT_BITS} FROM sessions_app_messagekey AS ours
 JOIN sessions_app_messagekey AS theirs ON theirs.digest = ours.digest AND theirs.id NOT BETWEEN :first AND :last
+JOIN sessions_app_session AS session ON session.id = theirs.id >> {EVENT_BITS}
 WHERE ours.id BETWEEN :first AND :last
+AND session.owner = (SELECT owner FROM sessions_app_session WHERE id = :first >> {EVENT_BITS})
 """
 _MESSAGES = """
 SELECT digest, id, coalesce(time, 0), secondhand FROM sessions_app_messagekey
@@ -24,7 +26,7 @@ class StoredMessage(NamedTuple):
 
 
 def find_sessions_sharing_messages(session_id: int) -> set[int]:
-    """Return the ids of the other sessions that contain any of this session's messages."""
+    """Return the ids of the same owner's other sessions that contain any of this session's messages."""
     return {other_id for (other_id,) in _select_for_session(_SESSIONS_SHARING_MESSAGES, session_id)}
 
 

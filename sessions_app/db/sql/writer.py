@@ -41,17 +41,18 @@ def next_changed_at() -> int:
     return max(now_ms(), *((time or 0) + 1 for time in latest))
 
 
-def create_session(source: str, key: str) -> int:
+def create_session(source: str, key: str, owner: str) -> int:
     """Insert an empty session, and return its id."""
-    values: dict[str, Any] = {"source": source, "key": key}
+    values: dict[str, Any] = {}
     for field in Session._meta.fields:
         if field.has_default():
             default = field.get_default()
             values[field.attname] = dump(default) if isinstance(default, list | dict) else default
+    values |= {"source": source, "key": key, "owner": owner}
     insert = f"INSERT INTO sessions_app_session ({column_list(values)}) VALUES ({placeholders(len(values))})"
     statements.execute(insert, [*values.values()])
-    query = "SELECT id FROM sessions_app_session WHERE source = ? AND key = ?"
-    return int(statements.execute(query, (source, key))[0][0])
+    query = "SELECT id FROM sessions_app_session WHERE source = ? AND key = ? AND owner = ?"
+    return int(statements.execute(query, (source, key, owner))[0][0])
 
 
 def write_batch(session_id: int, batch: Batch, location: dict[str, Any], *, is_new: bool) -> None:

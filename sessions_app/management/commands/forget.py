@@ -44,11 +44,11 @@ class Command(StoreCommand):
         if forgotten and not is_stored(key, source):
             self.print_line(f"{key} is already forgotten.")
             chosen = []
-            children = [child for earlier in forgotten for child in descendants_of(earlier.source, key)]
+            children = [child for earlier in forgotten for child in descendants_of(earlier.source, key, earlier.owner)]
         else:
             session = find_session(key, source)
             key = session.key
-            descendants = descendants_of(session.source, key)
+            descendants = descendants_of(session.source, key, session.owner)
             # Its branches are the same session to the agent, and have its text too.
             chosen = [session, *(child for child in descendants if agent_key(child.key) == agent_key(key))]
             children = [child for child in descendants if child not in chosen]
