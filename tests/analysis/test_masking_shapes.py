@@ -92,6 +92,9 @@ SHAPES = [
     "https://discord.com/api/v10/webhooks/123456789012/@@@@@@",
     "https://api.telegram.org/bot123456789:AA@@@@xyz12/getMe",
     "requirepass @@",
+    "INSERT INTO users (name, password) VALUES ('a, (b)', '@@');",
+    "insert or ignore into `t`(`id`, `api_key`)\nvalues (now(), 'x'),\n  (2, '@@')",
+    "INSERT INTO users (name, password) VALUES ('it''s', crypt('@@', gen_salt('bf')))",
     'curl -H "X-Api-Key: @@" x',
 ]
 
@@ -101,7 +104,28 @@ def test_a_secret_is_masked_in_each_syntax(shape):
     assert SECRET[4:10] not in Masker().text(shape.replace("@@", SECRET))
 
 
-@pytest.mark.parametrize("text", ["token = next(tokens)", "password: str", "api_token: Mutex<Option<Key2>>,"])
+@pytest.mark.parametrize(
+    "shape",
+    ["db:\n  password: @@\n  port: 1", "spring.datasource.password=@@", "  7→  password: @@  # the old one\n"],
+)
+@pytest.mark.parametrize("password", ["sunshine", "blue.horse7"])
+def test_a_plain_password_is_masked_in_a_file_of_settings(shape, password):
+    assert Masker().text(shape.replace("@@", password)) == shape.replace("@@", MARK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "token = next(tokens)",
+        "password: str",
+        "api_token: Mutex<Option<Key2>>,",
+        "connect(\n    password=entered,\n)",
+        "connect(\n    password=password\n)",
+        "interface Login {\n  password: unknown\n}",
+        "The password: something",
+        "INSERT INTO users (name, password) VALUES ('someone', %s)",
+    ],
+)
 def test_code_beside_a_secret_name_is_left_alone(text):
     assert Masker().text(text) == text
 

@@ -123,6 +123,12 @@ IN_CODE, IN_SHELL, IN_CONNECTION_STRING = (
     ValueSyntax(_value_pattern(f"{{1,{MAX_CHECKED_LENGTH}}}", end), _value_pattern("+", end))
     for end in (_END_IN_CODE, _END_IN_SHELL, _END_IN_CONNECTION_STRING)
 )
+LINE_START = re.compile(r"[\s\d→|:+-]*")  # indentation, with a line number or a diff's sign
+LINE_END = re.compile(r" {0,40}(?:# |\r?$)", re.MULTILINE)
+# Small letters, or words that end in a digit. It is not a word that a variable or a type would have.
+PLAIN_SETTING = re.compile(
+    r"(?!.*(?:pass|pwd|value|string|bytes|boolean|number|unknown|hash))(?:[a-z]{6,}|[A-Za-z]+[.-][A-Za-z.-]+\d+)"
+)
 # A password with spaces or in braces: `password: a b c`, cmd's `set "PASSWORD=a b"` and ODBC's `Pwd={a;b}`.
 SPACED_PASSWORD = re.compile(
     r"\{(?P<braced>[^{}\n]{4,100})\};"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sessions_app.analysis.masking import patterns
 from sessions_app.analysis.masking.contexts import CONTEXTS
+from sessions_app.analysis.masking.inserts import find_in_inserts
 from sessions_app.analysis.masking.tables import find_in_tables
 from sessions_app.analysis.masking.values import (
     is_password_name,
@@ -31,6 +32,8 @@ def find_secrets(text: str) -> Iterator[TextRange]:
     yield from _find_in_assignments(text, lower)
     if "---" in text:
         yield from find_in_tables(text)
+    if "insert " in lower:
+        yield from find_in_inserts(text, lower)
 
 
 def _find_api_keys(text: str) -> Iterator[TextRange]:
@@ -124,6 +127,8 @@ def _is_secret_value(name: str, assignment: re.Match[str], value: re.Match[str],
         return is_secret(name, value["quoted"], is_literal=True)
     bare = value["bare"]
     is_unclosed_xml_element = operator == ">" and not value.string.startswith("</", value.end())
+    if operator in ("=", ": ") and is_password_name(name) and _is_line_of_settings(name, assignment, value):
+        return is_secret(name, bare, is_literal=True)
     if is_unclosed_xml_element or looks_like_code(bare):
         return False
     if is_only_beside:
@@ -133,6 +138,17 @@ def _is_secret_value(name: str, assignment: re.Match[str], value: re.Match[str],
     is_yaml_setting = operator == ": " and name.isupper() and "_" in name
     is_literal = is_setting or is_yaml_setting or is_option or bool(assignment["field"])
     return is_secret(name, bare, is_literal=is_literal)
+
+
+def _is_line_of_settings(name: str, assignment: re.Match[str], value: re.Match[str]) -> bool:
+    """Whether the line is only a name and a plain value, as in YAML or a properties file.
+
+    In code, such a line nearly always ends in a comma, or names a type or a variable that is called a password.
+    """
+    text, name_start = value.string, assignment.end("word") - len(name)
+    line_before = text[max(name_start - MAX_NAME_LENGTH, 0) : name_start].rpartition("\n")[2]
+    is_whole_line = patterns.LINE_START.fullmatch(line_before) and patterns.LINE_END.match(text, value.end())
+    return bool(is_whole_line and patterns.PLAIN_SETTING.fullmatch(value["bare"]))
 
 
 def _full_name(text: str, assignment: re.Match[str]) -> str:
