@@ -159,6 +159,7 @@ def test_a_one_hour_cache_write_costs_twice_the_input(rate, model, speed, expect
         ("deepseek-v4-flash", "2026-09-10T02:00", 0.3),
         ("deepseek-flash", "2026-10-07T02:00", 0.15),  # the last day of a public holiday
         ("deepseek-flash", "2026-10-08T02:00", 0.3),
+        ("deepseek-flash", "2027-02-12T02:00", 0.15),
     ],
 )
 def test_deepseek_has_peak_rates_only_on_the_days_that_it_charged_them(rate, model, at, expected):
