@@ -38,16 +38,21 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback
 
 
+def needs_login() -> bool:
+    """Return whether everyone must log in. Only then may other machines connect."""
+    return settings.IS_HUB or bool(settings.TOKEN)
+
+
 def access_settings_error() -> str:
     """Return why it is unsafe to start a server with these settings, or an empty string."""
-    if settings.NAMED_HOSTS and not settings.TOKEN:
+    if settings.NAMED_HOSTS and not needs_login():
         return "DSHVIZ_ALLOWED_HOSTS opens dshviz to other machines, so DSHVIZ_TOKEN must be set too."
     return ""
 
 
 def link_with_key(url: str) -> str:
     """Return the link to print for a server. Without a token, it holds the key for those who are not recognised."""
-    return url if settings.TOKEN else f"{url}?{login.KEY_PARAMETER}={credentials.secret()}"
+    return url if needs_login() else f"{url}?{login.KEY_PARAMETER}={credentials.secret()}"
 
 
 def restrict_hosts(get_response: View) -> View:
@@ -124,10 +129,10 @@ def _refuse_if_not_allowed(request: HttpRequest) -> HttpResponse | None:
     try:
         request.get_host()
     except DisallowedHost:
-        advice = "add it to DSHVIZ_ALLOWED_HOSTS" + ("" if settings.TOKEN else " and set DSHVIZ_TOKEN")
+        advice = "add it to DSHVIZ_ALLOWED_HOSTS" + ("" if needs_login() else " and set DSHVIZ_TOKEN")
         error = f"This host name is not allowed. Open dshviz at localhost, or {advice}."
         return JsonResponse({"error": error}, status=400)
-    if settings.TOKEN:
+    if needs_login():
         return None
     if not _is_direct(request):
         error = "dshviz answers only on its own machine, and not through a proxy, until DSHVIZ_TOKEN is set."

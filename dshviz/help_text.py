@@ -5,7 +5,7 @@ from textwrap import fill
 import django
 from django.core.management import get_commands, load_command_class
 
-OUR_APPS = ("sessions_app", "dshviz.workspace")
+OUR_APPS = ("sessions_app", "dshviz.workspace", "dshviz.hub")
 WIDTH = 100
 TEXT = """\
 usage: dshviz [COMMAND] [options]
@@ -16,7 +16,7 @@ commands:
 {ours}
 
 dshviz COMMAND --help tells more, and dshviz --version gives the version.
-Settings: DSHVIZ_DATA_DIR or DSHVIZ_DATABASE_URL (the store),
+Settings: DSHVIZ_DATA_DIR (the store), DSHVIZ_DATABASE_URL (a team hub),
 DSHVIZ_TOKEN and DSHVIZ_ALLOWED_HOSTS (access from elsewhere).
 
 Django's own commands:

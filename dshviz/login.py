@@ -47,7 +47,7 @@ def has_valid_key_in_link(request: HttpRequest) -> bool:
 def redirect_without_key(request: HttpRequest) -> HttpResponse | None:
     """Take the key out of a browser's address, so that it is not copied with a link. Return None if there is none."""
     is_local_path = url_has_allowed_host_and_scheme(request.path, None)
-    if KEY_PARAMETER not in request.GET or not (request.method == "GET" and _accepts_html(request) and is_local_path):
+    if KEY_PARAMETER not in request.GET or not (request.method == "GET" and accepts_html(request) and is_local_path):
         return None
     query = request.GET.copy()
     del query[KEY_PARAMETER]
@@ -57,21 +57,26 @@ def redirect_without_key(request: HttpRequest) -> HttpResponse | None:
 
 def set_cookie(request: HttpRequest, response: HttpResponse) -> None:
     """Log the browser in. Each login has its own random value, so that it can be ended alone."""
-    secure = request.is_secure() or request.headers.get("Origin", "").startswith("https:")
+    secure = is_over_tls(request)
     value = _signer().sign(secrets.token_urlsafe(12))
     response.set_cookie(_cookie_name(request), value, MAX_COOKIE_SECONDS, secure=secure, httponly=True, samesite="Lax")
 
 
+def is_over_tls(request: HttpRequest) -> bool:
+    """Return whether the browser uses HTTPS. A form's origin shows that even if the proxy does not say so."""
+    return request.is_secure() or request.headers.get("Origin", "").startswith("https:")
+
+
 def refuse_guess(request: HttpRequest) -> HttpResponse:
     error = _("There were too many wrong attempts. Try again in a moment.")
-    if _accepts_html(request):
+    if accepts_html(request):
         return _render_login_form(request, reverse("sessions"), error, 429)
     return JsonResponse({"error": error}, status=429, headers={"Retry-After": "1"})
 
 
 def ask_for_token(request: HttpRequest) -> HttpResponse:
     """Answer with status 401: the login form for a browser, and JSON for a program."""
-    if _accepts_html(request):
+    if accepts_html(request):
         next_url = request.get_full_path() if request.method == "GET" else reverse("sessions")
         return _render_login_form(request, next_url, _reason_for_asking(request), 401)
     advice = "Unauthorized. Send the key from the link that dshviz printed, as a Bearer token."
@@ -86,9 +91,7 @@ def log_in(request: HttpRequest) -> HttpResponse:
     """Show the login form. For the right token, set the cookie and go on to the page that was asked for."""
     if not settings.TOKEN and request.method != "POST":  # the first page shows the form to those who need the key
         return HttpResponseRedirect(reverse("sessions"))
-    next_url = request.POST.get("next", "")
-    if not next_url.startswith("/") or not url_has_allowed_host_and_scheme(next_url, None):
-        next_url = reverse("sessions")
+    next_url = page_after_login(request)
     if request.method != "POST":
         return _render_login_form(request, next_url)
     try:
@@ -103,6 +106,13 @@ def log_in(request: HttpRequest) -> HttpResponse:
     return response
 
 
+def page_after_login(request: HttpRequest) -> str:
+    """Return the address that the login form names, unless it leads to another site."""
+    next_url = request.POST.get("next", "")
+    is_local = next_url.startswith("/") and url_has_allowed_host_and_scheme(next_url, None)
+    return next_url if is_local else reverse("sessions")
+
+
 @require_POST
 def log_out(request: HttpRequest) -> HttpResponse:
     if has_valid_cookie(request):
@@ -115,7 +125,7 @@ def log_out(request: HttpRequest) -> HttpResponse:
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Answer a failed CSRF check. Django's own page has an inline style, which our security policy forbids."""
-    if _accepts_html(request):
+    if accepts_html(request):
         return render(request, "login.html", {"csrf_failed": True, "reason": reason}, status=403)
     return JsonResponse({"error": f"The CSRF check failed: {reason}"}, status=403)
 
@@ -150,7 +160,7 @@ def _cookie_name(request: HttpRequest) -> str:
     return f"dshviz_login{split_domain_port(request.get_host())[1]}"
 
 
-def _accepts_html(request: HttpRequest) -> bool:
+def accepts_html(request: HttpRequest) -> bool:
     return "text/html" in request.headers.get("Accept", "")
 
 

@@ -22,11 +22,16 @@ DEBUG = False
 # With SQLite the key is never stored, because nothing that is signed with it is needed after a restart.
 SECRET_KEY: Any = secrets.token_urlsafe(48)
 
-TOKEN = os.environ.get("DSHVIZ_TOKEN", "").strip()
+_database_url = os.environ.get("DSHVIZ_DATABASE_URL", "").strip()
+USES_POSTGRES = bool(_database_url)
+IS_HUB = USES_POSTGRES and os.environ.get("DSHVIZ_SINGLE_USER") != "1"
+
+# On a hub, each member has tokens of their own.
+TOKEN = "" if IS_HUB else os.environ.get("DSHVIZ_TOKEN", "").strip()
 # People paste whole addresses here, so a scheme and a trailing slash are ignored.
 NAMED_HOSTS = re.findall(r"(?:https?://)?([^\s,/]+)", os.environ.get("DSHVIZ_ALLOWED_HOSTS", "").lower())
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if TOKEN:
+if TOKEN or IS_HUB:
     ALLOWED_HOSTS += [re.sub(r":\d+$", "", host) for host in NAMED_HOSTS]
     # A host such as ".example.org" means every subdomain, which an origin writes as "*.example.org".
     CSRF_TRUSTED_ORIGINS = [
@@ -42,26 +47,28 @@ CODEX_EFFORT = os.environ.get("DSHVIZ_CODEX_EFFORT", "")
 CODEX_PERMISSIONS = os.environ.get("DSHVIZ_CODEX_PERMISSIONS", "")
 CODEX_TIMEOUT_SECONDS = float(os.environ.get("DSHVIZ_CODEX_TIMEOUT") or 600)
 
-ROOT_URLCONF = "dshviz.urls"
+ROOT_URLCONF = "dshviz.hub.urls" if IS_HUB else "dshviz.urls"
 WSGI_APPLICATION = "dshviz.wsgi.application"
 
 INSTALLED_APPS = [
     "dshviz.workspace",
+    "dshviz.hub",
     "sessions_app",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
+    "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
 ]
-# The admin is read-only and has no accounts, so these apps need no tables.
-MIGRATION_MODULES = {"admin": None, "auth": None, "contenttypes": None}
+# Only a hub has accounts, so these apps need no tables in SQLite.
+MIGRATION_MODULES = {} if USES_POSTGRES else dict.fromkeys(["admin", "auth", "contenttypes", "sessions", "hub"])
 DATABASE_ROUTERS = ["dshviz.workspace.database.WorkspaceRouter", "sessions_app.db.router.OwnTablesOnly"]
 SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E410"]
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
-MIDDLEWARE = [
+_FIRST_MIDDLEWARE = [
     "dshviz.access.restrict_hosts",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -70,14 +77,30 @@ MIDDLEWARE = [
     "dshviz.api_errors.errors_as_json",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "dshviz.access.require_token",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+]
+SINGLE_USER_MIDDLEWARE = [
+    *_FIRST_MIDDLEWARE,
+    "dshviz.access.require_token",
     "dshviz.workspace.access.refuse_token_holders",
 ]
+HUB_MIDDLEWARE = [
+    "dshviz.hub.cookies.secure_cookies",
+    *_FIRST_MIDDLEWARE,
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "dshviz.hub.access.RequireMember",
+]
+MIDDLEWARE = HUB_MIDDLEWARE if IS_HUB else SINGLE_USER_MIDDLEWARE
 # These have their own names, because all ports of localhost share cookies and other Django sites may run there.
 CSRF_COOKIE_NAME = "dshviz_csrf"
 LANGUAGE_COOKIE_NAME = "dshviz_language"
+SESSION_COOKIE_NAME = "dshviz_member"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
 
 TEMPLATES = [
     {
@@ -122,8 +145,6 @@ DATABASES: dict[str, dict[str, Any]] = {
         "OPTIONS": {"timeout": 30, "transaction_mode": "IMMEDIATE"},
     },
 }
-_database_url = os.environ.get("DSHVIZ_DATABASE_URL", "").strip()
-USES_POSTGRES = bool(_database_url)
 if USES_POSTGRES:
     try:
         DATABASES["default"] = postgres_settings(_database_url)

@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.settings import OWN_PREFIXES, SERVER_URL
 from tests.support.app import App
+from tests.support.hub import Hub
 from tests.support.mock_model import MockModel
 from tests.support.stores import PostgresStores, SqliteStores
 
@@ -38,6 +39,19 @@ def app(stores, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(app.home))
     yield app
     stores.end_test(tmp_path)
+
+
+@pytest.fixture
+def hub(request, settings, monkeypatch):
+    """The `app` as a team hub without members, in this process and in those that it starts."""
+    if not SERVER_URL:
+        pytest.skip("it needs DSHVIZ_TEST_DATABASE_URL")
+    monkeypatch.delenv("DSHVIZ_SINGLE_USER")
+    settings.IS_HUB = True
+    settings.MIDDLEWARE = settings.HUB_MIDDLEWARE
+    settings.ROOT_URLCONF = "dshviz.hub.urls"
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *settings.PASSWORD_HASHERS]  # quick
+    return Hub(request.getfixturevalue("app"))
 
 
 @pytest.fixture

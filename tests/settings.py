@@ -27,6 +27,6 @@ for name in [name for name in os.environ if name.startswith(OWN_PREFIXES)]:
     del os.environ[name]
 os.environ.update(HOME=SCRATCH, USERPROFILE=SCRATCH, LOCALAPPDATA=SCRATCH, DSHVIZ_DATA_DIR=f"{SCRATCH}/data")
 if SERVER_URL:
-    os.environ["DSHVIZ_DATABASE_URL"] = SERVER_URL
+    os.environ.update(DSHVIZ_DATABASE_URL=SERVER_URL, DSHVIZ_SINGLE_USER="1")  # the `hub` fixture makes it a hub
 
 from dshviz.settings import *  # noqa: E402, F403

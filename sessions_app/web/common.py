@@ -103,11 +103,11 @@ def handle_errors(view: View) -> View:
             return view(request, **arguments)
         except AmbiguousSessionError as error:
             links = _links_to_matches(request, error.matches, arguments.get("view", ""))
-            return _error_response(request, 409, _("More than one session has an id like that"), matches=links)
+            return error_response(request, 409, _("More than one session has an id like that"), matches=links)
         except NoSuchSessionError:
-            return _error_response(request, 404, _("No session has that id"))
+            return error_response(request, 404, _("No session has that id"))
         except BadRequestError as error:
-            return _error_response(request, 400, _("That request cannot be answered"), detail=str(error))
+            return error_response(request, 400, _("That request cannot be answered"), detail=str(error))
 
     return wrapper
 
@@ -119,7 +119,7 @@ def _links_to_matches(request: HttpRequest, matches: list[Session], view_name: s
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _error_response(request, 404, _("There is no such page"))
+    return error_response(request, 404, _("There is no such page"))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -146,7 +146,7 @@ def _database_down(request: HttpRequest, error: Exception) -> HttpResponse:
     return page
 
 
-def _error_response(request: HttpRequest, status: int, title: str, **context: object) -> HttpResponse:
+def error_response(request: HttpRequest, status: int, title: str, **context: object) -> HttpResponse:
     if is_api_request(request):
         return JsonResponse({"error": title}, status=status)
     return render_page(request, "error.html", {"title": title, **context}, status)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import OperationalError, connection
@@ -25,7 +26,6 @@ from sessions_app.db.store_format import STORE_FORMAT, known_migrations
 
 ERRORS: tuple[type[Exception], ...] = (psycopg.Error,)
 RESTORE_ADVICE = "To restore it, load it into an empty database with pg_restore --no-owner."
-MIGRATIONS = Path(__file__).with_name("migrations")
 # These are the first digits of the codes for a failed connection, and for a server that is stopping or starting.
 UNREACHABLE_CODES = ("08", "57P", errors.TooManyConnections.sqlstate or "")
 
@@ -75,9 +75,13 @@ def _needs_migration() -> bool:
     if not _has_table("store"):
         return True
     ((stored_format,),) = execute("SELECT format FROM store")
-    applied = set(execute("SELECT app, name FROM django_migrations WHERE app IN ('sessions_app', 'postgres')"))
-    known = {("sessions_app", name) for name in known_migrations()}
-    known |= {("postgres", name) for name in known_migrations(MIGRATIONS)}
+    applied = set(execute("SELECT app, name FROM django_migrations WHERE app <> 'workspace'"))
+    known = {
+        (app.label, name)
+        for app in apps.get_app_configs()
+        if app.label != "workspace"  # it has a database of its own
+        for name in known_migrations(Path(app.path, "migrations"))
+    }
     if stored_format > STORE_FORMAT or not applied <= known:
         raise StoreError(f"{_name()} was written by a newer dshviz. Upgrade dshviz to open it.")
     return stored_format < STORE_FORMAT or applied != known

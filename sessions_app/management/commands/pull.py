@@ -2,6 +2,7 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandError
 
 from sessions_app.formatting.numbers import file_size
@@ -21,6 +22,8 @@ class Command(StoreCommand):
         parser.add_argument("name", nargs="?", metavar="NAME", help="only this machine")
 
     def handle(self, *args: Any, name: str | None, **_: Any) -> None:
+        if settings.IS_HUB:
+            raise CommandError("A team hub does not pull. Members send their sessions with: dshviz push", returncode=2)
         known = all_peers()
         peers = [peer for peer in known if name is None or peer.name.lower() == name.lower()]
         if not known:

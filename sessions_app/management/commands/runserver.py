@@ -1,12 +1,11 @@
 import sys
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.management.commands import runserver
 from django.core.servers.basehttp import WSGIRequestHandler, WSGIServer
 
-from dshviz.access import access_settings_error, is_loopback, link_with_key
+from dshviz.access import access_settings_error, is_loopback, link_with_key, needs_login
 from dshviz.socket_owner import SOCKET
 from sessions_app.lib.escapes import printable
 from sessions_app.management.upgrade import open_store
@@ -44,5 +43,5 @@ class Command(runserver.Command):
         host = "[::1]" if self.use_ipv6 else "127.0.0.1"  # type: ignore[attr-defined]
         self.stdout.write(f"dshviz is at {link_with_key(f'http://{host}:{server_port}/')}")
         self.stdout.flush()
-        if not settings.TOKEN and not is_loopback(self.addr):  # type: ignore[attr-defined]
+        if not needs_login() and not is_loopback(self.addr):  # type: ignore[attr-defined]
             self.stderr.write("Requests from other machines are refused, because DSHVIZ_TOKEN is not set.")

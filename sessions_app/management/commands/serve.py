@@ -12,7 +12,7 @@ from django.core.management.base import CommandError
 from django.core.servers.basehttp import get_internal_wsgi_application
 from waitress.server import create_server
 
-from dshviz.access import access_settings_error, is_loopback, link_with_key
+from dshviz.access import access_settings_error, is_loopback, link_with_key, needs_login
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ImportReport
 from sessions_app.ingest.watch import BackgroundImport
@@ -48,13 +48,13 @@ class Command(StoreCommand):
         url = urljoin(site, self.first_page)
         self.has_printed_report = False
         importer = BackgroundImport(self.print_first_report)
-        if not no_watch:
+        if not no_watch and not settings.IS_HUB:
             if message := import_messages.first_import_message(followed_folders()):
                 self.stdout.write(message)
             importer.start()
         self.stdout.write(f"dshviz is at {link_with_key(url)}  (Ctrl-C stops it)")
         self.stdout.flush()
-        if not no_browser:
+        if not no_browser and not settings.IS_HUB:
             # The key is left out, because other users can read a program's arguments.
             Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         try:
@@ -69,7 +69,7 @@ class Command(StoreCommand):
         """Raise CommandError if it is unsafe to serve on this host, and warn about weak settings."""
         if error := access_settings_error():
             raise CommandError(error)
-        if not settings.TOKEN and not is_loopback(host):
+        if not needs_login() and not is_loopback(host):
             raise CommandError(f"{host} is open to other machines. Set DSHVIZ_TOKEN to a long random secret first.")
         if 0 < len(settings.TOKEN) < MIN_TOKEN_LENGTH:
             self.stderr.write(

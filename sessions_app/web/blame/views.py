@@ -61,7 +61,7 @@ def _line_on_disk(path: str, number: int) -> Line:
 
     With a token, other people can use the site. They may see the store, but not the server's files.
     """
-    origins = [] if settings.TOKEN else blame(path, None, None, PAGE_SIZE).page.items
+    origins = [] if settings.TOKEN or settings.IS_HUB else blame(path, None, None, PAGE_SIZE).page.items
     local_paths = [origin.path for origin in origins if not origin.session.machine]
     candidates = [absolute(path, "")] if local_paths and is_absolute(path) else dict.fromkeys(local_paths)
     for candidate in candidates:

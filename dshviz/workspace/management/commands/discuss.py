@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 from urllib.parse import urljoin
 
+from django.conf import settings
 from django.core.management.base import CommandError
 from django.urls import reverse
 
@@ -22,6 +23,8 @@ class Command(serve.Command):
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if settings.IS_HUB:
+            raise CommandError("A team hub has no workspace. Unset DSHVIZ_DATABASE_URL first.", returncode=2)
         try:
             path = options["path"]
             self.first_page = address_of(folders.open_path(path)) if path else reverse("workspace:home")

@@ -1,0 +1,1 @@
+"""The members of a team hub: their accounts, logins and tokens, and what each may do."""
