@@ -18,7 +18,7 @@ CREATE TABLE todos (
     id TEXT PRIMARY KEY, title TEXT NOT NULL, description TEXT, status TEXT DEFAULT 'pending', created_at, updated_at
 );
 """
-STATEMENT = re.compile(r"""(?:'[^']*+'|"[^"]*+"|--[^\n]*+|[^;])++""")
+STATEMENT = re.compile(r"""(?>'[^']*+'|"[^"]*+"|--[^\n]*+|[^;])++""")
 ALLOWED_ACTIONS = {
     sqlite3.SQLITE_SELECT,
     sqlite3.SQLITE_READ,

@@ -9,7 +9,7 @@ from sessions_app.transcript import Json
 
 FILE_NAME = "workspace.yaml"
 # A value goes on over the following lines that are indented or blank.
-FIELD = re.compile(r"^(\w+):(.*(?:\n(?:[ \t].*|$))*+)", re.MULTILINE)
+FIELD = re.compile(r"^(\w+):(.*(?>\n(?:[ \t].*|$))*+)", re.MULTILINE)
 BLOCK_MARK = re.compile(r"[|>][+\-\d]{0,2}(?=\s)")
 
 
