@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from sessions_app.db.sql.row_version import mark_rows_current
 from sessions_app.db.sqlite import store_format
 from sessions_app.db.sqlite.database import disconnect, raw_connection, store_path
 from sessions_app.demo.builder import DshLog
@@ -59,6 +60,29 @@ def test_migrating_keeps_the_rows_that_need_no_rebuilding(app):
     raw_connection().execute("PRAGMA user_version = 1")
     assert "0 updated" in app.ingest().out
     assert app.prompts() == ["go"]
+
+
+def describe_store():
+    """Return each table's definition and rows, and each index. The order of a table's columns does not matter."""
+    db = raw_connection()
+    described = {}
+    for kind, name, sql in db.execute("SELECT type, name, sql FROM sqlite_master WHERE sql NOT NULL").fetchall():
+        if kind != "table":
+            described[name] = sql
+        elif name not in ("django_migrations", "sqlite_sequence"):
+            head, _, columns = sql.removesuffix(")").partition("(")
+            rows = None if "VIRTUAL" in head else db.execute(f"SELECT * FROM {name}").fetchall()
+            described[name] = head, sorted(columns.split(", ")), rows
+    return described, store_format.applied_migrations(db)
+
+
+def test_a_new_store_is_the_same_as_one_that_every_migration_has_run_on(app):
+    created = describe_store()
+    disconnect()
+    store_path().unlink()
+    call_command("migrate", "sessions_app", verbosity=0, skip_checks=True)
+    mark_rows_current()
+    assert describe_store() == created
 
 
 def test_a_store_with_an_unknown_migration_is_refused(app):

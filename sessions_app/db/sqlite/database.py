@@ -88,7 +88,12 @@ def prepare_store(*, back_up: bool = True) -> Path | None:
         db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")
         # This is set first, so that an earlier release also refuses a store whose migration was interrupted.
         db.execute(f"PRAGMA user_version = {STORE_FORMAT}")
-        call_command("migrate", "sessions_app", verbosity=0, skip_checks=True)
+        if connection.introspection.table_names():
+            call_command("migrate", "sessions_app", verbosity=0, skip_checks=True)
+        else:
+            from sessions_app.db.sqlite.new_store import create_tables  # it loads Django's migration code
+
+            create_tables()
         if not applied:
             db.execute("UPDATE derivation SET version = ?", (derivation_version(),))
         return backup
