@@ -62,9 +62,9 @@ def test_it_can_be_exported(app):
 
 def test_it_can_be_backed_up(app):
     app.run("backup", app.home / "copy")
-    app.create_store = lambda path: shutil.copyfile(app.home / "copy", path)
     del connection.settings_dict["OPTIONS"]["database"]
     app.new_store()
+    shutil.copyfile(app.home / "copy", app.data / "dshviz.sqlite3")
     assert app.prompts("ponds") == ["Count the herons"]
 
 
