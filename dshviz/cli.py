@@ -44,6 +44,9 @@ def _run_command(program: str, arguments: list[str]) -> None:
         arguments.insert(0, "serve")
     elif arguments[0] == "demo":  # its made-up sessions go into a temporary file, never into a shared database
         os.environ.pop("DSHVIZ_DATABASE_URL", None)
+    elif arguments[0] == "push" and os.environ.get("DSHVIZ_SINGLE_USER") != "1":
+        # An admin's shell may name the hub's database, but a push reads the member's own store.
+        os.environ.pop("DSHVIZ_DATABASE_URL", None)
     execute_from_command_line([program, *arguments])
     # This skips the last garbage collection, which Python would run at exit.
     gc.freeze()

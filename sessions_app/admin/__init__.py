@@ -83,6 +83,8 @@ register(models.Folder, ReadOnlyAdmin, ("path", "source", "machine", "given", "d
 register(models.SourceFile, ReadOnlyAdmin, ("path", "source", "state", "reason"), "state source", "path reason")
 register(models.Forgotten, ReadOnlyAdmin, ("key", "source"), "source", "key")
 register(models.Peer, ReadOnlyAdmin, ("name", "address", "pulled_at", "outcome"), "failed", "name address")
+register(models.PushedVersion, ReadOnlyAdmin, ("key", "owner", "path", "changed_at"), "owner", "key path")
+register(models.UploadPiece, ReadOnlyAdmin, ("digest", "owner", "size", "received_at"), "owner", "digest")
 register(models.Slot, SessionRowAdmin, ("model", "session", "start", "calls", "input", "output"), "model", "model")
 register(models.Price, ReadOnlyAdmin, ("model", "since", "input", "output", "peak_hours"), "since", "model")
 register(models.UserRule, ReadOnlyAdmin, ("text", "sort", "tool", "pattern", "enabled"), "sort enabled", "text pattern")

@@ -1,6 +1,7 @@
 """Have the workers run jobs, and write what they send to the store."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,7 +32,7 @@ def execute_jobs(jobs: list[Job], written_ids: set[int]) -> Iterator[list[tuple[
     for job in jobs:
         job.rules = rules
     saver = _MessageSaver(jobs, written_ids)
-    for messages in _group_by_time(pool.run_jobs(jobs, before_fork=database.prepare_fork)):
+    for messages in _group_by_time(_inseparable(jobs, pool.run_jobs(jobs, before_fork=database.prepare_fork))):
         yield saver.save(messages)
 
 
@@ -52,8 +53,11 @@ class _MessageSaver:
         except STORE_ERRORS as error:
             if database.error_kind(error) is not ErrorKind.REFUSED_VALUE:
                 raise
-            if len(messages) > 1:
-                return [ended for message in messages for ended in self.save([message])]
+            by_job: dict[int, list[JobMessage]] = defaultdict(list)
+            for message in messages:
+                by_job[message[0]].append(message)
+            if len(by_job) > 1:
+                return [ended for of_one_job in by_job.values() for ended in self.save(of_one_job)]
             job_index = messages[0][0]
             self.refused.add(job_index)
             reason = str(error).partition("\n")[0]
@@ -80,12 +84,29 @@ class _MessageSaver:
         return session_ids
 
 
-def _group_by_time(messages: Iterator[JobMessage]) -> Iterator[list[JobMessage]]:
+def _inseparable(jobs: list[Job], messages: Iterator[JobMessage]) -> Iterator[list[JobMessage]]:
+    """Yield lists of messages that must be written in one transaction.
+
+    A pushed session is written whole or not at all, because the hub has no file from which to finish it.
+    """
+    held_back: dict[int, list[JobMessage]] = defaultdict(list)
+    for job_index, message in messages:
+        if not jobs[job_index].owner:
+            yield [(job_index, message)]
+        elif isinstance(message, Batch):
+            held_back[job_index].append((job_index, message))
+        else:
+            batches = held_back.pop(job_index, [])
+            has_failed = message.result in (JobResult.FAILED, JobResult.REFUSED)
+            yield [(job_index, message)] if has_failed else [*batches, (job_index, message)]
+
+
+def _group_by_time(message_lists: Iterator[list[JobMessage]]) -> Iterator[list[JobMessage]]:
     """Yield the messages in lists, each with those that arrived within about COMMIT_INTERVAL_SECONDS."""
     group = []
     started_at = time.monotonic()
-    for message in messages:
-        group.append(message)
+    for messages in message_lists:
+        group += messages
         if time.monotonic() - started_at >= COMMIT_INTERVAL_SECONDS:
             yield group
             group = []

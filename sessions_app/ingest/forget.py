@@ -22,8 +22,9 @@ def forget(*sessions: Session) -> None:
     with locks.writer_lock(), transaction.atomic():
         forgotten_at = writer.next_changed_at()
         for session in sessions:
-            identity = {"owner": session.owner, "source": session.source, "key": session.key}
-            Forgotten.objects.update_or_create({"forgotten_at": forgotten_at}, **identity)
+            Forgotten.objects.update_or_create(
+                {"forgotten_at": forgotten_at}, owner=session.owner, source=session.source, key=session.key
+            )
             _delete_session(session)
         refresh_audits()
     erase_deleted_text()

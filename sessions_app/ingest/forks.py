@@ -7,6 +7,7 @@ counts as copied. The result is saved in the fork's facts, so the fork can be de
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from sessions_app.db.batches import SHARED_FACT
 from sessions_app.db.errors import retry_on_deadlock
@@ -31,12 +32,12 @@ class RelatedSession(NamedTuple):
     messages: list[StoredMessage]
 
 
-def find_forks(written_ids: set[int]) -> bool:
-    """Compare the sessions that have new messages with all others. Return whether any must now be derived again.
+def find_forks(sessions: QuerySet[Session], written_ids: set[int]) -> bool:
+    """Compare those sessions that have new messages with their owner's others. Return whether any is outdated now.
 
     `written_ids` are the sessions that this import wrote. It waits for another import only to compare one of those.
     """
-    changed_at_by_id = dict(Session.objects.filter(uncompared=True).values_list("pk", "changed_at"))
+    changed_at_by_id = dict(sessions.filter(uncompared=True).values_list("pk", "changed_at"))
     if not changed_at_by_id:
         return False
     pending_ids = set(changed_at_by_id)

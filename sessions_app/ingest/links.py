@@ -3,7 +3,7 @@
 from functools import cache
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from sessions_app.db.errors import retry_on_deadlock
 from sessions_app.db.sql import writer
@@ -17,20 +17,20 @@ CHILD_FIELDS = (*PARENT_FIELDS, "spawn_key", "first_prompt", "started_at")
 
 
 @retry_on_deadlock
-def link_sessions() -> None:
-    """Set the parent of each fork and subagent, and the call that started each subagent.
+def link_sessions(sessions: QuerySet[Session]) -> None:
+    """Set the parent of each fork and subagent among these, and the call that started each subagent.
 
     It checks every session whose link is missing or wrong, so it also finishes the work of an interrupted import.
     """
     needs_link = Q(parent=None) | Q(relation=Relation.SUBAGENT, spawned_by=None) | ~Q(parent__key=F("parent_key"))
     named_parent = Session.objects.filter(key=OuterRef("parent_key"), owner=OuterRef("owner"))
-    unlinked = Session.objects.filter(needs_link, Exists(named_parent), parent_key__gt="")
+    unlinked = sessions.filter(needs_link, Exists(named_parent), parent_key__gt="")
     children = list(unlinked.order_by("started_at", "pk").only("owner", *CHILD_FIELDS))
     if not children:
         return
-    parents = Session.objects.filter(key__in=unlinked.values("parent_key")).only("owner", *PARENT_FIELDS)
+    parents = sessions.filter(key__in=unlinked.values("parent_key")).only("owner", *PARENT_FIELDS)
     parents_by_key = {(parent.owner, parent.source, parent.key): parent for parent in parents}
-    parent_ids = dict(Session.objects.exclude(parent=None).values_list("pk", "parent"))
+    parent_ids = dict(sessions.exclude(parent=None).values_list("pk", "parent"))
     load_calls_once = cache(_load_delegating_calls)  # one parent can have hundreds of subagents
     with transaction.atomic():
         for child in children:

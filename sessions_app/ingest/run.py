@@ -92,6 +92,8 @@ class _ImportRun:
     def __init__(self, progress: ProgressCallback | None, owner: str = "") -> None:
         self.progress = progress
         self.owner = owner  # the logs of this import are compared only with this member's sessions
+        # A push leaves other members' sessions to their own pushes, so that it never waits for them.
+        self.sessions = Session.objects.filter(owner=owner) if owner else Session.objects.all()
         self.report = ImportReport()
         self.done_count = 0
         self.total_count = 0
@@ -119,10 +121,10 @@ class _ImportRun:
     def finish(self) -> ImportReport:
         """Do the steps that follow reading: rebuild outdated sessions, find forks, link sessions and audit them."""
         self.derive_outdated_sessions()
-        if forks.find_forks(self.report.written):
+        if forks.find_forks(self.sessions, self.report.written):
             self.derive_outdated_sessions()
-        links.link_sessions()
-        refresh_audits()
+        links.link_sessions(self.sessions)
+        refresh_audits(self.owner)
         return self.report
 
     def import_copies(self, copies: list[LogCopy]) -> None:
@@ -193,6 +195,8 @@ class _ImportRun:
         # Unlike "not equal", these two conditions can use the index.
         other_version = Q(version__lt=derivation_version()) | Q(version__gt=derivation_version())
         outdated = KeptLog.objects.filter(other_version, session__source__in=list(SOURCES)).order_by("pk")
+        if self.owner:
+            outdated = outdated.filter(session__owner=self.owner)
         if only_rewritten:
             outdated = outdated.filter(revision__gt=0)
         identity = ("session__owner", "session__source", "session__key")
@@ -207,8 +211,8 @@ class _ImportRun:
         """Rebuild these sessions, each given by its id, size of text, owner, agent and key."""
         store = database.store_address()
         jobs = [
-            Job(store, source, key, bytes_to_read=text_size // TYPICAL_COMPRESSION_RATIO, session_id=session_id)
-            for session_id, text_size, _owner, source, key in sessions
+            Job(store, source, key, owner=owner, bytes_to_read=size // TYPICAL_COMPRESSION_RATIO, session_id=session_id)
+            for session_id, size, owner, source, key in sessions
         ]
         self.total_count += len(jobs)
         already_counted = set(self.report.written)
@@ -251,7 +255,7 @@ def _load_families(owner: str, keys: list[str]) -> dict[tuple[str, str], dict[st
     """Return at least the stored sessions with these ids and their branches: by agent and id, and then by key."""
     sessions = Session.objects.filter(owner=owner).order_by("pk")
     if len(keys) < MAX_FILTER_VALUES:
-        branches = Session.objects.filter(parent_key__gt="", key__contains=BRANCH_MARK)
+        branches = sessions.filter(parent_key__gt="", key__contains=BRANCH_MARK)
         sessions = sessions.filter(Q(key__in=keys) | Q(pk__in=branches.values("pk")))
     families: dict[tuple[str, str], dict[str, StoredSession]] = defaultdict(dict)
     for source, key, *values in sessions.values_list(

@@ -30,6 +30,7 @@ from sessions_app.models.git import Checkout, Commit, PullRequest, Worktree
 from sessions_app.models.links import NumberedEvent
 from sessions_app.models.origins import Folder, Forgotten, Peer, SourceFile
 from sessions_app.models.preferences import Price, UserRule
+from sessions_app.models.pushes import PushedVersion, UploadPiece
 from sessions_app.models.session import IDLE_TIMEOUT_MS, Session, now_ms
 from sessions_app.models.usage import Slot, Usage
 
@@ -59,6 +60,7 @@ __all__ = [
     "Peer",
     "Price",
     "PullRequest",
+    "PushedVersion",
     "Run",
     "Session",
     "SideFile",
@@ -68,6 +70,7 @@ __all__ = [
     "TodoSnapshot",
     "ToolCall",
     "Turn",
+    "UploadPiece",
     "Usage",
     "UserRule",
     "WithTimeSplit",

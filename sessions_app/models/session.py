@@ -75,7 +75,8 @@ class Session(WithTokens, WithTimeSplit):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key", "source", "owner"], name="session_identity")]
-        indexes = [models.Index(fields=["owner", "updated_at"], name="session_owner")]
+        # Off a hub the index is empty. SQLite would otherwise choose it, although every session has the same owner.
+        indexes = [models.Index(fields=["owner", "updated_at"], condition=models.Q(owner__gt=""), name="session_owner")]
 
     def __str__(self) -> str:
         return self.shown_title or self.key

@@ -19,8 +19,8 @@ def peers_with_session_counts() -> list[tuple[Peer, int]]:
     return [(peer, counts.get(peer.name, 0)) for peer in Peer.objects.order_by("name")]
 
 
-def _offered_logs() -> QuerySet[KeptLog]:
-    """Return the logs that other machines may pull.
+def offered_logs() -> QuerySet[KeptLog]:
+    """Return the logs that other machines may pull, and that may be pushed to a hub.
 
     Pulled logs are left out, so that no session returns to its own machine. Partly imported logs are left out too.
     """
@@ -30,18 +30,18 @@ def _offered_logs() -> QuerySet[KeptLog]:
 
 
 def count_offers() -> int:
-    return _offered_logs().count()
+    return offered_logs().count()
 
 
 def list_offers(after_id: int, limit: int) -> list[Json]:
     """Describe the offered logs whose session id is higher than `after_id`, in the order of their ids."""
-    logs = _offered_logs().filter(pk__gt=after_id).order_by("pk")
+    logs = offered_logs().filter(pk__gt=after_id).order_by("pk")
     session_columns = {name: F(f"session__{name}") for name in ("id", "source", "key", "changed_at")}
     return [dict(offer) for offer in logs.values("generation", "size", **session_columns)[:limit]]
 
 
 def find_offered_log(session_id: int) -> KeptLog | None:
-    return _offered_logs().select_related("session").filter(pk=session_id).first()
+    return offered_logs().select_related("session").filter(pk=session_id).first()
 
 
 def side_file_names(log: KeptLog) -> list[str]:

@@ -1,4 +1,4 @@
-"""Send requests to a peer, with limits on time and size.
+"""Send requests to a peer or a hub, with limits on time and size.
 
 It uses http.client, which follows no redirect and uses no proxy, so the token goes to only one address.
 """
@@ -16,9 +16,8 @@ from urllib.parse import urlencode, urlsplit
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ValidationError
 
-from sessions_app.lib.compression import FrameDecoder, ZstdError
 from sessions_app.models import Peer
-from sessions_app.sync.protocol import URL_ROOT
+from sessions_app.sync.protocol import URL_ROOT, CutOffError, DamagedError, TooLargeError, unpack
 from sessions_app.sync.registry import PeerError, is_unencrypted_remote, load_token
 
 CONNECT_TIMEOUT_SECONDS = 10
@@ -29,62 +28,65 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class SessionError(PeerError):
-    """One session cannot be fetched, though others may be."""
+    """One session cannot be transferred, though others may be."""
 
 
-class Client:
-    """A connection to one peer. It refuses new requests after `seconds`."""
+class Connection:
+    """A connection to another dshviz, whose answers are compressed."""
 
-    def __init__(self, peer: Peer, seconds: float) -> None:
-        if is_unencrypted_remote(peer.address) and not peer.plain_http:
+    def __init__(self, address: str, token: str, *, plain_http: bool) -> None:
+        if is_unencrypted_remote(address) and not plain_http:
             raise PeerError(_("Plain HTTP to this address has not been allowed."))
-        address = urlsplit(peer.address)
-        connection_class = HTTPSConnection if address.scheme == "https" else HTTPConnection
-        self.connection = connection_class(address.netloc, timeout=CONNECT_TIMEOUT_SECONDS)
-        self.headers = {"Authorization": f"Bearer {load_token(peer)}".encode()}
-        self.deadline = time.monotonic() + seconds
+        parts = urlsplit(address)
+        connection_class = HTTPSConnection if parts.scheme == "https" else HTTPConnection
+        self.connection = connection_class(parts.netloc, timeout=CONNECT_TIMEOUT_SECONDS)
+        self.headers = {"Authorization": f"Bearer {token}".encode()}
         self.transferred_bytes = 0
-        self.decompressed_bytes = 0
 
     def close(self) -> None:
         """Close the connection. The next request opens a new one."""
         self.connection.close()
 
-    def get_json(self, answer_type: type[Answer], route: str, **query: object) -> Answer:
-        """Request a route, and return its JSON answer after checking that it has this type."""
-        try:
-            return answer_type.model_validate_json(self.get_bytes(route, MAX_JSON_BYTES, **query))
-        except ValidationError:
-            raise SessionError(_not_dshviz_message()) from None
+    def error_for_status(self, status: int) -> PeerError:
+        """Return the error to raise for an HTTP status other than 200."""
+        if 300 <= status < 400:
+            return PeerError(_("It redirects elsewhere, and the token is not sent on. Enter the final address."))
+        access_messages = {
+            400: _("It does not accept this host name. Add the name to its DSHVIZ_ALLOWED_HOSTS."),
+            401: _("It refused the token."),
+            403: _("It does not let other machines in. Start it with DSHVIZ_TOKEN set."),
+        }
+        error_class = SessionError if status in (404, 414, 500) else PeerError
+        return error_class(
+            access_messages.get(status) or _("It answered with HTTP status %(status)s.") % {"status": status}
+        )
 
-    def get_bytes(self, route: str, max_bytes: int, **query: object) -> bytes:
-        """Request a route, and return its decompressed answer. An answer of more than `max_bytes` is an error."""
-        if self.decompressed_bytes > MAX_BYTES_PER_PULL:
-            raise PeerError(_("The size limit for one pull was reached. Pull again to go on."))
+    def request(self, target: str, max_bytes: int, seconds: float, body: bytes | None = None) -> bytes:
+        """Send a GET, or a POST with a body. Return the decompressed answer, which may have `max_bytes` at most."""
         # Data that cannot be compressed becomes a little larger.
-        max_compressed = max_bytes + max_bytes // 100 + 1024
-        compressed = self._request(f"/{URL_ROOT}{route}?{urlencode(query)}", max_compressed)
-        decompressor = FrameDecoder()
+        compressed = self._exchange(target, body, max_bytes + max_bytes // 100 + 1024, seconds)
         try:
-            data = decompressor.decompress(compressed, max_bytes + 1)
-        except ZstdError:
+            data = unpack(compressed, max_bytes)
+        except TooLargeError:
+            raise SessionError(_too_large_message()) from None
+        except CutOffError:
+            raise PeerError(_("The connection was lost.")) from None
+        except DamagedError:
             raise PeerError(_not_dshviz_message()) from None
-        if len(data) > max_bytes:
-            raise SessionError(_too_large_message())
-        if not decompressor.eof:
-            raise PeerError(_("The connection was lost."))
-        self.transferred_bytes += len(compressed)
-        self.decompressed_bytes += len(data)
+        self.transferred_bytes += len(compressed) + len(body or b"")
         return data
 
-    def _request(self, target: str, max_bytes: int) -> bytes:
-        """Send one GET request and return the body. Every failure closes the connection and raises a PeerError."""
+    def _exchange(self, target: str, body: bytes | None, max_bytes: int, seconds: float) -> bytes:
+        """Send one request and return the answer's body. Every failure closes the connection and raises a PeerError."""
         try:
-            with self._time_limit():
-                self.connection.request("GET", target, headers=self.headers)
+            with self._time_limit(seconds):
+                if body is None:
+                    self.connection.request("GET", target, headers=self.headers)
+                else:
+                    self.connection.request("POST", target, body, self.headers | {"Content-Type": b"application/zstd"})
                 with self.connection.getresponse() as response:
                     if response.status != 200:
-                        raise _error_for_status(response.status)
+                        raise self.error_for_status(response.status)
                     compressed = response.read(max_bytes + 1)
                     if len(compressed) > max_bytes:
                         raise SessionError(_too_large_message())
@@ -97,18 +99,14 @@ class Client:
             raise PeerError(_explain_network_error(error)) from None
 
     @contextmanager
-    def _time_limit(self) -> Iterator[None]:
+    def _time_limit(self, seconds: float) -> Iterator[None]:
         """Connect if needed, and raise TimeoutError if the request in the block takes too long.
 
         A socket's own timeout starts again with every byte, so it would never end a very slow answer. A timer does.
         """
-        seconds_left = self.deadline - time.monotonic()
-        if seconds_left <= 0:
-            raise PeerError(_("The time for one pull ran out. Pull again to go on."))
         if not self.connection.sock:
             self.connection.connect()
-            self.connection.sock.settimeout(ANSWER_TIMEOUT_SECONDS)
-        seconds = min(seconds_left + CONNECT_TIMEOUT_SECONDS, ANSWER_TIMEOUT_SECONDS)
+        self.connection.sock.settimeout(seconds)
         timer = Timer(seconds, _shut_down, [self.connection.sock])
         started_at = time.monotonic()
         timer.start()
@@ -120,24 +118,41 @@ class Client:
                 raise TimeoutError
 
 
+class PeerClient(Connection):
+    """The requests of one pull. It refuses new requests after `seconds`."""
+
+    def __init__(self, peer: Peer, seconds: float) -> None:
+        super().__init__(peer.address, load_token(peer), plain_http=peer.plain_http)
+        self.deadline = time.monotonic() + seconds
+        self.decompressed_bytes = 0
+
+    def get_json(self, answer_type: type[Answer], route: str, **query: object) -> Answer:
+        return parse_answer(answer_type, self.get_bytes(route, MAX_JSON_BYTES, **query))
+
+    def get_bytes(self, route: str, max_bytes: int, **query: object) -> bytes:
+        """Request a route, and return its decompressed answer. An answer of more than `max_bytes` is an error."""
+        if self.decompressed_bytes > MAX_BYTES_PER_PULL:
+            raise PeerError(_("The size limit for one pull was reached. Pull again to go on."))
+        seconds_left = self.deadline - time.monotonic()
+        if seconds_left <= 0:
+            raise PeerError(_("The time for one pull ran out. Pull again to go on."))
+        seconds = min(seconds_left + CONNECT_TIMEOUT_SECONDS, ANSWER_TIMEOUT_SECONDS)
+        data = self.request(f"/{URL_ROOT}{route}?{urlencode(query)}", max_bytes, seconds)
+        self.decompressed_bytes += len(data)
+        return data
+
+
+def parse_answer(answer_type: type[Answer], data: bytes) -> Answer:
+    """Return a JSON answer after checking that it has this type."""
+    try:
+        return answer_type.model_validate_json(data)
+    except ValidationError:
+        raise SessionError(_not_dshviz_message()) from None
+
+
 def _shut_down(connection: socket.socket) -> None:
     with suppress(OSError):
         connection.shutdown(socket.SHUT_RDWR)
-
-
-def _error_for_status(status: int) -> PeerError:
-    """Return the error to raise for an HTTP status other than 200."""
-    if 300 <= status < 400:
-        return PeerError(_("It redirects elsewhere, and the token is not sent on. Enter the final address."))
-    access_messages = {
-        400: _("It does not accept this host name. Add the name to its DSHVIZ_ALLOWED_HOSTS."),
-        401: _("It refused the token."),
-        403: _("It does not let other machines in. Start it with DSHVIZ_TOKEN set."),
-    }
-    error_class = SessionError if status in (404, 414, 500) else PeerError
-    return error_class(
-        access_messages.get(status) or _("It answered with HTTP status %(status)s.") % {"status": status}
-    )
 
 
 def _explain_network_error(error: OSError | HTTPException) -> str:

@@ -14,16 +14,15 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from sessions_app.agents import SOURCES
-from sessions_app.db.batches import SHARED_FACT
 from sessions_app.formatting.failures import describe_failure
 from sessions_app.ingest.run import ImportReport, ProgressCallback, ingest_received
 from sessions_app.ingest.scan import ChangedFile
 from sessions_app.lib.limits import MAX_SIDE_FILE
 from sessions_app.models import Folder, Forgotten, KeptLog, Peer, SideFile, SourceFile
 from sessions_app.queries.peers import kept_text
-from sessions_app.sync.client import Client, SessionError
+from sessions_app.sync.client import PeerClient, SessionError
 from sessions_app.sync.compared import ComparedCopies
-from sessions_app.sync.protocol import MAX_TEXT_PER_ANSWER, PAGE_SIZE, Manifest, Offer, Offers
+from sessions_app.sync.protocol import MAX_FILES_PER_SESSION, MAX_TEXT_PER_ANSWER, PAGE_SIZE, Manifest, Offer, Offers
 from sessions_app.sync.registry import PeerError, lock_peer, peer_folder_of, save_outcome
 from sessions_app.sync.renaming import adopt_sessions_of_removed_peers
 from sessions_app.sync.spool import SPOOLS_FOLDER, PulledLog, Spool, spool_folder_of
@@ -31,7 +30,6 @@ from sessions_app.sync.spool import SPOOLS_FOLDER, PulledLog, Spool, spool_folde
 MAX_PULL_SECONDS = 3600
 MAX_SESSIONS = 500_000
 MAX_TEXT_PER_SESSION = 4 << 30
-MAX_FILES_PER_SESSION = 20_000
 IMPORT_AFTER_BYTES = 256 << 20
 MAX_LISTED_FAILURES = 5
 
@@ -62,7 +60,7 @@ class LocalCopy(NamedTuple):
 def check_connection(peer: Peer) -> None:
     """Test a peer's address and token, and save the result in its row."""
     try:
-        with closing(Client(peer, seconds=5)) as client:
+        with closing(PeerClient(peer, seconds=5)) as client:
             total = client.get_json(Offers, "").total
     except PeerError as error:
         save_outcome(peer, str(error), failed=True)
@@ -75,7 +73,7 @@ def pull(peer: Peer, seconds: float = MAX_PULL_SECONDS, progress: ProgressCallba
     """Fetch and import a peer's new and changed sessions, for at most `seconds`. Errors go into the result."""
     pulled = PullResult()
     try:
-        with lock_peer(peer), closing(Client(peer, seconds)) as client:
+        with lock_peer(peer), closing(PeerClient(peer, seconds)) as client:
             _Pull(peer, client, pulled).run(progress or (lambda done, total: None))
     except PeerError as error:
         pulled.error = str(error)
@@ -96,7 +94,7 @@ def _describe_result(pulled: PullResult) -> str:
 class _Pull:
     """The steps of one pull from one peer."""
 
-    def __init__(self, peer: Peer, client: Client, pulled: PullResult) -> None:
+    def __init__(self, peer: Peer, client: PeerClient, pulled: PullResult) -> None:
         self.peer = peer
         self.client = client
         self.pulled = pulled
@@ -204,8 +202,7 @@ class _Pull:
         """Describe a fetched session as a changed file, which is what the import expects."""
         prefix = self.peer.path_prefix
         path = local.path if local and local.path.startswith(prefix) else f"{prefix}{offer.id}"
-        # Each store finds its own forks, because the result depends on which other sessions it has.
-        facts = {name: value for name, value in manifest.facts.items() if name != SHARED_FACT}
+        facts = manifest.facts_to_import
         # A session keeps its number on the peer when its key changes, so a known path can mean a renamed session.
         renamed_start = None if path in self.paths_with_unchanged_key else manifest.started_at
         stamp = str(offer.changed_at)

@@ -1,5 +1,6 @@
 """Save and remove peers. Tokens are kept in files, so that neither the admin nor a backup contains them."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,10 @@ from sessions_app.db.store import database
 from sessions_app.models import Peer, now_ms
 from sessions_app.sync.renaming import rename_sessions
 
+HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?"  # it also matches an IPv4 address
+IPV6_ADDRESS = r"\[[0-9a-f:.]+\]"
+ADDRESS = re.compile(rf"https?://(?:{HOST_NAME}|{IPV6_ADDRESS})(?::(?P<port>[0-9]{{1,5}}))?")
+
 
 class PeerError(Exception):
     """A peer cannot be used. The message is for the user, and quotes nothing that the peer sent."""
@@ -23,6 +28,16 @@ class PeerError(Exception):
 def peer_folder_of(peer: Peer) -> Path:
     """Return the folder that has this peer's token and its unfinished downloads."""
     return database.data_folder() / "peers" / str(peer.pk)
+
+
+def is_valid_address(address: str) -> bool:
+    """Return whether the text is http:// or https://, a host and an optional port, with nothing after them."""
+    try:
+        urlsplit(address)
+    except ValueError:  # the text in brackets is not an IPv6 address
+        return False
+    match = ADDRESS.fullmatch(address)
+    return match is not None and 0 < int(match["port"] or 1) < 65536
 
 
 def is_unencrypted_remote(address: str) -> bool:

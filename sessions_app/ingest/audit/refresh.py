@@ -28,21 +28,26 @@ RULE_WAIT_SECONDS = 3
 
 
 @retry_on_deadlock
-def refresh_audits() -> None:
+def refresh_audits(owner: str = "") -> None:
     """Judge every session whose audit is out of date, newest first. The caller must hold the import lock.
 
     A session stays marked until it is judged, so the next import finishes what an interrupted one left.
+    With `owner`, other members' sessions are judged only if they have just timed out.
     """
     judged_while_live = Session.objects.filter(audited_live=True).only("status", "updated_at")
     ended_ids = [session.pk for session in judged_while_live if not session.is_live]
     if ended_ids:
         Session.objects.filter(pk__in=ended_ids).update(audit_due=True)
     due = Session.objects.filter(Q(audit_due=True) | Q(rules_changed=True)).order_by("-updated_at")
-    if not due.exists():
+    if owner:
+        due = due.filter(Q(owner=owner) | Q(pk__in=ended_ids))
+    owners = set(due.order_by().values_list("owner", flat=True).distinct())
+    if not owners:
         return
     while _judge_some(due):
         pass
-    group_worktrees()
+    for each_owner in owners:
+        group_worktrees(each_owner)
 
 
 @retry_on_deadlock

@@ -2,7 +2,6 @@
 
 import re
 from typing import Any
-from urllib.parse import urlsplit
 
 from django import forms
 from django.utils.translation import gettext as _
@@ -12,9 +11,6 @@ from sessions_app.queries.machines import is_name_used_by_another_peer
 from sessions_app.sync import registry
 
 NAME = re.compile(r"\w[\w.-]*")
-HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?"  # it also matches an IPv4 address
-IPV6_ADDRESS = r"\[[0-9a-f:.]+\]"
-ADDRESS = re.compile(rf"https?://(?:{HOST_NAME}|{IPV6_ADDRESS})(?::(?P<port>[0-9]{{1,5}}))?")
 
 
 class PeerForm(forms.Form):
@@ -40,7 +36,7 @@ class PeerForm(forms.Form):
 
     def clean_address(self) -> str:
         address: str = self.cleaned_data["address"].lower().rstrip("/")
-        if not _is_valid_address(address):
+        if not registry.is_valid_address(address):
             raise forms.ValidationError(_("Give http:// or https://, a host and perhaps a port, and nothing else."))
         return address
 
@@ -69,13 +65,3 @@ class PeerForm(forms.Form):
             setattr(self.peer, name, self.cleaned_data[name])
         registry.save(self.peer, self.cleaned_data["token"])
         return self.peer
-
-
-def _is_valid_address(address: str) -> bool:
-    """Return whether the text is http:// or https://, a host and an optional port, with nothing after them."""
-    try:
-        urlsplit(address)
-    except ValueError:  # the text in brackets is not an IPv6 address
-        return False
-    match = ADDRESS.fullmatch(address)
-    return match is not None and 0 < int(match["port"] or 1) < 65536

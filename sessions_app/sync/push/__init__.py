@@ -1,0 +1,1 @@
+"""Send the sessions of chosen projects to a team hub."""
