@@ -17,6 +17,8 @@ OWN_PREFIXES = (
     "HERMES_",
     "OPENCODE_",
     "COPILOT_",
+    "QWEN_",
+    "KIMI_",
     "XDG_DATA_HOME",
     "XDG_STATE_HOME",
 )

@@ -12,9 +12,10 @@ from sessions_app.agents.hermes.source import Hermes
 from sessions_app.agents.openclaw.source import OpenClaw
 from sessions_app.agents.opencode.source import OpenCode
 from sessions_app.agents.pi.source import Pi
+from sessions_app.agents.qwen.source import Qwen
 
 SOURCES: dict[str, type[Source]] = {
-    source.name: source for source in (Dsh, Codex, Claude, Gemini, Pi, OpenClaw, Hermes, OpenCode, Copilot)
+    source.name: source for source in (Dsh, Codex, Claude, Gemini, Pi, OpenClaw, Hermes, OpenCode, Copilot, Qwen)
 }
 
 

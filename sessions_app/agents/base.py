@@ -3,7 +3,7 @@
 import io
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -15,7 +15,7 @@ from typing import IO, ClassVar, NamedTuple
 
 from sessions_app.agents.databases import SQLITE_MAGIC
 from sessions_app.agents.lines import BLANK_BYTES, read_lines
-from sessions_app.lib.json_values import dump, parse_or_none
+from sessions_app.lib.json_values import as_object, dump, parse_or_none
 from sessions_app.lib.limits import MAX_SIDE_FILE, OverLimitError
 from sessions_app.lib.saved_files import COMPRESSED_SUFFIXES, as_utf8, open_log, plain_path, read_content, read_start
 from sessions_app.lib.zstd_frames import ZSTD_MAGIC
@@ -37,7 +37,7 @@ class Match(IntEnum):
     UNCHECKED = 2  # the source cannot tell without reading the sessions
     RECORDS = 3  # some of the first lines fit
     NAME_AND_RECORDS = 4
-    HEADER = 5  # the file starts with this agent's own header
+    HEADER = 5  # the file starts with this agent's own header, or with fields that no other agent writes
 
 
 @dataclass(frozen=True)
@@ -230,6 +230,14 @@ def first_records(file: IO[bytes], max_lines: int = 12) -> list[Json]:
     lines = (line for piece in pieces for line in io.BytesIO(piece.text) if line.lstrip(BLANK_BYTES))
     values = map(parse_or_none, islice(lines, max_lines))
     return [value for value in values if isinstance(value, dict)]
+
+
+def records_containing(file: IO[bytes], *marks: bytes) -> Iterator[Json]:
+    """Yield the records of the lines that contain one of the marks. Other lines are not parsed."""
+    for piece in read_lines(file, chunk=1 << 16):
+        for line in io.BytesIO(piece.text):
+            if any(mark in line for mark in marks):
+                yield as_object(parse_or_none(line))
 
 
 def json_lines(records: Iterable[Json]) -> IO[bytes]:

@@ -52,7 +52,7 @@ MAX_AMBIGUOUS_MATCHES = 20
 HIGHEST_CHARACTER = "\U0010ffff"
 # Pairs of an agent's name and the part of a path which shows that the agent has archived the log.
 ARCHIVE_PATH_PARTS = [
-    (name, f"{slash}{source.archive_folder}{slash}")
+    (name, f"/{source.archive_folder}/".replace("/", slash))
     for name, source in SOURCES.items()
     for slash in "/\\"
     if source.archive_folder

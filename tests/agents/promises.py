@@ -3,7 +3,7 @@
 import shutil
 
 from sessions_app.lib.compression import unpack_text
-from sessions_app.models import Event, Session
+from sessions_app.models import Event, Session, Turn
 from tests.support.peers import add_peer, serving
 
 
@@ -45,3 +45,18 @@ def pull_into_new_store(app):
         app.new_store()
         add_peer(app, url)
         assert app.run("pull").code == 0
+
+
+def imported(app, log):
+    """Save and import a made-up log, and return its session from the API."""
+    log.save(app)
+    app.ingest()
+    return app.session(log.key)
+
+
+def tokens(session):
+    return [session["usage"][name] for name in ("input", "cache_read", "cache_write", "output")]
+
+
+def turn_statuses():
+    return list(Turn.objects.order_by("pk").values_list("status", flat=True))

@@ -2,28 +2,17 @@
 
 import pytest
 
-from sessions_app.models import Session, Step, Turn
+from sessions_app.models import Session, Step
 from tests.agents.copilot_logs import CHILD, FORK, KEY, USAGE, Events, bash, everything
 from tests.agents.promises import (
     assert_grows_like_a_whole_import,
     assert_reindexes_from_the_archive,
+    imported,
     pull_into_new_store,
+    tokens,
+    turn_statuses,
     undone_prompts,
 )
-
-
-def imported(app, log):
-    log.save(app)
-    app.ingest()
-    return app.session(log.key)
-
-
-def tokens(session):
-    return [session["usage"][name] for name in ("input", "cache_read", "cache_write", "output")]
-
-
-def turn_statuses():
-    return list(Turn.objects.order_by("pk").values_list("status", flat=True))
 
 
 def test_a_turn_lasts_from_a_prompt_to_the_step_without_calls(app):

@@ -20,6 +20,7 @@ from tests.agents import (
     openclaw_logs,
     opencode_logs,
     pi_logs,
+    qwen_logs,
     rollouts,
 )
 from tests.agents import hermes_home as hermes
@@ -50,6 +51,7 @@ SAMPLES = {
     "hermes": _save_hermes,
     "copilot": lambda app: copilot_logs.everything().save(app),
     "opencode": lambda app: opencode_logs.everything().save_lines(app),
+    "qwen": lambda app: qwen_logs.everything().save(app),
 }
 every_agent = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 ABSENT = object()

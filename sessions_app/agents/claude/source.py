@@ -1,15 +1,22 @@
 """Find Claude Code's logs, and the session that each holds."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
-from sessions_app.agents.base import LineLabel, Log, Match, Probe, Source, folder_from_env, read_file_inside
+from sessions_app.agents.base import (
+    LineLabel,
+    Log,
+    Match,
+    Probe,
+    Source,
+    folder_from_env,
+    read_file_inside,
+    records_containing,
+)
 from sessions_app.agents.claude.reader import HANDLERS, ClaudeReader
 from sessions_app.agents.claude.records import BOOKKEEPING, full_type, group_of
-from sessions_app.agents.lines import read_lines
 from sessions_app.lib.json_values import as_object, as_text, as_time, parse_or_none, text_of
 from sessions_app.transcript import Json
 
@@ -104,12 +111,7 @@ def _is_distinctive(record: Json) -> bool:
 
 def _first_message(probe: Probe) -> Json | None:
     """Return the log's first message. It may come after any number of other records."""
-    records = chain(probe.records, _records_with_message(probe))
-    return next(filter(_is_message, records), None)
-
-
-def _records_with_message(probe: Probe) -> Iterator[Json]:
-    """Yield the records in the whole file that may be messages. Other lines are not parsed."""
+    if message := next(filter(_is_message, probe.records), None):
+        return message
     with probe.open() as file:
-        for piece in read_lines(file, chunk=1 << 16):
-            yield from (as_object(parse_or_none(line)) for line in piece.text.split(b"\n") if b'"message"' in line)
+        return next(filter(_is_message, records_containing(file, b'"message"')), None)

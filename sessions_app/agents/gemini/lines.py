@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from sessions_app.lib.json_values import as_list, as_text, as_time, dig
+from sessions_app.agents.parts import parts_of, texts_of
+from sessions_app.lib.json_values import as_text, as_time, dig
 from sessions_app.transcript import Group, Json
 
 GROUPS = {"user": Group.USER, "gemini": Group.ASSISTANT, "error": Group.TURN, "$rewindTo": Group.TURN}
@@ -26,27 +27,9 @@ def group_of(record: Json) -> Group:
     return GROUPS.get(type_of(record), Group.SESSION)
 
 
-def parts_of(content: Any) -> list[Json]:
-    """Return content as a list of parts. In the log it is a string, a part, or a list of either."""
-    parts = as_list(content) or [content]
-    return [part if isinstance(part, dict) else {"text": part} for part in parts]
-
-
-def texts_of(parts: list[Json]) -> list[str]:
-    """Return the texts of the parts, without the model's thoughts."""
-    texts = (as_text(part.get("text")) for part in parts if not part.get("thought"))
-    return [text for text in texts if text]
-
-
 def text_in(content: Any) -> str:
     """Return a message's content as one text, without the model's thoughts."""
     return as_text(content) or "\n".join(texts_of(parts_of(content)))
-
-
-def images_in(parts: list[Json]) -> list[Any]:
-    """Return the base64 data of each image."""
-    inline = (part["inlineData"] for part in parts if "inlineData" in part)
-    return [data.get("data") for data in inline if as_text(dig(data, "mimeType")).startswith("image/")]
 
 
 def has_tool_results(parts: list[Json]) -> bool:

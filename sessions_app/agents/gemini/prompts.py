@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from sessions_app.agents.gemini.background import NOTIFICATION_START
-from sessions_app.agents.gemini.lines import parts_of, text_in, texts_of
+from sessions_app.agents.gemini.lines import text_in
+from sessions_app.agents.parts import parts_of, texts_of
 from sessions_app.transcript import Json
 
 NUDGE = "nudge"  # the label of a message that tells the model to continue

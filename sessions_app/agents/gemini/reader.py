@@ -13,6 +13,7 @@ from sessions_app.agents.gemini import background, lines, prompts
 from sessions_app.agents.gemini.projects import guess_cwd, restore_case
 from sessions_app.agents.gemini.replies import Replies
 from sessions_app.agents.gemini.turns import Turns
+from sessions_app.agents.parts import images_in, parts_of, texts_of
 from sessions_app.lib.json_values import as_list, as_object, as_objects, as_text, as_time
 from sessions_app.recorder import Recorder, preview, put_bounded
 from sessions_app.transcript import Json, Kind, Relation, Status
@@ -206,8 +207,8 @@ class GeminiReader(Reader):
     def read_user_message(self, message: Json) -> None:
         """Record a message of type "user": tool results, a compaction, a shell command or a prompt."""
         out = self.out
-        parts = lines.parts_of(message.get("content"))
-        texts = lines.texts_of(parts)
+        parts = parts_of(message.get("content"))
+        texts = texts_of(parts)
         text = "\n".join(texts)
         self.turns.input_ready_at = out.time
         if lines.has_tool_results(parts):
@@ -221,7 +222,7 @@ class GeminiReader(Reader):
             out.event(Kind.COMMAND, f"!{shell['command']}")
             out.event(Kind.COMMAND, shell["output"], "output")
         else:
-            self.read_prompt(message, lines.images_in(parts))
+            self.read_prompt(message, images_in(parts))
 
     def read_texts_beside_results(self, texts: list[str]) -> None:
         """Record what the user typed and what background commands reported while the tools ran."""

@@ -7,6 +7,7 @@ from typing import Any
 from sessions_app.agents.gemini import background, tools
 from sessions_app.agents.gemini.lines import text_in
 from sessions_app.agents.gemini.turns import Turns
+from sessions_app.agents.parts import images_in, parts_of
 from sessions_app.agents.processes import Processes
 from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text, as_time, dig
 from sessions_app.recorder import Recorder, Tokens, put_bounded
@@ -137,7 +138,7 @@ class Replies:
             rejected=denied_by_user or (failed and bool(tools.POLICY_DENIAL.match(text))),
             exit_code=exit_code,
             changes=tools.changes_made(call),
-            images=[out.inline_image(image) for image in tools.result_images(call)],
+            images=[out.inline_image(image) for image in images_in(parts_of(call.get("result")))],
             running=bool(process_id),
         )
         if tool_call and process_id:

@@ -1,10 +1,10 @@
 """Convert Gemini CLI's tool calls and results to the agent-neutral form."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sessions_app.agents.gemini.lines import images_in, parts_of, texts_of
-from sessions_app.lib.json_values import as_list, as_object, as_objects, as_text, dig, dump
+from sessions_app.agents.parts import parts_of, response_texts
+from sessions_app.lib.json_values import as_list, as_object, as_objects, as_text, dig
 from sessions_app.recorder.actions import Action, action_of
 from sessions_app.recorder.diffs import Change, change_from_diff
 from sessions_app.transcript import Json, ToolKind
@@ -67,17 +67,8 @@ def changes_made(call: Json) -> list[Change]:
 
 def result_text(call: Json) -> str:
     """Return the text that the model got from a call, or else the text that the screen showed."""
-    parts = parts_of(call.get("result"))
-    responses = (dig(part, "functionResponse", "response") for part in parts)
-    texts = [*map(_response_text, filter(None, responses)), *texts_of(parts)]
+    texts = response_texts(parts_of(call.get("result")))
     return "\n".join(texts) if texts else as_text(call.get("resultDisplay"))
-
-
-def result_images(call: Json) -> list[Any]:
-    """Return the base64 data of each image in a call's result."""
-    parts = parts_of(call.get("result"))
-    nested = [inner for part in parts for inner in parts_of(dig(part, "functionResponse", "parts"))]
-    return images_in(parts + nested)
 
 
 def parse_output(call: Json, text: str) -> ToolOutput:
@@ -113,9 +104,3 @@ def _parse_shell_output(text: str) -> ToolOutput:
     # A command in the background, or one whose output was summarised, has no header and no footer.
     code = footer.get("Exit Code", "0" if header or footer else "")
     return ToolOutput(text, False, int(code) if EXIT_CODE.fullmatch(code) else None)
-
-
-def _response_text(response: Any) -> str:
-    """Return a tool's error or output, or the whole response as JSON if it has neither."""
-    value = dig(response, "error") or dig(response, "output")
-    return as_text(value) if isinstance(value, str) else dump(response if value is None else value)
