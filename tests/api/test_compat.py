@@ -8,9 +8,11 @@ import pytest
 from sessions_app.agents import SOURCES
 from sessions_app.demo.builder import Call, DshLog, bash
 from sessions_app.models import Session, now_ms
+from tests.support.samples import every_agent
 
 AT = "2026-09-14T07:41:48.000Z"
 AT_MS = 1_789_371_708_000
+WRITTEN_SOURCES = ("dsh", "codex", "claude", "gemini", "pi", "openclaw", "hermes")  # by the fixture `agents`
 
 
 def pi_lines(key):
@@ -94,13 +96,13 @@ def test_all_sessions_are_listed_with_the_last_active_first(agents):
     assert listed["total"] == 8 and listed["sessions"][0]["source"] == "dsh"
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("source", WRITTEN_SOURCES)
 def test_a_sessions_record_is_the_one_in_the_list(agents, source):
     assert agents.json(f"/sessions/{source}-1") in agents.json("/sessions")["sessions"]
 
 
-@pytest.mark.parametrize("source", SOURCES)
-def test_every_agent_gives_its_messages(agents, source):
+@pytest.mark.parametrize("source", WRITTEN_SOURCES)
+def test_a_session_gives_its_messages(agents, source):
     messages = agents.json(f"/sessions/{source}-1/messages")["messages"]
     assert [(message["role"], message["content"]) for message in messages] == [
         ("user", [{"type": "text", "content": "Hello"}]),
@@ -108,10 +110,19 @@ def test_every_agent_gives_its_messages(agents, source):
     ]
 
 
-@pytest.mark.parametrize("source", SOURCES)
-def test_every_agent_gives_its_final_answer(agents, source):
+@pytest.mark.parametrize("source", WRITTEN_SOURCES)
+def test_a_session_gives_its_final_answer(agents, source):
     final = agents.json(f"/sessions/{source}-1/final")
     assert (final["source"], final["text"], final["isFinal"], final["messageCount"]) == (source, "Hi.", True, 2)
+
+
+@every_agent
+def test_every_agent_is_served(app, sample):
+    sample(app)
+    app.ingest()
+    session = Session.objects.get()
+    assert app.json(f"/sessions/{session.key}/final")["source"] == session.source
+    assert app.json(f"/sessions/{session.key}/messages")["messages"]
 
 
 EXPECTED_FIELDS = {
