@@ -317,6 +317,7 @@ class ToolCall:
     output_size: int = 0
     child_key: str = ""  # the subagent it started
     wait_estimated: bool = False  # the log does not mark the wait in `wait_ms`
+    is_poll: bool = False  # it asks how a running command is doing, and has that command's subject if it is known
 
 
 @dataclass(slots=True)

@@ -35,7 +35,9 @@ class CallDescription(NamedTuple):
 
 def sentence(call: ToolCall, cwd: str, rules: Rulebook, status: str = "") -> CallDescription:
     """Describe a tool call in one line. `status` says whether a call with no result is still running or waiting."""
-    if status == Status.RUNNING:
+    if call.is_poll:
+        verb = gettext("Checking on") if status == Status.RUNNING else gettext("Checked on")
+    elif status == Status.RUNNING:
         verb = labels.running_verbs()[call.kind]
     elif status == Status.WAITING:
         verb = labels.waiting_verbs()[call.kind]
@@ -87,6 +89,8 @@ def _paths_in(subject: str) -> list[str]:
 
 
 def _subject_for(call: ToolCall, cwd: str) -> str:
+    if call.is_poll:
+        return short_subject(ToolKind.SHELL, call.subject, cwd) or call.name
     subject = short_subject(call.kind, call.subject, cwd)
     if call.kind == ToolKind.OTHER:
         return f"{call.name} {subject}".strip()

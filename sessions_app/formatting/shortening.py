@@ -8,6 +8,7 @@ MAX_LINE_LENGTH = 200
 MAX_PATH_IN_COMMAND = 44
 # A command of this length fits a row, so its paths stay whole.
 ROOMY_COMMAND_LENGTH = 80
+ID_START, ID_END = 8, 4
 LINE_BREAK_MARK = " ↵ "
 
 LINE_BREAK = re.compile(r"(\\)?\r?\n\s*")
@@ -28,6 +29,12 @@ def without_folder(command: str, folder: str) -> str:
     """Return a command in which each path inside the folder starts with "…" in place of the folder."""
     start = re.escape(folder.rstrip("/\\"))
     return re.sub(rf"""(?<![^\s"'=]){start}(?=[/\\][\w.])""", "…", command) if start else command
+
+
+def short_id(key: str) -> str:
+    """Return the start and the end of a session's id. Many ids start with a time, so their starts look alike."""
+    key = key.removeprefix("session-")
+    return key if len(key) <= ID_START + 1 + ID_END else f"{key[:ID_START]}…{key[-ID_END:]}"
 
 
 def short_path(path: str, max_length: int = MAX_LINE_LENGTH) -> str:

@@ -86,6 +86,11 @@ class Step(Derived):
 
 
 class ToolCall(Derived):
+    # A poll that brings its command's exit code has failed too, but the command's own call stands for that failure.
+    OWN_FAILURE = models.Q(status__in=FAILED_STATUSES) & ~(
+        models.Q(is_poll=True, status=CallStatus.NONZERO) & ~models.Q(subject="")
+    )
+
     turn = models.ForeignKey("Turn", null=True, **PLAIN_LINK)
     step = models.ForeignKey("Step", null=True, **PLAIN_LINK)
     parent = models.ForeignKey("self", null=True, **PLAIN_LINK)
@@ -103,6 +108,7 @@ class ToolCall(Derived):
     preview = models.TextField()
     output_size = models.BigIntegerField()
     child_key = models.TextField()
+    is_poll = models.BooleanField(default=False, help_text="It asks how a running command is doing.")
     writes_files = models.BooleanField(default=False)
     may_hide_check = models.BooleanField(default=False, help_text="It could have run a check without showing it.")
 

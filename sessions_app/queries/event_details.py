@@ -17,7 +17,7 @@ from sessions_app.models import (
     Usage,
 )
 from sessions_app.queries.costs import usage_cost
-from sessions_app.queries.inspection import Inspection
+from sessions_app.queries.inspection import Inspection, LaterOutput
 from sessions_app.queries.raw import RawLine
 from sessions_app.queries.recurring_failures import SeenElsewhere, seen_elsewhere
 from sessions_app.queries.story import StoryRow
@@ -33,6 +33,7 @@ class EventBody:
     call: ToolCall | None
     arguments: Any
     result: Event | None
+    later_output: LaterOutput
     approvals: list[Approval]
     changes: list[tuple[FileChange, Event]]  # each with the event that holds its diff
     todos: TodoSnapshot | None
@@ -60,6 +61,7 @@ def load_body(inspection: Inspection) -> EventBody:
         call=inspection.call,
         arguments=inspection.arguments,
         result=inspection.result,
+        later_output=inspection.later_output,
         approvals=inspection.approvals,
         changes=inspection.changes,
         todos=inspection.todos if event.kind == Kind.TODOS else None,

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from sessions_app.analysis.audit import records
-from sessions_app.analysis.audit.coverage import is_limited
 from sessions_app.analysis.audit.evidence import Evidence, Proof
 from sessions_app.analysis.audit.kinds import Check, EditKind, Verification, worst
 from sessions_app.db.audit_history import Family, load_families
@@ -77,14 +76,7 @@ def verification_by_turn(session: Session, turns: Iterable[Turn]) -> dict[int, T
 def range_evidence(family: Family, id_range: tuple[int, int]) -> RangeEvidence:
     """Judge each kind of check by the runs and edits in this range alone."""
     items = _runs_and_edits(family, id_range)
-    evidence = Evidence(items)
-    proofs = {check: proof for check, proof in evidence.proofs().items() if proof.run}
-    if Check.TESTS in proofs and proofs[Check.TESTS].state == Verification.PASSED:
-        # One test that is run after the whole suite must not hide the suite's count.
-        fresh = [tracked.run for tracked in evidence.runs(Check.TESTS) if not tracked.edit]
-        passes = [run for run in reversed(fresh) if run.verdict == Verification.PASSED]
-        largest = max(passes, key=lambda run: (not is_limited(run), run.passed or 0), default=proofs[Check.TESTS].run)
-        proofs[Check.TESTS] = Proof(Verification.PASSED, largest)
+    proofs = {check: proof for check, proof in Evidence(items).proofs().items() if proof.run}
     edited_code = any(isinstance(item, records.Edit) and item.kind == EditKind.CODE for item in items)
     return RangeEvidence(proofs, edited_code)
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from sessions_app.db.sql.event_places import events_from_line
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Approval, Event, FileChange, Session, Step, TodoSnapshot, ToolCall, Turn, Usage
-from sessions_app.queries.bounds import end_of_call, end_of_file_changes, end_of_step
+from sessions_app.queries.bounds import end_of_call, end_of_file_changes, end_of_session, end_of_step
 from sessions_app.queries.events import text_of
 from sessions_app.queries.raw import RawLine, RawLog
 from sessions_app.queries.story import StoryRow, load_story_rows, usage_by_step
@@ -16,8 +16,16 @@ from sessions_app.transcript import Kind
 # These events have no content of their own.
 STRUCTURE_KINDS = (Kind.TURN, Kind.TURN_END, Kind.STEP, Kind.STEP_END, Kind.USAGE)
 
+MAX_LATER_OUTPUTS = 8
 MAX_RELATED_ROWS = 40
 RELATED_KINDS = (Kind.PROMPT, Kind.REASONING, Kind.REPLY, Kind.CALL, Kind.APPROVAL, Kind.RETRY, Kind.ERROR, Kind.TODOS)
+
+
+class LaterOutput(NamedTuple):
+    """What a command printed after its call had returned."""
+
+    events: list[Event]  # the last ones, because the end of an output has its verdict
+    earlier_count: int
 
 
 @dataclass
@@ -51,6 +59,16 @@ class Inspection:
         if self.event.kind == Kind.RESULT:
             return self.event
         return self.call.result if self.call and self.call.result_id else None
+
+    @cached_property
+    def later_output(self) -> LaterOutput:
+        """The polls and reads that brought more output of a command that kept running."""
+        if not (self.call and self.result and (self.result.detail or {}).get("running")):
+            return LaterOutput([], 0)
+        later = Event.objects.filter(pk__range=(self.result.pk, end_of_session(self.result.pk)))
+        outputs = later.filter(detail__output_of=self.call.event_number)
+        last_events = list(outputs.order_by("-pk")[:MAX_LATER_OUTPUTS])
+        return LaterOutput(last_events[::-1], outputs.count() - len(last_events))
 
     @cached_property
     def changes(self) -> list[tuple[FileChange, Event]]:

@@ -9,7 +9,7 @@ from sessions_app.models import Event, Session, ToolCall, Turn, event_number_of
 from sessions_app.queries.events import texts_by_id
 from sessions_app.queries.findings import open_problems, problems
 from sessions_app.queries.scope import SessionRange
-from sessions_app.transcript import FAILED_STATUSES, CallStatus, Kind
+from sessions_app.transcript import CallStatus, Kind
 
 MAX_GROUPS = 30
 MAX_NAMED_DECLINED = 2
@@ -60,11 +60,7 @@ class _EqualRows(NamedTuple):
 def minor_failures(scope: SessionRange, max_groups: int = MAX_GROUPS) -> MinorFailures:
     """Count and group the failed calls, errors and retries that are not listed as problems."""
     findings = open_problems(scope.ids)
-    calls = (
-        scope.rows(ToolCall)
-        .filter(status__in=FAILED_STATUSES)
-        .exclude(pk__in=findings.exclude(call=None).values("call"))
-    )
+    calls = scope.rows(ToolCall).filter(ToolCall.OWN_FAILURE).exclude(pk__in=findings.exclude(call=None).values("call"))
     events = scope.rows(Event).filter(kind__in=(Kind.ERROR, Kind.RETRY)).exclude(pk__in=findings.values("event"))
     call_groups = [
         *_group_equal_rows(calls.exclude(status=CallStatus.REJECTED).values_list("status", "name", "preview")),
@@ -122,7 +118,7 @@ def find_jump_target(session: Session, target: str, number: int, *, forwards: bo
     else:
         candidates = [
             nearest_id(Event.own(session).filter(kind__in=(Kind.ERROR, Kind.RETRY, Kind.NOTICE))),
-            nearest_id(ToolCall.own(session).filter(status__in=FAILED_STATUSES)),
+            nearest_id(ToolCall.own(session).filter(ToolCall.OWN_FAILURE)),
             *(finding.call_id or finding.event_id for finding in problems(SessionRange(session))),
         ]
     if forwards:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Approval, DerivedRow, Event, FileChange, Session, ToolCall, Turn
 from sessions_app.queries import steps
+from sessions_app.queries.approvals import approval_events, load_approvals
 from sessions_app.queries.scope import SessionRange
 from sessions_app.transcript import FAILED_STATUSES, Kind
 
@@ -39,7 +40,8 @@ def sample_changes(session: Session, limit: int) -> Sample[FileChange]:
 
 
 def sample_approvals(session: Session, limit: int) -> Sample[Approval]:
-    return _first_and_last(Approval.own(session).select_related("call"), limit)
+    events = _first_and_last(approval_events(SessionRange(session)), limit)
+    return Sample(load_approvals(events.items), events.total, events.gap_after)
 
 
 def sample_turns(session: Session, limit: int) -> Sample[Turn]:

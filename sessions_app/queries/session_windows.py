@@ -2,6 +2,7 @@
 
 from sessions_app.models import Approval, Event, ToolCall, Turn
 from sessions_app.queries import steps
+from sessions_app.queries.approvals import approval_events, load_approvals
 from sessions_app.queries.scope import SessionRange, Window, WindowPosition, load_window
 from sessions_app.queries.story import trim_to_text_limit
 from sessions_app.transcript import Kind
@@ -23,8 +24,8 @@ def todo_window(scope: SessionRange, position: WindowPosition, size: int) -> Win
 
 
 def approval_window(scope: SessionRange, position: WindowPosition, size: int, outcome: str = "") -> Window[Approval]:
-    approvals = scope.rows(Approval).select_related("call")
-    return load_window(scope.session, approvals.filter(outcome=outcome) if outcome else approvals, position, size)
+    window = load_window(scope.session, approval_events(scope, outcome), position, size)
+    return Window(load_approvals(window.rows), window.earlier, window.following)
 
 
 def turn_window(scope: SessionRange, position: WindowPosition, size: int) -> Window[Turn]:

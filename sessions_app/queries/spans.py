@@ -165,7 +165,7 @@ def markers(scope: SessionRange) -> list[Marker]:
     """Return the todo updates, compactions, errors, failed calls and refusals whose moment lies in the range."""
     kinds = (Kind.TODOS, Kind.COMPACTION, Kind.ERROR)
     events = scope.rows(Event).filter(kind__in=kinds).values_list("kind", "time", "pk", "label")
-    calls = scope.rows(ToolCall).filter(status__in=FAILED_STATUSES).values_list("status", "ended_at", "pk", "name")
+    calls = scope.rows(ToolCall).filter(ToolCall.OWN_FAILURE).values_list("status", "ended_at", "pk", "name")
     rows = [*events, *calls, *_refusals_without_failed_call(scope)]
     timed = (Marker(kind, time, event_number_of(pk), label) for kind, time, pk, label in rows if time)
     return [marker for marker in timed if scope.includes(marker.time)]

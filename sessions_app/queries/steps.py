@@ -9,12 +9,13 @@ from typing import NamedTuple
 from django.db.models import Count, F, Max, QuerySet, Sum
 
 from sessions_app.models import Approval, Event, Session, Step, TodoSnapshot, ToolCall, Turn
+from sessions_app.queries.approvals import refusals_without_request
 from sessions_app.queries.bounds import end_of_call, end_of_step
 from sessions_app.queries.events import text_of
 from sessions_app.queries.paging import Page, load_page
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.story import StoryRow, load_story_rows
-from sessions_app.transcript import Kind, Status, ToolKind
+from sessions_app.transcript import Kind, Outcome, Status, ToolKind
 
 
 def step_names(step_ids: Iterable[int | None]) -> dict[int | None, str]:
@@ -134,8 +135,10 @@ def approval_totals(scope: SessionRange) -> ApprovalTotals:
     wait = F("decided_at") - F("asked_at")
     by_outcome = scope.rows(Approval).values("outcome").order_by("outcome")
     groups = list(by_outcome.annotate(count=Count("pk"), total=Sum(wait), longest=Max(wait)))
+    counts = Counter({group["outcome"]: group["count"] for group in groups})
+    counts += Counter({Outcome.DENIED: refusals_without_request(scope).count()})
     return ApprovalTotals(
-        counts_by_outcome={group["outcome"]: group["count"] for group in groups},
+        counts_by_outcome=dict(counts),
         total_wait_ms=sum(group["total"] or 0 for group in groups),
         longest_wait_ms=max([0, *(group["longest"] or 0 for group in groups)]),
     )
@@ -153,10 +156,8 @@ def next_action_by_approval(session: Session, approvals: list[Approval]) -> dict
     if not approvals:
         return {}
     end_ids = {approval.pk: (approval.call and approval.call.result_id) or approval.pk for approval in approvals}
-    asked_calls = [approval.call for approval in approvals if approval.call]
-    commands = {call.subject for call in asked_calls if call.kind == ToolKind.SHELL}
-    # A command that keeps running is polled by calls that name it. They belong to it, so they are no next action.
-    polls = ToolCall.own(session).filter(kind=ToolKind.OTHER, subject__in=commands)
+    # Polls belong to the command that keeps running, so they are no next action.
+    polls = ToolCall.own(session).filter(is_poll=True)
     next_ids = _next_action_ids(session, end_ids, polls)
     events = list(Event.objects.filter(pk__in=next_ids.values()).order_by("pk"))
     rows_by_id = {row.event.pk: row for row in load_story_rows(session, events)}

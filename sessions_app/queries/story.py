@@ -77,8 +77,13 @@ class StoryRow:
     is_answer: bool = False  # the reply that completed its turn
     is_script: bool = False  # a call whose code made other calls
     is_nested: bool = False  # it is shown below the call that made it
-    by_subagent: bool = False  # a subagent's call that was logged in its parent's session
+    delegation: ToolCall | None = None  # for a subagent's call in its parent's log, the call that started it
+    names_subagent: bool = False  # the first of a subagent's rows, if the call that started it is not shown
     repeats: int = 1  # how many events the row stands for
+
+    @property
+    def by_subagent(self) -> bool:
+        return self.delegation is not None
 
     @property
     def is_encrypted(self) -> bool:
@@ -102,7 +107,7 @@ class RepeatedCall(NamedTuple):
     subject: str
 
 
-FoldKey = Rule | RepeatedCall | str
+FoldKey = Rule | RepeatedCall | ToolCall | str  # a ToolCall is the one that started a subagent
 
 
 def row_number(event: Event) -> int:
@@ -178,7 +183,7 @@ def load_story_rows(session: Session, events: list[Event]) -> list[StoryRow]:
     line_counts = diffstats(list(calls.values()))
     subagents = subagents_by_call(session, list(calls.values()))
     runs = runs_by_call((events[0].pk, events[-1].pk)) if calls else {}
-    delegation_ids = _delegation_ids(calls)
+    delegations = _delegations(calls)
     rows: list[StoryRow] = []
     for event in events:
         turn = turns.get(event.turn_id) if event.kind in TURN_KINDS else None
@@ -206,17 +211,17 @@ def load_story_rows(session: Session, events: list[Event]) -> list[StoryRow]:
             row.usage = usages.get(event.step_id)
         if row.call:
             row.is_nested = row.call.parent_id is not None
-            row.by_subagent = row.call.parent_id in delegation_ids
+            row.delegation = delegations.get(row.call.parent_id)
             for run in row.runs:
                 run.call = row.call
         rows.append(row)
     return rows
 
 
-def _delegation_ids(calls: dict[int, ToolCall]) -> set[int]:
-    """Return the ids of the calls that started the subagents which made any of these calls."""
+def _delegations(calls: dict[int, ToolCall]) -> dict[int | None, ToolCall]:
+    """Return, by id, the calls that started the subagents which made any of these calls."""
     parent_ids = {call.parent_id for call in calls.values()} - {None}
-    return set(ToolCall.objects.filter(pk__in=parent_ids, kind=ToolKind.DELEGATE).values_list("pk", flat=True))
+    return {call.pk: call for call in ToolCall.objects.filter(pk__in=parent_ids, kind=ToolKind.DELEGATE)}
 
 
 def _rows_for_kind(model: type[DerivedRow], kind: Kind, events: list[Event]) -> dict[int, DerivedRow]:
@@ -265,7 +270,7 @@ def fold_rows(rows: list[StoryRow], rules: Rulebook) -> Iterator[StoryRow | Fold
         calls = [(index, row.call) for index, row in enumerate(group) if row.call]
         if key == Kind.CONTEXT and len(group) > 1:
             yield Fold(Kind.CONTEXT, len(group), group)
-        elif key == BY_SUBAGENT and len(group) > 1:
+        elif isinstance(key, ToolCall) and len(group) > 1:
             yield Fold(BY_SUBAGENT, len(group), group)
         elif isinstance(key, RepeatedCall) and len(group) > 1:
             yield Fold(REPEATED, len(group), group)
@@ -294,7 +299,7 @@ def _call_fold_key(row: StoryRow, rules: Rulebook) -> FoldKey | None:
     if not call or call.status != CallStatus.OK or call.writes_files or row.runs or row.is_script:
         return None
     if row.by_subagent:
-        return None if call.kind in (ToolKind.EDIT, ToolKind.WRITE) else BY_SUBAGENT
+        return None if call.kind in (ToolKind.EDIT, ToolKind.WRITE, ToolKind.DELEGATE) else row.delegation
     if row.is_nested:
         return None
     if match := describing_rule(rules, RuleType.FOLD, call):

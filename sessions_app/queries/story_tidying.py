@@ -1,6 +1,10 @@
-"""Leaves out the Story's rows that would only repeat others: encrypted reasoning, scripts and updates of todos."""
+"""Leaves out the Story's rows that would only repeat others: encrypted reasoning, scripts and updates of todos.
+
+It also sorts the calls of subagents that worked at the same time.
+"""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from sessions_app.models import ToolCall
 from sessions_app.queries.story import StoryRow
@@ -11,7 +15,29 @@ def tidy_rows(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:
     """Return the rows that are worth a line. The row with the number `selected` always stays."""
     for tidy in (_unwrap_scripts, _drop_todo_calls, _merge_encrypted_reasoning):
         rows = tidy(rows, selected)
-    return rows
+    return _group_by_subagent(rows)
+
+
+def _group_by_subagent(rows: list[StoryRow]) -> list[StoryRow]:
+    """Move each subagent's calls below the call that started it. Without that row, they follow their first."""
+    calls_by_delegation: dict[int, list[StoryRow]] = {}
+    for row in rows:
+        if row.delegation:
+            calls_by_delegation.setdefault(row.delegation.pk, []).append(row)
+
+    def with_calls_below(group: list[StoryRow]) -> Iterator[StoryRow]:
+        for row in group:
+            yield row
+            yield from with_calls_below(calls_by_delegation.pop(row.event.pk, []))
+
+    grouped: list[StoryRow] = []
+    for row in rows:
+        if not row.delegation:
+            grouped += with_calls_below([row])
+        elif row.delegation.pk in calls_by_delegation:
+            row.names_subagent = True
+            grouped += with_calls_below(calls_by_delegation.pop(row.delegation.pk))
+    return grouped
 
 
 def _unwrap_scripts(rows: list[StoryRow], selected: int | None) -> list[StoryRow]:

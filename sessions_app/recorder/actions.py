@@ -16,6 +16,7 @@ class Action(NamedTuple):
     changes: Sequence[Change] = ()  # the changes that the arguments ask for
     asks_user: bool = False  # the tool puts a question or a plan to the user, and returns their answer
     timeout_ms: int | None = None  # the agent stops the tool after this long, so any longer time was a wait
+    is_poll: bool = False  # it only asks how a command that keeps running is doing
 
 
 def _string_edit(path: str, arguments: Json) -> list[Change]:

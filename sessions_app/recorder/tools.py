@@ -20,6 +20,7 @@ from sessions_app.transcript import (
     CallStatus,
     FileChange,
     Group,
+    Json,
     Kind,
     Operation,
     Outcome,
@@ -72,6 +73,7 @@ class Recorder(MessageRecorder):
         self._approvals: dict[str, Approval] = {}
         self._background: dict[str, BackgroundCall] = {}
         self._contents = KnownContents()
+        self._latest_poll: ToolCall | None = None
 
     def save_open_records(self) -> None:
         super().save_open_records()
@@ -99,7 +101,7 @@ class Recorder(MessageRecorder):
         event = self.outbox.events[-1]
         call = ToolCall(
             number, event.turn_id, event.step_id, parent_call.id if parent_call else None,
-            key, name, action.kind, as_text(action.subject), self.time,
+            key, name, action.kind, as_text(action.subject), self.time, is_poll=action.is_poll,
         )  # fmt: skip
         # Keys can repeat or be empty, so results go to the calls of one key in order.
         waiting = [recent for recent in self._calls.pop(key, []) if recent.record.result_id is None]
@@ -179,11 +181,15 @@ class Recorder(MessageRecorder):
         """
         recent = self._find_recent(key)
         output = as_text(output)
-        detail = {"images": list(images)} if images else None
+        detail: Json | None = {"images": list(images)} if images else None
         if not recent or recent.record.result_id is not None:
             self.event(Kind.RESULT, output, detail=detail, call=recent.record if recent else None)
             return None
         call = recent.record
+        if call.is_poll:
+            self._latest_poll = call
+        if running:
+            detail = {**(detail or {}), "running": True}
         group = Group.WEB if call.kind == ToolKind.WEB else None
         call.result_id = self.event(Kind.RESULT, output, call.name, detail, group=group, call=call)
         call.ended_at = self.time
@@ -286,11 +292,24 @@ class Recorder(MessageRecorder):
         if call.status != CallStatus.OK and output:
             call.preview = preview(_preview_line(output, failed=True))
         self.save_record(call)
+        self._link_latest_event(call, has_output=bool(output.strip()))
         event = self.head.event_count
         self.outbox.outputs.append(
             CallOutput(event, call, background.output, call.status, call.exit_code, background.running, self.head.cwd)
         )
         return call
+
+    def _link_latest_event(self, command: ToolCall, *, has_output: bool) -> None:
+        """Mark the latest event as more output of this command. If it is a poll's result, name the poll after it."""
+        if not self.outbox.events:
+            return
+        event = self.outbox.events[-1]
+        if has_output and event.id != command.result_id:
+            event.detail = {**(event.detail or {}), "output_of": command.id}
+        poll = self._latest_poll
+        if poll and poll.result_id == event.id:
+            poll.subject = command.subject
+            self.save_record(poll)
 
     def ask(self, key: Any, call_key: Any, tool: Any = "", reason: Any = "", *, timed: bool = True) -> None:
         """Record a request for the user's approval. `timed` is false if the log does not show when it was asked."""

@@ -28,7 +28,7 @@ from sessions_app.formatting import (
 from sessions_app.formatting.claim_marks import mark_claims
 from sessions_app.formatting.markdown_lines import markdown_line, markdown_text
 from sessions_app.formatting.money import cost_html, cost_text, dollar_parts, dollars, why_unpriced
-from sessions_app.formatting.shortening import short_command, short_path
+from sessions_app.formatting.shortening import short_command, short_id, short_path
 from sessions_app.formatting.turn_errors import failure_reason
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.paths import base_name, relative_to
@@ -97,6 +97,7 @@ def build_environment(**options: Any) -> Environment:
         relative_to=relative_to,
         short=numbers.short,
         short_command=short_command,
+        short_id=short_id,
         short_path=short_path,
         size=numbers.file_size,
         stamp=times.stamp,

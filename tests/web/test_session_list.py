@@ -192,3 +192,10 @@ def test_an_ambiguous_id_lists_its_matches(app):
 def test_the_links_to_the_matches_keep_the_view_and_the_selection(app):
     app.ingest(DshLog("abc1").exchange("go"), DshLog("abc2").exchange("go"))
     assert 'href="/s/abc2/story/?e=3&amp;q=go&amp;source=dsh"' in app.page("/s/abc/story/", 409, e=3, q="go")
+
+
+def test_ids_that_start_with_the_same_time_look_different(app):
+    keys = ["ses_3f2a9c1d0ffeAbCdEfGhIjKlMn", "ses_3f2a9c1d0ffeOpQrStUvWxYz01", "short-id"]
+    app.ingest(*(DshLog(key).exchange("Hello") for key in keys))
+    shown = re.findall(r'<td class="col-id"[^>]*>(.*?)</td>', app.page("/"))
+    assert sorted(shown) == ["ses_3f2a…KlMn", "ses_3f2a…Yz01", "short-id"]

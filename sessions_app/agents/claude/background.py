@@ -11,7 +11,6 @@ from sessions_app.transcript import Json, ToolCall, ToolKind
 MAX_TASKS = 32
 MAX_OUTPUT_FILES = 8
 MAX_OVERLAP = 2000  # characters of a task's output that are kept to recognise it when it is read again
-POLLING_TOOLS = ("TaskOutput", "BashOutput")
 STOPPING_TOOLS = ("TaskStop", "KillShell", "KillBash")
 FAILED_STATES = ("failed", "killed", "stopped")
 ENDED_STATES = ("completed", *FAILED_STATES)
@@ -80,7 +79,7 @@ class BackgroundTasks:
         if call.kind in (ToolKind.READ, ToolKind.SHELL):
             self._report_file_read(call, output, error=error)
         elif not error and call.subject in self.tasks:
-            if call.name in POLLING_TOOLS:
+            if call.is_poll:
                 self._report_poll(self.tasks[call.subject], output)
             elif call.name in STOPPING_TOOLS:
                 self._report(self.tasks[call.subject], "", "killed")

@@ -41,6 +41,7 @@ TOOLS = {
     "KillShell": (ToolKind.OTHER, "shell_id"),
 }
 QUESTION_TOOLS = ("AskUserQuestion", "ExitPlanMode", "exit_plan_mode")
+POLLING_TOOLS = ("TaskOutput", "BashOutput")
 DEFAULT_TIMEOUT_MS = {"Bash": 120_000, "PowerShell": 120_000, "TaskOutput": 30_000}
 EXIT = re.compile(r"Exit code (-?\d{1,10})\b")
 REFUSED_BY_PERSON = r"The user doesn't want to (?:proceed|take this action)"
@@ -55,6 +56,7 @@ def describe(name: str, arguments: Json) -> Action:
     """Return what a call asks to do."""
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
     action = action_of(kind, as_text(arguments.get(field)), arguments, _parse_edits)
+    action = action._replace(is_poll=name in POLLING_TOOLS)
     if name in QUESTION_TOOLS:
         questions = (as_text(question.get("question")) for question in as_objects(arguments.get("questions")))
         plan_heading = as_text(arguments.get("plan")).strip().partition("\n")[0].lstrip("# ")

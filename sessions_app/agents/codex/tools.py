@@ -25,7 +25,6 @@ TOOLS = {
     "send_input": (ToolKind.OTHER, "message"),
     "send_message": (ToolKind.OTHER, "message target"),
     "update_plan": (ToolKind.TODO, ""),
-    "write_stdin": (ToolKind.OTHER, "chars"),
     "image_generation": (ToolKind.OTHER, "prompt"),
 }
 SHELL_TIMEOUT_MS = 10_000
@@ -44,6 +43,11 @@ def describe(name: str, arguments: Any, folder: str = "") -> Action:
         return Action(ToolKind.OTHER, "\n".join(questions), asks_user=True)
     if name == "request_permissions":
         return Action(ToolKind.OTHER, as_text(fields.get("reason")), asks_user=True)
+    if name == "wait" and "cell_id" in fields:
+        return Action(ToolKind.OTHER, "", is_poll=True)
+    if name == "write_stdin":
+        typed = as_text(fields.get("chars"))
+        return Action(ToolKind.OTHER, typed, is_poll=not typed)
     kind, subject_fields = TOOLS.get(name, (ToolKind.OTHER, "query"))
     if kind is ToolKind.SHELL:
         return _shell_action(command_line(fields.get(subject_fields)), fields, folder, _timeout_ms(name, fields))

@@ -10,6 +10,7 @@ from sessions_app.transcript import ToolKind
 
 SHELLS = ("bash", "powershell")
 # These tools read, feed or stop a command that runs in the background.
+POLLING_TOOLS = {f"read_{shell}" for shell in SHELLS}
 PROCESS_TOOLS = {f"{verb}_{shell}" for verb in ("read", "write", "stop") for shell in SHELLS}
 # The kind of each tool, and the argument that holds its subject.
 TOOLS = {
@@ -54,4 +55,4 @@ def describe(name: str, arguments: Any) -> Action:
         return Action(kind, subject, [change_from_texts(subject, as_text(fields.get("old_str")), new_text)])
     if name == "sql" and "todos" in subject.lower():
         return Action(ToolKind.TODO, subject)
-    return Action(kind, subject, asks_user=name in ASKING_TOOLS)
+    return Action(kind, subject, asks_user=name in ASKING_TOOLS, is_poll=name in POLLING_TOOLS)

@@ -49,6 +49,8 @@ def describe(name: str, arguments: Any, folder: str = "") -> Action:
     subject = as_text(fields.get(field))
     if name in ("bash", "pwsh"):
         return Action(kind, subject, timeout_ms=_shell_timeout_ms(fields))
+    if name == "job_output":
+        return Action(kind, subject, is_poll=True)
     if name == "web_search":
         subject = subject or "\n".join(map(as_text, as_list(fields.get("queries"))))
     return action_of(kind, _path_in(folder, subject) if kind in FILE_TOOL_KINDS else subject, fields)

@@ -52,7 +52,7 @@ def describe(call: Json) -> Action:
         return Action(kind, "\n".join(questions), asks_user=True)
     value = next((arguments[field] for field in fields.split() if arguments.get(field)), "")
     subject = as_text(value) or "\n".join(map(as_text, as_list(value)))
-    return action_of(kind, subject, arguments)
+    return action_of(kind, subject, arguments)._replace(is_poll=call.get("name") == "read_background_output")
 
 
 def changes_made(call: Json) -> list[Change]:

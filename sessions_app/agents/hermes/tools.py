@@ -28,6 +28,7 @@ TOOLS = {
     "skill_view": (ToolKind.OTHER, "name"),
     "clarify": (ToolKind.OTHER, "question"),
 }
+POLLING_ACTIONS = ("poll", "wait", "log")
 DEFAULT_TIMEOUT_SECONDS = 180
 DIFF_HEADER = re.compile(r"--- (?:a/(.+)|/dev/null)\n\+\+\+ (?:b/(.+)|/dev/null)\n")
 # A patch's result has such a line for a file that it moved, or deleted without reading.
@@ -55,7 +56,9 @@ def describe(name: str, arguments: Any) -> Action:
     if name == "clarify":
         return Action(kind, subject, asks_user=True)
     if name == "process":
-        return Action(kind, f"{subject} {as_text(fields.get('session_id'))}".strip())
+        return Action(
+            kind, f"{subject} {as_text(fields.get('session_id'))}".strip(), is_poll=subject in POLLING_ACTIONS
+        )
     if kind is ToolKind.SHELL:
         return Action(kind, subject, timeout_ms=timeout_from_seconds(fields.get("timeout"), DEFAULT_TIMEOUT_SECONDS))
     if kind is ToolKind.DELEGATE and not subject:

@@ -47,7 +47,9 @@ def describe(name: str, arguments: Any) -> Action:
         changes = parse_patch(as_text(fields.get("input")))
         return Action(ToolKind.EDIT, paths_of(changes), changes)
     if name == "process":
-        return Action(ToolKind.OTHER, f"{as_text(fields.get('action'))} {as_text(fields.get('sessionId'))}".strip())
+        verb = as_text(fields.get("action"))
+        subject = f"{verb} {as_text(fields.get('sessionId'))}".strip()
+        return Action(ToolKind.OTHER, subject, is_poll=verb in ("poll", "log"))
     if name == "exec" and "code" in fields:  # in code mode the same name runs JavaScript
         return Action(ToolKind.OTHER, as_text(fields["code"]))
     action = pi.describe(name, fields, TOOLS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sessions_app.analysis.audit.commands import FORMATTER
-from sessions_app.analysis.audit.coverage import covers, implies
+from sessions_app.analysis.audit.coverage import covers, implies, is_limited
 from sessions_app.analysis.audit.kinds import Check, EditKind, Verification
 from sessions_app.analysis.audit.languages import language_of_file, language_of_tool
 from sessions_app.analysis.audit.records import Edit, Run
@@ -151,7 +151,17 @@ class Evidence:
         return proof_of_latest(runs) if runs else Proof(Verification.NONE)
 
     def proofs(self) -> dict[Check, Proof]:
-        return {check: self.proof(check) for check in Check}
+        """The state of each kind, with the run that says most about it."""
+        proofs = {check: self.proof(check) for check in Check}
+        if proofs[Check.TESTS].state == Verification.PASSED:
+            proofs[Check.TESTS] = Proof(Verification.PASSED, self._widest_test_pass() or proofs[Check.TESTS].run)
+        return proofs
+
+    def _widest_test_pass(self) -> Run | None:
+        """One test that is run after the whole suite must not hide the suite's count. Ties go to the latest run."""
+        fresh = (tracked.run for tracked in reversed(self.runs(Check.TESTS)) if not tracked.edit)
+        passes = (run for run in fresh if run.verdict == Verification.PASSED)
+        return max(passes, key=lambda run: (bool(run.command) and not is_limited(run), run.passed or 0), default=None)
 
 
 def proof_of_latest(runs: list[TrackedRun]) -> Proof:

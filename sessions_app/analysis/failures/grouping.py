@@ -51,6 +51,8 @@ class Failure:
 
 def failure_of(output: CallOutput, runs: Sequence[Run]) -> Failure | None:
     """Return the failure that an output shows, or None if it shows success or ordinary work."""
+    if output.call.is_poll and output.exit_code and output.call.subject:
+        return None  # the polled command's own call gets this output too
     error = find_error_line(output, runs)
     if not error:
         return None

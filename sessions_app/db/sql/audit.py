@@ -71,10 +71,13 @@ def load_first_unknown_program(ids: IdRange) -> list[UnknownProgram]:
 
 
 def load_unsuccessful_calls(ids: IdRange) -> list[UnsuccessfulCall]:
+    """Polls that only repeat their command's exit code are left out, as in `ToolCall.OWN_FAILURE`."""
     query = """
         SELECT call.id, turn_id, turn.status, kind, name, subject, call.status, exit_code, preview
         FROM sessions_app_toolcall AS call LEFT JOIN sessions_app_turn AS turn ON turn.id = turn_id
-        WHERE call.id BETWEEN ? AND ? AND call.status != 'ok' ORDER BY call.id
+        WHERE call.id BETWEEN ? AND ? AND call.status != 'ok'
+            AND NOT (is_poll AND call.status = 'nonzero' AND subject != '')
+        ORDER BY call.id
     """
     return [UnsuccessfulCall(*row) for row in _select(query, *ids)]
 

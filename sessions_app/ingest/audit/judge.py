@@ -33,11 +33,15 @@ def judge_session(family: Family, rulebook: Rulebook) -> None:
     audit.save_judgements(judgements)
 
     check_call_ids = {item.call_id for item in history if isinstance(item, Run) and not item.secondhand}
+    other_findings = list(_other_findings(session))
+    # A call that still waits for approval has no result, and the pending approval already says so.
+    waiting_call_ids = {finding.call_id for finding in other_findings if finding.kind == FindingKind.PENDING_APPROVAL}
+    call_failures = find_call_failures(session, rulebook, check_call_ids)
     findings = [
         *_unsupported_claim_findings(claims, judgements),
         *_failed_check_findings(family, evidence, rulebook),
-        *find_call_failures(session, rulebook, check_call_ids),
-        *_other_findings(session),
+        *(finding for finding in call_failures if finding.call_id not in waiting_call_ids),
+        *other_findings,
     ]
     audit.replace_findings(session.all_ids, JUDGED_KINDS, findings)
     judge_failures(session)

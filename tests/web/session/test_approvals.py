@@ -5,7 +5,9 @@ from markupsafe import Markup
 
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.models import now_ms
+from tests.agents.claude_logs import ClaudeLog
 from tests.agents.rollouts import ESCALATED, LEGACY, Rollout, load, shell, shell_output
+from tests.support.exports import exported
 from tests.support.session_pages import fragment
 
 REFUSED = bash("make clean", "Denied", approval="rejected")
@@ -46,3 +48,20 @@ def test_a_poll_of_the_allowed_command_is_not_its_next_action(app):
     log = Rollout(LEGACY).turn("Build").step(("exec_command", ESCALATED, running))
     load(app, log.step(poll).step(shell("make zip")).end())
     assert next_actions(app, log.key) == ["Ran make zip"]
+
+
+def blocked_by_a_hook():
+    return ClaudeLog().prompt("Commit").bash("git commit", "PreToolUse:Bash hook error: not on main", error=True)
+
+
+@pytest.mark.parametrize(("outcome", "cards"), [("", 1), ("denied", 1), ("allowed", 0)])
+def test_a_call_that_was_rejected_without_a_request_is_listed_as_denied(app, outcome, cards):
+    app.ingest(blocked_by_a_hook().say("I was stopped.").end())
+    page = fragment(app, "/s/s1/approvals/", outcome=outcome)
+    assert page.count('class="request g-approval denied"') == page.count("not on main") == cards
+    assert "Not recorded" not in page
+
+
+def test_the_report_lists_such_a_call_too(app):
+    app.ingest(blocked_by_a_hook().end())
+    assert "no request in the log" in exported(app, "html")

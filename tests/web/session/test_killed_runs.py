@@ -51,3 +51,9 @@ def test_the_api_says_that_the_last_text_is_no_answer(app):
 def test_an_earlier_turns_answer_is_not_final_once_a_later_turn_was_killed(app):
     app.ingest(DshLog().exchange("Hello").turn("Load").step(bash("python load.py", None)))
     assert (app.session()["answered"], app.json("/sessions/s1/final")["isFinal"]) == (False, False)
+
+
+def test_a_call_that_died_waiting_for_approval_is_one_problem(app):
+    app.ingest(killed(DshLog(), bash("python load.py", None, approval="pending")))
+    assert app.session()["counts"]["problems"] == 1
+    assert "The call has no result" not in fragment(app, "/s/s1/")

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from sessions_app.demo.builder import Call, DshLog, bash, plan, read
+from tests.agents.claude_logs import ClaudeLog
 from tests.agents.rollouts import Rollout, load, shell
 from tests.support.audits import EDIT, FAILING, PASSING, one_turn_log
 from tests.support.session_pages import fragment, lines_of
@@ -87,7 +88,35 @@ def test_the_other_views_show_a_scripts_command_too(app, view):
 
 def test_the_calls_of_a_subagent_fold_below_the_call_that_started_it(app):
     app.ingest(log_with(with_inner_calls("subagent", "make docs", "make zip")))
-    assert "2 calls by subagents" in story_lines(app)
+    assert "2 calls by the subagent" in story_lines(app)
+
+
+def two_subagents_at_once():
+    log = ClaudeLog(old=True).prompt("Look around")
+    agents = []
+    for name in ("docs", "zip"):
+        log.call("Task", {"prompt": name, "description": f"Check {name}"}, name, id="reply")
+        agent = ClaudeLog(old=True, agent=name).prompt(name)
+        for number in (1, 2):
+            agent.call("Bash", {"command": f"make {name}{number}"}, f"{name}{number}").result(key=f"{name}{number}")
+        agents.append(agent.records)
+    log.records += [{**record, "agentId": None} for pair in zip(*agents, strict=True) for record in pair]
+    return log.result(key="docs").result(key="zip").say("Done.")
+
+
+def calls_of(name):
+    return ["2 calls by the subagent", f"Ran make {name}1", f"Ran make {name}2"]
+
+
+def test_subagents_that_work_at_once_are_told_apart(app):
+    app.ingest(two_subagents_at_once())
+    assert story_lines(app) == ["Delegated Check docs", *calls_of("docs"), "Delegated Check zip", *calls_of("zip")]
+
+
+def test_a_subagent_that_began_before_the_loaded_rows_is_named(app):
+    app.ingest(two_subagents_at_once())
+    lines = story_lines(app, at=app.of("s1", "tools")[1]["event"] + 1)
+    assert (lines[0], lines[4]) == ("Subagent, continued Check docs", "Subagent, continued Check zip")
 
 
 def test_repeats_of_one_call_fold(app):

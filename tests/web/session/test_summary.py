@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -218,3 +219,11 @@ def test_a_failed_prompt_gives_an_error_that_was_logged_before_its_turn_ended(ap
     app.ingest(DshLog().exchange("Hello").turn("Go").begin_step().end("error", error={"message": "Out of credit"}))
     Turn.objects.update(error="")  # as a reader leaves it when the error has a line of its own
     assert rows(app)[1].startswith("2 Go Out of credit")
+
+
+@pytest.mark.parametrize(("between", "named"), [([], "pytest -q"), ([edit("cart.py", "a", "b")], "pytest t.py")])
+def test_the_evidence_is_the_widest_run_that_passed_after_the_last_edit(app, between, named):
+    suite, one_file = bash("pytest -q", "90 passed in 1s"), bash("pytest t.py", "2 passed in 1s")
+    app.ingest(DshLog().exchange("Test", suite, *between, one_file))
+    assert re.search(r'class="check">.*?<code>(.*?)</code>', fragment(app, "/s/s1/"), re.DOTALL)[1] == named
+    assert app.session()["checks"]["tests"]["passed"] == (2 if between else 90)
