@@ -1,12 +1,13 @@
 """Find out whether a connection from this machine was made by the user who owns the store."""
 
 import os
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
-from socket import socket
+from socket import AF_INET, AF_INET6, IPPROTO_TCP, SOCK_DGRAM, socket
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
@@ -14,6 +15,12 @@ from weakref import WeakSet
 FROM_NETWORK = "dshviz.from_network"
 SOCKET = "dshviz.socket"
 SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
+# Linux answers a question about one socket. The numbers and the layouts are those of `man 7 sock_diag`.
+AF_NETLINK, NETLINK_SOCK_DIAG, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST = 16, 4, 20, 1
+ANY_STATE, NO_COOKIE = 0xFFFFFFFF, b"\xff" * 8
+SOCKET_ID = struct.Struct("!HH16s16s4x8s")  # both ports, both addresses and a cookie
+QUESTION = struct.Struct(f"=IHH8xBB2xI{SOCKET_ID.size}s")  # length, type, flags, family, protocol, states, socket
+ANSWER = struct.Struct(f"=4xH10xB3x{SOCKET_ID.size}s12xII")  # type, family, socket, user, inode
 
 # Sockets are remembered and not their ports, because another user may get the same port later.
 _sockets_of_owner: WeakSet[socket] = WeakSet()
@@ -54,7 +61,34 @@ def connection_of(accepted: socket) -> Connection:
 
 
 def user_id_on_linux(connection: Connection) -> int | None:
-    """Return the user of the client's socket, from the kernel's table of sockets."""
+    """Return the user of the client's socket, or None if there is no such socket."""
+    # Reading the table takes several milliseconds, so it serves only where the kernel does not answer.
+    user_id = user_id_from_kernel(connection)
+    return user_id_from_table(connection) if user_id is None else user_id
+
+
+def user_id_from_kernel(connection: Connection) -> int | None:
+    client, server = connection
+    family = AF_INET if client.address.version == 4 else AF_INET6
+    wanted = SOCKET_ID.pack(client.port, server.port, client.address.packed, server.address.packed, NO_COOKIE)
+    question = QUESTION.pack(QUESTION.size, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST, family, IPPROTO_TCP, ANY_STATE, wanted)
+    try:
+        with socket(AF_NETLINK, SOCK_DGRAM, NETLINK_SOCK_DIAG) as kernel:
+            kernel.setblocking(False)  # the answer is ready when the question has been sent
+            kernel.send(question)
+            answer_type, family, found, user_id, inode = ANSWER.unpack_from(kernel.recv(4096))
+    except (OSError, struct.error):
+        return None
+    if answer_type != SOCK_DIAG_BY_FAMILY:
+        return None
+    client_port, server_port, client_address, server_address, _ = SOCKET_ID.unpack(found)
+    size = 4 if family == AF_INET else 16
+    ends = _endpoint((client_address[:size], client_port)), _endpoint((server_address[:size], server_port))
+    # Without such a connection, the kernel may describe a socket that listens on the client's port.
+    return int(user_id) if ends == connection and inode else None
+
+
+def user_id_from_table(connection: Connection) -> int | None:
     client_port = f":{connection.client.port:04X} "
     # The tables are read twice, because a reader can miss a row while other sockets are being closed.
     for table in SOCKET_TABLES * 2:

@@ -66,6 +66,30 @@ def test_a_connection_of_this_user_is_recognised(app, accepted):
     assert is_from_owner(accepted, app.data) and is_from_this_user(connection_of(accepted))
 
 
+on_linux_both_ways = pytest.mark.parametrize(
+    "look_up", [socket_owner.user_id_from_kernel, socket_owner.user_id_from_table] if sys.platform == "linux" else []
+)
+
+
+@on_linux_both_ways
+def test_linux_names_the_user_of_a_connection(accepted, look_up):
+    assert look_up(connection_of(accepted)) == os.geteuid()
+
+
+@on_linux_both_ways
+def test_a_connection_that_its_client_has_closed_has_no_user(look_up):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        socket.create_connection(server.getsockname()).close()
+        with server.accept()[0] as accepted:
+            assert look_up(connection_of(accepted)) is None
+
+
+@on_linux_both_ways
+def test_a_socket_that_listens_on_the_clients_port_is_not_the_client(accepted, look_up):
+    client, server = connection_of(accepted)
+    assert look_up(socket_owner.Connection(client=server, server=client._replace(port=1))) is None
+
+
 def test_a_connection_of_the_owner_is_looked_up_once(app, accepted, monkeypatch):
     is_from_owner(accepted, app.data)
     monkeypatch.delattr(socket_owner, "connection_of")
