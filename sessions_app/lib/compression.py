@@ -1,5 +1,6 @@
 """Compress and decompress with zstd. This is the only module that imports the zstd libraries."""
 
+import threading
 from pathlib import Path
 from typing import IO, cast
 
@@ -11,6 +12,16 @@ FrameDecoder = pyzstd.ZstdDecompressor  # decodes one frame, piece by piece
 
 MIN_COMPRESSED_SIZE = 500  # bytes; shorter text gains too little
 _compressor = pyzstd.ZstdCompressor(1)
+
+
+class _PerThread(threading.local):
+    """Making a decoder takes about as long as decoding a short text, and two threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.decoder = zstandard.ZstdDecompressor()
+
+
+_this_thread = _PerThread()
 
 
 def compress(data: bytes) -> bytes:
@@ -81,4 +92,4 @@ def pack_text(text: str) -> bytes:
 def unpack_text(body: bytes | memoryview) -> str:
     """Return the text that `pack_text` encoded."""
     # No UTF-8 text starts like a zstd frame.
-    return str(decompress(body) if body[:4] == zstandard.FRAME_HEADER else body, "utf-8")
+    return str(_this_thread.decoder.decompress(body) if body[:4] == zstandard.FRAME_HEADER else body, "utf-8")
