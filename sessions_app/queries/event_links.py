@@ -7,9 +7,10 @@
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from sessions_app.db.sql.event_places import events_from_line, read_place
+from sessions_app.db.sql.event_places import events_from_line, read_places
 from sessions_app.models import MAX_EVENT_NUMBER, Event, NumberedEvent, Session
 from sessions_app.queries.events import find_event
 from sessions_app.queries.inspection import STRUCTURE_KINDS
@@ -36,8 +37,13 @@ def current_name(number: int) -> str:
 
 def permanent_name(session: Session, number: int) -> str | None:
     """Return the name of the event's place in the log, or None if there is no such event."""
-    place = read_place(session.row_id(number))
-    return str(EventPlace(*place)) if place else None
+    event_id = session.row_id(number)
+    return permanent_names([event_id]).get(event_id)
+
+
+def permanent_names(event_ids: Iterable[int]) -> dict[int, str]:
+    """Return the names of several events' places, by the event's id."""
+    return {event_id: str(EventPlace(*place)) for event_id, *place in read_places(event_ids)}
 
 
 def find_named_event(session: Session, name: str, *, old_numbers: bool) -> Event | None:

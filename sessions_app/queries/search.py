@@ -6,18 +6,18 @@ starts by scanning, and switches to the index when scanning gives too few hits.
 
 import time
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from sessions_app.analysis.search_words import searchable_text
 from sessions_app.db.interface import Candidate
 from sessions_app.db.store import index
 from sessions_app.lib.compression import unpack_text
-from sessions_app.models import MAX_EVENT_NUMBER, Session, event_number_of, id_range_from, row_id
+from sessions_app.models import MAX_EVENT_NUMBER, Session, event_number_of, id_range_from, row_id, session_id_of
 from sessions_app.queries.paging import EventCursor, Page, decode_cursor, encode_cursor
 from sessions_app.queries.ranking import ALL_HITS, Rank, Sort, ranks_of
 from sessions_app.queries.terms import SearchQuery
@@ -33,6 +33,10 @@ SCAN_BUDGET_PER_HIT = 15
 BYTES_PER_BUDGET_UNIT = 2000  # a large event costs more to scan
 # With this few candidates, reading them is cheaper than looking up more words in the index.
 FEW_CANDIDATES = 50
+# Many searches end within the newest sessions. The others are loaded later, when the index may have ruled most out.
+NEWEST_SESSIONS = 30
+MAX_SESSION_IDS_IN_QUERY = 100
+ALL_IDS = (0, 1 << 62)
 
 
 @dataclass
@@ -45,6 +49,10 @@ class Hit:
     time: int | None
     snippet: str
     rank: Rank
+
+    @property
+    def event_id(self) -> int:
+        return self.session.row_id(self.number)
 
 
 @dataclass
@@ -102,12 +110,14 @@ class Search:
         self.event_filter = event_filter
         if event_filter.end is not None:
             sessions = sessions.filter(started_at__lte=event_filter.end)
-        rows = sessions.order_by("-started_at", "-pk").values_list("started_at", "pk", "own_from", "parent", "name")
-        self.sessions = [
-            _SessionRow(started_at, session_id, own_from if parent_id and not inherited else 1, name)
-            for started_at, session_id, own_from, parent_id, name in (rows if query.terms else ())
-        ]
-        self.finder = _CandidateFinder(query, [session.id for session in self.sessions])
+        self._inherited = inherited
+        newest_first = sessions.order_by("-started_at", "-pk")
+        self._rows = newest_first.values_list("started_at", "pk", "own_from", "parent", "name")
+        self._newest = self._load_sessions(self._rows[:NEWEST_SESSIONS]) if query.terms else []
+        self._has_older = len(self._newest) == NEWEST_SESSIONS
+        ids = [session.id for session in self._newest]
+        newest_range = row_id(min(ids, default=0), 0), row_id(max(ids, default=0), MAX_EVENT_NUMBER)
+        self.finder = _CandidateFinder(query, ALL_IDS if self._has_older else newest_range)
 
     def page(
         self, cursor: str | None, limit: int, sort: Sort = Sort.NEWEST, per_session: int | None = None
@@ -151,7 +161,7 @@ class Search:
         def counted(*, is_complete: bool) -> Totals:
             return Totals(len(hits), len({session_id for session_id, _ in hits}), is_complete)
 
-        for session in self.sessions:
+        for session in self._sessions():
             for event, text in self._check_candidates(session, ALL_HITS):
                 if len(hits) >= MAX_COUNTED_HITS or time.monotonic() > deadline:
                     return counted(is_complete=False)
@@ -159,17 +169,39 @@ class Search:
                     hits.add((session.id, event_number_of(event.id)))
         return counted(is_complete=True)
 
+    def _sessions(self) -> Iterator[_SessionRow]:
+        """Yield the sessions that may have hits, the newest first."""
+        yield from self._newest
+        if self._has_older:
+            yield from self._older
+
+    @cached_property
+    def _older(self) -> list[_SessionRow]:
+        rows = self._rows
+        if not self.finder.should_scan:
+            with_candidates = set(map(session_id_of, self.finder.ids_from_index))
+            if len(with_candidates) <= MAX_SESSION_IDS_IN_QUERY:
+                rows = rows.filter(Q(pk__in=with_candidates) | Q(name__gt=""))  # names are not in the index
+        last = self._newest[-1]
+        return [row for row in self._load_sessions(rows) if (row.started_at, row.id) < (last.started_at, last.id)]
+
+    def _load_sessions(self, rows: Iterable[tuple[int, int, int, int | None, str]]) -> list[_SessionRow]:
+        return [
+            _SessionRow(started_at, session_id, own_from if parent_id and not self._inherited else 1, name)
+            for started_at, session_id, own_from, parent_id, name in rows
+        ]
+
     def _left_to_search(self, ranks: list[Rank], cursor: str | None) -> Iterator[tuple[Rank, _SessionRow]]:
         """Yield each rank with each session, from the cursor on."""
         last_rank, last = _decode_position(cursor, len(ranks)) if cursor else (-1, EventCursor())
         for rank_number, rank in enumerate(ranks):
             if rank_number >= last_rank:
-                sessions = self._sessions_after(last) if rank_number == last_rank else self.sessions
+                sessions = self._sessions_after(last) if rank_number == last_rank else self._sessions()
                 yield from ((rank, session) for session in sessions)
 
     def _sessions_after(self, last: EventCursor) -> Iterator[_SessionRow]:
         """Yield the rest of the cursor's session, and then all older sessions."""
-        for session in self.sessions:
+        for session in self._sessions():
             if (session.started_at, session.id) > (last.session_started_at, last.session_id):
                 continue
             # The name counts as event 0, so a cursor at -1 has not passed it yet.
@@ -218,9 +250,9 @@ def _load_hits(matches: list[_Match]) -> list[Hit]:
 class _CandidateFinder:
     """Finds the events that may match a query, first by scanning and then through the index."""
 
-    def __init__(self, query: SearchQuery, session_ids: list[int]) -> None:
+    def __init__(self, query: SearchQuery, id_range: tuple[int, int]) -> None:
         self.words = {word for term in query.terms for word in term.index_words()}
-        self.id_range = row_id(min(session_ids, default=0), 0), row_id(max(session_ids, default=0), MAX_EVENT_NUMBER)
+        self.id_range = id_range
         self.scan_budget: float = SCAN_BUDGET
 
     def candidates(self, session: _SessionRow, kinds: Collection[str]) -> Iterator[Candidate]:

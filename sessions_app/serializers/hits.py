@@ -3,8 +3,9 @@
 from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
-from sessions_app.formatting.links import permanent_url
+from sessions_app.formatting.links import permanent_url, place_url
 from sessions_app.models import Event, Session
+from sessions_app.queries.event_links import permanent_names
 from sessions_app.queries.events import text_of
 from sessions_app.queries.ranking import Sort
 from sessions_app.queries.search import EventFilter, Hit, Search
@@ -63,11 +64,12 @@ def hit_list(
 ) -> HitList:
     """Search the sessions for the text, and return one page of hits."""
     results = Search(SearchQuery(text), sessions, event_filter, inherited=inherited).page(cursor, limit, sort)
-    items = [hit_out(hit, text) for hit in results.items]
+    names = permanent_names(hit.event_id for hit in results.items)
+    items = [_hit_out(hit, place_url(hit.session, names.get(hit.event_id), q=text)) for hit in results.items]
     return HitList(items=items, next_cursor=results.next_cursor, stopped_early=results.stopped_early)
 
 
-def hit_out(hit: Hit, query: str) -> HitOut:
+def _hit_out(hit: Hit, url: str) -> HitOut:
     return HitOut(
         session_id=hit.session.key,
         source=hit.session.source,
@@ -76,5 +78,5 @@ def hit_out(hit: Hit, query: str) -> HitOut:
         group=hit.group,
         time=iso_time(hit.time),
         snippet=hit.snippet,
-        url=permanent_url(hit.session, hit.number, q=query),
+        url=url,
     )

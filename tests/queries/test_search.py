@@ -14,6 +14,7 @@ def app(app, request, monkeypatch):
     """Run each test twice, because a search finds its candidates by a scan or through the index."""
     monkeypatch.setattr(search, "SCAN_BUDGET", 0 if request.param == "index" else 10_000)
     monkeypatch.setattr(search, "FEW_CANDIDATES", 0)
+    monkeypatch.setattr(search, "NEWEST_SESSIONS", 1)
     return app
 
 

@@ -36,6 +36,8 @@ def contains(text, term):
 def test_search_equals_a_plain_scan(app, monkeypatch, budget, outputs, random):
     monkeypatch.setattr(search, "SCAN_BUDGET", budget)
     monkeypatch.setattr(search, "FEW_CANDIDATES", budget)
+    monkeypatch.setattr(search, "NEWEST_SESSIONS", 5)
+    monkeypatch.setattr(search, "MAX_SESSION_IDS_IN_QUERY", 3)
     app.new_store()
     shutil.rmtree(app.home / ".dsh", ignore_errors=True)
     app.ingest(*(DshLog(f"s{n}").exchange("go", bash("run", output)) for n, output in enumerate(outputs)))

@@ -1,17 +1,19 @@
 """Look up events by their raw line. Readers record some events late, so the events of a line need not be together."""
 
+from collections.abc import Iterable
+
 from sessions_app.db.store import statements
 from sessions_app.models import EVENT_BITS
 
 # A database uses the index "event_line" only where a query has exactly this expression.
 _SESSION_ID = f"(id >> {EVENT_BITS})"
-_PLACE = f"""
-    SELECT line, kind, (
+_PLACES = f"""
+    SELECT id, line, kind, (
         SELECT count(*) FROM sessions_app_event
         WHERE {_SESSION_ID} = (event.id >> {EVENT_BITS}) AND line = event.line
             AND kind || '' = event.kind AND +id <= event.id
     )
-    FROM sessions_app_event AS event WHERE id = ?
+    FROM sessions_app_event AS event
 """
 _EVENTS_FROM_LINE = f"""
     SELECT id, kind FROM sessions_app_event WHERE {_SESSION_ID} = ?1 AND line = (
@@ -21,10 +23,10 @@ _EVENTS_FROM_LINE = f"""
 """
 
 
-def read_place(event_id: int) -> tuple[int, str, int] | None:
-    """Return an event's line, its kind, and its position among that line's events of that kind."""
-    rows = statements.execute(_PLACE, (event_id,))
-    return rows[0] if rows else None
+def read_places(event_ids: Iterable[int]) -> list[tuple[int, int, str, int]]:
+    """Return each event's id, its line, its kind, and its position among that line's events of that kind."""
+    in_ids, ids = statements.in_ids(event_ids)
+    return statements.execute(f"{_PLACES} WHERE id {in_ids}", [ids])
 
 
 def events_from_line(session_id: int, line: int) -> list[tuple[int, str]]:

@@ -31,6 +31,13 @@ CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_words USING fts5vocab(main, sear
 DELETE FROM search_word
 WHERE CAST(substr(CAST(word AS BLOB), 1, 32768) AS TEXT) NOT IN (SELECT term FROM temp.indexed_words);
 """
+# A search runs these for each session. With `IN`, SQLite would first build a table of the values each time.
+_CANDIDATE = 'SELECT event.id, kind, "group", time, label, body'
+_HAS_KIND = "instr(?, ' ' || kind || ' ')"
+_EVENTS_IN_RANGE = f"{_CANDIDATE} FROM sessions_app_event AS event WHERE id BETWEEN ? AND ? AND {_HAS_KIND} ORDER BY id"
+_EVENTS_AMONG = f"""
+{_CANDIDATE} FROM json_each(?) CROSS JOIN sessions_app_event AS event WHERE event.id = value AND {_HAS_KIND}
+"""
 
 
 def add_batches(batches: Iterable[tuple[int, Batch]]) -> None:
@@ -86,15 +93,6 @@ def events_of_kinds(
 
     They come in order, and a row is fetched only when the caller asks for it.
     """
-    values: Sequence[object]
-    if among is None:
-        condition = "id BETWEEN ? AND ?"
-        values = [first, last]
-    else:
-        condition = "id IN (SELECT value FROM json_each(?))"
-        values = [dump(among)]
-    # The `+` keeps SQLite from using the index on `kind`, which would need a sort.
-    condition += f" AND +kind IN ({', '.join('?' * len(kinds))})"
-    query = f'SELECT id, kind, "group", time, label, body FROM sessions_app_event WHERE {condition} ORDER BY id'
-    with closing(raw_connection().execute(query, [*values, *kinds])) as rows:
-        yield from (Candidate(*row) for row in rows)
+    query, ids = (_EVENTS_IN_RANGE, (first, last)) if among is None else (_EVENTS_AMONG, (dump(among),))
+    with closing(raw_connection().execute(query, (*ids, f" {' '.join(kinds)} "))) as rows:
+        yield from map(Candidate._make, rows)
