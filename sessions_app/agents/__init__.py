@@ -9,13 +9,14 @@ from sessions_app.agents.copilot.source import Copilot
 from sessions_app.agents.dsh.source import Dsh
 from sessions_app.agents.gemini.source import Gemini
 from sessions_app.agents.hermes.source import Hermes
+from sessions_app.agents.kimi.source import Kimi
 from sessions_app.agents.openclaw.source import OpenClaw
 from sessions_app.agents.opencode.source import OpenCode
 from sessions_app.agents.pi.source import Pi
 from sessions_app.agents.qwen.source import Qwen
 
 SOURCES: dict[str, type[Source]] = {
-    source.name: source for source in (Dsh, Codex, Claude, Gemini, Pi, OpenClaw, Hermes, OpenCode, Copilot, Qwen)
+    source.name: source for source in (Dsh, Codex, Claude, Gemini, Pi, OpenClaw, Hermes, OpenCode, Copilot, Qwen, Kimi)
 }
 
 

@@ -235,9 +235,9 @@ def first_records(file: IO[bytes], max_lines: int = 12) -> list[Json]:
 def records_containing(file: IO[bytes], *marks: bytes) -> Iterator[Json]:
     """Yield the records of the lines that contain one of the marks. Other lines are not parsed."""
     for piece in read_lines(file, chunk=1 << 16):
-        for line in io.BytesIO(piece.text):
-            if any(mark in line for mark in marks):
-                yield as_object(parse_or_none(line))
+        if present := [mark for mark in marks if mark in piece.text]:
+            lines = (line for line in io.BytesIO(piece.text) if any(mark in line for mark in present))
+            yield from (as_object(parse_or_none(line)) for line in lines)
 
 
 def json_lines(records: Iterable[Json]) -> IO[bytes]:

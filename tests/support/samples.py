@@ -17,6 +17,7 @@ from tests.agents import (
     copilot_logs,
     dsh_logs,
     gemini_logs,
+    kimi_logs,
     openclaw_logs,
     opencode_logs,
     pi_logs,
@@ -51,6 +52,7 @@ SAMPLES = {
     "hermes": _save_hermes,
     "copilot": lambda app: copilot_logs.everything().save(app),
     "opencode": lambda app: opencode_logs.everything().save_lines(app),
+    "kimi": lambda app: kimi_logs.everything().save(app),
     "qwen": lambda app: qwen_logs.everything().save(app),
 }
 every_agent = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
