@@ -205,6 +205,10 @@ class Source(ABC):
     def label(self, record: Json) -> LineLabel:
         """Return the type, colour group, time and sequence number of one record."""
 
+    def time_of(self, record: Json) -> int | None:
+        """Return the time that `label` gives. An import asks this of every line, so an agent may have a quicker way."""
+        return self.label(record).time
+
     def group_of(self, type: str) -> Group:
         """Return the colour group of all lines of one type."""
         return self.label({"type": type}).group

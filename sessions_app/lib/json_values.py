@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -13,6 +14,7 @@ REPLACEMENT = "\ufffd"
 SURROGATE = re.compile("[\ud800-\udfff]")
 NUMBER_TYPES = (int, float)  # compared with `type(value)`, so that a bool is not a number
 DIGITS = re.compile(r"-?[0-9]{1,14}")
+MAX_INT = 2**46  # this keeps sums within SQLite's integers
 # As seconds these are the years 2001 to 2286. As milliseconds they are in 1970, when no agent wrote a log.
 MIN_SECONDS = 10**9
 MAX_SECONDS = 10**10
@@ -93,25 +95,37 @@ def as_objects(value: Any) -> list[Json]:
 
 def as_int(value: Any) -> int | None:
     """Return a number or a text of digits as an integer, or None for a huge number or any other value."""
+    if type(value) is int:
+        return value if -MAX_INT < value < MAX_INT else None
     if type(value) is str and DIGITS.fullmatch(value):  # some converters write every number as text
-        value = int(value)
-    # The bound keeps sums within SQLite's integers.
-    return int(value) if type(value) in NUMBER_TYPES and -(2**46) < value < 2**46 else None
+        return as_int(int(value))
+    return int(value) if type(value) is float and -MAX_INT < value < MAX_INT else None
 
 
 def as_time(value: Any) -> int | None:
     """Return Unix milliseconds from a number or an ISO 8601 text, or None. A text without an offset is read as UTC."""
+    if type(value) is int and MAX_SECONDS <= value < LATEST_TIME:
+        return value
     if type(value) is str:
-        try:
-            moment = datetime.fromisoformat(value)
-        except ValueError:
-            return None
-        if not moment.tzinfo:
-            moment = moment.replace(tzinfo=UTC)
-        value = round(moment.timestamp() * 1000)
-    elif type(value) in NUMBER_TYPES and MIN_SECONDS <= value < MAX_SECONDS:
+        return _parse_time(value)
+    if type(value) not in NUMBER_TYPES:
+        return None
+    if MIN_SECONDS <= value < MAX_SECONDS:
         value *= 1000
-    return int(value) if type(value) in NUMBER_TYPES and 0 < value < LATEST_TIME else None
+    return int(value) if 0 < value < LATEST_TIME else None
+
+
+@lru_cache(maxsize=1)
+def _parse_time(text: str) -> int | None:
+    """The latest time is remembered, because several steps of an import each read it from the same line."""
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    if not moment.tzinfo:
+        moment = moment.replace(tzinfo=UTC)
+    time = round(moment.timestamp() * 1000)
+    return time if 0 < time < LATEST_TIME else None
 
 
 def dig(value: Any, *keys: str) -> Any:

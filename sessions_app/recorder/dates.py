@@ -30,10 +30,16 @@ class DateChecker:
         self._previous_time: int | None = None  # the accepted time of the last line that was passed on
         self._held: list[DatedLine] = []  # the lines that wait; the first one has a time
 
+    def accept(self, time: int | None) -> bool:
+        """Take the next line's time if that line can be read at once, as nearly all can. If not, call `add`."""
+        if self._held or (time is not None and not self._is_near_previous(time)):
+            return False
+        self._previous_time = time or self._previous_time
+        return True
+
     def add(self, content: Any, time: int | None) -> list[DatedLine]:
         """Take the next line, and return the lines that can now be read, in order."""
-        if not self._held and (time is None or self._is_near_previous(time)):
-            self._previous_time = time or self._previous_time
+        if self.accept(time):
             return [DatedLine(content, time)]
         self._held.append(DatedLine(content, time))
         return self._release(ending=False)

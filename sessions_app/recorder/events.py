@@ -90,7 +90,7 @@ class EventRecorder:
 
     @time.setter
     def time(self, time: int | None) -> None:
-        self._time = self._correct_time(time) if self._true_time else time
+        self._time = self._correct_time(time)
 
     def _correct_time(self, time: int | None) -> int | None:
         """Return the time, or the neighbouring line's time if it comes from a line with a wrong date."""
@@ -121,7 +121,9 @@ class EventRecorder:
 
     def begin_line(self, type: str, time: int | None, seq: int | None = None) -> None:
         """Set the type, time and sequence number of the line that is being read. Call it first for every line."""
-        self.type, self.time, self.seq = type, time, seq
+        self.type = type
+        self.seq = seq
+        self._time = self._correct_time(time) if self._true_time else time
 
     def set_time(self, time: int | None) -> None:
         """Give the following events another time, where one line holds events of several times."""

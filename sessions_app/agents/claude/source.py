@@ -66,7 +66,10 @@ class Claude(Source):
 
     def label(self, record: Json) -> LineLabel:
         name = full_type(record, as_text(record.get("type")))
-        return LineLabel(name, group_of(name), as_time(record.get("timestamp")))
+        return LineLabel(name, group_of(name), self.time_of(record))
+
+    def time_of(self, record: Json) -> int | None:
+        return as_time(record.get("timestamp"))
 
     def stamp(self, path: Path) -> str:
         """Return whether a subagent's meta file, or a session's folder of subagents, exists. Both can appear later."""

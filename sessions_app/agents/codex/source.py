@@ -66,7 +66,10 @@ class Codex(Source):
 
     def label(self, record: Json) -> LineLabel:
         type, payload = unwrap(record)
-        return LineLabel(type, group_of(type, payload), as_time(record.get("timestamp")), as_int(record.get("ordinal")))
+        return LineLabel(type, group_of(type, payload), self.time_of(record), as_int(record.get("ordinal")))
+
+    def time_of(self, record: Json) -> int | None:
+        return as_time(record.get("timestamp"))
 
     def stamp(self, path: Path) -> str:
         """Return this session's title and the sizes of its earlier files.

@@ -80,10 +80,12 @@ class Dsh(Source):
 
     def label(self, record: Json) -> LineLabel:
         type = as_text(record.get("type"))
-        time = record.get("time", record.get("time0", record.get("createdAt")))
         packed = as_list(dig(record, "data", "texts") or dig(record, "data", "args")) if "seq0" in record else ()
         seq = as_int(record.get("seq", record.get("seq0")))
-        return LineLabel(type, group_of(type), as_time(time), seq, packed)
+        return LineLabel(type, group_of(type), self.time_of(record), seq, packed)
+
+    def time_of(self, record: Json) -> int | None:
+        return as_time(record["time"] if "time" in record else record.get("time0", record.get("createdAt")))
 
 
 def _exported_files(folder: Path, digest: str) -> list[Path]:

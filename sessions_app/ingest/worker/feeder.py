@@ -49,17 +49,22 @@ class LineFeeder:
 
     def _feed_lines(self, lines: Iterable[bytes], if_unreadable: Damage) -> None:
         """Parse each line and pass it on. `if_unreadable` is the notice for a line that is not a JSON object."""
-        label = SOURCES[self.source]().label
-        check_date = self.dates.add
+        time_of = SOURCES[self.source]().time_of
+        recorder = self.reader.out
         for line in lines:
             try:
                 record = parse(line) if b"{" in line else None  # a failed parse is slow
             except ValueError:
                 record = None
-            if type(record) is dict:
-                self._pass_to_reader(check_date((record, len(line), None), label(record).time))
-            else:
+            if type(record) is not dict:
                 self._feed_damaged_line(line, if_unreadable)
+                continue
+            time = time_of(record)
+            if self.dates.accept(time):
+                recorder.line += 1
+                self._feed_record(record, len(line))
+            else:
+                self._pass_to_reader(self.dates.add((record, len(line), None), time))
 
     def _feed_damaged_line(self, line: bytes, if_unreadable: Damage) -> None:
         """Pass on the notice for a line that is not one JSON object, and any whole records that it holds."""
@@ -68,7 +73,7 @@ class LineFeeder:
         damage = _damage_of(line, if_unreadable) if is_damaged else None
         self._pass_to_reader(self.dates.add((None, len(line), damage), None))
         for record, _ in records:
-            self._pass_to_reader(self.dates.add((record, SAME_LINE, None), source.label(record).time))
+            self._pass_to_reader(self.dates.add((record, SAME_LINE, None), source.time_of(record)))
 
     def _pass_to_reader(self, lines: list[DatedLine]) -> None:
         """Give the reader lines whose dates have been checked, and add a notice for each damaged line."""

@@ -56,7 +56,7 @@ class Outline:
             if record is None:
                 entries.append(Entry(line, None, None))
                 continue
-            time = source.label(record).time
+            time = source.time_of(record)
             digest = _digest_record(record)
             # Records without a time often repeat, so they are told apart by the dated record before them.
             if time:
