@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -100,11 +101,15 @@ class CheckCommand(NamedTuple):
     groups: tuple[str, ...] = ()
 
 
-def checks_in(command: Command) -> list[CheckCommand]:
+def checks_in(command: Command) -> Sequence[CheckCommand]:
     """Return the checks that a command runs. That is usually one or none, but `make lint test` runs two."""
-    if not could_run_check(command):
-        return []
-    words = [command.program.lower(), *command.words[1:MAX_WORDS]]
+    return _checks_in(command.words[:MAX_WORDS]) if could_run_check(command) else ()
+
+
+@lru_cache(maxsize=1024)
+def _checks_in(command_words: tuple[str, ...]) -> Sequence[CheckCommand]:
+    """The answer is remembered, because several parts of the audit ask about each command."""
+    words = [command_words[0].lower(), *command_words[1:]]
     found = _checks_of_words(words)
     return [] if found and NOT_A_RUN.search(" ".join(words)) else found
 
@@ -116,7 +121,7 @@ def could_run_check(command: Command) -> bool:
         return bool(GIT_WITH_HOOKS.intersection(command.words[1:6]))
     if program in ("docker", "kubectl") and "logs" in command.words[1:3]:
         return False
-    return program not in INERT_PROGRAMS and not INERT_CMDLET.fullmatch(program)
+    return program not in INERT_PROGRAMS and not ("-" in program and INERT_CMDLET.fullmatch(program))
 
 
 def is_task(command: Command) -> bool:

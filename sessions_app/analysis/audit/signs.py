@@ -6,27 +6,28 @@ MAX_READ = 4000  # characters, from the end of the output
 NOT_INSTALLED_CODES = {126, 127, 9009}
 KILLED_CODES = {-1, 124, 130, 137, 141, 143}
 
+# These match text in lower case, which is several times faster than ignoring case.
 _NO_PROGRAM = (
-    r"command not found|not found: |: not found$|is not recognized as|CommandNotFoundException|bad interpreter"
+    r"command not found|not found: |: not found$|is not recognized as|commandnotfoundexception|bad interpreter"
     r"|不是内部或外部命令|不是內部或外部命令|无法将.{1,80}项识别为|未找到命令"
     r"|^'[\w.\\-]{1,80}' \S{0,3}\ufffd"  # cmd's Chinese words, garbled
-    r"|No module named '?(?:pytest|mypy|ruff|pyright|flake8|pylint)\b|Failed to spawn|failed to run command"
-    r"|could not determine executable|JAVA_HOME (?:is not set|is set to an invalid|environment variable is not)"
+    r"|no module named '?(?:pytest|mypy|ruff|pyright|flake8|pylint)\b|failed to spawn|failed to run command"
+    r"|could not determine executable|java_home (?:is not set|is set to an invalid|environment variable is not)"
 )
 _NO_TASK = (
-    r"Missing script|no such command|No rule to make target|Command \".{1,60}\" not found|no task .{1,60} found"
-    r"|Script not found"
+    r"missing script|no such command|no rule to make target|command \".{1,60}\" not found|no task .{1,60} found"
+    r"|script not found"
 )
 _WRONG_FOLDER = (
-    r"\bcd:.*no such file|Could not read package\.json|ERR_PNPM_NO_(?:IMPORTER|PKG)_MANIFEST|can't open file '"
-    r"|there is no POM in this directory|error MSB10(?:03|09)|No pubspec\.yaml file found"
+    r"\bcd:.*no such file|could not read package\.json|err_pnpm_no_(?:importer|pkg)_manifest|can't open file '"
+    r"|there is no pom in this directory|error msb10(?:03|09)|no pubspec\.yaml file found"
 )
 _REFUSED = (
-    r"<tool_use_error>|Sibling tool call errored|is temporarily unavailable, so"
+    r"<tool_use_error>|sibling tool call errored|is temporarily unavailable, so"
     r"|^\S{0,40}sh:.*(?:no such file or directory|denied)"
-    r"|Failed to initialize cache|^\(eval\):\d+: |ParserError|FullyQualifiedErrorId : UnauthorizedAccess$"
+    r"|failed to initialize cache|^\(eval\):\d+: |parsererror|fullyqualifiederrorid : unauthorizedaccess$"
 )
-DID_NOT_START = re.compile("|".join((_NO_PROGRAM, _NO_TASK, _WRONG_FOLDER, _REFUSED)), re.I | re.M)
+DID_NOT_START = re.compile("|".join((_NO_PROGRAM, _NO_TASK, _WRONG_FOLDER, _REFUSED)), re.M)
 INTERRUPTED = re.compile(r"timed out|timeout of|\baborted\b|interrupted|cancell?ed|killed by", re.I)
 # The last words of a task runner whose task has failed.
 TASK_FAILED = re.compile(
@@ -52,7 +53,7 @@ TASK_HEADING = re.compile(r"^> .*", re.M)
 
 def did_not_start(output: str, exit_code: int | None) -> bool:
     """Return whether the command could not start: a missing program or task, a wrong folder, or a refusal."""
-    return exit_code in NOT_INSTALLED_CODES or bool(DID_NOT_START.search(output[-MAX_READ:]))
+    return exit_code in NOT_INSTALLED_CODES or bool(DID_NOT_START.search(output[-MAX_READ:].lower()))
 
 
 def was_interrupted(output: str, exit_code: int | None) -> bool:

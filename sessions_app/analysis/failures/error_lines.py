@@ -57,11 +57,8 @@ EMPTY_WORDS = {
     *("code", "exit", "status", "with", "usage", "found", "no", "output", "错误", "失败", "执行失败", "命令执行失败"),
 }
 # A shell or Git prints these, whichever command it runs.
-_SURE_ERROR = re.compile(
-    r"^(?:(?:/\S*/)?(?:ba|z|da|s)?sh[:：]|\(eval\):|fatal: |error: )"
-    r"|is not recognized as|不是[内內]部|[无無]法[将辨]",
-    re.M,
-)
+_SURE_ERROR_LINE = re.compile(r"\n(?:(?:/\S*/)?(?:ba|z|da|s)?sh[:：]|\(eval\):|fatal: |error: )")
+_SURE_ERROR_WORDS = ("is not recognized as", "不是内部", "不是內部", "无法将", "無法将", "无法辨", "無法辨")
 
 
 class ErrorLine(NamedTuple):
@@ -106,7 +103,7 @@ def _command_error(output: CallOutput, text: str, lines: list[str], runs: Sequen
     if only_probes and commands and _PRINTS_FILES.search(commands[-1].line):
         # The rest is the content of files, which may hold any words.
         speakers = tuple(command.program + colon for command in commands for colon in (":", " :"))
-        lines = [line for line in lines if line.startswith(speakers) or _SURE_ERROR.search(line)]
+        lines = [line for line in lines if line.startswith(speakers) or _has_sure_error(line)]
     known = _first_known(lines, (*causes.MACHINE_SIGNS, *causes.COMMAND_SIGNS, *causes.EDIT_SIGNS))
     if known and known.cause == Cause.MISSING_FILE and _LOOKS_FOR_FILES.fullmatch(speaker_of(known.text)):
         return None
@@ -123,12 +120,12 @@ def _tool_error(lines: list[str]) -> ErrorLine | None:
 def _hidden_error(output: CallOutput) -> ErrorLine | None:
     """Return a known error whose exit code was lost, as in `pytest | tail`."""
     text = _both_ends(output.text, HIDDEN_ERROR_LENGTH, HIDDEN_ERROR_LENGTH)
-    if not _SURE_ERROR.search(text):
+    if not _has_sure_error(text):
         return None
     commands = main_commands(output.call.subject)
     if all(command.decisive for command in commands) or "||" in output.call.subject:
         return None
-    lines = [line for line in _useful_lines(text) if _SURE_ERROR.search(line)]
+    lines = [line for line in _useful_lines(text) if _has_sure_error(line)]
     found = _first_known(lines, (*causes.MACHINE_SIGNS, *causes.COMMAND_SIGNS))
     if not found or found.cause == Cause.MISSING_FILE:
         return None
@@ -136,6 +133,11 @@ def _hidden_error(output: CallOutput) -> ErrorLine | None:
     named_word = found.name or found.text.rpartition(": ")[2]
     may_be_quoted = any(_QUOTES_OTHERS.search(command.line) for command in commands)
     return None if may_be_quoted and named_word not in output.call.subject else found
+
+
+def _has_sure_error(text: str) -> bool:
+    """This reads the output of every command, and a newline is found much faster than `^`."""
+    return bool(_SURE_ERROR_LINE.search(f"\n{text}")) or any(words in text for words in _SURE_ERROR_WORDS)
 
 
 def _both_ends(text: str, head_length: int, tail_length: int) -> str:

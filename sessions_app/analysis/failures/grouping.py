@@ -11,7 +11,6 @@ from sessions_app.analysis.audit.records import Run
 from sessions_app.analysis.failures.causes import Cause
 from sessions_app.analysis.failures.error_lines import IS_PROBE, ErrorLine, find_error_line, speaker_of
 from sessions_app.analysis.failures.signatures import SHELL_PREFIX, signature_of
-from sessions_app.analysis.masking.masker import Masker
 from sessions_app.analysis.shell.verbs import verb_first
 from sessions_app.lib.paths import base_name
 from sessions_app.transcript import FILE_TOOL_KINDS, CallOutput, CallStatus, ToolCall, ToolKind
@@ -56,6 +55,8 @@ def failure_of(output: CallOutput, runs: Sequence[Run]) -> Failure | None:
     error = find_error_line(output, runs)
     if not error:
         return None
+    from sessions_app.analysis.masking.masker import Masker  # its patterns are slow to compile
+
     # Masking comes first, because a secret whose digits were replaced would no longer be recognised.
     masker = Masker()
     masker.text(output.call.subject[:MAX_MASKED_INPUT_LENGTH])

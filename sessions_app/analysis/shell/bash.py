@@ -41,11 +41,12 @@ def _statements_in(node: "Node") -> list[Statement]:
 def _add_all(statements: list[Statement], nodes: list["Node"], joint: Joint) -> None:
     """Append the statements in the nodes. `joint` ties the first of them to the statement before it."""
     for node in nodes:
-        if node.type in JOINTS:
-            joint = JOINTS[node.type]
-        elif node.type == "&" and statements:
+        type = node.type
+        if type in JOINTS:
+            joint = JOINTS[type]
+        elif type == "&" and statements:
             statements[-1].background = True
-        elif node.named_child_count and node.type not in NEVER_RUN:
+        elif node.named_child_count and type not in NEVER_RUN:
             _add(statements, node, joint)
             joint = Joint.NEXT
 
@@ -123,13 +124,14 @@ def _text(node: "Node") -> str:
 
 def _word(node: "Node") -> str:
     """Return the node's text as the program receives it, without quotes and escapes. Variables are not filled in."""
-    if node.type in ("command_name", "concatenation"):
+    type = node.type
+    if type in ("command_name", "concatenation"):
         return "".join(map(_word, node.children))
     text = _text(node)
-    if node.type == "string":
-        return ESCAPE_IN_STRING.sub(r"\1", text[1:-1])
-    if node.type == "raw_string":
+    if type == "string":
+        return ESCAPE_IN_STRING.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1]
+    if type == "raw_string":
         return text[1:-1]
-    if node.type == "ansi_c_string":
+    if type == "ansi_c_string":
         return text[2:-1].replace("\\n", "\n")
     return ESCAPE_IN_WORD.sub(r"\1", text) if "\\" in text else text

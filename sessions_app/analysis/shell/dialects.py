@@ -12,21 +12,25 @@ Parse = Callable[[str], list[Statement]]
 
 _COMMAND_START = r"(?:^|[;|({]|&&)[ \t]{0,40}"
 _BASH = rf"<<|/dev/null|{_COMMAND_START}(?:then\s|do\s+[^\s{{]|export |\w+=)"
+_POWERSHELL_COMMAND = "|".join((
+    rf"(?:{VERBS})-[A-Za-z]",
+    r"(?i:(?:get|set|new|remove|write|invoke|select|where|foreach|out)-[a-z]+(?![\w./-]))",
+    r"\$\w+ ?=|(?<!\|)&[ '\"]",  # an assignment, or the call operator
+    r"(?i:try ?\{|foreach ?\(|if ?\((?:\$|-not|!|Test-)|(?:gci|ri|sls|irm|iwr) )",
+))  # fmt: skip
 _POWERSHELL = "|".join((
     r"""@['"]\r?$""",  # a here-string
     r"(?i:\$(?:env:|LASTEXITCODE|null\b|true\b|false\b))",
     r" -(?:Recurse|Force|ErrorAction)\b|\[[\w.]{1,80}\]::",
-    rf"{_COMMAND_START}(?:{VERBS})-[A-Za-z]",
-    rf"{_COMMAND_START}(?i:(?:get|set|new|remove|write|invoke|select|where|foreach|out)-[a-z]+(?![\w./-]))",
-    rf"{_COMMAND_START}(?:\$\w+ ?=|(?<!\|)&[ '\"])",  # an assignment, or the call operator
-    rf"{_COMMAND_START}(?i:try ?\{{|foreach ?\(|if ?\((?:\$|-not|!|Test-)|(?:gci|ri|sls|irm|iwr) )",
+    rf"{_COMMAND_START}(?:{_POWERSHELL_COMMAND})",
     r"\| ?(?:[%?] ?\{|iex\b|select -)",
 ))  # fmt: skip
 _CMD = rf"{_COMMAND_START}(?i:@echo |if (?:not )?exist |cd /d |for /[dfrl] |(?:rd|rmdir|del) /[sqf]\b|set \"?\w+=)"
+_NOT_INSIDE_WORD = r"(?!\B\w)"  # no sign starts there, and trying each of them at every letter is slow
 SIGN = re.compile(
-    rf"(?P<bash>{_BASH})|(?P<powershell>{_POWERSHELL})|(?P<cmd>{_CMD})"
+    rf"{_NOT_INSIDE_WORD}(?:(?P<bash>{_BASH})|(?P<powershell>{_POWERSHELL})|(?P<cmd>{_CMD})"
     r"|(?P<windows_path>(?<![^\s=])(?:\.{1,2}|[A-Za-z]:|[\w.-]{1,80})\\[\w.])"
-    r"""|'[^']*+'?|"(?>[^"\\]|\\[\s\S])*+"?|(?<!\S)#.*""",  # quoted text and comments show nothing
+    r"""|'[^']*+'?|"(?>[^"\\]|\\[\s\S])*+"?|(?<!\S)#.*)""",  # quoted text and comments show nothing
     re.M,
 )
 PARSERS: dict[str | None, Parse] = {"bash": parse_bash, "powershell": parse_powershell, "cmd": parse_cmd}

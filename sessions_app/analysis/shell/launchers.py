@@ -43,6 +43,7 @@ COMMAND_MARKS = {
     **dict.fromkeys(("dotenv", "fnm exec"), ("--",)),
     **dict.fromkeys(("nix develop", "nix shell"), ("-c", "--command")),
 }
+FIRST_WORDS = {"node", "python", *(launcher.partition(" ")[0] for launcher in (*LAUNCHERS, *COMMAND_MARKS))}
 SHELLS = {"sh", "bash", "zsh", "dash"}
 WINDOWS_SHELLS = {"powershell", "pwsh", "cmd"}
 MAX_LAUNCHERS = 10
@@ -62,6 +63,8 @@ def without_launchers(words: list[str]) -> list[str]:
         return words
     for _ in range(MAX_LAUNCHERS):
         words = [bare_name(words[0]), *words[1:]]
+        if words[0].partition(" ")[0] not in FIRST_WORDS and not words[0].startswith("$"):
+            break
         length = next((length for length in (3, 2, 1) if " ".join(words[:length]) in LAUNCHERS), 0)
         if length:
             launcher = LAUNCHERS[" ".join(words[:length])]

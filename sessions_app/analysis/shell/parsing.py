@@ -88,7 +88,8 @@ class _Walk:
                     optional=outer.optional or pipeline[0].joint == Joint.OR,
                 )
                 self.pipeline(pipeline, place, environment)
-            outer = outer._replace(conditional=False)
+            if outer.conditional:
+                outer = outer._replace(conditional=False)
 
     def pipeline(self, statements: list[Statement], outer: Command, environment: Environment) -> None:
         """Collect the commands of one pipeline, each with what the earlier ones send to it."""

@@ -43,7 +43,8 @@ _NEXT_CLAUSE = (
     r"|(?<=[均都]为通过)状态)"
 )
 _COUNT = rf"\d+\s?(?:[个项条/%，。,)）]|$|tests?|pass|{_PROBLEMS})"
-_ENDS = rf"(?={_PARTICLE}?\s?(?:$|{_PUNCTUATION}|{_NEXT_CLAUSE}|{_COUNT}))"
+# Ignoring case would make each range of Chinese characters slow to compile.
+_ENDS = rf"(?={_PARTICLE}?\s?(?:$|(?-i:{_PUNCTUATION}|{_NEXT_CLAUSE})|{_COUNT}))"
 
 CHINESE = Language(
     hint=r"[过過绿綠错錯警净淨]|成功|正常|跑通|[顺順]利|问题|問題|失[败敗]|[违違]|[编編][译譯]|退出|返回|[无無][误誤]|回[归歸]|[没沒][挂掛]|[异異]常",

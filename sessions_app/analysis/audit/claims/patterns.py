@@ -42,10 +42,10 @@ LIST_BREAK = _compile(rf"{FRESH_START.pattern}|[，：→(（]|:(?!\d)")
 CLAUSE_BREAK = _compile(rf"{LIST_BREAK.pattern}|{ANY.clause_break}|,(?!\d)")
 
 # Subjects. A group is named after the value of its check.
-SUBJECT = _compile(rf"""
+SUBJECT = _compile(rf"""{_WORD_START}(?:
     (?P<any>{ANY.any_check})|(?P<types>{ANY.types})|(?P<tests>{ANY.tests})|(?P<lint>{ANY.lint})|(?P<build>{ANY.build})
     |(?P<command>{COMMAND}++)
-""")
+)""")
 SUBJECT_TAIL = _compile(rf"(?:{ANY.subject_tail}|\s?{_BRACKETS}|\s{CODE}++|\.\w{{1,4}}|\s\./\S*+){{0,3}}\s*+")
 LOOSE_TAIL = _compile(rf"{SUBJECT_TAIL.pattern}{ANY.loose_tail}?\s*+")
 JOINER = _compile(rf"{ANY.joiner}|[、+&·]|(?<![\d.])/|,(?!\d{{3}})")

@@ -14,7 +14,8 @@ QUOTATION = r'"[^"]{1,200}"|“[^“”]{1,200}”|「[^「」]{1,200}」|『[^�
 LINK = re.compile(r"\[([^\[\]]+)\]\([^()]*\)")
 # Code is matched first and kept, because a star in it is no emphasis.
 EMPHASIS = re.compile(rf"({CODE_SPAN})|\*+|(?<!\w)__|__(?!\w)|\ufe0f")
-SENTENCE_END = re.compile(rf"{CODE_SPAN}|{QUOTATION}|(?P<end>(?<!e\.g)(?<!i\.e)(?<!\.\.)[.!?] |[。！？～])")
+_END = r"[.!?](?<!e\.g.)(?<!i\.e.)(?<!\.\..) |[。！？～]"
+SENTENCE_END = re.compile(rf"{CODE_SPAN}|{QUOTATION}|(?P<end>{_END})")
 
 
 class Line(NamedTuple):
@@ -51,7 +52,11 @@ def lines_in(reply: str) -> Iterator[Line]:
 
 def sentences_in(line: str) -> list[str]:
     """The sentences of a line, with no Markdown marks but backticks."""
-    text = EMPHASIS.sub(r"\1", LINK.sub(r"\1", " ".join(line.split())))
+    text = " ".join(line.split())
+    if "](" in text:
+        text = LINK.sub(r"\1", text)
+    if "*" in text or "__" in text or "\ufe0f" in text:
+        text = EMPHASIS.sub(lambda match: match[1] or "", text)
     ends = [match.end() for match in SENTENCE_END.finditer(text) if match["end"]]
     sentences = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [sentence[:MAX_SENTENCE] for sentence in sentences if sentence]

@@ -1,6 +1,7 @@
 """Finds the checks that a sentence names, in words or as commands."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from sessions_app.analysis.audit.claims import patterns
@@ -14,7 +15,7 @@ MAX_LOOKAHEAD = 16  # characters after a divider that its pattern may need to se
 
 CHECK_BY_NAME: dict[str | None, Check] = {check.value: check for check in Check}
 
-NOT_PROSE = re.compile(f"{CODE_SPAN}|{QUOTATION}|[{CODE}{COMMAND}]")
+NOT_PROSE = re.compile(f"{CODE_SPAN}|{QUOTATION}|{CODE}|{COMMAND}")
 # A runner's summary is often put in backticks, and is still the agent's own report.
 QUOTED_RESULT = re.compile(
     r"`(?:(?:tests:? +)?[\d/]+ (?:\w+ )?(?:pass|errors|fail)|tests run: |build succe).*", re.IGNORECASE
@@ -68,7 +69,8 @@ def after_last(divider: re.Pattern[str], text: str, end: int) -> int:
     return max((match.end() for match in matches if match.end() <= end), default=0)
 
 
-def checks_in_code(code: str) -> list[Check | None]:
+@lru_cache(maxsize=256)
+def checks_in_code(code: str) -> tuple[Check | None, ...]:
     """Return the kind of each check that a code span runs. An item is None for a check of no stated kind."""
     checks: list[Check | None] = []
     for command in map(str.strip, COMMAND_SEPARATOR.split(ENVIRONMENT_SETTING.sub("", code))):
@@ -77,7 +79,7 @@ def checks_in_code(code: str) -> list[Check | None]:
         named = [CHECK_BY_NAME.get(match.lastgroup) for match in patterns.SUBJECT.finditer(command)]
         if named or CHECK_TASK.search(command) or SYNTAX_CHECK.match(command):
             checks.append(next(filter(None, named), None))
-    return checks
+    return tuple(checks)
 
 
 def subjects_in(sentence: Sentence, start: int, end: int) -> list[Subject]:

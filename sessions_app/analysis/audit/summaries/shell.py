@@ -20,7 +20,8 @@ from sessions_app.analysis.audit.summaries.rows import (
 
 _NODE = ("# pass ", "# Subtest: ")
 _NO_DIRECTIVE = r"(?!.*# (?i:skip|todo))"
-_LABEL = r"(?:[^\s\d:\"'`+#/-][^\n\"'`]{0,60}?[ :：=])?"  # such as "Results: "
+# Such as "Results: ". The look-ahead quickly rules out the lines that do not speak of passing.
+_LABEL = r"(?=.*pass|.*Pass|.*PASS|.*通) *(?:[^\s\d:\"'`+#/-][^\n\"'`]{0,60}?[ :：=])?"
 _BETWEEN = r"[ ,，;/|、]+"
 _PASSED_WORD = r"(?:(?i:pass(?:ed)?)|通过|通過)"
 _FAILED_WORD = r"(?:(?i:fail(?:ed|ures?)?)|失败|失敗)"
@@ -68,16 +69,16 @@ TOOLS = [
         Check.TESTS,
         Sign(
             _PASSED_CLUE,
-            rf" *{_LABEL}{N_PASSED}{_UNIT}(?:tests? )?{_PASSED_WORD}{_BETWEEN}{N_FAILED}{_UNIT}{_FAILED_WORD}(?![a-z])",
+            rf"{_LABEL}{N_PASSED}{_UNIT}(?:tests? )?{_PASSED_WORD}{_BETWEEN}{N_FAILED}{_UNIT}{_FAILED_WORD}(?![a-z])",
             weak=True,
         ),
         Sign(
             _PASSED_CLUE,
-            rf" *{_LABEL}{_PASSED_WORD}{_IS}{N_PASSED}{_UNIT}(?:{_BETWEEN}|\n *){_FAILED_WORD}{_IS}{N_FAILED}",
+            rf"{_LABEL}{_PASSED_WORD}{_IS}{N_PASSED}{_UNIT}(?:{_BETWEEN}|\n *){_FAILED_WORD}{_IS}{N_FAILED}",
             weak=True,
         ),
-        Sign(_PASSED_CLUE, rf" *{_LABEL}{_SHARE}{_UNIT}(?:tests? |测试|測試)?{_PASSED_WORD}{_DECORATION}$", weak=True),
-        Sign(_PASSED_CLUE, rf" *{_LABEL}{_PASSED_WORD}{_IS}{_SHARE}{_DECORATION}$", weak=True),
+        Sign(_PASSED_CLUE, rf"{_LABEL}{_SHARE}{_UNIT}(?:tests? |测试|測試)?{_PASSED_WORD}{_DECORATION}$", weak=True),
+        Sign(_PASSED_CLUE, rf"{_LABEL}{_PASSED_WORD}{_IS}{_SHARE}{_DECORATION}$", weak=True),
         failing_test("[FAIL]|[失败]|[失敗]", r" *\[(?:FAIL|失败|失敗)\] (?P<name>.+)", weak=True),
         Sign("PassedCount", rf"PassedCount +: {N_PASSED}\nFailedCount +: {N_FAILED}$", weak=True),
         Sign(
