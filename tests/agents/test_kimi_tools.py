@@ -11,6 +11,11 @@ def calls(*fields):
     return list(ToolCall.objects.order_by("pk").values_list(*fields))
 
 
+def notification(output, attributes=""):
+    preview = f'<output-preview bytes="9">\nThe output:\n{output}\n</output-preview>'
+    return f'<notification id="n"{attributes}>\nIt ended.\n{preview}\n</notification>'
+
+
 @pytest.mark.parametrize(
     ("call", "expected"),
     [
@@ -35,8 +40,14 @@ def test_a_background_command_gets_its_exit_code_when_its_task_ends(app):
     imported(app, log)
     assert calls("status", "exit_code") == [("ok", None)]
     log.add("task.terminated", info={"taskId": "t1", "status": "failed", "exitCode": 1})
-    session = imported(app, log.exchange("<notification>\n1 failed in 0.1s", kind="task", taskId="t1"))
+    session = imported(app, log.exchange(notification("1 failed in 0.1s"), kind="task", taskId="t1"))
+    assert calls("preview") == [("1 failed in 0.1s",)]
     assert (calls("status", "exit_code"), session["checks"]["tests"]["state"]) == ([("nonzero", 1)], "failed")
+
+
+def test_the_answer_of_a_background_subagent_is_a_report(app):
+    imported(app, Wire().exchange(notification("a &lt; b", ' agent_id="agent-0"'), kind="task"))
+    assert (app.texts(KEY, "report"), app.prompts(KEY)) == (["a < b"], [])
 
 
 def test_an_approval_comes_before_its_call_and_is_tied_to_it(app):

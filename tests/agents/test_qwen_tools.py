@@ -3,7 +3,7 @@
 import pytest
 
 from sessions_app.models import Event, FileChange, ToolCall
-from tests.agents.promises import imported
+from tests.agents.promises import assert_reindexes_from_the_archive, imported
 from tests.agents.qwen_logs import KEY, REFUSAL, USAGE, Chat, Subagent, everything, shell, tool
 
 
@@ -39,6 +39,23 @@ def test_a_background_command_gets_its_exit_code_from_the_notification(app):
     )
     assert imported(app, log)["checks"]["tests"]["state"] == "failed"
     assert calls("status", "exit_code") == [("nonzero", 1)]
+
+
+def test_reading_the_output_file_of_a_background_command_gives_its_verdict(app):
+    start = tool("run_shell_command", {"command": "pytest"}, "Background shell started.\nid: bg_1")
+    read = tool("read_file", {"file_path": "/tmp/shell-bg_1.output"}, "=== 1 failed in 0.1s ===")
+    assert imported(app, Chat().user("go").step(start).step(read))["checks"]["tests"]["state"] == "failed"
+
+
+def test_a_long_output_is_read_only_from_qwen_codes_own_folder(app):
+    note = f"Tool output was too large and has been truncated.\nThe full output has been saved to: /old/{'a' * 64}/"
+    app.write(f".qwen/tmp/{'a' * 64}/run.output", shell("make", "all of it", 2)[2]["error"])
+    app.write(".qwen/settings.json", "{}")
+    inside, outside = (tool("run_shell_command", {}, note + name) for name in ("run.output", "../../settings.json"))
+    imported(app, Chat().user("go").step(inside).step(outside))
+    assert app.texts(KEY, "result") == ["all of it", f"{note}../../settings.json"]
+    assert (calls("exit_code"), app.notices(KEY)) == ([(2,), (None,)], ["missing_file"])
+    assert_reindexes_from_the_archive(app)
 
 
 def test_only_a_persons_answer_is_an_approval(app):

@@ -15,7 +15,7 @@ from sessions_app.transcript import Json, Kind
 GIT_CONTEXT_END = "</git-context>"
 BRANCH = re.compile(r"^Branch: (\S+)", re.MULTILINE)
 SHELL_TAG = re.compile(r"</?bash-(?:input|stdout|stderr)>")
-AGENT_NOTIFICATION = re.compile(r'<notification [^>]* agent_id="')
+AGENT_NOTIFICATION = re.compile(r'<notification [^>]* agent_id="([^"]*)"')
 MAX_RECENT_INPUTS = 32
 
 
@@ -91,12 +91,12 @@ class Inputs:
             out.event(Kind.COMMAND, command)
             if out.open_turn and not out.open_turn.prompt:
                 out.set_turn_prompt(command)
-        if AGENT_NOTIFICATION.match(text):
-            out.event(Kind.REPORT, text)
+        if agent := AGENT_NOTIFICATION.match(text):
+            out.event(Kind.REPORT, _notified_output(text) or text, agent[1])
         elif text:
             out.event(Kind.CONTEXT, text, as_text(origin.get("variant")) or as_text(origin.get("kind")))
             if task_id := as_text(origin.get("taskId")):
-                self.calls.processes.report([ProcessUpdate(task_id, html.unescape(text), running=True)])
+                self.calls.processes.report([ProcessUpdate(task_id, _notified_output(text), running=True)])
 
 
 def is_typed(origin: Json) -> bool:
@@ -109,6 +109,12 @@ def typed_command(origin: Json) -> str:
         return ""
     name = as_text(origin.get("skillName")) or as_text(origin.get("commandName"))
     return f"/{name} {as_text(origin.get('skillArgs')) or as_text(origin.get('commandArgs'))}".strip()
+
+
+def _notified_output(notification: str) -> str:
+    """Return the output that a notification quotes. A tag and a heading come before it, each on its own line."""
+    block = notification.partition("\n<output-preview")[2].partition("\n</output-preview>")[0]
+    return html.unescape("".join(block.split("\n", 2)[2:]))
 
 
 def _hash(content: Any) -> str:

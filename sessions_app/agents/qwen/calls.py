@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from sessions_app.agents.parts import images_in, response_texts
-from sessions_app.agents.processes import Processes
+from sessions_app.agents.processes import Processes, ProcessUpdate
 from sessions_app.agents.qwen import tools
+from sessions_app.agents.qwen.outputs import load_full_output
 from sessions_app.agents.qwen.subagents import subagent_key
 from sessions_app.lib.json_values import as_object, as_text, dig
 from sessions_app.recorder import Recorder, put_bounded
@@ -16,6 +17,7 @@ OUTCOMES = {"accept": Outcome.ALLOWED, "modify": Outcome.ALLOWED, "reject": Outc
 CANCELLED = "[Operation Cancelled]"
 REFUSED = f"{CANCELLED} Reason: User did not allow tool call"
 STARTED_IN_BACKGROUND = re.compile(r"Background shell started\.\nid: (\S+)")
+BACKGROUND_OUTPUT_FILE = re.compile(r"[/\\]shell-(\w+)\.output\Z")
 
 
 class Calls:
@@ -46,6 +48,8 @@ class Calls:
         key = as_text(response.get("id")) or as_text(details.get("callId"))
         display = as_object(details.get("resultDisplay"))
         text = "\n".join(response_texts(parts)) or as_text(details.get("resultDisplay"))
+        if full_text := load_full_output(out, text):
+            text, display = full_text, {}  # what the screen showed is truncated too
         error = as_text(dig(response, "response", "error"))
         is_cancelled = details.get("status") == "cancelled" or error.startswith(CANCELLED)
         call = out.find_call(key)
@@ -65,6 +69,8 @@ class Calls:
         )
         if process:
             self.processes.start(process[1], key)
+        elif call and call.kind == ToolKind.READ and (output_file := BACKGROUND_OUTPUT_FILE.search(call.subject)):
+            self.processes.report([ProcessUpdate(output_file[1], output, running=True)])
         if call:
             self.record_effects(call, display, session_id)
         return is_cancelled

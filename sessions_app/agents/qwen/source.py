@@ -6,6 +6,7 @@ from os.path import expandvars
 from pathlib import Path
 
 from sessions_app.agents.base import LineLabel, Log, Match, Probe, Source, folder_from_env, records_containing
+from sessions_app.agents.qwen.outputs import ChatLog
 from sessions_app.agents.qwen.reader import QwenReader
 from sessions_app.agents.qwen.records import GROUPS, full_type, is_own_record
 from sessions_app.agents.qwen.subagents import meta_file, subagent_log
@@ -38,7 +39,7 @@ class Qwen(Source):
         first = next(filter(is_own_record, probe.records))
         if first.get("isSidechain") and as_text(first.get("agentId")):
             return [subagent_log(probe.path, first)]
-        return [Log(probe.path, as_text(first["sessionId"]))]
+        return [ChatLog(probe.path, as_text(first["sessionId"]))]
 
     def stamp(self, path: Path) -> str:
         """Return whether a subagent's meta file exists, since it can appear after the log."""

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from sessions_app.agents.base import Log, read_file_inside, records_containing
+from sessions_app.agents.qwen.outputs import ChatLog
 from sessions_app.lib.json_values import as_object, as_text, dig, parse_or_none
 from sessions_app.transcript import Json
 
@@ -35,7 +36,9 @@ def subagent_log(path: Path, record: Json) -> Log:
         "model": model or _model_in_parent(path, session_id, agent_id),
     }
     # Empty facts are left out, so that they do not replace values from an earlier import.
-    return Log(path, subagent_key(session_id, agent_id), facts={name: value for name, value in facts.items() if value})
+    return ChatLog(
+        path, subagent_key(session_id, agent_id), facts={name: value for name, value in facts.items() if value}
+    )
 
 
 def _model_in_parent(path: Path, session_id: str, agent_id: str) -> str:
