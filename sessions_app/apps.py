@@ -9,6 +9,7 @@ from django.conf import settings
 
 class SessionsAppConfig(AppConfig):
     name = "sessions_app"
+    verbose_name = "Store"
 
     def ready(self) -> None:
         _restore_system_time_zone()

@@ -72,7 +72,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return [readable(self.opts.model, column) for column in self.list_display]
 
     def get_fields(self, request: HttpRequest, obj: Model | None = None) -> Any:
-        stored = [field.name for field in self.opts.fields if field.editable]
+        stored = [field.name for field in self.opts.fields if field.editable and field.name not in self.first_fields]
         return [readable(self.opts.model, name) for name in (*self.first_fields, *stored)]
 
     get_readonly_fields = get_fields

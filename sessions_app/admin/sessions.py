@@ -40,7 +40,7 @@ class SessionAdmin(ReadOnlyAdmin):
     list_filter = ("source", filters.SessionStatusFilter, "relation", "starred", "missing", "machine", "project")
     search_fields = ("key", "title", "name", "cwd", "path")
     ordering = ("-started_at",)
-    first_fields = ("all_rows",)
+    first_fields = ("all_rows", "key", "source", "title", "status", "cwd", "started_at")
 
     @admin.display(description="open")
     def main_rows(self, session: models.Session) -> str:

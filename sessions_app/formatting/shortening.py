@@ -12,13 +12,17 @@ ID_START, ID_END = 8, 4
 LINE_BREAK_MARK = " ↵ "
 
 LINE_BREAK = re.compile(r"(\\)?\r?\n\s*")
+# A heading that an agent prints before a command, such as `echo "=== Tests ==="`. It can run or write nothing.
+LEADING_HEADING = re.compile(r"""echo (?:"[=#-]{2}[^"$`\\\n]*"|'[=#-]{2}[^'\n]*')[ \t]*(?:&&|;|\r?\n)\s*(?=\S)""")
 PATH_IN_COMMAND = re.compile(r"""(?<![^\s"'=)}])(?:[A-Za-z]:)?[\w.~@+-]*(?:[/\\]+[\w.@+-]+){3,}""")
 SEPARATOR = re.compile(r"[/\\]")
 
 
 def short_command(command: str, max_length: int = MAX_LINE_LENGTH) -> str:
-    """Return a command as one line, without its leading `cd`. In a long one, long paths lose their start."""
+    """Return a command as one line, without its leading `cd` or heading. In a long one, long paths lose their start."""
     start = without_leading_cd(command[: 10 * MAX_LINE_LENGTH])
+    if heading := LEADING_HEADING.match(start):
+        start = without_leading_cd(start[heading.end() :])
     line = LINE_BREAK.sub(lambda found: "" if found[1] else LINE_BREAK_MARK, start)
     if len(line) > min(ROOMY_COMMAND_LENGTH, max_length):
         line = PATH_IN_COMMAND.sub(lambda found: short_path(found[0], MAX_PATH_IN_COMMAND), line)

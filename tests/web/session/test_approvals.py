@@ -65,3 +65,10 @@ def test_a_call_that_was_rejected_without_a_request_is_listed_as_denied(app, out
 def test_the_report_lists_such_a_call_too(app):
     app.ingest(blocked_by_a_hook().end())
     assert "no request in the log" in exported(app, "html")
+
+
+def test_a_wait_that_the_log_does_not_time_is_shown_as_estimated(app):
+    log = Rollout(LEGACY).turn("Build").call("c", "exec_command", ESCALATED)
+    log.now += 600_000
+    load(app, log.output("c", shell_output("")).end())
+    assert re.search(r"waited about (9|10)m", fragment(app, f"/s/{log.key}/approvals/"))

@@ -25,6 +25,7 @@ def inspect_first_call(app, key):
 def test_a_poll_is_named_after_its_command(app):
     key = polled_make(app, shell_output("done"))
     assert lines_of(fragment(app, f"/s/{key}/story/")) == ["Ran make", "Checked on make"]
+    assert ">Checked on</b>" in fragment(app, f"/s/{key}/flow/")
 
 
 def test_a_polled_command_fails_once(app):

@@ -34,6 +34,20 @@ def log_with(outer_call):
     return log
 
 
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ('cd /a && echo "=== Docs ===" && make docs', "make docs"),
+        ("echo '--- docs'\nmake docs", "make docs"),
+        ('echo "=== $(make zip) ==="; make docs', 'echo "=== $(make zip) ==="; make docs'),
+        ('echo "=== Docs ===" > notes; make docs', 'echo "=== Docs ===" > notes; make docs'),
+    ],
+)
+def test_a_command_is_shown_without_the_heading_that_it_prints_first(app, command, shown):
+    app.ingest(one_turn_log(bash(command)))
+    assert story_lines(app) == [f"Ran {shown}"]
+
+
 def test_a_command_is_shown_without_its_leading_cd(app):
     app.ingest(one_turn_log(bash("cd /home/dev/shop\nmake docs")))
     assert story_lines(app) == ["Ran make docs"]
