@@ -1,5 +1,7 @@
 """Errors whose message is translated and meant for the user."""
 
+from django.utils.translation import gettext as _
+
 
 class WorkspaceError(Exception):
     """A request that cannot be carried out. `status` is the HTTP status to answer with."""
@@ -25,6 +27,16 @@ class ConflictError(WorkspaceError):
     """Something has changed since the user saw it."""
 
     status = 409
+
+
+class ChangedElsewhereError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__(_("The document was changed elsewhere in the meantime."))
+
+
+class StaleSelectionError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__(_("The document has changed since you selected this text. Select it again."))
 
 
 class TooLargeError(WorkspaceError):

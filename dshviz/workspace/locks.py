@@ -14,7 +14,7 @@ def action_lock() -> FileLock:
 
 
 def run_lock() -> FileLock:
-    """Held by the thread that follows a run. The system frees it if the server dies, which shows that it has."""
+    """Held by the thread that follows a run. If it is free while a run is active, that run's server has died."""
     return _lock_at(database_path().with_name("workspace-run.lock"))
 
 

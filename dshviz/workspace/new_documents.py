@@ -5,10 +5,10 @@ from django.utils.translation import gettext as _
 from dshviz.workspace.codex.errors import CodexError, Problem
 from dshviz.workspace.database import atomic
 from dshviz.workspace.documents import store
-from dshviz.workspace.errors import ConflictError, WorkspaceError
+from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.models import CodexRun, Document, Draft, Folder
 from dshviz.workspace.prompt_text import build_prompt
-from dshviz.workspace.runs.control import start_run
+from dshviz.workspace.runs.control import ensure_ended, start_run
 from dshviz.workspace.runs.job import Job
 
 TASK = (
@@ -44,6 +44,5 @@ def create_document(draft: Draft, path: str) -> Document:
 
 
 def discard(draft: Draft) -> None:
-    if draft.run.is_active:
-        raise ConflictError(_("Stop or acknowledge this run first."))
+    ensure_ended(draft.run)
     draft.run.delete()

@@ -20,9 +20,8 @@ class QuickAction(NamedTuple):
 
 def codex_command() -> list[str]:
     # A Windows path has backslashes, which must not be read as escapes.
-    return shlex.split(
-        settings.CODEX_COMMAND.replace("\\", "\\\\") if sys.platform == "win32" else settings.CODEX_COMMAND
-    )
+    command = settings.CODEX_COMMAND
+    return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
 
 
 def load_preferences() -> Preferences:

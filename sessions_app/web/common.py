@@ -28,11 +28,14 @@ View = Callable[..., HttpResponse]
 MAX_DIGITS = 18
 
 
+def whole_number(text: str | None) -> int | None:
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) <= MAX_DIGITS else None
+
+
 def int_param(request: HttpRequest, name: str, maximum: int = 1 << 31) -> int | None:
     """Return a query parameter as a whole number of at most `maximum`, or None if it is not a whole number."""
-    value = request.GET.get(name, "")
-    is_number = value.isascii() and value.isdigit() and len(value) <= MAX_DIGITS
-    return min(int(value), maximum) if is_number else None
+    number = whole_number(request.GET.get(name))
+    return None if number is None else min(number, maximum)
 
 
 def time_range(request: HttpRequest) -> tuple[int | None, int | None]:

@@ -7,6 +7,20 @@ export const $$ = (selector, root = document) => [...root.querySelectorAll(selec
 
 export const clamp = (value, min, max) => Math.min(Math.max(value, min), max);
 
+export function parseHtml(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
+export const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+
+/** Return whether the page is dark, by the user's choice or else by the system's. */
+export function isDark() {
+  const { theme } = document.documentElement.dataset;
+  return theme ? theme === "dark" : systemIsDark.matches;
+}
+
 /** Handle an event on every element that matches the selector, including elements that are added later. */
 export function on(type, selector, handle, options) {
   document.addEventListener(type, (event) => {

@@ -1,5 +1,5 @@
 // The user's language, theme and time zone.
-import { on } from "./dom.js";
+import { isDark, on } from "./dom.js";
 
 const root = document.documentElement;
 
@@ -23,7 +23,6 @@ on("click", "[data-language]", (button) => {
 });
 
 on("click", "[data-action=theme]", () => {
-  const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = dark ? "light" : "dark";
+  root.dataset.theme = isDark() ? "light" : "dark";
   savePreference("theme", root.dataset.theme);
 });

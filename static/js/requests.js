@@ -1,6 +1,6 @@
 // Every request to the server goes through this module. If one fails, the page says so and offers to try again.
 // The caller's promise waits until a try succeeds, so callers need no error handling of their own.
-import { $, on } from "./dom.js";
+import { $, on, parseHtml } from "./dom.js";
 
 const AUTOMATIC_RETRY_MS = 3000;
 const alertBox = $("#request-failed");
@@ -60,9 +60,7 @@ export async function request(url, { accept = [], quiet = false, ...options } = 
 /** Fetch a page's content without the top bar around it, and return it as DOM nodes. */
 export async function fetchFragment(url, options = {}) {
   const response = await request(url, { ...options, headers: { "HX-Request": "true", ...options.headers } });
-  const template = document.createElement("template");
-  template.innerHTML = await response.text();
-  return template.content;
+  return parseHtml(await response.text());
 }
 
 export async function fetchJson(url, options) {

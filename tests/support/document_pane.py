@@ -8,7 +8,7 @@ SELECT_TEXT = """([first, last]) => {
   const end = nodes.slice(nodes.indexOf(start)).find((node) => node.data.includes(last));
   getSelection().setBaseAndExtent(start, start.data.indexOf(first), end, end.data.indexOf(last) + last.length);
 }"""
-CALL_PANE = 'async ([name, values]) => (await import("/static/js/workspace/document_pane.js"))[name](...values)'
+CALL_PANE = 'async ([name, values]) => (await import("/static/js/workspace/document-pane.js"))[name](...values)'
 
 
 def select_text(page, first, last=None):
@@ -17,7 +17,7 @@ def select_text(page, first, last=None):
 
 
 def call_pane(page, name, *arguments):
-    """Call a function that document_pane.js exports."""
+    """Call a function that document-pane.js exports."""
     return page.evaluate(CALL_PANE, [name, list(arguments)])
 
 

@@ -36,7 +36,7 @@ def test_the_source_answer_counts_towards_the_length(workspace):
     workspace.change_file("Prices include tax.", "x" * 159_990)
     workspace.refer_to("x" * 159_990)
     assert "160,000" in workspace.post("execute", node.pk, status=413, goal="Do it")
-    assert workspace.document.waiting_references.count() == 1
+    assert workspace.document.unsent_references.count() == 1
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_refused_question_leaves_its_references_waiting(workspace):
     workspace.start("mock:hang")
     workspace.refer_to("Prices include tax.")
     workspace.post("ask", workspace.document.pk, status=409, question="Too early")
-    assert workspace.document.waiting_references.count() == 1
+    assert workspace.document.unsent_references.count() == 1
 
 
 def test_an_event_of_a_session_is_sent_with_its_secrets_masked(workspace):

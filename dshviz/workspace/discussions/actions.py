@@ -8,7 +8,7 @@ from dshviz.workspace.discussions.tree import Tree
 from dshviz.workspace.documents import anchors, store
 from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.models import Anchor, CodexRun, Discussion, Document, Node, Reference, RunState
-from dshviz.workspace.references import waiting
+from dshviz.workspace.references import unsent
 from dshviz.workspace.runs.control import ensure_idle, start_run
 from dshviz.workspace.unused import delete_unused
 
@@ -32,7 +32,7 @@ def ask_about_document(document: Document, question: str) -> Node:
 
 
 def ask_independently(document: Document, origin: Node | None, question: str, *, includes_document: bool) -> Node:
-    """Start a discussion that has no history, with the waiting references as its material."""
+    """Start a discussion that has no history, with the unsent references as its material."""
     with atomic():
         discussion = Discussion.objects.create(
             document=document, origin=origin, is_independent=True, includes_document=includes_document
@@ -42,7 +42,7 @@ def ask_independently(document: Document, origin: Node | None, question: str, *,
 
 def ask(discussion: Discussion, parent: Node | None, question: str, quote: str = "") -> Node:
     with atomic():
-        return _add_node(discussion, parent, question, quote, waiting.take(discussion.document))
+        return _add_node(discussion, parent, question, quote, unsent.take(discussion.document))
 
 
 def edit_question(node: Node, question: str) -> Node:
@@ -69,7 +69,7 @@ def delete_node(node: Node) -> None:
     ensure_idle()
     discussion = node.discussion
     with atomic():
-        CodexRun.objects.filter(pk__in=[doomed.run_id for doomed in Tree(discussion).subtree(node)]).delete()
+        CodexRun.objects.filter(pk__in=[item.run_id for item in Tree(discussion).subtree(node)]).delete()
         if not discussion.nodes.exists():
             delete_discussion(discussion)
         delete_unused()

@@ -4,19 +4,19 @@ from django.utils.translation import gettext as _
 
 from dshviz.workspace.database import atomic
 from dshviz.workspace.documents.text_edit import Passage, TextEdit
-from dshviz.workspace.errors import ConflictError, WorkspaceError
+from dshviz.workspace.errors import StaleSelectionError, WorkspaceError
 from dshviz.workspace.models import Anchor, Document
 
 
 def place(document: Document, base_hash: str, start: int, end: int, anchor: Anchor | None = None) -> Anchor:
     """Make an anchor on a range of the stored text, or move the given anchor there.
 
-    Raise ConflictError if the stored text is not the one that `base_hash` names.
+    Raise StaleSelectionError if the stored text is not the one that `base_hash` names.
     """
     with atomic():
         text = Document.objects.filter(id=document.id, hash=base_hash).values_list("text", flat=True).first()
         if text is None:
-            raise ConflictError(_("The document has changed since you selected this text. Select it again."))
+            raise StaleSelectionError
         if not 0 <= start < end <= len(text) or text[start:end].isspace():
             raise WorkspaceError(_("Select some text in the document first."))
         anchor = anchor or Anchor()

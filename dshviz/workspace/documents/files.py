@@ -16,7 +16,14 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 from rapidfuzz.distance import Levenshtein
 
-from dshviz.workspace.errors import ConflictError, ForbiddenError, NotFoundError, TooLargeError, UnreadableError
+from dshviz.workspace.errors import (
+    ChangedElsewhereError,
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    TooLargeError,
+    UnreadableError,
+)
 
 MAX_CHARACTERS = 1_000_000
 # No character takes more than four bytes, and neither does a byte order mark.
@@ -79,7 +86,7 @@ def replace(file: TextFile, text: str) -> None:
             _copy_permissions(file.path, name)
             # Writing takes time, so this last look comes as late as possible.
             if read(file.path) != file:
-                raise changed_elsewhere()
+                raise ChangedElsewhereError
             Path(name).replace(file.path)
         finally:
             Path(name).unlink(missing_ok=True)
@@ -94,10 +101,6 @@ def create(path: Path, text: str) -> None:
                 file.write(text.encode())
         except FileExistsError as error:
             raise ConflictError(_("%(name)s exists already. Choose another name.") % {"name": path.name}) from error
-
-
-def changed_elsewhere() -> ConflictError:
-    return ConflictError(_("The document was changed elsewhere in the meantime."))
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -8,17 +8,10 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from dshviz.workspace.database import atomic
-from dshviz.workspace.documents import paths, store, tree
+from dshviz.workspace.documents import file_tree, paths, store
 from dshviz.workspace.errors import NotFoundError, WorkspaceError
 from dshviz.workspace.models import Document, Folder
 from sessions_app.models import now_ms
-
-
-def get_folder(folder_id: int) -> Folder:
-    folder = Folder.objects.filter(id=folder_id).first()
-    if folder is None:
-        raise NotFoundError(_("There is no such folder."))
-    return folder
 
 
 def existing_path(typed: str) -> Path:
@@ -53,7 +46,8 @@ def close_folder(folder: Folder) -> None:
 def first_document(folder: Folder) -> Document | None:
     """Return the document that a folder opens with: the one used last, or its README, or its first."""
     last_used = folder.documents.defer("text").order_by("-opened_at")[:1]
-    names = [item.name for item in tree.list_directory(paths.path_inside(folder, "")) if not tree.is_directory(item)]
+    found = file_tree.list_directory(paths.path_inside(folder, ""))
+    names = [item.name for item in found if not file_tree.is_directory(item)]
     names.sort(key=lambda name: not name.lower().startswith("readme."))
     for name in [*(document.name for document in last_used), *names[:1]]:
         with suppress(WorkspaceError):

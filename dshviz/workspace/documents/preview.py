@@ -129,7 +129,7 @@ class _InlineWriter:
         box = TASK_BOX.match(tokens[0].content) if may_be_task and tokens and tokens[0].type == "text" else None
         if box:
             tokens[0].content = tokens[0].content[box.end() :]
-            parts.append(f'<span class="task">{self.respelled("☐" if box[1] == " " else "☑", box.end())}</span>')
+            parts.append(f'<span class="task">{self.indivisible_span("☐" if box[1] == " " else "☑", box.end())}</span>')
         for token in tokens:
             parts.append(self.token_html(token))
             self.cursor = token.meta.get("end", self.cursor)
@@ -140,7 +140,7 @@ class _InlineWriter:
             case "text":
                 return self.text_html(token.content)
             case "text_special":
-                return self.respelled(token.content, self.cursor + len(token.markup))
+                return self.indivisible_span(token.content, self.cursor + len(token.markup))
             case "code_inline":
                 return f"<code>{self.code_html(token)}</code>"
             case "softbreak" | "hardbreak":
@@ -148,7 +148,7 @@ class _InlineWriter:
             case "image":
                 # Only Markdown files are read, and nothing is fetched from the network, so an image is its description.
                 source = unquote(str(token.attrs["src"]))[:200]
-                label = self.respelled(token.content or source, token.meta["end"])
+                label = self.indivisible_span(token.content or source, token.meta["end"])
                 return f'<span class="image" title="{escape(source)}">{IMAGE_ICON}{label}</span>'
             case "link_open":
                 self.cursor += 1
@@ -159,7 +159,7 @@ class _InlineWriter:
     def text_html(self, text: str) -> str:
         start = self.content.find(text, self.cursor)
         if start < 0:  # the parser has decoded an address between < and >
-            return self.respelled(text, max(self.content.find(">", self.cursor), self.cursor))
+            return self.indivisible_span(text, max(self.content.find(">", self.cursor), self.cursor))
         return self.spans(text, start)
 
     def code_html(self, token: Token) -> str:
@@ -202,7 +202,7 @@ class _InlineWriter:
             for begin, end in zip([start, *breaks], [*breaks, self.cursor], strict=True)
         )
 
-    def respelled(self, shown: str, end: int) -> str:
+    def indivisible_span(self, shown: str, end: int) -> str:
         """Return a span that stands for the content from the cursor to `end`, and is selected only as a whole."""
         at = self.offset(self.cursor)
         self.cursor = end

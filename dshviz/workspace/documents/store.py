@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from dshviz.workspace.database import atomic
 from dshviz.workspace.documents import anchors, files, paths
-from dshviz.workspace.errors import ForbiddenError, NotFoundError
+from dshviz.workspace.errors import ChangedElsewhereError, ForbiddenError, NotFoundError
 from dshviz.workspace.models import Document, Folder
 from sessions_app.models import now_ms
 
@@ -64,7 +64,7 @@ def save(document: Document, text: str, base_hash: str) -> Document:
         if document.hash == base_hash:
             files.replace(file, text)
             return _store_text(document, text)
-    raise files.changed_elsewhere()
+    raise ChangedElsewhereError
 
 
 def create(folder: Folder, relative_path: str, text: str) -> Document:

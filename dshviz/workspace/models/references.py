@@ -15,7 +15,7 @@ class Reference(models.Model):
     """A snapshot of some text that goes to Codex with a request. Once it is sent it never changes."""
 
     # Until it is sent, it waits for the next request about this document.
-    waiting_in = models.ForeignKey(Document, models.CASCADE, null=True, related_name="waiting_references")
+    unsent_in = models.ForeignKey(Document, models.CASCADE, null=True, related_name="unsent_references")
     kind = models.TextField()
     title = models.TextField()
     text = models.TextField()
@@ -30,7 +30,8 @@ class Reference(models.Model):
     session_key = models.TextField(default="")
     event_name = models.TextField(default="")
 
-    kept_despite = models.TextField(default="")  # the hash of a later source text, of which the user knows
+    # The user has seen the source with this hash, and chose to keep the snapshot.
+    accepted_source_hash = models.TextField(default="")
 
     class Meta:
         ordering = ["pk"]

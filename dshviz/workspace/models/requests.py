@@ -1,4 +1,4 @@
-"""What keeps pages and their requests in step with the data."""
+"""The keys of handled requests, and the counter that open pages poll."""
 
 from django.db import models
 

@@ -68,6 +68,10 @@ class CodexRun(models.Model):
     def needs_acknowledging(self) -> bool:
         return self.state == RunState.UNKNOWN and not self.is_acknowledged
 
+    @property
+    def blocks_other_runs(self) -> bool:
+        return self.is_active or self.needs_acknowledging
+
     def last_message(self) -> str:
         """Return the text of Codex's last message, or as much of it as has arrived."""
         return self.items.filter(kind=ItemKind.MESSAGE).values_list("text", flat=True).last() or ""

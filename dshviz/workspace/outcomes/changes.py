@@ -1,34 +1,32 @@
-"""Apply proposals and undo changes. The record comes before the write, so a crash leaves no doubt."""
+"""Apply proposals and undo changes. The record comes before the write, so it can be completed after a crash."""
 
 from django.utils.translation import gettext as _
 
 from dshviz.workspace.database import atomic
 from dshviz.workspace.documents import files, store
-from dshviz.workspace.documents.drafts import merge
+from dshviz.workspace.documents.merge import merge
 from dshviz.workspace.documents.versions import keep_version
 from dshviz.workspace.errors import ConflictError, WorkspaceError
 from dshviz.workspace.locks import action_lock
 from dshviz.workspace.models import ChangeState, DocumentChange, Proposal
-from dshviz.workspace.outcomes.proposals import is_applied
+from dshviz.workspace.outcomes.proposals import Target, check_target, ensure_in_review, is_applied
 from dshviz.workspace.runs.control import ensure_idle
 
-UNSETTLED_STATES = (ChangeState.APPLYING, ChangeState.UNDOING)
+WRITING_STATES = (ChangeState.APPLYING, ChangeState.UNDOING)
 
 
 def apply_proposal(proposal: Proposal, reviewed_hash: str) -> None:
     """Write the proposal's text to the document. `reviewed_hash` names the text that the user saw."""
-    settle_changes()
+    recover_interrupted_changes()
     if is_applied(proposal):
         return
     ensure_idle()
-    if proposal.replacement is None:
-        raise ConflictError(_("This proposal is not in review."))
+    ensure_in_review(proposal)
     if reviewed_hash != store.text_hash(proposal.new_text):
         raise ConflictError(_("The proposal was adjusted in the meantime. Review it again."))
     if proposal.new_text == proposal.base.text:
         raise WorkspaceError(_("This proposal changes nothing yet. Adjust its text first."))
-    if store.refresh(proposal.document).hash != proposal.base_id:
-        raise ConflictError(_("The document has changed. Pick the target again."))
+    check_target(proposal.document, Target(proposal.base_id, proposal.start, proposal.end))
     with atomic():
         change = DocumentChange.objects.create(
             document=proposal.document,
@@ -45,7 +43,7 @@ def apply_proposal(proposal: Proposal, reviewed_hash: str) -> None:
 
 def undo(change: DocumentChange) -> Proposal | None:
     """Put the old text back. If the document has changed again since, return a reverse proposal to review instead."""
-    settle_changes()
+    recover_interrupted_changes()
     change.refresh_from_db()
     if change.state != ChangeState.APPLIED:
         return None
@@ -58,13 +56,13 @@ def undo(change: DocumentChange) -> Proposal | None:
     return None
 
 
-def settle_changes() -> None:
+def recover_interrupted_changes() -> None:
     """Find out from the file what became of a change that a crash cut short."""
-    unsettled = DocumentChange.objects.filter(state__in=UNSETTLED_STATES)
-    if not unsettled.exists():
+    interrupted = DocumentChange.objects.filter(state__in=WRITING_STATES)
+    if not interrupted.exists():
         return
-    with action_lock():  # a change that is being written right now has settled when the lock is free
-        for change in unsettled:
+    with action_lock():  # a change that is being written right now is finished when the lock is free
+        for change in interrupted:
             try:
                 file_hash = store.refresh(change.document).hash
             except WorkspaceError:

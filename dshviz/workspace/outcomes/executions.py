@@ -7,7 +7,7 @@ from dshviz.workspace.documents import store
 from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.models import Execution, Node, Reference
 from dshviz.workspace.prompt_text import build_prompt, quoted_references, whole_document
-from dshviz.workspace.references import waiting
+from dshviz.workspace.references import unsent
 from dshviz.workspace.runs.control import start_run
 from dshviz.workspace.runs.job import Job
 from sessions_app.formatting.markup import first_line
@@ -24,7 +24,7 @@ def execute(node: Node, answer: Reference, goal: str, limits: str, acceptance: s
     document = node.discussion.document
     execution = Execution(document=document, node=node, goal=goal, limits=limits, acceptance=acceptance)
     with atomic():
-        return _start(execution, waiting.take(document, answer))
+        return _start(execution, unsent.take(document, answer))
 
 
 def execute_again(earlier: Execution) -> Execution:

@@ -13,7 +13,7 @@ from dshviz.workspace.documents.versions import keep_version
 from dshviz.workspace.errors import ConflictError, WorkspaceError
 from dshviz.workspace.models import ChangeState, CodexRun, Document, Node, Proposal, Reference
 from dshviz.workspace.prompt_text import build_prompt, quoted_references, whole_document
-from dshviz.workspace.references import waiting
+from dshviz.workspace.references import unsent
 from dshviz.workspace.runs.control import start_run
 from dshviz.workspace.runs.job import Job
 from sessions_app.formatting.markup import first_line
@@ -36,36 +36,40 @@ class Target(NamedTuple):
 
 def propose(node: Node, answer: Reference, target: Target, instruction: str) -> Proposal:
     """Have Codex turn a node's answer, or a part of it, into new text for the target."""
-    document = _current(node.discussion.document, target)
-    proposal = Proposal(document=document, node=node, instruction=instruction, start=target.start, end=target.end)
+    document = check_target(node.discussion.document, target)
     with atomic():
-        return _generate(proposal, document, waiting.take(document, answer))
+        return _generate(document, node, target, instruction, unsent.take(document, answer))
 
 
 def propose_again(earlier: Proposal, target: Target) -> Proposal:
     """Make a new proposal from the same answer, references and instruction."""
-    document = _current(earlier.document, target)
-    proposal = Proposal(
-        document=document, node=earlier.node, instruction=earlier.instruction, start=target.start, end=target.end
-    )
+    document = check_target(earlier.document, target)
     with atomic():
-        return _generate(proposal, document, list(earlier.references.all()))
+        return _generate(document, earlier.node, target, earlier.instruction, list(earlier.references.all()))
 
 
-def _generate(proposal: Proposal, document: Document, references: list[Reference]) -> Proposal:
+def _generate(
+    document: Document, node: Node | None, target: Target, instruction: str, references: list[Reference]
+) -> Proposal:
     # The target is marked inside the text, because the same words may stand in several places.
     tag = secrets.token_hex(4)
     start_mark, end_mark = f"[[start-{tag}]]", f"[[end-{tag}]]"
-    text, start, end = document.text, proposal.start, proposal.end
+    text, start, end = document.text, target.start, target.end
     marked = f"{text[:start]}{start_mark}{text[start:end]}{end_mark}{text[end:]}"
-    request = proposal.instruction or _("Work the answer into the document.")
+    request = instruction or _("Work the answer into the document.")
     task = TASK.format(start_mark=start_mark, end_mark=end_mark)
     prompt = build_prompt(request, [whole_document(document, marked), *quoted_references(references)], task)
     job = Job(request, prompt, answer_fields=("replacement", "summary"), accept_fields=partial(_keep_replacement, tag))
-    proposal.title = request
-    proposal.base = keep_version(text)
-    proposal.run = start_run(job, document.folder, document, read_only=True)
-    proposal.save()
+    proposal = Proposal.objects.create(
+        document=document,
+        node=node,
+        run=start_run(job, document.folder, document, read_only=True),
+        title=request,
+        instruction=instruction,
+        base=keep_version(text),
+        start=start,
+        end=end,
+    )
     proposal.references.set(references)
     return proposal
 
@@ -98,15 +102,15 @@ def _fit_line_breaks(replacement: str, text: str, start: int, end: int) -> str:
 
 
 def adjust(proposal: Proposal, replacement: str) -> None:
-    _ensure_in_review(proposal)
+    ensure_in_review(proposal)
     proposal.replacement = files.clean_text(replacement)
     proposal.save()
 
 
 def retarget(proposal: Proposal, target: Target) -> None:
     """Aim a proposal at a range of today's text, after the document has changed."""
-    _ensure_in_review(proposal)
-    document = _current(proposal.document, target)
+    ensure_in_review(proposal)
+    document = check_target(proposal.document, target)
     proposal.base, proposal.start, proposal.end = keep_version(document.text), target.start, target.end
     proposal.replacement = _fit_line_breaks(proposal.replacement or "", document.text, target.start, target.end)
     proposal.save()
@@ -116,12 +120,13 @@ def is_applied(proposal: Proposal) -> bool:
     return proposal.changes.filter(state=ChangeState.APPLIED).exists()
 
 
-def _ensure_in_review(proposal: Proposal) -> None:
+def ensure_in_review(proposal: Proposal) -> None:
     if proposal.replacement is None or is_applied(proposal):
         raise ConflictError(_("This proposal is not in review."))
 
 
-def _current(document: Document, target: Target) -> Document:
+def check_target(document: Document, target: Target) -> Document:
+    """Return the document as it is on the disk. Raise an error if the target is not a range of that text."""
     document = store.refresh(document)
     if document.hash != target.base_hash:
         raise ConflictError(_("The document has changed. Pick the target again."))

@@ -4,13 +4,12 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from django.db.models import Q
-from django.utils.translation import gettext as _
 
 from dshviz.workspace.database import atomic
-from dshviz.workspace.errors import ConflictError
 from dshviz.workspace.models import ChangeState, DocumentChange, Execution, Proposal, RunState
-from dshviz.workspace.outcomes.changes import settle_changes
+from dshviz.workspace.outcomes.changes import WRITING_STATES, recover_interrupted_changes
 from dshviz.workspace.references.freshness import Freshness, SourceChecker
+from dshviz.workspace.runs.control import ensure_ended
 from dshviz.workspace.unused import delete_unused
 
 AnyOutcome = Proposal | DocumentChange | Execution
@@ -43,7 +42,7 @@ class OutcomeRecord(NamedTuple):
 
 def list_outcomes(condition: Q) -> list[OutcomeRecord]:
     """Return the outcomes that meet a condition on the fields that all kinds have, the newest first."""
-    settle_changes()
+    recover_interrupted_changes()
     checker = SourceChecker()
     records = []
     for kind, model in MODEL_BY_KIND.items():
@@ -57,8 +56,7 @@ def list_outcomes(condition: Q) -> list[OutcomeRecord]:
 
 def _state_of(outcome: AnyOutcome, checker: SourceChecker) -> OutcomeState:
     if isinstance(outcome, DocumentChange):
-        is_being_written = outcome.state in (ChangeState.APPLYING, ChangeState.UNDOING)
-        return OutcomeState.RUNNING if is_being_written else OutcomeState(outcome.state)
+        return OutcomeState.RUNNING if outcome.state in WRITING_STATES else OutcomeState(outcome.state)
     run = outcome.run
     if run and run.state != RunState.COMPLETED:
         return OutcomeState.RUNNING if run.is_active else OutcomeState(run.state)
@@ -76,8 +74,8 @@ def _state_of(outcome: AnyOutcome, checker: SourceChecker) -> OutcomeState:
 def delete_outcome(outcome: AnyOutcome) -> None:
     """Delete the record alone. The document stays as it is."""
     own_run = None if isinstance(outcome, DocumentChange) else outcome.run
-    if own_run and (own_run.is_active or own_run.needs_acknowledging):
-        raise ConflictError(_("Stop or acknowledge this run first."))
+    if own_run:
+        ensure_ended(own_run)
     with atomic():
         (own_run or outcome).delete()  # deleting a run deletes its proposal or execution
         delete_unused()

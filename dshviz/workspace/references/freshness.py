@@ -31,9 +31,9 @@ class Freshness(NamedTuple):
 
     @property
     def needs_attention(self) -> bool:
-        """A snapshot is all that is left of a source that is gone, so there is nothing to decide about it."""
+        """Whether the user must update or keep the snapshot. If the source is gone, there is no such choice."""
         is_different = self.state in (SourceState.CHANGED, SourceState.REPLACED)
-        return is_different and self.source_hash != self.reference.kept_despite
+        return is_different and self.source_hash != self.reference.accepted_source_hash
 
 
 class SourceChecker:

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from dshviz.workspace.documents import store
 from dshviz.workspace.documents.outline import outline
 from dshviz.workspace.documents.versions import keep_version
-from dshviz.workspace.errors import ConflictError, WorkspaceError
+from dshviz.workspace.errors import StaleSelectionError, WorkspaceError
 from dshviz.workspace.models import Document, Node, Reference, ReferenceKind
 from sessions_app.formatting.markup import first_line
 from sessions_app.models import Event, Session
@@ -21,7 +21,7 @@ def from_document(document: Document, base_hash: str, start: int, end: int) -> R
     """Return an unsaved reference to a range of the text that `base_hash` names."""
     document = store.refresh(document)
     if document.hash != base_hash:
-        raise ConflictError(_("The document has changed since you selected this text. Select it again."))
+        raise StaleSelectionError
     sections = [section for section in outline(document.text) if section.start <= start and end <= section.end]
     return Reference(
         kind=ReferenceKind.DOCUMENT,

@@ -37,7 +37,7 @@ def blocking_run() -> CodexRun | None:
             run.refresh_from_db()
             if run.is_active:
                 end_run(run, CodexError(Problem.SERVER_STOPPED))
-    return run if run and (run.is_active or run.needs_acknowledging) else None
+    return run if run and run.blocks_other_runs else None
 
 
 def _has_no_runner() -> bool:
@@ -52,6 +52,11 @@ def ensure_idle() -> None:
         raise ConflictError(_("Codex is still working. Wait for it, or stop it."))
     if run:
         raise ConflictError(_("The result of the last run is unknown. Check your files and acknowledge it first."))
+
+
+def ensure_ended(run: CodexRun) -> None:
+    if run.blocks_other_runs:
+        raise ConflictError(_("Stop or acknowledge this run first."))
 
 
 def start_run(job: Job, folder: Folder, document: Document | None = None, *, read_only: bool = False) -> CodexRun:

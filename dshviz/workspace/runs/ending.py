@@ -8,7 +8,13 @@ from dshviz.workspace.runs.edits import record_last_edits
 from sessions_app.models import now_ms
 
 # After these problems nobody saw how the turn ended.
-LOST_TRACK = (Problem.CRASHED, Problem.NO_RESPONSE, Problem.STOP_UNCONFIRMED, Problem.SERVER_STOPPED, Problem.INTERNAL)
+UNKNOWN_RESULT_PROBLEMS = (
+    Problem.CRASHED,
+    Problem.NO_RESPONSE,
+    Problem.STOP_UNCONFIRMED,
+    Problem.SERVER_STOPPED,
+    Problem.INTERNAL,
+)
 
 
 def end_run(run: CodexRun, error: CodexError | None, *, is_complete: bool = False) -> None:
@@ -19,7 +25,8 @@ def end_run(run: CodexRun, error: CodexError | None, *, is_complete: bool = Fals
     run.ended_at = now_ms()
     if error:
         may_have_changed_files = bool(run.thread_id) and run.permissions != Permissions.READ_ONLY
-        run.state = RunState.UNKNOWN if error.problem in LOST_TRACK and may_have_changed_files else RunState.FAILED
+        is_unknown = error.problem in UNKNOWN_RESULT_PROBLEMS and may_have_changed_files
+        run.state = RunState.UNKNOWN if is_unknown else RunState.FAILED
         run.problem, run.problem_detail = error.problem, error.detail
     else:
         run.state = RunState.COMPLETED if is_complete else RunState.STOPPED

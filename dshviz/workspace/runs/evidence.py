@@ -1,4 +1,4 @@
-"""A run as dshviz itself sees it. Codex logs each thread, and the import gives that log a cost and an audit."""
+"""A run's cost and test evidence. They come from Codex's own log of the thread, once that is imported."""
 
 from typing import NamedTuple
 

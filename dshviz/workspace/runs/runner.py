@@ -47,14 +47,14 @@ class Runner:
         try:
             with run_lock():
                 self.record = CodexRun.objects.select_related("folder").get(pk=self.run_id)
-                error = self._try_to_work()
+                error = self._run_turn()
                 self._end(error)
             if self.record.turn_id:
                 import_codex_logs()
         finally:
             connections.close_all()
 
-    def _try_to_work(self) -> CodexError | None:
+    def _run_turn(self) -> CodexError | None:
         try:
             with CodexProcess(codex_command(), self._raise_if_stopped) as codex:
                 self.turn = self._start_turn(codex)
@@ -110,7 +110,7 @@ class Runner:
             self._read_next(turn)
 
     def _read_next(self, turn: Turn) -> bool:
-        """Handle Codex's next message, and now and then exchange news with the pages. Return whether one came."""
+        """Handle Codex's next message, and return whether one came. At intervals, save items and pass on replies."""
         has_message = turn.read_next()
         if time.monotonic() >= self.next_save:
             self.record.refresh_from_db(fields=["stop_requested"])

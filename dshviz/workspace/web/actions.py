@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
-from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from dshviz.workspace.errors import NotFoundError, WorkspaceError
+from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.locks import action_lock
 from dshviz.workspace.models import HandledRequest
 from dshviz.workspace.web.common import handle_errors
-from sessions_app.web.common import MAX_DIGITS, View
+from sessions_app.web.common import View
 
-Row = TypeVar("Row", bound=Model)
 MAX_KEY_LENGTH = 100
 
 
@@ -45,23 +43,3 @@ def action(view: Callable[..., str | None]) -> View:
         return JsonResponse({"url": handled.url})
 
     return wrapper
-
-
-def find(rows: QuerySet[Row], row_id: int | None) -> Row:
-    row = rows.filter(pk=row_id).first()
-    if row is None:
-        raise NotFoundError(_("That is not in the workspace. It may have been deleted."))
-    return row
-
-
-def text_field(fields: QueryDict, name: str) -> str:
-    """Return a form's text with LF line ends, since browsers send CRLF."""
-    return fields.get(name, "").replace("\r\n", "\n").strip()
-
-
-def whole_number(text: str | None) -> int | None:
-    return int(text) if text and text.isascii() and text.isdigit() and len(text) <= MAX_DIGITS else None
-
-
-def range_fields(fields: QueryDict) -> tuple[int, int]:
-    return whole_number(fields.get("start")) or 0, whole_number(fields.get("end")) or 0

@@ -5,27 +5,24 @@ from typing import Any
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
 from markupsafe import Markup
 
 from dshviz.workspace.discussions.export import discussion_markdown
 from dshviz.workspace.discussions.tree import Tree
-from dshviz.workspace.documents.markdown import parse
-from dshviz.workspace.documents.preview import preview_html
 from dshviz.workspace.models import Discussion, Node, ReferenceKind
 from dshviz.workspace.outcomes.records import OutcomeRecord, list_outcomes
 from dshviz.workspace.references.sources import from_message
-from dshviz.workspace.web.actions import find, whole_number
-from dshviz.workspace.web.common import handle_errors
+from dshviz.workspace.web.common import find, handle_errors, page_view
 from dshviz.workspace.web.document_pane import pane_context_unless_fragment
-from dshviz.workspace.web.questions import composer_context
+from dshviz.workspace.web.page_context import composer_context, live_context
 from dshviz.workspace.web.references import ShownReference, show_references
-from dshviz.workspace.web.runs import ShownRun, live_context, show_run
+from dshviz.workspace.web.rendering import render_markdown
+from dshviz.workspace.web.runs import ShownRun, show_run
 from dshviz.workspace.web.targets import target_options
 from sessions_app.formatting.links import with_query
-from sessions_app.web.common import render_page
+from sessions_app.web.common import render_page, whole_number
 
 VIEWS = ("focus", "compare")
 PANELS = ("edit", "propose", "execute", "independent", "synthesis")
@@ -39,11 +36,10 @@ class ShownNode:
     answer_html: Markup
     references: list[ShownReference]
     outcomes: list[OutcomeRecord]
-    offshoots: list[Node]  # the first question of each independent discussion that started here
+    independent_questions: list[Node]  # the first question of each independent discussion that started here
 
 
-@require_GET
-@handle_errors
+@page_view
 def page(request: HttpRequest, discussion_id: int) -> HttpResponse:
     context = live_context()
     discussion = find(Discussion.objects.select_related("document__folder"), discussion_id)
@@ -52,33 +48,33 @@ def page(request: HttpRequest, discussion_id: int) -> HttpResponse:
     anchor = discussion.anchor
     tree = Tree(discussion)
     node = tree.by_id.get(whole_number(request.GET.get("node")) or 0, tree.nodes[0])
+    branch = tree.branch(node)
     view = request.GET["view"] if request.GET.get("view") in VIEWS else ""
     context |= composer_context(discussion.document) | {
         "discussion": discussion,
         "anchor": anchor,
         "origin": discussion.origin,
         "tree": tree,
-        "branch": tree.branch(node),
-        "branch_ids": {ancestor.pk for ancestor in tree.branch(node)},
+        "node": node,
+        "branch": branch,
+        "branch_ids": {ancestor.pk for ancestor in branch},
         "view": view,
     }
     if view == "compare":
         context |= _compare_context(request, tree, node)
     else:
-        context |= {"shown": _show_node(node), "node": node} | _panel_context(request, node)
+        context |= {"shown": _show_node(node)} | _panel_context(request, node)
     return render_page(request, "workspace/discussion.html", context)
 
 
 def _show_node(node: Node) -> ShownNode:
-    link_url = reverse("workspace:document-link", args=[node.discussion.document_id])
-    firsts = Node.objects.filter(discussion__origin=node, parent=None)
     return ShownNode(
         node=node,
         run=show_run(node.run),
-        answer_html=preview_html(parse(node.run.answer), link_url),
+        answer_html=render_markdown(node.run.answer, node.discussion.document_id).html,
         references=show_references(list(node.references.select_related("version", "node"))),
         outcomes=[record for record in list_outcomes(Q(node=node)) if record.kind != "change"],
-        offshoots=list(firsts),
+        independent_questions=list(Node.objects.filter(discussion__origin=node, parent=None)),
     )
 
 
@@ -92,13 +88,12 @@ def _compare_context(request: HttpRequest, tree: Tree, node: Node) -> dict[str, 
     def toggle_url(toggled: Node) -> str:
         """Return this page's address with the node added or removed. One node always stays."""
         new_ids = [node_id for node_id in compared_ids if node_id != toggled.pk]
-        new_ids += [] if toggled.pk in compared_ids and new_ids else [toggled.pk]
+        if toggled.pk not in compared_ids or not new_ids:
+            new_ids.append(toggled.pk)
         return with_query(request.path, **request.GET.dict() | {"nodes": ",".join(map(str, new_ids))})
 
-    compared = [_show_node(node) for node in nodes]
     return {
-        "node": node,
-        "compared": compared,
+        "compared": [_show_node(node) for node in nodes],
         "compared_ids": compared_ids,
         "pinned": pinned,
         "toggle_url": toggle_url,

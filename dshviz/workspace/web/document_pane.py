@@ -1,25 +1,22 @@
 """The pane that shows and edits a document, and the addresses that its script calls."""
 
 from contextlib import suppress
-from dataclasses import asdict
-from functools import lru_cache
 from typing import Any
 
 import orjson
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from dshviz.workspace.documents import drafts, files, markdown, store
-from dshviz.workspace.documents.outline import sections_of
-from dshviz.workspace.documents.preview import preview_html
+from dshviz.workspace.documents import files, store
+from dshviz.workspace.documents.merge import merge
 from dshviz.workspace.documents.text_edit import TextEdit
 from dshviz.workspace.documents.versions import diff_between
 from dshviz.workspace.errors import NotFoundError, WorkspaceError
 from dshviz.workspace.models import Anchor, Document
 from dshviz.workspace.runs.edits import save_as_user
 from dshviz.workspace.web.common import handle_errors
+from dshviz.workspace.web.rendering import render_document
 from sessions_app.formatting.markup import diff_html
 from sessions_app.transcript import Json
 from sessions_app.web.common import is_fragment
@@ -31,9 +28,9 @@ def pane_context(document: Document) -> dict[str, Any]:
     If the file cannot be read, the pane says why and shows the text that was last seen.
     """
     state = _state(document)
-    view = _render(document.id, document.text)
-    state |= {"text": document.text, "outline": view["outline"]}
-    return {"document": document, "document_html": view["html"], "document_state": orjson.dumps(state).decode()}
+    rendered = render_document(document.text, document.id)
+    state |= {"text": document.text, "outline": rendered.outline}
+    return {"document": document, "document_html": rendered.html, "document_state": orjson.dumps(state).decode()}
 
 
 def pane_context_unless_fragment(request: HttpRequest, document: Document) -> dict[str, Any]:
@@ -83,7 +80,8 @@ def preview(request: HttpRequest, document_id: int) -> HttpResponse:
         edit = TextEdit(document.text, text)
         ranges = {anchor["id"]: edit.follow(anchor["start"], anchor["end"]) for anchor in anchors}
         anchors = [{"id": key, "start": found[0], "end": found[1]} for key, found in ranges.items() if found]
-    return _json_response({**_render(document.id, text), "anchors": anchors})
+    rendered = render_document(text, document.id)
+    return _json_response({"html": str(rendered.html), "outline": rendered.outline, "anchors": anchors})
 
 
 @require_POST
@@ -95,7 +93,7 @@ def compare(request: HttpRequest, document_id: int) -> HttpResponse:
         raise WorkspaceError(_("That request cannot be answered"))
     draft, base = (_sent_text(request.FILES[name]) for name in ("draft", "base"))
     diff = str(diff_html(diff_between(document.text, draft)))
-    return _json_response({"hash": document.hash, "diff": diff, "merged": drafts.merge(base, draft, document.text)})
+    return _json_response({"hash": document.hash, "diff": diff, "merged": merge(base, draft, document.text)})
 
 
 def _state(document: Document) -> Json:
@@ -110,14 +108,6 @@ def _state(document: Document) -> Json:
 def _anchors(document: Document) -> list[Json]:
     placed = Anchor.objects.filter(document=document, is_lost=False).order_by("start", "id")
     return [dict(anchor) for anchor in placed.values("id", "start", "end")]
-
-
-# A document is shown again with each of its discussions, and a long one takes a second to render.
-@lru_cache(maxsize=4)
-def _render(document_id: int, text: str) -> Json:
-    parsed = markdown.parse(text)
-    html = preview_html(parsed, reverse("workspace:document-link", args=[document_id]))
-    return {"html": html, "outline": [asdict(section) for section in sections_of(parsed)]}
 
 
 def _sent_text(stream: Any) -> str:

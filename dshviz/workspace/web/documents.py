@@ -5,15 +5,14 @@ from django.views.decorators.http import require_GET
 
 from dshviz.workspace.documents import store
 from dshviz.workspace.documents.folders import link_target
-from dshviz.workspace.web.common import handle_errors
+from dshviz.workspace.web.common import handle_errors, page_view
 from dshviz.workspace.web.document_pane import pane_context_unless_fragment
 from dshviz.workspace.web.folders import go_to_file, tree_context
 from dshviz.workspace.web.rail import rail_context
 from sessions_app.web.common import is_fragment, render_page
 
 
-@require_GET
-@handle_errors
+@page_view
 def page(request: HttpRequest, document_id: int) -> HttpResponse:
     document = store.get_document(document_id)
     context = pane_context_unless_fragment(request, document) | rail_context(document)

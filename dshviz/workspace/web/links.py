@@ -2,7 +2,7 @@
 
 from django.urls import reverse
 
-from dshviz.workspace.models import CodexRun, Node
+from dshviz.workspace.models import CodexRun, Document, Folder, Node
 from dshviz.workspace.outcomes.records import MODEL_BY_KIND, AnyOutcome
 from sessions_app.formatting.links import with_query
 
@@ -32,3 +32,7 @@ def run_url(run: CodexRun) -> str:
     if hasattr(run, "draft"):
         return reverse("workspace:draft", args=[run.draft.pk])
     return outcome_url(run.proposal if hasattr(run, "proposal") else run.execution)
+
+
+def address_of(opened: Folder | Document) -> str:
+    return reverse("workspace:folder" if isinstance(opened, Folder) else "workspace:document", args=[opened.id])

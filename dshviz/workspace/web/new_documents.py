@@ -2,21 +2,19 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.views.decorators.csrf import ensure_csrf_cookie
-from django.views.decorators.http import require_GET
 
 from dshviz.workspace import new_documents
 from dshviz.workspace.models import Draft, Folder
 from dshviz.workspace.web import links
-from dshviz.workspace.web.actions import action, find, text_field
-from dshviz.workspace.web.common import handle_errors
-from dshviz.workspace.web.runs import live_context, show_run
+from dshviz.workspace.web.actions import action
+from dshviz.workspace.web.common import find, page_view
+from dshviz.workspace.web.fields import text_field
+from dshviz.workspace.web.page_context import live_context
+from dshviz.workspace.web.runs import show_run
 from sessions_app.web.common import render_page
 
 
-@require_GET
-@ensure_csrf_cookie
-@handle_errors
+@page_view
 def form(request: HttpRequest, folder_id: int) -> HttpResponse:
     context = live_context()
     folder = find(Folder.objects.filter(is_open=True), folder_id)
@@ -25,9 +23,7 @@ def form(request: HttpRequest, folder_id: int) -> HttpResponse:
     return render_page(request, "workspace/new_draft.html", context)
 
 
-@require_GET
-@ensure_csrf_cookie
-@handle_errors
+@page_view
 def page(request: HttpRequest, draft_id: int) -> HttpResponse:
     context = live_context()
     draft = find(Draft.objects.select_related("run__folder"), draft_id)

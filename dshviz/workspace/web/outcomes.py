@@ -6,29 +6,37 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET
 
 from dshviz.workspace.documents import files, store
 from dshviz.workspace.documents.text_edit import TextEdit
 from dshviz.workspace.documents.versions import diff_between
 from dshviz.workspace.errors import ConflictError, NotFoundError
-from dshviz.workspace.models import Document, DocumentChange, Execution, Node, Proposal, Reference, ReferenceKind
+from dshviz.workspace.models import (
+    ChangeState,
+    Document,
+    DocumentChange,
+    Execution,
+    Node,
+    Proposal,
+    Reference,
+    ReferenceKind,
+)
 from dshviz.workspace.outcomes import changes, executions, proposals
 from dshviz.workspace.outcomes.records import MODEL_BY_KIND, AnyOutcome, OutcomeRecord, delete_outcome, list_outcomes
 from dshviz.workspace.references.sources import from_message
 from dshviz.workspace.web import links
-from dshviz.workspace.web.actions import action, find, range_fields, text_field
-from dshviz.workspace.web.common import handle_errors
+from dshviz.workspace.web.actions import action
+from dshviz.workspace.web.common import find, page_view
 from dshviz.workspace.web.document_pane import pane_context_unless_fragment
-from dshviz.workspace.web.questions import composer_context
+from dshviz.workspace.web.fields import range_fields, text_field
+from dshviz.workspace.web.page_context import composer_context, live_context
 from dshviz.workspace.web.references import show_references
-from dshviz.workspace.web.runs import live_context, show_change, show_run
+from dshviz.workspace.web.runs import show_change, show_run
 from dshviz.workspace.web.targets import read_target, target_options
 from sessions_app.web.common import render_page
 
 
-@require_GET
-@handle_errors
+@page_view
 def page(request: HttpRequest, document_id: int) -> HttpResponse:
     context = live_context()
     document = store.get_document(document_id)
@@ -65,7 +73,7 @@ def _proposal_context(proposal: Proposal, document: Document) -> dict[str, Any]:
         "reviewed_hash": store.text_hash(proposal.new_text),
         "target_options": target_options(document, place),
         "reversed_change": show_change(proposal.reverses) if proposal.reverses else None,
-        "applied_change": next((change for change in proposal.changes.all() if change.state == "applied"), None),
+        "applied_change": proposal.changes.filter(state=ChangeState.APPLIED).first(),
     }
 
 

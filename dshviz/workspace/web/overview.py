@@ -4,24 +4,17 @@ import os
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.urls import reverse
-from django.views.decorators.csrf import ensure_csrf_cookie
-from django.views.decorators.http import require_GET
 
-from dshviz.workspace.documents.markdown import parse
-from dshviz.workspace.documents.preview import preview_html
 from dshviz.workspace.models import Document, Folder
 from dshviz.workspace.outcomes.records import OutcomeRecord, list_outcomes
-from dshviz.workspace.web.actions import find, whole_number
-from dshviz.workspace.web.common import handle_errors
+from dshviz.workspace.web.common import find, page_view
 from dshviz.workspace.web.outcomes import named_record, outcome_context
-from dshviz.workspace.web.runs import live_context
-from sessions_app.web.common import render_page
+from dshviz.workspace.web.page_context import live_context
+from dshviz.workspace.web.rendering import render_document
+from sessions_app.web.common import render_page, whole_number
 
 
-@require_GET
-@ensure_csrf_cookie
-@handle_errors
+@page_view
 def page(request: HttpRequest, folder_id: int) -> HttpResponse:
     """List the outcomes. The selected one is shown with its document, and neither can be changed here."""
     context = live_context()
@@ -41,9 +34,8 @@ def page(request: HttpRequest, folder_id: int) -> HttpResponse:
     if selected:
         document = selected.outcome.document
         document.refresh_from_db(fields=["text", "hash"])  # listing the outcomes has just read the file
-        link_url = reverse("workspace:document-link", args=[document.pk])
         context |= outcome_context(selected, document)
-        context |= {"document": document, "document_html": preview_html(parse(document.text), link_url)}
+        context |= {"document": document, "document_html": render_document(document.text, document.pk).html}
     return render_page(request, "workspace/overview.html", context)
 
 

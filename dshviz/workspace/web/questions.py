@@ -1,33 +1,16 @@
-"""The requests that ask and change questions, and the preview of what a question will send."""
+"""The requests that ask and change questions."""
 
-from typing import Any
-
-from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_POST
+from django.http import HttpRequest
 
 from dshviz.workspace.discussions import actions
-from dshviz.workspace.discussions.context import QuestionContext
 from dshviz.workspace.documents import anchors, store
-from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.models import Discussion, Document, Label, Node, ReferenceKind, RunState
-from dshviz.workspace.preferences import load_preferences, quick_actions
-from dshviz.workspace.references import sources, waiting
-from dshviz.workspace.runs.job import MAX_PROMPT_LENGTH
+from dshviz.workspace.references import sources, unsent
 from dshviz.workspace.web import links
-from dshviz.workspace.web.actions import action, find, range_fields, text_field, whole_number
-from dshviz.workspace.web.common import handle_errors
-from dshviz.workspace.web.references import waiting_references
-from dshviz.workspace.web.runs import template_helpers
-from sessions_app.web.common import render_page
-
-
-def composer_context(document: Document) -> dict[str, Any]:
-    """Return what the forms that send something to Codex show."""
-    return {
-        "quick_actions": quick_actions(),
-        "waiting_references": waiting_references(document),
-        "preferences": load_preferences(),
-    }
+from dshviz.workspace.web.actions import action
+from dshviz.workspace.web.common import find
+from dshviz.workspace.web.fields import range_fields, text_field
+from sessions_app.web.common import whole_number
 
 
 @action
@@ -36,7 +19,7 @@ def ask(request: HttpRequest, document_id: int) -> str:
     fields = request.POST
     document = store.get_document(document_id)
     question = text_field(fields, "question")
-    node = _named_node(request, document)
+    node = named_node(request, document)
     match fields.get("about"):
         case "node" if node:
             asked = actions.ask(node.discussion, node, question, text_field(fields, "quote"))
@@ -50,35 +33,7 @@ def ask(request: HttpRequest, document_id: int) -> str:
     return links.node_url(asked)
 
 
-@require_POST
-@handle_errors
-def preview_context(request: HttpRequest, document_id: int) -> HttpResponse:
-    """Show what `ask` would send for the same fields."""
-    try:
-        context = _context_of_form(request, store.get_document(document_id))
-        prompt = context.prompt(text_field(request.POST, "question") or "…")
-        shown = {"context": context, "prompt": prompt, "max_length": MAX_PROMPT_LENGTH}
-    except WorkspaceError as error:
-        shown = {"problem": error.message}
-    return render_page(request, "workspace/parts/context_preview.html", shown | template_helpers())
-
-
-def _context_of_form(request: HttpRequest, document: Document) -> QuestionContext:
-    fields = request.POST
-    references = list(document.waiting_references.all())
-    node = _named_node(request, document)
-    if fields.get("about") == "node" and node:
-        return actions.context_for(node.discussion, node, text_field(fields, "quote"), references)
-    includes_document = fields.get("about") != "independent" or fields.get("material") == "with-document"
-    context = actions.context_for(
-        Discussion(document=document, includes_document=includes_document), None, "", references
-    )
-    if fields.get("about") == "passage":
-        context.selection = context.document.text[slice(*range_fields(fields))]
-    return context
-
-
-def _named_node(request: HttpRequest, document: Document) -> Node | None:
+def named_node(request: HttpRequest, document: Document) -> Node | None:
     node_id = whole_number(request.POST.get("node"))
     return find(Node.objects.filter(discussion__document=document), node_id) if node_id else None
 
@@ -128,7 +83,7 @@ def place_again(request: HttpRequest, discussion_id: int) -> None:
 
 @action
 def prepare_synthesis(request: HttpRequest, discussion_id: int) -> str:
-    """Make the chosen nodes the waiting references, and lead to the form in which the user confirms them."""
+    """Make the chosen nodes the unsent references, and lead to the form in which the user confirms them."""
     discussion = find(Discussion.objects.all(), discussion_id)
     nodes = [find(discussion.nodes.all(), whole_number(node_id)) for node_id in request.POST.getlist("node")]
     references = []
@@ -136,5 +91,5 @@ def prepare_synthesis(request: HttpRequest, discussion_id: int) -> str:
         references.append(sources.from_message(node, ReferenceKind.QUESTION))
         if node.run.answer and node.run.state == RunState.COMPLETED:
             references.append(sources.from_message(node, ReferenceKind.ANSWER))
-    waiting.add(discussion.document, references)
+    unsent.add(discussion.document, references)
     return links.node_url(nodes[0], panel="synthesis") if nodes else ""

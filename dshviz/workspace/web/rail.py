@@ -4,8 +4,7 @@ from typing import Any, NamedTuple
 
 from dshviz.workspace.discussions.tree import Tree
 from dshviz.workspace.models import Discussion, Document, Node
-from dshviz.workspace.web.questions import composer_context
-from dshviz.workspace.web.runs import live_context
+from dshviz.workspace.web.page_context import composer_context, live_context
 
 
 class Card(NamedTuple):

@@ -11,7 +11,7 @@ from dshviz.workspace.documents.outline import outline
 from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.models import Document, Node
 from dshviz.workspace.web.common import handle_errors
-from dshviz.workspace.web.references import read_source
+from dshviz.workspace.web.reference_sources import read_source
 from sessions_app.models import Session
 from sessions_app.queries.ranking import Sort
 from sessions_app.queries.search import EventFilter, Search

@@ -1,25 +1,25 @@
 """A run as pages show it, its live updates, and the requests that stop or answer it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET
 
-from dshviz.workspace import labels
 from dshviz.workspace.change_counter import change_count
 from dshviz.workspace.codex.items import ItemKind
 from dshviz.workspace.documents.versions import diff_between
 from dshviz.workspace.models import CodexRun, DocumentChange, RunItem
-from dshviz.workspace.outcomes.changes import settle_changes
+from dshviz.workspace.outcomes.changes import recover_interrupted_changes
 from dshviz.workspace.runs import control
 from dshviz.workspace.runs.availability import check_codex
 from dshviz.workspace.runs.evidence import RunEvidence, evidence_of
-from dshviz.workspace.web import links
-from dshviz.workspace.web.actions import action, find, text_field, whole_number
-from dshviz.workspace.web.common import handle_errors
+from dshviz.workspace.web.actions import action
+from dshviz.workspace.web.common import find, handle_errors
+from dshviz.workspace.web.fields import text_field
+from dshviz.workspace.web.page_context import template_helpers
+from sessions_app.web.common import whole_number
 
 
 @dataclass
@@ -42,7 +42,7 @@ def show_change(change: DocumentChange) -> ShownChange:
 
 
 def show_run(run: CodexRun) -> ShownRun:
-    settle_changes()
+    recover_interrupted_changes()
     return ShownRun(
         run=run,
         items=list(run.items.all()) if run.is_active else [],
@@ -50,22 +50,6 @@ def show_run(run: CodexRun) -> ShownRun:
         changes=[show_change(change) for change in run.changes.select_related("before", "after")],
         evidence=evidence_of(run),
     )
-
-
-def live_context() -> dict[str, Any]:
-    """Return what every page needs to follow changes. Call it before reading anything else, so that none is missed."""
-    count = change_count()
-    run = control.blocking_run()
-    return {
-        "change_count": count,
-        "blocking_run": run,
-        "blocking_url": run and links.run_url(run),
-        **template_helpers(),
-    }
-
-
-def template_helpers() -> dict[str, Any]:
-    return {"words": labels, "links": links}
 
 
 @require_GET

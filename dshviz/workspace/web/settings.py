@@ -2,8 +2,6 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
-from django.views.decorators.csrf import ensure_csrf_cookie
-from django.views.decorators.http import require_GET
 
 from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.preferences import (
@@ -14,15 +12,14 @@ from dshviz.workspace.preferences import (
     quick_actions,
 )
 from dshviz.workspace.runs.availability import check_codex
-from dshviz.workspace.web.actions import action, text_field
-from dshviz.workspace.web.common import handle_errors
-from dshviz.workspace.web.runs import live_context
+from dshviz.workspace.web.actions import action
+from dshviz.workspace.web.common import page_view
+from dshviz.workspace.web.fields import text_field, text_fields
+from dshviz.workspace.web.page_context import live_context
 from sessions_app.web.common import render_page
 
 
-@require_GET
-@ensure_csrf_cookie
-@handle_errors
+@page_view
 def page(request: HttpRequest) -> HttpResponse:
     availability = check_codex()
     preferences = load_preferences()
@@ -43,10 +40,9 @@ def save(request: HttpRequest) -> None:
     fields = request.POST
     if fields.get("permissions") not in SELECTABLE_PERMISSIONS:
         raise WorkspaceError(_("Choose what Codex may do."))
-    rows = zip(fields.getlist("name"), fields.getlist("prompt"), strict=False)
-    actions = [QuickAction(name.strip(), prompt.replace("\r\n", "\n").strip()) for name, prompt in rows]
-    actions = [quick_action for quick_action in actions if any(quick_action)]
-    if not all(map(all, actions)):
+    rows = zip(text_fields(fields, "name"), text_fields(fields, "prompt"), strict=False)
+    actions = [QuickAction(name, prompt) for name, prompt in rows if name or prompt]
+    if not all(name and prompt for name, prompt in actions):
         raise WorkspaceError(_("Each quick action needs a name and a prompt."))
     preferences = load_preferences()
     # Another provider's models are not in Codex's list, so their names are typed.

@@ -7,7 +7,7 @@ from dshviz.workspace.documents.outline import outline
 from dshviz.workspace.errors import WorkspaceError
 from dshviz.workspace.models import Document
 from dshviz.workspace.outcomes.proposals import Target
-from dshviz.workspace.web.actions import whole_number
+from sessions_app.web.common import whole_number
 
 
 def target_options(document: Document, passage: tuple[int, int] | None) -> list[tuple[str, str]]:
@@ -16,8 +16,9 @@ def target_options(document: Document, passage: tuple[int, int] | None) -> list[
     ranges = []
     if passage:
         block_end = f"{text}\n\n".index("\n\n", max(passage[1] - 1, passage[0]))
-        ranges += [(passage, _("Replace the passage"))] if passage[0] < passage[1] else []
-        ranges += [((block_end, block_end), _("Insert after the passage"))]
+        if passage[0] < passage[1]:
+            ranges.append((passage, _("Replace the passage")))
+        ranges.append(((block_end, block_end), _("Insert after the passage")))
     ranges += [((len(text), len(text)), _("Add at the end")), ((0, len(text)), _("Rewrite the whole document"))]
     for section in outline(text):
         ranges.append(((section.start, section.end), _("Replace the section “%(title)s”") % {"title": section.title}))

@@ -1,10 +1,12 @@
 from django.urls import path
 
 from dshviz.workspace.web import (
+    context_preview,
     discussions,
     document_pane,
     documents,
     folders,
+    home,
     new_documents,
     outcomes,
     overview,
@@ -17,11 +19,11 @@ from dshviz.workspace.web import (
 
 app_name = "workspace"
 urlpatterns = [
-    path("", folders.home, name="home"),
-    path("open/", folders.open_path, name="open"),
-    path("browse/", folders.browse, name="browse"),
+    path("", home.page, name="home"),
+    path("open/", home.open_path, name="open"),
+    path("browse/", home.browse, name="browse"),
     path("folders/<int:folder_id>/", folders.page, name="folder"),
-    path("folders/<int:folder_id>/close/", folders.close, name="close-folder"),
+    path("folders/<int:folder_id>/close/", home.close, name="close-folder"),
     path("folders/<int:folder_id>/tree/", folders.tree_level, name="tree"),
     path("folders/<int:folder_id>/file/", folders.file, name="file"),
     path("folders/<int:folder_id>/new/", folders.new_document, name="new-document"),
@@ -34,7 +36,7 @@ urlpatterns = [
     path("documents/<int:document_id>/compare/", document_pane.compare, name="compare-draft"),
     # Discussions
     path("documents/<int:document_id>/ask/", questions.ask, name="ask"),
-    path("documents/<int:document_id>/context/", questions.preview_context, name="preview-context"),
+    path("documents/<int:document_id>/context/", context_preview.preview_context, name="preview-context"),
     path("discussions/<int:discussion_id>/", discussions.page, name="discussion"),
     path("discussions/<int:discussion_id>/export/", discussions.export, name="export"),
     path("discussions/<int:discussion_id>/delete/", questions.delete_discussion, name="delete-discussion"),

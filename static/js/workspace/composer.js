@@ -1,7 +1,7 @@
 // The forms for questions: quick actions, the box for a first question, and the preview of what will be sent.
-import { $, $$, announceNewContent, clamp, currentUrl, on, setUrl, urlParam } from "../dom.js";
+import { $, $$, clamp, currentUrl, on, setUrl, urlParam } from "../dom.js";
 import { fetchFragment } from "../requests.js";
-import { setText } from "./unsent_text.js";
+import { setText } from "./unsent-text.js";
 
 const PREVIEW_DELAY_MS = 400;
 const MARGIN_PX = 8;

@@ -1,20 +1,14 @@
 // Mermaid diagrams in the preview and in answers, and the viewer that enlarges one.
-import { $, $$, clamp, on, onNewContent } from "../dom.js";
+import { $, $$, clamp, isDark, on, onNewContent, systemIsDark } from "../dom.js";
+import { taskQueue } from "./task-queue.js";
 
 const MERMAID_URL = new URL("../../vendor/mermaid/mermaid.min.js", import.meta.url);
 const STAGE_PADDING = 40;
 
-const preview = $("#document-preview");
 const viewer = $("#diagram-viewer");
 const stage = $(".diagram-stage");
-const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const enqueue = taskQueue();
 let mermaidLoaded;
-let drawing = Promise.resolve();
-
-function currentTheme() {
-  const { theme } = document.documentElement.dataset;
-  return (theme ? theme === "dark" : systemIsDark.matches) ? "dark" : "default";
-}
 
 /** Load Mermaid, which is large, when the first diagram needs it. */
 function loadMermaid() {
@@ -44,11 +38,11 @@ async function draw(figure, theme) {
   try {
     const image = await drawImage($("code", figure).textContent, theme);
     result = document.createElement("button");
-    result.title = result.ariaLabel = preview.dataset.enlarge;
+    result.title = result.ariaLabel = viewer.dataset.enlarge;
     result.append(image);
   } catch (error) {
     result = document.createElement("figcaption");
-    result.textContent = `${preview.dataset.badDiagram} ${error.message ?? MERMAID_URL.pathname}`;
+    result.textContent = `${viewer.dataset.badDiagram} ${error.message ?? MERMAID_URL.pathname}`;
   }
   URL.revokeObjectURL($("img", figure)?.src);
   $(":scope > :not(pre)", figure)?.remove();
@@ -56,11 +50,11 @@ async function draw(figure, theme) {
 }
 
 /** Draw each diagram that is not yet drawn in the present theme. */
-export function drawDiagrams() {
-  const theme = currentTheme();
+function drawDiagrams() {
+  const theme = isDark() ? "dark" : "default";
   for (const figure of $$(`.diagram:not([data-drawn-in="${theme}"])`)) {
     figure.dataset.drawnIn = theme;
-    drawing = drawing.then(() => draw(figure, theme));
+    enqueue(() => draw(figure, theme));
   }
 }
 
@@ -96,8 +90,6 @@ stage.addEventListener("pointermove", (event) => {
   const dragsImage = event.buttons === 1 && event.pointerType === "mouse" && event.target !== stage;
   if (dragsImage) stage.scrollBy(-event.movementX, -event.movementY);
 });
-// Some views hide the document pane, and a diagram of an answer must still open there.
-document.body.append(viewer);
 onNewContent(drawDiagrams);
 systemIsDark.addEventListener("change", drawDiagrams);
 new MutationObserver(drawDiagrams).observe(document.documentElement, { attributeFilter: ["data-theme"] });

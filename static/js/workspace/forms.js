@@ -1,10 +1,9 @@
 // Sends the workspace's forms and buttons, and shows what came of them.
 import { $, on } from "../dom.js";
-import { request } from "../requests.js";
-import { forgetDrafts } from "./unsent_text.js";
+import { callServer } from "./server.js";
+import { forgetUnsentText } from "./unsent-text.js";
 import { goTo, refresh } from "./updates.js";
 
-const REFUSALS = [400, 403, 404, 409, 413, 422];
 const pageError = $("#workspace-error");
 const sending = new WeakSet();
 
@@ -39,11 +38,10 @@ export async function send(sender, url, fields) {
   let isLeaving = false;
   try {
     // Codex reads the file, so it must have what the user sees in the editor.
-    if (form && $("#document-pane")) await (await import("./document_pane.js")).saveDraft();
-    const response = await request(url, { method: "POST", body, accept: REFUSALS });
-    const answer = await response.json().catch(() => ({ error: `HTTP ${response.status}` }));
+    if (form && $("#document-pane")) await (await import("./document-pane.js")).saveDraft();
+    const answer = await callServer(url, { body });
     showError(form, answer.error ?? "");
-    if (form && !answer.error) forgetDrafts(form);
+    if (form && !answer.error) forgetUnsentText(form);
     if (!answer.error) sender.dispatchEvent(new Event("workspace:sent", { bubbles: true }));
     isLeaving = Boolean(answer.url) && new URL(answer.url, location).pathname !== location.pathname;
     await (answer.url ? goTo(answer.url) : refresh());

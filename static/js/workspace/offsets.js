@@ -5,7 +5,7 @@ const SURROGATE_PAIR = /[\uD800-\uDBFF][\uDC00-\uDFFF]/g;
 const SNIPPET_LENGTHS = [512, 48];
 
 /** Return the first number below `count` that passes the test, or `count`. All numbers after it must pass too. */
-export function firstPassing(count, test) {
+export function binarySearch(count, test) {
   let [low, high] = [0, count];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -19,9 +19,9 @@ export function firstPassing(count, test) {
 export function offsetsOf(text) {
   const pairs = Array.from(text.matchAll(SURROGATE_PAIR), (match) => match.index);
   return {
-    toPoints: (units) => units - firstPassing(pairs.length, (index) => pairs[index] >= units),
+    toPoints: (units) => units - binarySearch(pairs.length, (index) => pairs[index] >= units),
     toUnits: (points) => {
-      const units = points + firstPassing(pairs.length, (index) => pairs[index] - index >= points);
+      const units = points + binarySearch(pairs.length, (index) => pairs[index] - index >= points);
       return Math.min(units, text.length);
     },
   };

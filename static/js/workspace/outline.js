@@ -1,6 +1,6 @@
 // The list of a document's sections.
 import { $ } from "../dom.js";
-import { firstPassing, offsetsOf } from "./offsets.js";
+import { binarySearch, offsetsOf } from "./offsets.js";
 
 const element = $("#document-outline");
 let sections = [];
@@ -9,7 +9,7 @@ function show(text, newSections, readingOffset) {
   sections = newSections;
   const { toUnits } = offsetsOf(text);
   const lineEnds = Array.from(text.matchAll(/\n/g), (match) => match.index);
-  const lineOf = (offset) => 1 + firstPassing(lineEnds.length, (index) => lineEnds[index] >= toUnits(offset));
+  const lineOf = (offset) => 1 + binarySearch(lineEnds.length, (index) => lineEnds[index] >= toUnits(offset));
   const topLevel = sections.reduce((lowest, { level }) => Math.min(lowest, level), 6);
   const rows = new DocumentFragment();
   for (const { level, title, start, end } of sections) {
@@ -29,7 +29,7 @@ function show(text, newSections, readingOffset) {
 
 /** Return the row of the innermost section that holds an offset. */
 function rowAt(offset) {
-  return element.children[Math.max(firstPassing(sections.length, (index) => sections[index].start > offset) - 1, 0)];
+  return element.children[Math.max(binarySearch(sections.length, (index) => sections[index].start > offset) - 1, 0)];
 }
 
 export const outline = {

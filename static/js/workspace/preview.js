@@ -1,8 +1,7 @@
 // The rendered document. It turns places on the screen into offsets in the source and back; see preview.py.
-import { $, $$, announceNewContent } from "../dom.js";
-import { drawDiagrams } from "./diagrams.js";
-import { firstPassing, offsetsOf } from "./offsets.js";
-import { endOf, selectedRange, startOf } from "./source_ranges.js";
+import { $, $$, announceNewContent, parseHtml } from "../dom.js";
+import { binarySearch, offsetsOf } from "./offsets.js";
+import { endOf, selectedRange, startOf } from "./source-ranges.js";
 
 const element = $("#document-preview");
 // Each block's HTML as the server sent it, before diagrams and copy buttons were added.
@@ -10,7 +9,7 @@ const sentHtml = new WeakMap();
 let pieces = [];
 let anchorRanges = [];
 
-const firstPiece = (test) => firstPassing(pieces.length, (index) => test(pieces[index]));
+const firstPiece = (test) => binarySearch(pieces.length, (index) => test(pieces[index]));
 
 function takeBlocks() {
   for (const block of element.children) {
@@ -20,16 +19,13 @@ function takeBlocks() {
     sentHtml.set(block, block.innerHTML);
   }
   pieces = $$("[data-at]", element);
-  drawDiagrams();
   announceNewContent(element);
 }
 
 /** Show new HTML. Blocks that have not changed stay, with their diagrams and the user's selection. */
 function showHtml(html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
   const unused = Map.groupBy(element.children, (block) => sentHtml.get(block));
-  const blocks = [...template.content.children].map((fresh) => {
+  const blocks = [...parseHtml(html).children].map((fresh) => {
     const block = unused.get(fresh.innerHTML)?.shift() ?? fresh;
     Object.assign(block.dataset, fresh.dataset);
     return block;
@@ -119,7 +115,7 @@ function topOf(offset) {
 
 /** Return the offset of the first text that is shown below a height in the window. */
 function offsetAt(top) {
-  const offset = firstPassing(pieces.length ? endOf(pieces.at(-1)) : 0, (offset) => topOf(offset) >= top);
+  const offset = binarySearch(pieces.length ? endOf(pieces.at(-1)) : 0, (offset) => topOf(offset) >= top);
   const piece = pieces[firstPiece((piece) => endOf(piece) > offset)];
   return piece ? Math.max(offset, startOf(piece)) : offset;
 }

@@ -1,7 +1,7 @@
 // Keeps each card in the rail level with its text. The cards stay in the normal flow, so they cannot overlap.
 import { $, $$ } from "../dom.js";
-import { anchorPlaces, scroller } from "./document_pane.js";
-import { isNarrow, openDrawer } from "./side_panes.js";
+import { anchorPlaces, scroller } from "./document-pane.js";
+import { isNarrow, openDrawer } from "./side-panes.js";
 
 const MIN_GAP = 8;
 // A card's first line is a little below its top edge.
@@ -12,8 +12,9 @@ const resizes = new ResizeObserver(requestLayout);
 const changes = new MutationObserver(requestLayout);
 let observedCards = new Set();
 let isLayoutRequested = false;
-// The rail's position after this module scrolled it, which tells that scroll from the user's.
-let followedTop = 0;
+// Where this module last scrolled each side to, which tells those scrolls from the user's.
+let syncedRailTop = 0;
+let syncedDocumentTop = null;
 
 function requestLayout() {
   if (isLayoutRequested) return;
@@ -67,18 +68,17 @@ function layOut() {
 
 function scrollRail(top) {
   rail.scrollTop = top;
-  followedTop = rail.scrollTop;
+  syncedRailTop = rail.scrollTop;
 }
 
-let ledTop = null; // the document's position after the rail scrolled it
 scroller.addEventListener("scroll", () => {
-  if (!isNarrow.matches && scroller.scrollTop !== ledTop) scrollRail(scroller.scrollTop);
-  ledTop = null;
+  if (!isNarrow.matches && scroller.scrollTop !== syncedDocumentTop) scrollRail(scroller.scrollTop);
+  syncedDocumentTop = null;
 });
 rail.addEventListener("scroll", () => {
-  if (isNarrow.matches || rail.scrollTop === followedTop) return;
-  scroller.scrollTop = followedTop = rail.scrollTop;
-  ledTop = scroller.scrollTop;
+  if (isNarrow.matches || rail.scrollTop === syncedRailTop) return;
+  scroller.scrollTop = syncedRailTop = rail.scrollTop;
+  syncedDocumentTop = scroller.scrollTop;
 });
 document.addEventListener("workspace:layout", requestLayout);
 document.addEventListener("workspace:anchor-click", ({ detail: { id, mode } }) => {

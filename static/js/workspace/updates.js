@@ -1,7 +1,7 @@
 // Keeps a workspace page up to date. Everything is read from the server, so a reload or a second tab loses nothing.
-import { $, $$, announceNewContent, currentUrl, morph, on, setUrl } from "../dom.js";
+import { $, $$, announceNewContent, currentUrl, morph, on, parseHtml, setUrl } from "../dom.js";
 import { fetchFragment, fetchJson } from "../requests.js";
-import { taskQueue } from "./task_queue.js";
+import { taskQueue } from "./task-queue.js";
 
 const BUSY_POLL_MS = 80;
 const IDLE_POLL_MS = 700;
@@ -13,7 +13,7 @@ const state = $("#workspace-state");
 let shownChangeCount = state.dataset.changeCount;
 // A part is updated only if the server's HTML for it has changed, so that selections and choices in it stay.
 const lastHtml = new Map();
-const inTurn = taskQueue();
+const enqueue = taskQueue();
 let pollTimer;
 
 function rememberHtml(root) {
@@ -46,7 +46,7 @@ async function loadPage(options) {
 }
 
 /** Show the page's newest state. */
-export const refresh = () => inTurn(loadPage).then(() => schedulePoll(0));
+export const refresh = () => enqueue(loadPage).then(() => schedulePoll(0));
 
 /** Go to an address. Within the same page, the document pane and the tree stay as they are. */
 export async function goTo(url, options) {
@@ -57,9 +57,7 @@ export async function goTo(url, options) {
 }
 
 function showNewItems(list, html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  for (const item of [...template.content.children]) {
+  for (const item of [...parseHtml(html).children]) {
     const shown = document.getElementById(item.id);
     if (shown) morph(shown, item);
     else list.append(item);
@@ -83,7 +81,7 @@ async function fetchUpdates() {
 function schedulePoll(delay) {
   clearTimeout(pollTimer);
   pollTimer = setTimeout(async () => {
-    const pause = await inTurn(fetchUpdates).then((isBusy) => (isBusy ? BUSY_POLL_MS : IDLE_POLL_MS), () => RETRY_MS);
+    const pause = await enqueue(fetchUpdates).then((isBusy) => (isBusy ? BUSY_POLL_MS : IDLE_POLL_MS), () => RETRY_MS);
     schedulePoll(document.hidden ? HIDDEN_TAB_POLL_MS : pause);
   }, delay);
 }

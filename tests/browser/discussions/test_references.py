@@ -16,8 +16,8 @@ from tests.browser.discussions.steps import (
 from tests.support.document_pane import select_text
 
 
-def waiting(page):
-    return page.locator("#work .waiting-references .reference")
+def unsent(page):
+    return page.locator("#work .unsent-references .reference")
 
 
 def test_sections_and_events_are_picked_previewed_and_shown_before_sending(workspace, write_document, site, visit):
@@ -35,7 +35,7 @@ def test_sections_and_events_are_picked_previewed_and_shown_before_sending(works
     button(picker, "Sessions").click()
     picker.get_by_placeholder("Search sessions").fill("deploy time out")
     button(picker.locator(".reference", has_text="deploy"), "Add").first.click()
-    expect(waiting(page)).to_have_count(2)
+    expect(unsent(page)).to_have_count(2)
     button(picker, "Close").click()
 
     page.locator("#work").get_by_text("What will be sent").click()
@@ -43,7 +43,7 @@ def test_sections_and_events_are_picked_previewed_and_shown_before_sending(works
     follow_up(page, "Is that lawful?")
     expect(answer(page)).to_be_visible()
     assert [text in workspace.sent for text in ("for a year", "deploy time out", "Unrelated")] == [True, True, False]
-    expect(waiting(page)).to_have_count(0)
+    expect(unsent(page)).to_have_count(0)
 
 
 def test_a_dragged_passage_is_compared_and_updated_when_its_source_changes(workspace, site, visit):
@@ -56,13 +56,13 @@ def test_a_dragged_passage_is_compared_and_updated_when_its_source_changes(works
     for _ in range(2):
         page.hover("#next-question [name=question]")
     page.mouse.up()
-    expect(waiting(page)).to_have_count(1)
+    expect(unsent(page)).to_have_count(1)
 
     workspace.change_file("take a week", "take one week")
-    waiting(page).get_by_text("Source changed").click()
-    expect(waiting(page).locator(".diff")).to_contain_text("+Refunds take one week.")
+    unsent(page).get_by_text("Source changed").click()
+    expect(unsent(page).locator(".diff")).to_contain_text("+Refunds take one week.")
     button(page.locator("#work"), "Use today's text").click()
-    expect(waiting(page)).not_to_contain_text("Source changed")
+    expect(unsent(page)).not_to_contain_text("Source changed")
 
 
 def test_an_independent_discussion_has_only_its_material_and_links_back(workspace, site, visit):
@@ -70,14 +70,14 @@ def test_an_independent_discussion_has_only_its_material_and_links_back(workspac
     page = visit(site, node_url(root))
     select_in_answer(page, "use cron")
     use_selection(page, "Refer to")
-    expect(waiting(page)).to_have_count(1)
+    expect(unsent(page)).to_have_count(1)
     link(page, "Independent discussion").click()
     page.fill("#independent [name=question]", "Is it enough?")
     button(page, "Start the discussion").click()
     expect(answer(page)).to_have_text("This is the mock's answer.")
     assert [text in workspace.sent for text in ("use cron", "a queue", "Prices")] == [True, False, False]
     page.get_by_role("link", name="From “").click()
-    expect(page.locator(".followed-by")).to_contain_text("Is it enough?")
+    expect(page.locator(".related")).to_contain_text("Is it enough?")
 
 
 def test_compared_nodes_are_pinned_and_synthesised(workspace, site, visit):
@@ -92,7 +92,7 @@ def test_compared_nodes_are_pinned_and_synthesised(workspace, site, visit):
     expect(page.locator(".column.pinned .answer")).to_have_text("Option B")
 
     button(page, "Synthesise…").click()
-    expect(waiting(page).first).to_be_visible()
+    expect(unsent(page).first).to_be_visible()
     button(page, "Start the discussion").click()
     expect(page.locator("#tree-counts")).to_have_text("1 answered · 0 open")
     assert [f"Option {name}" in workspace.sent for name in "ABC"] == [True, True, False]

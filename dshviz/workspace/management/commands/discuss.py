@@ -10,7 +10,7 @@ from django.urls import reverse
 from dshviz.access import link_with_key
 from dshviz.workspace.documents import folders
 from dshviz.workspace.errors import WorkspaceError
-from dshviz.workspace.web.folders import address_of
+from dshviz.workspace.web.links import address_of
 from sessions_app.management.commands import serve
 from sessions_app.management.running_server import running_server_url
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dshviz.workspace.documents.drafts import merge
+from dshviz.workspace.documents.merge import merge
 
 
 @pytest.mark.parametrize(

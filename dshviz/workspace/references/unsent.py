@@ -15,28 +15,28 @@ MAX_TOTAL_LENGTH = 160_000
 
 
 def add(document: Document, new_references: Iterable[Reference]) -> None:
-    """Add all of these references or none. One that is already waiting is left out."""
-    references = _checked([*document.waiting_references.all(), *new_references])
+    """Add all of these references or none. One that is there already is left out."""
+    references = _unique_within_limits([*document.unsent_references.all(), *new_references])
     with atomic():
         for reference in references:
             if not reference.pk:
-                reference.waiting_in = document
+                reference.unsent_in = document
                 reference.save()
 
 
 def take(document: Document, source_answer: Reference | None = None) -> list[Reference]:
-    """Return the waiting references as sent ones. Call it in the transaction that saves the request."""
-    waiting = list(document.waiting_references.all())
+    """Return the unsent references as sent ones. Call it in the transaction that saves the request."""
+    unsent = list(document.unsent_references.all())
     checker = SourceChecker()
-    for reference in waiting:
+    for reference in unsent:
         if checker.check(reference).needs_attention:
             message = _("The source of the reference “%(title)s” has changed. Update it, keep it or remove it.")
             raise ConflictError(message % {"title": reference.title})
-    references = _checked([source_answer, *waiting] if source_answer else waiting)
+    references = _unique_within_limits([source_answer, *unsent] if source_answer else unsent)
     for reference in references:
-        reference.waiting_in = None
+        reference.unsent_in = None
         reference.save()
-    document.waiting_references.all().delete()  # only a copy of the source answer can be left
+    document.unsent_references.all().delete()  # only a copy of the source answer can be left
     return references
 
 
@@ -63,8 +63,8 @@ def add_today(document: Document, reference: Reference) -> None:
 
 def keep(reference: Reference, source_hash: str) -> None:
     """Accept the old snapshot, until the source changes again."""
-    reference.kept_despite = source_hash
-    reference.save(update_fields=["kept_despite"])
+    reference.accepted_source_hash = source_hash
+    reference.save(update_fields=["accepted_source_hash"])
 
 
 def _today(reference: Reference) -> Reference:
@@ -75,12 +75,12 @@ def _today(reference: Reference) -> Reference:
 
 
 def _ensure_unsent(reference: Reference) -> Document:
-    if not reference.waiting_in:
+    if not reference.unsent_in:
         raise WorkspaceError(_("This reference was sent, so it stays as it is."))
-    return reference.waiting_in
+    return reference.unsent_in
 
 
-def _checked(references: list[Reference]) -> list[Reference]:
+def _unique_within_limits(references: list[Reference]) -> list[Reference]:
     """Return the references without duplicates. Raise TooLargeError if they are past a limit; nothing is ever cut."""
     by_source: dict[tuple[object, ...], Reference] = {}
     for item in references:

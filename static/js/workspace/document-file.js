@@ -1,11 +1,9 @@
 // What the page knows of its document: the text in the file, and the user's unsaved draft.
 import { $ } from "../dom.js";
-import { request } from "../requests.js";
-import { taskQueue } from "./task_queue.js";
+import { callServer } from "./server.js";
+import { taskQueue } from "./task-queue.js";
 
 const STORE_DELAY_MS = 300;
-// The server explains these in its answer.
-const EXPLAINED_STATUSES = [400, 403, 404, 409, 413, 422, 503];
 
 export const pane = $("#document-pane");
 const { outline, ...firstState } = JSON.parse(pane.dataset.state);
@@ -19,8 +17,8 @@ export let draft = null;
 /** This gets a "change" event when anything above changes, except through typing. */
 export const fileEvents = new EventTarget();
 
-const storageKey = `dshviz-draft:${pane.dataset.path}`;
-const inTurn = taskQueue();
+const storageKey = `dshviz:draft:${pane.dataset.path}`;
+const enqueue = taskQueue();
 let storeTimer;
 
 export const currentText = () => (draft ?? saved).text;
@@ -28,11 +26,9 @@ export const hasConflict = () => draft !== null && draft.baseHash !== saved.hash
 
 /** Call one of the pane's addresses. A failure is an error whose message is meant for the user. */
 export async function askServer(url, body) {
-  const options = body === undefined ? {} : { method: "POST", body, headers: { "X-CSRFToken": pane.dataset.csrf } };
-  const response = await request(url, { ...options, quiet: true, accept: EXPLAINED_STATUSES }).catch(() => null);
-  const answer = await response?.json().catch(() => null);
-  if (response?.ok && answer) return answer;
-  throw new Error(answer?.error ?? pane.dataset.offline);
+  const answer = await callServer(url, { body, quiet: true }).catch(() => ({ error: pane.dataset.offline }));
+  if (answer.error) throw new Error(answer.error);
+  return answer;
 }
 
 /** Keep the draft in the browser. Return false if there is no room for it. */
@@ -75,7 +71,7 @@ function takeState(state) {
 const fetchState = async () => takeState(await askServer(`${pane.dataset.stateUrl}?hash=${saved.hash}`));
 
 /** Ask the server whether the file or its anchors have changed. */
-export const checkFile = () => inTurn(fetchState);
+export const checkFile = () => enqueue(fetchState);
 
 async function write(url) {
   const text = currentText();
@@ -98,10 +94,10 @@ async function write(url) {
 
 /** Write the draft to the file, unless they conflict. */
 export const saveFile = () =>
-  inTurn(() => draft && !hasConflict() && write(`${pane.dataset.saveUrl}?hash=${draft.baseHash}`));
+  enqueue(() => draft && !hasConflict() && write(`${pane.dataset.saveUrl}?hash=${draft.baseHash}`));
 
 /** Write the shown text to a file that was deleted. */
-export const restoreFile = () => inTurn(() => write(pane.dataset.restoreUrl));
+export const restoreFile = () => enqueue(() => write(pane.dataset.restoreUrl));
 
 /** Return how the draft differs from the file, and the text with the changes of both if they can be combined. */
 export function compareDraft() {

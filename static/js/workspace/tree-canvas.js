@@ -1,11 +1,8 @@
 // Draws a discussion's tree on a canvas that pans and zooms, and moves through it with the arrow keys.
 import { $, $$, clamp, on, onNewContent } from "../dom.js";
+import { NODE_HEIGHT_PX, NODE_WIDTH_PX, lineToParent, placeNodes } from "./tree-layout.js";
 import { goTo } from "./updates.js";
 
-const COLUMN_PX = 136;
-const ROW_PX = 96;
-const NODE_WIDTH_PX = 124;
-const NODE_HEIGHT_PX = 72;
 const MARGIN_PX = 12;
 const MIN_ZOOM = 0.1;
 const MAX_ZOOM = 2;
@@ -22,38 +19,12 @@ const nodes = () => $$("#tree-nodes > a");
 const currentNode = () => $("#tree-nodes > [aria-current]");
 const childrenOf = (parentId) => nodes().filter((node) => node.dataset.parent === parentId);
 
-/** A first child stands below its parent, and each later branch takes the next free column. */
-function placeNodes() {
-  const children = new Map();
-  for (const node of previewNode.hidden ? nodes() : [...nodes(), previewNode]) {
-    children.set(node.dataset.parent, [...(children.get(node.dataset.parent) ?? []), node]);
-  }
-  places = new Map();
-  const stack = [...children.get(nodes()[0].dataset.parent)].reverse();
-  let column = -1;
-  let previous = null;
-  while (stack.length) {
-    const node = stack.pop();
-    const parent = places.get(node.dataset.parent);
-    if (previous?.id !== node.dataset.parent) column += 1;
-    places.set(node.id, { node, parent, x: column * COLUMN_PX, y: parent ? parent.y + ROW_PX : 0 });
-    stack.push(...[...(children.get(node.id) ?? [])].reverse());
-    previous = node;
-  }
-}
-
-function lineToParent({ x, y, parent }) {
-  const middle = NODE_WIDTH_PX / 2;
-  const bend = y - (ROW_PX - NODE_HEIGHT_PX) / 2;
-  return parent ? `M${parent.x + middle} ${parent.y + NODE_HEIGHT_PX}V${bend}H${x + middle}V${y}` : "";
-}
-
 function draw() {
   const question = $("#next-question")?.elements.question.value.trim();
   previewNode.hidden = !question;
   previewNode.dataset.parent = currentNode()?.id;
   $(".title", previewNode).textContent = question?.slice(0, 100);
-  placeNodes();
+  places = placeNodes(question ? [...nodes(), previewNode] : nodes());
   for (const { node, x, y } of places.values()) node.style.translate = `${x}px ${y}px`;
   const [lines, previewLine] = $$("svg:not(.icon) > path", canvas);
   lines.setAttribute("d", nodes().map((node) => lineToParent(places.get(node.id))).join(""));

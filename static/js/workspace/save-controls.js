@@ -2,7 +2,7 @@
 import { $, on } from "../dom.js";
 import {
   compareDraft, currentText, draft, fileEvents, hasConflict, restartDraft, restoreFile, saved, saveFile,
-} from "./document_file.js";
+} from "./document-file.js";
 
 const SAVED_NOTE_MS = 2000;
 

@@ -2,21 +2,20 @@
 import { showToast } from "../copy.js";
 import { $, $$, clamp, currentUrl, on } from "../dom.js";
 import { openAskBox, quoteInQuestion } from "./composer.js";
-import { currentSelection, reloadDocument, showAnchor, showRange } from "./document_pane.js";
+import { currentSelection, reloadDocument, showAnchor, showRange } from "./document-pane.js";
 import { send } from "./forms.js";
-import { selectedRange } from "./source_ranges.js";
+import { isSelecting, onSelectionChange } from "./selection-changes.js";
+import { selectedRange } from "./source-ranges.js";
 import { goTo } from "./updates.js";
 
 const MARGIN_PX = 6;
 const tools = $("#selection-tools");
 let placeUrl = null; // of the discussion whose lost anchor the user wants to place again
-let dragged = null;
-let isPointerDown = false;
 
 const selectedMessage = () => getSelection().anchorNode?.parentElement?.closest("[data-message]");
 
 /** Resolve to the selection with the fields that name it as a reference's source, or to null. */
-async function readSelection() {
+export async function readSelection() {
   const message = !getSelection().isCollapsed && selectedMessage();
   if (message) {
     const source = { kind: message.dataset.message, node: message.dataset.node };
@@ -48,18 +47,23 @@ function showTools(kind, rect) {
 }
 
 function followMessageSelection() {
-  const message = !isPointerDown && !getSelection().isCollapsed && selectedMessage();
+  const message = !isSelecting() && !getSelection().isCollapsed && selectedMessage();
   if (message) showTools(message.dataset.message, getSelection().getRangeAt(0).getBoundingClientRect());
   else if (tools.dataset.kind !== "document") tools.hidden = true;
 }
 
-function unselect() {
+export function unselect() {
   tools.hidden = true;
   getSelection().removeAllRanges();
 }
 
-async function addReference(fields) {
+export async function addReference(fields) {
   if (await send(tools, tools.dataset.addUrl, fields)) showToast(tools.dataset.added);
+}
+
+function askAbout(selection) {
+  if (selection.source.kind === "document") openAskBox("passage", selection.rect, selection);
+  else quoteInQuestion(selection.quote);
 }
 
 function useAsTarget({ hash, start, end }, button) {
@@ -80,7 +84,7 @@ const openPanel = (panel, { source }) =>
   goTo(currentUrl({ panel, view: null, node: source.node, from: source.start, to: source.end }));
 
 const ACTIONS = {
-  ask: (selection) => (selection.hash ? openAskBox("passage", selection.rect, selection) : quoteInQuestion(selection.quote)),
+  ask: askAbout,
   refer: ({ source }) => addReference(source),
   propose: (selection) => openPanel("propose", selection),
   execute: (selection) => openPanel("execute", selection),
@@ -104,31 +108,8 @@ document.addEventListener("workspace:selection", ({ detail }) => {
   if (detail || tools.dataset.kind === "document") showTools("document", detail?.rect);
 });
 document.addEventListener("workspace:unselect", unselect);
-document.addEventListener("selectionchange", followMessageSelection);
+onSelectionChange(followMessageSelection);
 document.addEventListener("scroll", () => tools.hidden || followMessageSelection(), { capture: true });
-on("pointerdown", "[data-message]", () => (isPointerDown = true));
-for (const type of ["pointerup", "pointercancel"]) {
-  document.addEventListener(type, () => {
-    isPointerDown = false;
-    followMessageSelection();
-  });
-}
-
-// Selected text, or the link of a session's event, can be dropped on a form to become a reference.
-document.addEventListener("dragstart", ({ target }) => {
-  const element = target instanceof Text ? target.parentElement : target;
-  if (element.closest("[data-message], #document-scroller") && !element.matches("a")) dragged = readSelection();
-});
-document.addEventListener("dragend", () => (dragged = null));
-on("dragover", "[data-takes-references]", (form, event) => dragged && event.preventDefault());
-on("drop", "[data-takes-references]", async (form, event) => {
-  const link = event.dataTransfer.getData("text/uri-list");
-  if (!dragged && !link.startsWith(`${location.origin}/s/`)) return;
-  event.preventDefault();
-  const selection = await dragged;
-  unselect();
-  addReference(selection?.source ?? { kind: "event", link });
-});
 
 on("change", "#target-menu", ({ value }) => showRange(...value.split(":").slice(1)));
 if ($("#work")?.dataset.anchor) showAnchor($("#work").dataset.anchor);

@@ -1,5 +1,5 @@
 // Finds the Markdown source of rendered text. Each piece of it has `data-at`; see preview.py.
-import { firstPassing, pointCount } from "./offsets.js";
+import { binarySearch, pointCount } from "./offsets.js";
 
 export const startOf = (piece) => Number(piece.closest("[data-start]").dataset.start) + Number(piece.dataset.at);
 export const endOf = (piece) => startOf(piece) + Number(piece.dataset.length ?? pointCount(piece.textContent));
@@ -22,10 +22,12 @@ function coveredPart(piece, range) {
 export function selectedRange(pieces) {
   if (getSelection().isCollapsed) return null;
   const range = getSelection().getRangeAt(0);
-  const firstPiece = (test) => firstPassing(pieces.length, (index) => test(pieces[index]));
+  const firstPiece = (test) => binarySearch(pieces.length, (index) => test(pieces[index]));
   const first = firstPiece((piece) => range.comparePoint(piece, piece.childNodes.length) >= 0);
   const covered = pieces.slice(first, firstPiece((piece) => range.comparePoint(piece, 0) > 0));
   const hasText = (piece) => coveredPart(piece, range);
   if (!covered.some(hasText)) return null;
-  return { start: coveredPart(covered.find(hasText), range).start, end: coveredPart(covered.findLast(hasText), range).end };
+  const { start } = coveredPart(covered.find(hasText), range);
+  const { end } = coveredPart(covered.findLast(hasText), range);
+  return { start, end };
 }

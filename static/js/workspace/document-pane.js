@@ -3,12 +3,13 @@
 import { $, $$, currentUrl, on, setUrl, urlParam } from "../dom.js";
 import {
   askServer, checkFile, currentText, draft, fileEvents, firstOutline, pane, saved, setDraftText,
-} from "./document_file.js";
+} from "./document-file.js";
 import { followOffset, offsetsOf, pointCount } from "./offsets.js";
 import { outline } from "./outline.js";
 import { preview } from "./preview.js";
-import { saveDraft, showError, showSaveState } from "./save_controls.js";
-import { taskQueue } from "./task_queue.js";
+import { saveDraft, showError, showSaveState } from "./save-controls.js";
+import { isSelecting, onSelectionChange } from "./selection-changes.js";
+import { taskQueue } from "./task-queue.js";
 
 export { saveDraft };
 
@@ -30,8 +31,7 @@ let currentAnchorId = null;
 let shownRange = null;
 let shownDraft = null;
 let hasSelection = false;
-let isPointerDown = false;
-const inTurn = taskQueue();
+const enqueue = taskQueue();
 
 const announce = (name, detail = null) => document.dispatchEvent(new CustomEvent(`workspace:${name}`, { detail }));
 const shownText = () => (mode === "edit" ? views.edit.text() : rendered.text);
@@ -39,7 +39,7 @@ const shownAnchors = () => (mode === "edit" ? views.edit.markedAnchors() : rende
 
 /** Change what the pane shows, after the changes that are under way. */
 function update(change) {
-  return inTurn(change).catch((error) => showError(error.message));
+  return enqueue(change).catch((error) => showError(error.message));
 }
 
 /** Return the first offset in view with its distance from the top, or null at the start of the document. */
@@ -147,7 +147,7 @@ function selectedText() {
 function announceSelection() {
   // The editor cannot be measured while it is changing.
   requestAnimationFrame(() => {
-    const selected = isPointerDown ? null : selectedText();
+    const selected = isSelecting() ? null : selectedText();
     if (selected || hasSelection) announce("selection", selected && { rect: selected.rect });
     hasSelection = Boolean(selected);
   });
@@ -184,7 +184,7 @@ export function showRange(start, end) {
 /** Fetch the text and the anchors now. This resolves when the pane shows them. */
 export async function reloadDocument() {
   await checkFile();
-  await inTurn(() => {});
+  await enqueue(() => {});
 }
 
 /** Return, for each anchor that is in the text, its offset and how far from the top of the window it is. */
@@ -228,15 +228,7 @@ scroller.addEventListener("click", (event) => {
   highlight();
   announce("anchor-click", { id, mode });
 });
-// A selection is announced when it is finished, so that nothing appears under the pointer while it drags.
-scroller.addEventListener("pointerdown", () => (isPointerDown = true));
-for (const type of ["pointerup", "pointercancel"]) {
-  document.addEventListener(type, () => {
-    isPointerDown = false;
-    announceSelection();
-  });
-}
-document.addEventListener("selectionchange", announceSelection);
+onSelectionChange(announceSelection);
 scroller.addEventListener("scroll", () => hasSelection && announceSelection());
 document.addEventListener("visibilitychange", () => document.hidden || checkFile().catch(() => {}));
 fileEvents.addEventListener("change", () => update(() => show(mode)));

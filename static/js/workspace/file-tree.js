@@ -1,11 +1,11 @@
 // The file tree. It loads a subfolder when that is unfolded, and remembers which are unfolded.
 import { $, $$, on } from "../dom.js";
 import { fetchFragment } from "../requests.js";
-import "./side_panes.js";
+import "./side-panes.js";
 
 const tree = $("#file-tree");
 const root = $(".tree-root", tree);
-const storageKey = `dshviz-unfolded:${tree.dataset.url}`;
+const storageKey = `dshviz:unfolded:${tree.dataset.url}`;
 const unfolded = new Set(JSON.parse(sessionStorage.getItem(storageKey)));
 
 function fetchLevel(path, start = 0) {

@@ -1,4 +1,4 @@
-"""Combine an unsaved draft with a file that has changed meanwhile."""
+"""Combine two edits of one text, such as an unsaved draft and a file that has changed meanwhile."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,10 +12,10 @@ class LineChange(NamedTuple):
     new_lines: tuple[str, ...]
 
 
-def merge(base: str, draft: str, disk: str) -> str | None:
+def merge(base: str, ours: str, theirs: str) -> str | None:
     """Return the base with the changes of both other texts, or None if they changed the same or neighbouring lines."""
     lines = base.split("\n")
-    changes = sorted({*_changes(lines, draft), *_changes(lines, disk)})
+    changes = sorted({*_changes(lines, ours), *_changes(lines, theirs)})
     if any(first.end >= second.start for first, second in pairwise(changes)):
         return None
     for change in reversed(changes):
