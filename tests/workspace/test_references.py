@@ -1,6 +1,7 @@
 import pytest
 
 from dshviz.workspace.models import Reference
+from dshviz.workspace.web.references import unsent_references
 from sessions_app.demo.builder import DshLog, bash
 from tests.support.fake_secrets import KEY
 
@@ -68,6 +69,14 @@ def test_a_changed_reference_is_not_sent_until_it_is_updated(workspace):
     assert workspace.ask("mock:reply").references.get().text == "Refunds take a long week."
 
 
+def test_the_comparison_of_a_section_shows_only_what_changed(workspace):
+    workspace.refer_to("## Refunds\n\nRefunds take a week.\n\n")
+    workspace.change_file("a week", "one week")
+    [shown] = unsent_references(workspace.document)
+    changed_lines = [line for line in shown.diff.splitlines() if line.startswith(("-", "+"))]
+    assert changed_lines == ["-Refunds take a week.", "+Refunds take one week."]
+
+
 def test_keeping_a_snapshot_silences_only_that_version(workspace):
     workspace.refer_to("Refunds take a week.")
     workspace.change_file("a week", "a month")
@@ -88,7 +97,7 @@ def test_a_sent_snapshot_never_changes_and_outlives_its_source(workspace):
     assert "Source gone" in page
 
 
-def test_a_refused_question_leaves_its_references_waiting(workspace):
+def test_a_refused_question_leaves_its_references_unsent(workspace):
     workspace.start("mock:hang")
     workspace.refer_to("Prices include tax.")
     workspace.post("ask", workspace.document.pk, status=409, question="Too early")

@@ -187,7 +187,7 @@ class _InlineWriter:
         path = unquote(path.partition("?")[0])
         if not path and mark:
             return f'href="#{escape(fragment)}"'
-        if is_markdown(path) and not SCHEME_OR_HOST.match(path):
+        if self.link_url and is_markdown(path) and not SCHEME_OR_HOST.match(path):
             return f'href="{self.link_url}?to={quote(path)}{mark}{escape(fragment)}"'
         return f'title="{escape(unquote(target))}"'
 

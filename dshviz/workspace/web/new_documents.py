@@ -10,6 +10,7 @@ from dshviz.workspace.web.actions import action
 from dshviz.workspace.web.common import find, page_view
 from dshviz.workspace.web.fields import text_field
 from dshviz.workspace.web.page_context import live_context
+from dshviz.workspace.web.rendering import render_markdown
 from dshviz.workspace.web.runs import show_run
 from sessions_app.web.common import render_page
 
@@ -28,6 +29,7 @@ def page(request: HttpRequest, draft_id: int) -> HttpResponse:
     context = live_context()
     draft = find(Draft.objects.select_related("run__folder"), draft_id)
     context |= {"folder": draft.run.folder, "draft": draft, "shown_run": show_run(draft.run)}
+    context["draft_html"] = render_markdown(draft.text, draft.document_id).html
     return render_page(request, "workspace/draft.html", context)
 
 

@@ -66,12 +66,14 @@ def outcome_context(record: OutcomeRecord, document: Document) -> dict[str, Any]
 
 def _proposal_context(proposal: Proposal, document: Document) -> dict[str, Any]:
     old_place = (proposal.start, proposal.end)
+    new_place = (proposal.start, proposal.start + len(proposal.replacement or ""))
     is_current = document.hash == proposal.base_id
     place = old_place if is_current else TextEdit(proposal.base.text, document.text).follow(*old_place)
     return {
         "diff": "" if proposal.replacement is None else diff_between(proposal.base.text, proposal.new_text),
         "reviewed_hash": store.text_hash(proposal.new_text),
         "target_options": target_options(document, place),
+        "shown_range": new_place if document.text == proposal.new_text else place,
         "reversed_change": show_change(proposal.reverses) if proposal.reverses else None,
         "applied_change": proposal.changes.filter(state=ChangeState.APPLIED).first(),
     }

@@ -3,6 +3,7 @@
 from django.http import HttpRequest
 
 from dshviz.workspace.discussions import actions
+from dshviz.workspace.discussions.tree import Tree
 from dshviz.workspace.documents import anchors, store
 from dshviz.workspace.models import Discussion, Document, Label, Node, ReferenceKind, RunState
 from dshviz.workspace.references import sources, unsent
@@ -86,7 +87,9 @@ def prepare_synthesis(request: HttpRequest, discussion_id: int) -> str:
     """Make the chosen nodes the unsent references, and lead to the form in which the user confirms them."""
     discussion = find(Discussion.objects.all(), discussion_id)
     nodes = [find(discussion.nodes.all(), whole_number(node_id)) for node_id in request.POST.getlist("node")]
-    references = []
+    tree = Tree(discussion)
+    # The first question of each branch says what the discussion set out to do.
+    references = [sources.from_message(tree.branch(node)[0], ReferenceKind.QUESTION) for node in nodes]
     for node in nodes:
         references.append(sources.from_message(node, ReferenceKind.QUESTION))
         if node.run.answer and node.run.state == RunState.COMPLETED:

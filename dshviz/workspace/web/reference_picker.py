@@ -46,13 +46,15 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 
 def _document_choices(request: HttpRequest, document: Document) -> dict[str, Any]:
-    """Return the files whose name has the query, or else the sections of one file."""
+    """Return the files whose name has the query, or else the sections of one file and the names of others."""
     query = request.GET.get("q", "").strip()
+    file_names = find_markdown_files(document.folder, query, MAX_CHOICES)
     if query:
-        return {"file_names": find_markdown_files(document.folder, query, MAX_CHOICES)}
+        return {"file_names": file_names}
     name = request.GET.get("file")
     source = store.open_document(document.folder, name) if name else store.refresh(document)
-    return {"source": source, "sections": outline(source.text)}
+    other_names = [other for other in file_names if other != source.name]
+    return {"source": source, "sections": outline(source.text), "file_names": other_names}
 
 
 def _message_choices(request: HttpRequest, document: Document) -> dict[str, Any]:

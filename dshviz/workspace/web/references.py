@@ -38,7 +38,7 @@ def _show(freshness: Freshness, checker: SourceChecker) -> ShownReference:
     diff = ""
     document = checker.document(reference.document_id) if reference.document_id else None
     if document and freshness.place and freshness.state == SourceState.CHANGED:
-        diff = diff_between(reference.text, document.text[slice(*freshness.place)])
+        diff = diff_between(reference.text.strip(), document.text[slice(*freshness.place)].strip())
     return ShownReference(reference, freshness, _source_url(freshness), diff)
 
 

@@ -16,10 +16,10 @@ class RenderedText(NamedTuple):
     outline: list[Section]
 
 
-def render_markdown(text: str, document_id: int) -> RenderedText:
-    """Links to other files are read as links of this document."""
+def render_markdown(text: str, document_id: int | None) -> RenderedText:
+    """Links to other files are read as links of this document. Without one, they lead nowhere."""
     parsed = parse(text)
-    link_url = reverse("workspace:document-link", args=[document_id])
+    link_url = reverse("workspace:document-link", args=[document_id]) if document_id else ""
     return RenderedText(preview_html(parsed, link_url), sections_of(parsed))
 
 

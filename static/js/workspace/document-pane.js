@@ -32,6 +32,7 @@ let shownRange = null;
 let shownDraft = null;
 let hasSelection = false;
 const enqueue = taskQueue();
+const placeKey = `dshviz:place:${pane.dataset.path}`;
 
 const announce = (name, detail = null) => document.dispatchEvent(new CustomEvent(`workspace:${name}`, { detail }));
 const shownText = () => (mode === "edit" ? views.edit.text() : rendered.text);
@@ -65,6 +66,23 @@ function goToPlace(place) {
   lastPlace = place;
   if (place) views[mode].scrollTo(offsetOfPlace(place), place.distance);
   else scroller.scrollTop = 0;
+}
+
+/** Keep the reading place for the next page that shows this document. */
+function storePlace() {
+  if (!pane.checkVisibility()) return;
+  const place = readingPlace();
+  sessionStorage.setItem(placeKey, JSON.stringify(place && { offset: place.offset, distance: place.distance }));
+}
+
+function restorePlace() {
+  const place = JSON.parse(sessionStorage.getItem(placeKey));
+  if (place) goToPlace({ ...place, text: shownText() });
+}
+
+/** Resolve when the pane is in view. Some views hide it, and then it cannot be scrolled. */
+function untilVisible() {
+  return new Promise((resolve) => new ResizeObserver(() => pane.checkVisibility() && resolve()).observe(pane));
 }
 
 function highlight(anchors = shownAnchors()) {
@@ -231,6 +249,7 @@ scroller.addEventListener("click", (event) => {
 onSelectionChange(announceSelection);
 scroller.addEventListener("scroll", () => hasSelection && announceSelection());
 document.addEventListener("visibilitychange", () => document.hidden || checkFile().catch(() => {}));
+addEventListener("pagehide", storePlace);
 fileEvents.addEventListener("change", () => update(() => show(mode)));
 
 function decodedFragment(hash) {
@@ -238,7 +257,9 @@ function decodedFragment(hash) {
 }
 
 highlight();
+if (!pane.checkVisibility()) update(untilVisible);
 if (draft) update(() => show(mode));
+update(restorePlace);
 if (urlParam("mode") === "edit") {
   setUrl(currentUrl({ mode: null }), { replace: true });
   switchMode("edit").then(() => views.edit.focusAt(pointCount(currentText())));

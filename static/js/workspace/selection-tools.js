@@ -2,7 +2,7 @@
 import { showToast } from "../copy.js";
 import { $, $$, clamp, currentUrl, on } from "../dom.js";
 import { openAskBox, quoteInQuestion } from "./composer.js";
-import { currentSelection, reloadDocument, showAnchor, showRange } from "./document-pane.js";
+import { currentSelection, reloadDocument, showRange } from "./document-pane.js";
 import { send } from "./forms.js";
 import { isSelecting, onSelectionChange } from "./selection-changes.js";
 import { selectedRange } from "./source-ranges.js";
@@ -110,6 +110,3 @@ document.addEventListener("workspace:selection", ({ detail }) => {
 document.addEventListener("workspace:unselect", unselect);
 onSelectionChange(followMessageSelection);
 document.addEventListener("scroll", () => tools.hidden || followMessageSelection(), { capture: true });
-
-on("change", "#target-menu", ({ value }) => showRange(...value.split(":").slice(1)));
-if ($("#work")?.dataset.anchor) showAnchor($("#work").dataset.anchor);

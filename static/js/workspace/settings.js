@@ -12,11 +12,16 @@ function showEfforts() {
   if (effort.selectedOptions[0].hidden) effort.value = "";
 }
 
-on("change", "[name=model]", showEfforts);
+on("change", "[name=model]", () => {
+  form.elements.other_model.value = ""; // a typed name would be used in place of the chosen one
+  showEfforts();
+});
+on("click", "[data-action=go-back]", () => history.back());
 on("click", "[data-action=add-quick-action]", () => {
   $("#quick-action-rows").append($("#quick-action-row").content.cloneNode(true));
   $("#quick-action-rows > :last-child input").focus();
 });
 on("click", "[data-action=remove-quick-action]", (button) => button.parentElement.remove());
 form.addEventListener("workspace:sent", () => showToast(form.dataset.saved));
+$("[data-action=go-back]").hidden = history.length === 1;
 showEfforts();

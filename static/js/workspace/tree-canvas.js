@@ -87,7 +87,8 @@ viewport.addEventListener("pointerdown", (event) => {
   if (!event.target.closest("a")) viewport.setPointerCapture(event.pointerId);
 });
 viewport.addEventListener("pointermove", (event) => {
-  if (viewport.hasPointerCapture(event.pointerId)) moveView({ x: view.x + event.movementX, y: view.y + event.movementY });
+  if (!viewport.hasPointerCapture(event.pointerId)) return;
+  moveView({ x: view.x + event.movementX, y: view.y + event.movementY });
 });
 on("focusin", "#tree-nodes > a:focus-visible", bringIntoView);
 on("click", "[data-zoom]", ({ dataset: { zoom } }) => {

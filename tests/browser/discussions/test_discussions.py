@@ -154,10 +154,12 @@ def test_settings_change_the_quick_actions_and_the_next_question(workspace, site
 
 def test_a_new_document_is_drafted_from_a_description(workspace, site, visit):
     page = visit(site, f"/workspace/folders/{workspace.document.folder_id}/draft/")
+    text = "# Caching\n\n```mermaid\nflowchart LR\n  a --> b\n```"
     page.get_by_label("What should it say?").fill(
-        "An RFC. mock:json " + json.dumps({"path": "rfc.md", "markdown": "# Caching"})
+        "An RFC. mock:json " + json.dumps({"path": "rfc.md", "markdown": text})
     )
     button(page, "Write the draft").click()
+    expect(page.locator("#draft .diagram img")).to_be_visible()
     button(page, "Save as a new document").click()
     expect(page.locator("#document-preview h1")).to_have_text("Caching")
-    assert workspace.file.with_name("rfc.md").read_text(encoding="utf-8").strip() == "# Caching"
+    assert workspace.file.with_name("rfc.md").read_text(encoding="utf-8").strip() == text

@@ -11,7 +11,8 @@ from tests.browser.discussions.steps import (
     link,
     use_selection,
 )
-from tests.support.document_pane import select_text
+from tests.support.app import eventually
+from tests.support.document_pane import highlighted, select_text
 from tests.workspace.driver import PLAN
 from tests.workspace.test_outcomes import APPLIED, REFUNDS, kill_while_applying, node, proposal
 
@@ -34,6 +35,7 @@ def test_a_proposal_is_reviewed_adjusted_applied_once_and_undone(workspace, node
     button(page, "Write the proposal").click()
     expect(page.locator("#outcome > .diff")).to_contain_text("+Refunds are fast.")
     assert workspace.text == PLAN
+    eventually(lambda: highlighted(page, "shown-range") == [REFUNDS])
 
     page.locator("summary", has_text="Adjust the text").click()
     page.get_by_label("Adjust the text").fill("Refunds take a day.")
@@ -41,6 +43,7 @@ def test_a_proposal_is_reviewed_adjusted_applied_once_and_undone(workspace, node
     expect(page.locator("#outcome > .diff")).to_contain_text("+Refunds take a day.")
     button(page, "Apply to the document").dblclick()
     expect(page.locator("#document-preview")).to_contain_text("Refunds take a day.")
+    eventually(lambda: highlighted(page, "shown-range") == ["Refunds take a day."])
     assert (workspace.text, DocumentChange.objects.count()) == (APPLIED, 1)
     button(page, "Undo").click()
     expect(page.locator("#document-preview")).to_contain_text(REFUNDS)

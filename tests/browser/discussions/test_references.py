@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from dshviz.workspace.web.links import node_url
+from dshviz.workspace.web.links import document_url, node_url
 from sessions_app.demo.builder import DshLog
 from tests.browser.discussions.steps import (
     answer,
@@ -26,7 +26,9 @@ def test_sections_and_events_are_picked_previewed_and_shown_before_sending(works
     page = visit(site, node_url(workspace.ask("Root")))
     button(page.locator("#work"), "Reference").click()
     picker = page.locator("#reference-picker")
+    expect(button(picker, "legal.md")).to_be_visible()
     picker.get_by_role("searchbox").fill("legal")
+    expect(picker.locator(".reference")).to_have_count(0)
     button(picker, "legal.md").click()
     privacy = picker.locator(".reference.level-2", has_text="Privacy")
     privacy.locator("summary").click()
@@ -96,6 +98,7 @@ def test_compared_nodes_are_pinned_and_synthesised(workspace, site, visit):
     button(page, "Start the discussion").click()
     expect(page.locator("#tree-counts")).to_have_text("1 answered · 0 open")
     assert [f"Option {name}" in workspace.sent for name in "ABC"] == [True, True, False]
+    assert "Root" in workspace.model.requests[-1].prompt
 
 
 def test_views_keep_the_draft_and_the_place_and_esc_closes_one_layer(workspace, site, visit):
@@ -117,3 +120,16 @@ def test_views_keep_the_draft_and_the_place_and_esc_closes_one_layer(workspace, 
     expect(page.locator("#work-views [aria-current]")).to_have_text("Discuss")
     page.keyboard.press("Escape")
     expect(page.locator(".discussion-card")).to_be_visible()
+
+
+def test_the_document_keeps_its_reading_place_between_pages(workspace, site, visit):
+    workspace.change_file("## Taxes", "".join(f"Line {number}.\n\n" for number in range(200)) + "## Taxes")
+    page = visit(site, document_url(workspace.document.pk))
+    line = page.locator("#document-preview").get_by_text("Line 100.")
+    line.evaluate("element => element.scrollIntoView()")
+    link(page, "Outcomes").click()
+    expect(page.get_by_text("No outcomes yet")).to_be_visible()
+    expect(line).to_be_in_viewport()
+    page.keyboard.press("Escape")
+    expect(page.locator("#rail")).to_be_visible()
+    expect(line).to_be_in_viewport()
