@@ -69,12 +69,12 @@ def test_a_selection_in_the_preview_is_a_range_of_the_source(write_document, sho
 
 
 def test_a_selection_is_announced_when_it_is_made_and_when_it_goes(write_document, show_document):
-    page = show_document(write_document("First paragraph.\n\nSecond."))
+    page = show_document(write_document("First paragraph.\n\nThe buttons cover this.\n\nLast."))
     page.evaluate("seen = []; document.addEventListener('workspace:selection', (event) => seen.push(!!event.detail))")
     in_pane(page, "First").click(click_count=3)
     eventually(lambda: page.evaluate("seen.at(-1)"))
     assert call_pane(page, "currentSelection")["quote"] == "First paragraph."
-    in_pane(page, "Second").click()
+    in_pane(page, "Last").click()
     assert eventually(lambda: page.evaluate("seen.at(-1) === false"))
 
 
