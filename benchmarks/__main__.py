@@ -4,7 +4,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import against_ourselves, against_peer, large_history, workspace
+from benchmarks import against_ourselves, against_peer, hub, large_history, workspace
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -15,6 +15,7 @@ SECTIONS = {
     "opening": against_ourselves.first_opening,
     "history": large_history.failures_and_mcp,
     "workspace": workspace.workspace,
+    "hub": hub.hub,
 }
 
 
@@ -34,8 +35,17 @@ def main() -> None:
     parser.add_argument(
         "--home", type=Path, action="append", default=[], help="another scratch home for both programs to import"
     )
+    parser.add_argument(
+        "--hub-sessions",
+        type=int,
+        default=20_000,
+        help="how many sessions the hub gets (default: %(default)s)",
+    )
     options = parser.parse_args()
-    bench = Bench(options.folder.resolve(), options.seed, options.runs, [home.resolve() for home in options.home])
+    if options.hub_sessions < hub.MIN_SESSIONS:
+        parser.error(f"--hub-sessions must be {hub.MIN_SESSIONS} or more")
+    homes = [home.resolve() for home in options.home]
+    bench = Bench(options.folder.resolve(), options.seed, options.runs, homes, options.hub_sessions)
     machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
     print(f"{machine}, Python {platform.python_version()}, seed {options.seed}")
     for name in options.only:

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from benchmarks import workloads
 from benchmarks.programs import Agentsview, Dshviz, Server, install_agentsview
@@ -18,6 +19,7 @@ class Bench:
     seed: int
     runs: int
     extra_homes: list[Path]
+    hub_sessions: int
 
     def workload(self, kind: str, **size: int) -> Workload:
         return workloads.make(self.folder, kind, self.seed, **size)
@@ -59,7 +61,7 @@ def require(condition: object, claim: str) -> None:
         raise SystemExit(f"The run does not count. It is not true that {claim}.")
 
 
-def all_sessions(server: Server) -> list[dict[str, dict[str, int]]]:
+def all_sessions(server: Server) -> list[dict[str, Any]]:
     page = server.json("/api/sessions", limit=500, children="true")
     sessions = list(page["items"])
     while page["next_cursor"]:

@@ -28,13 +28,18 @@ class CommandCost:
 
 
 class Server:
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, token: str = "") -> None:
         self.port = port
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.pid = 0  # set when its process has started
+
+    def with_token(self, token: str) -> "Server":
+        """Return the same server as a member of a hub uses it."""
+        return Server(self.port, token)
 
     def get(self, path: str, **params: object) -> bytes:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)) as connection:
-            connection.request("GET", f"{path}?{urlencode(params)}" if params else path)
+            connection.request("GET", f"{path}?{urlencode(params)}" if params else path, headers=self.headers)
             response = connection.getresponse()
             body = response.read()
         if response.status != 200:
@@ -108,6 +113,12 @@ class Program:
                 raise RuntimeError(f"{arguments[0]} failed: {errors.read()[-500:]!r}")
         return CommandCost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
+    def output(self, *arguments: str) -> str:
+        done = subprocess.run([*self.command, *arguments], env=self.environment, capture_output=True, encoding="utf-8")
+        if done.returncode:
+            raise RuntimeError(f"{arguments[0]} failed: {done.stderr[-500:]}")
+        return done.stdout
+
     def first_import(self) -> CommandCost:
         self.reset()
         return self.run(*self.import_arguments)
@@ -116,10 +127,10 @@ class Program:
         return sum(file.stat().st_size for file in self.data.rglob("*") if file.is_file())
 
     @contextmanager
-    def serve(self) -> Iterator[Server]:
+    def serve(self, token: str = "") -> Iterator[Server]:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
-            server = Server(probe.getsockname()[1])
+            server = Server(probe.getsockname()[1], token)
         command = [*self.command, *self.serve_arguments, "--port", str(server.port)]
         with subprocess.Popen(
             command, env=self.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

@@ -1,5 +1,6 @@
 """Several stores in one test, and servers on loopback for them to pull from."""
 
+import random
 import socket
 from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,23 @@ from sessions_app.models import Peer
 
 TOKEN = "the-token-of-the-peer"
 SERVE = ("serve", "--no-browser", "--no-watch", "--port={port}")
+
+
+def padded(log, size):
+    """Add about `size` bytes of lines that compress only to half their size."""
+    noise = random.Random(size)
+    for _ in range(size >> 16):
+        log.event("demo/noise", padding=noise.randbytes(1 << 15).hex())
+    return log
+
+
+def reply(handler, body, status=200, **headers):
+    handler.send_response(status)
+    for name, value in headers.items():
+        handler.send_header(name, value)
+    handler.end_headers()
+    with suppress(OSError):
+        handler.wfile.write(body)
 
 
 @contextmanager
@@ -47,7 +65,9 @@ def add_peer(app, address, name="desk", token=TOKEN, **more):
 @contextmanager
 def answering(answer):
     """Run a small HTTP server and yield its address. `answer` gets each request's handler."""
-    handler = type("Handler", (BaseHTTPRequestHandler,), {"do_GET": answer, "log_message": lambda *_: None})
+    handler = type(
+        "Handler", (BaseHTTPRequestHandler,), {"do_GET": answer, "do_POST": answer, "log_message": lambda *_: None}
+    )
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

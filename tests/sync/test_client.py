@@ -12,16 +12,7 @@ from sessions_app.lib.json_values import dump
 from sessions_app.models import Session
 from sessions_app.sync import client
 from sessions_app.sync.pull import pull
-from tests.support.peers import TOKEN, add_peer, answering
-
-
-def reply(handler, body, status=200, **headers):
-    handler.send_response(status)
-    for name, value in headers.items():
-        handler.send_header(name, value)
-    handler.end_headers()
-    with suppress(OSError):
-        handler.wfile.write(body)
+from tests.support.peers import TOKEN, add_peer, answering, reply
 
 
 def offering(text, *changes):

@@ -1,5 +1,4 @@
 import hashlib
-import random
 from contextlib import ExitStack, closing
 from http.client import HTTPException
 from types import SimpleNamespace
@@ -18,15 +17,7 @@ from sessions_app.sync.pull import pull
 from sessions_app.sync.spool import Spool, spool_folder_of
 from tests.agents.hermes_home import Home, answer, user
 from tests.support.app import eventually
-from tests.support.peers import TOKEN, CountingProxy, add_peer, serving, using
-
-
-def padded(log, size):
-    """Add about `size` bytes of lines that compress only to half their size."""
-    noise = random.Random(size)
-    for _ in range(size >> 16):
-        log.event("demo/noise", padding=noise.randbytes(1 << 15).hex())
-    return log
+from tests.support.peers import TOKEN, CountingProxy, add_peer, padded, serving, using
 
 
 def contents(app):
