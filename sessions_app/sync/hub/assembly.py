@@ -27,7 +27,7 @@ class Assembler:
         self.pieces_in_request = pieces_in_request
         self.bytes_left = MAX_BYTES_PER_UPLOAD
 
-    def build(self, session: PushedSession, stored: KeptLog | None) -> PushedLog:
+    def build(self, session: PushedSession, stored: KeptLog | None, *, has_new_key: bool) -> PushedLog:
         """Return a session's whole log. Raise SessionError if it is incomplete, damaged or too large."""
         if session.source not in SOURCES:
             raise SessionError("It is from an agent that the hub does not know. Upgrade the hub.")
@@ -37,8 +37,7 @@ class Assembler:
             session.key,
             session.generation,
             session.facts_to_import,
-            # A session keeps its number on the member's machine when its agent changes its key.
-            renamed_start=session.started_at,
+            renamed_start=session.started_at if has_new_key else None,
             text=self._text(session, stored),
             files={name: self._side_file(digests) for name, digests in session.files.items()},
         )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from sessions_app.ingest.jobs import agent_key
 from sessions_app.models import Forgotten, KeptLog, Peer, PushedVersion
@@ -21,8 +21,7 @@ def path_of(offer: PushOffer) -> str:
 
 def find_wanted(owner: str, offers: Sequence[PushOffer]) -> Wanted:
     withdrawn_ids = find_withdrawn_ids(owner, offers)
-    versions = PushedVersion.objects.filter(owner=owner, path__in=[path_of(offer) for offer in offers])
-    imported = set(versions.values_list("path", "source", "key", "changed_at"))
+    imported = set(_versions(owner, offers).values_list("path", "source", "key", "changed_at"))
     changed = [
         offer
         for offer in offers
@@ -36,6 +35,12 @@ def find_wanted(owner: str, offers: Sequence[PushOffer]) -> Wanted:
 def find_withdrawn_ids(owner: str, offers: Sequence[PushOffer]) -> set[int]:
     forgotten = set(Forgotten.objects.filter(owner=owner, key__in=_keys(offers)).values_list("source", "key"))
     return {offer.id for offer in offers if any((offer.source, key) in forgotten for key in _keys([offer]))}
+
+
+def find_renamed_ids(owner: str, offers: Sequence[PushOffer]) -> set[int]:
+    """A session keeps its number on the member's machine when its agent changes its key."""
+    keys = dict(_versions(owner, offers).values_list("path", "key"))
+    return {offer.id for offer in offers if keys.get(path_of(offer), offer.key) != offer.key}
 
 
 def find_logs(owner: str, offers: Sequence[PushOffer]) -> dict[int, KeptLog]:
@@ -61,6 +66,10 @@ def _closest(family: list[KeptLog], offer: PushOffer) -> KeptLog:
         return session.path == path_of(offer) and not session.missing, session.key == offer.key, -log.pk
 
     return max(family, key=closeness)
+
+
+def _versions(owner: str, offers: Sequence[PushOffer]) -> QuerySet[PushedVersion]:
+    return PushedVersion.objects.filter(owner=owner, path__in=[path_of(offer) for offer in offers])
 
 
 def _keys(offers: Sequence[PushOffer]) -> set[str]:

@@ -10,7 +10,7 @@ from sessions_app.ingest.worktrees import remember_projects
 from sessions_app.models import Folder, KeptLog, PushedVersion, SourceFile
 from sessions_app.sync.client import SessionError
 from sessions_app.sync.hub.assembly import Assembler
-from sessions_app.sync.hub.copies import find_logs, find_withdrawn_ids, path_of
+from sessions_app.sync.hub.copies import find_logs, find_renamed_ids, find_withdrawn_ids, path_of
 from sessions_app.sync.hub.pieces import delete_pieces
 from sessions_app.sync.protocol import PushedSession, UploadResult
 
@@ -39,11 +39,12 @@ def receive(owner: str, sessions: Sequence[PushedSession], pieces: Mapping[str, 
 def _assemble(assembler: Assembler, sessions: list[PushedSession]) -> tuple[dict[int, ChangedFile], dict[int, str]]:
     """Return each whole session as a changed file, which the import expects, and the cause for each other one."""
     logs = find_logs(assembler.owner, sessions)
+    renamed_ids = find_renamed_ids(assembler.owner, sessions)
     files = {}
     failed = {}
     for session in sessions:
         try:
-            log = assembler.build(session, logs.get(session.id))
+            log = assembler.build(session, logs.get(session.id), has_new_key=session.id in renamed_ids)
         except SessionError as error:
             failed[session.id] = str(error)
         else:
