@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import xxhash
 from pydantic import BaseModel, Field, field_validator
 
-from sessions_app.db.batches import SHARED_FACT
+from sessions_app.db.batches import DROPPED_FACT, SHARED_FACT
 from sessions_app.lib.compression import FrameDecoder, ZstdError
 
 URL_ROOT = "peer/v1/sessions"
@@ -58,6 +58,14 @@ class LogDetails(BaseModel):
     torn: bool
     facts: dict[str, Any]
 
+    @field_validator("facts")
+    @classmethod
+    def _check_facts(cls, facts: dict[str, Any]) -> dict[str, Any]:
+        """Readers check the agents' own facts, but pages rely on the type of this one."""
+        if not isinstance(facts.get(DROPPED_FACT, 0), int):
+            raise ValueError(f"{DROPPED_FACT} is not a number")
+        return facts
+
     @property
     def facts_to_import(self) -> dict[str, Any]:
         """Each store finds its own forks, because the result depends on which other sessions it has."""
@@ -76,7 +84,7 @@ class PushOffer(Offer):
 
     source: Name
     key: Name
-    machine: Name
+    machine: Annotated[Name, Field(max_length=100)]
 
 
 class PushOffers(BaseModel):
@@ -87,7 +95,7 @@ class HubCopy(BaseModel):
     """What a hub already has of a session that it wants."""
 
     size: UnsignedInt = 0
-    digest: str = ""
+    digest: str = ""  # of its first `size` bytes; empty if the hub does not have the session
     files: list[str] = []
 
 
@@ -103,7 +111,7 @@ class Wanted(BaseModel):
 class PushedSession(PushOffer, LogDetails):
     """A session in an upload. Its text from `start` on, and each new side file, is a list of pieces."""
 
-    project: Annotated[str, Field(max_length=2000)]
+    project: Annotated[str, Field(max_length=600)]
     start: UnsignedInt
     text: list[Digest]
     files: Annotated[dict[Name, list[Digest]], Field(max_length=MAX_FILES_PER_SESSION)]

@@ -12,6 +12,7 @@ from sessions_app.ingest.forget import forget, undo_forget
 from sessions_app.ingest.session_locks import lock_name
 from sessions_app.models import Forgotten, Session
 from sessions_app.queries.raw import RawLog, side_file
+from tests.agents.claude_logs import ClaudeLog
 from tests.support.app import eventually
 from tests.support.peers import padded
 from tests.support.pushing import Laptop, turns_on_hub
@@ -70,11 +71,8 @@ def test_two_machines_of_one_member_share_a_session(laptop):
     laptop.push(log.exchange("second"))
     assert all("nothing" in machine.push().out for machine in (desk, laptop))
     desk.push(DshLog().exchange("first").wait(9000).exchange("another way"))
-    assert sorted(prompt["text"] for prompt in laptop.member.items("/api/prompts")) == [
-        "another way",
-        "first",
-        "second",
-    ]
+    prompts = sorted(prompt["text"] for prompt in laptop.member.items("/api/prompts"))
+    assert prompts == ["another way", "first", "second"]
     assert all("nothing" in machine.push().out for machine in (desk, laptop))
 
 
@@ -113,15 +111,12 @@ def test_another_members_ids_reach_nothing_of_theirs(hub, laptop):
 
 def test_shared_messages_make_a_fork_only_of_the_same_members_session(hub, laptop):
     other = Laptop(hub.add("member2"), laptop.url)
-    SAMPLES["claude"](laptop.app)
-    (path,) = laptop.home.rglob("*.jsonl")
-    laptop.push()
-    copied = path.read_text("utf-8").replace(path.stem, "copy")
-    for machine in (other, laptop):
-        machine.app.write(path.relative_to(laptop.home).with_stem("copy"), copied)
-    other.push()
+    log = ClaudeLog().exchange("first")
+    laptop.push(log)
+    fork = log.fork("fork").exchange("second")
+    other.push(fork)
     assert list(Session.objects.values_list("parent_key", "own_from")) == [("", 1), ("", 1)]
-    laptop.push()
+    laptop.push(fork)
     assert list(Session.objects.exclude(parent=None).values_list("owner", "parent__owner")) == [("member1", "member1")]
 
 
@@ -129,11 +124,13 @@ def test_a_withdrawn_session_stays_away_until_it_is_restored(laptop):
     log = DshLog().exchange("first")
     laptop.push(log)
     forget(Session.objects.get())
-    ran = laptop.push(log.exchange("second"), log.subagent("late", "look").exchange("look"))
-    assert ("withdrawn from the hub: 2 sessions" in ran.out, turns_on_hub()) == (True, {})
+    ran = laptop.push(
+        log.exchange("second"), log.subagent("late", "look").exchange("look"), log.fork("fork").exchange("on")
+    )
+    assert ("withdrawn from the hub: 3 sessions" in ran.out, turns_on_hub()) == (True, {})
     undo_forget(Forgotten.objects.get())
     laptop.push()
-    assert turns_on_hub() == {("member1", "s1"): 2, ("member1", "late"): 1}
+    assert turns_on_hub() == {("member1", "s1"): 2, ("member1", "late"): 1, ("member1", "fork"): 1}
 
 
 def test_a_watch_sends_changes_and_not_what_was_withdrawn_and_ends_with_its_token(laptop):

@@ -124,6 +124,8 @@ def test_an_oversized_or_damaged_upload_is_explained_and_leaves_nothing(laptop):
         (pack(upload_of()[:-1]), 422, "sizes that it states"),
         (pack(upload_of(key="a\0b")), 422, "sessions.0.key"),
         (pack(upload_of(key="k" * 5000)), 422, "sessions.0.key"),
+        (pack(upload_of(machine="m" * 101)), 422, "sessions.0.machine"),
+        (pack(upload_of(facts={"dropped_records": "many"})), 422, "sessions.0.facts"),
         (pack(bytes(protocol.MAX_UNPACKED_REQUEST_BYTES + 1)), 413, "unpacks to more than 16 MB"),
         (pack(upload_of(size=1 << 40)), 200, "over the limit"),
         (pack(upload_of(digest="0")), 200, "checksum"),

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from sessions_app.models import SideFile
 from sessions_app.sync.protocol import PAGE_SIZE, HubCopy, PushOffer
 from sessions_app.sync.push.client import HubClient
-from sessions_app.sync.push.selection import LocalSession, Selection, with_subagents
+from sessions_app.sync.push.selection import LocalSession, Selection, copied_sessions
 
 
 @dataclass
@@ -44,21 +44,24 @@ def make_plan(client: HubClient, selection: Selection, machine: str, settled: di
     """Offer the sessions to the hub. `settled` has the `changed_at` of those to leave out, by id."""
     plan = Plan()
     projects = {session: project for project, sessions in selection.by_project.items() for session in sessions}
+    by_id = {session.id: session for session in projects}
+    changed = [session for session in projects if settled.get(session.id) != session.changed_at]
     offers: dict[LocalSession, PushOffer] = {}
-    for session in sorted(projects):
-        if settled.get(session.id) != session.changed_at:
-            try:
-                offers[session] = PushOffer.model_validate(session._asdict() | {"machine": session.machine or machine})
-            except ValidationError:
-                plan.failed.append((session.key[:200], "Its id or its machine's name is too long."))
+    # The sessions that these copied from are offered too, to learn whether they have been withdrawn.
+    for session in sorted({*changed, *(origin for each in changed for origin in copied_sessions(each, by_id))}):
+        try:
+            offers[session] = PushOffer.model_validate(session._asdict() | {"machine": session.machine or machine})
+        except ValidationError:
+            plan.failed.append((session.key[:200], "Its id or its machine's name is too long."))
     copies, withdrawn_ids = _ask_hub(client, list(offers.values()), plan)
-    # A subagent that starts after its parent was withdrawn must not bring that work back.
-    withdrawn_ids = with_subagents(withdrawn_ids, projects)
     file_sizes = _side_file_sizes(list(copies))
     for session, offer in offers.items():
-        if session.id in withdrawn_ids:
+        copy = copies.get(session.id)
+        # A new fork or subagent of a withdrawn session would bring its messages back.
+        origins = copied_sessions(session, by_id) if copy and not copy.digest else ()
+        if any(each.id in withdrawn_ids for each in (session, *origins)):
             plan.withdrawn.append(session)
-        elif copy := copies.get(session.id):
+        elif copy:
             has = set(copy.files)
             new_files = {name: size for name, size in file_sizes[session.id].items() if name not in has}
             plan.to_send.append(PlannedSession(session, projects[session], offer, copy, new_files))

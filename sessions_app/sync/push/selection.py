@@ -1,7 +1,7 @@
 """Choose the sessions of the projects that the user named, and nothing of any other project."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -77,7 +77,7 @@ def select_sessions(projects: Sequence[str] | None) -> Selection:
         project = _project_of_work(session, sessions)
         if session.id not in offered_ids or not is_named(project):
             continue
-        copied_projects = (_project_of_work(origin, sessions) for origin in _copied_sessions(session, sessions))
+        copied_projects = (_project_of_work(origin, sessions) for origin in copied_sessions(session, sessions))
         other_project = next((copied for copied in copied_projects if not is_named(copied)), None)
         if other_project is None:
             selection.by_project[project].append(session)
@@ -86,31 +86,19 @@ def select_sessions(projects: Sequence[str] | None) -> Selection:
     return selection
 
 
-def with_subagents(session_ids: Iterable[int], sessions: Iterable[LocalSession]) -> set[int]:
-    """Return these ids, and those of their subagents at any depth."""
-    ids = set(session_ids)
-    by_id = {session.id: session for session in sessions}
-    return ids | {pk for pk, session in by_id.items() if any(up.id in ids for up in _callers(session, by_id))}
-
-
 def _load_sessions() -> dict[int, LocalSession]:
     columns = (*LocalSession._fields[:-2], "log__generation", "log__size")
     return {row[0]: LocalSession._make(row) for row in Session.objects.order_by("pk").values_list(*columns)}
 
 
-def _callers(session: LocalSession, sessions: dict[int, LocalSession]) -> Iterator[LocalSession]:
-    """Yield the session that started a subagent, then the one that started that one, and so on."""
-    while session.relation == Relation.SUBAGENT and session.parent_id in sessions:
-        session = sessions[session.parent_id]
-        yield session
-
-
 def _project_of_work(session: LocalSession, sessions: dict[int, LocalSession]) -> str:
     """Return the project that a session worked for. A subagent works for its parent, in whichever folder it runs."""
-    return [session, *_callers(session, sessions)][-1].project
+    while session.relation == Relation.SUBAGENT and session.parent_id in sessions:
+        session = sessions[session.parent_id]
+    return session.project
 
 
-def _copied_sessions(session: LocalSession, sessions: dict[int, LocalSession]) -> Iterator[LocalSession]:
+def copied_sessions(session: LocalSession, sessions: dict[int, LocalSession]) -> Iterator[LocalSession]:
     """Yield the sessions whose messages a fork begins with. A subagent's log may hold those of its parent too."""
     while session.parent_id in sessions and (session.own_from > 1 or session.relation == Relation.SUBAGENT):
         session = sessions[session.parent_id]
