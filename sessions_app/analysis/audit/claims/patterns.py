@@ -24,8 +24,8 @@ _CROSS = r"[❌✗✘]"
 _BRACKETS = r"(?:\([^()]{0,80}\)|（[^（）]{0,80}）)"
 _DASH = r"(?:[—–]|\s--?\s)"
 _SEPARATOR = rf"(?:{_DASH}|[-=]>|[:：→⇒])"
-# Saves trying a long pattern at every letter of a word.
-_WORD_START = r"(?!\s|(?<=[a-z])[a-z])"
+# Saves trying a long pattern at every letter of a word, at punctuation, and all along a code span.
+_WORD_START = rf"(?![\s{CODE}.,:;()`/，。、：；（）-]|(?<=[a-z])[a-z])"
 _FULL_SCORE = r"(?<![\w./])(?P<score>[1-9]\d{0,5})\s?/\s?(?P=score)(?![\w/]|\.\d)"
 
 
@@ -58,7 +58,7 @@ BY_HAND = _compile(ANY.by_hand)
 AUTOMATED = _compile(rf"{ANY.automated}|{COMMAND}")
 
 # Verdicts.
-VERDICT = _compile(rf"""{_WORD_START}(?:
+VERDICT = _compile(rf"""(?!{COMMAND}){_WORD_START}(?:
     (?P<complete>{ANY.complete})|(?P<build>{ANY.compiles})|(?P<types>{ANY.type_checks})
     |(?P<passed>{ANY.passed})|(?P<succeeded>{ANY.succeeded})|(?P<no_problems>{ANY.no_problems})
     |(?P<tick>(?<!·\s){_TICK}(?=\s?(?:$|[.,;:。，；(（·|/]|\d|{ANY.tests}|{ANY.lint}|{ANY.build}|{ANY.types})))

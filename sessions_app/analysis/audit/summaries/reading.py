@@ -50,18 +50,24 @@ def summaries_in(output: str) -> list[Summary]:
     if not candidates:
         return []
     text = bare_lines(plain)
-    matches = [(tool, sign, match) for tool, sign in candidates for match in _compiled(sign.pattern).finditer(text)]
+    pieces = _pieces_by_tool([(tool, sign) for tool, sign in candidates if not tool.fallback], plain, text)
+    reported = {tool.check for tool in pieces}
+    fallbacks = [(tool, sign) for tool, sign in candidates if tool.fallback and tool.check not in reported]
+    pieces |= _pieces_by_tool(fallbacks, plain, text)
+    tools = sorted(pieces, key=lambda tool: _deciding_pieces(pieces[tool])[0].position)
+    return [_summary(tool, pieces[tool], is_too_long(output)) for tool in tools]
+
+
+def _pieces_by_tool(signs: list[tuple[Tool, Sign]], plain: str, text: str) -> dict[Tool, list[Piece]]:
+    """Return the lines of `text` that match these signs, for each tool whose lines give a verdict."""
+    matches = [(tool, sign, match) for tool, sign in signs for match in _compiled(sign.pattern).finditer(text)]
     if not matches:
-        return []
+        return {}
     quoted = quotations(plain, text)
     pieces: dict[Tool, list[Piece]] = {}
     for tool, sign, match in sorted(matches, key=lambda found: found[2].start()):
         pieces.setdefault(tool, []).append(_piece(tool, sign, match, quoted))
-    tools = [tool for tool in pieces if _deciding_pieces(pieces[tool])]
-    reported = {tool.check for tool in tools if not tool.fallback}
-    tools = [tool for tool in tools if not (tool.fallback and tool.check in reported)]
-    tools.sort(key=lambda tool: _deciding_pieces(pieces[tool])[0].position)
-    return [_summary(tool, pieces[tool], is_too_long(output)) for tool in tools]
+    return {tool: found for tool, found in pieces.items() if _deciding_pieces(found)}
 
 
 @cache

@@ -20,8 +20,8 @@ from sessions_app.analysis.audit.summaries.rows import (
 
 _NODE = ("# pass ", "# Subtest: ")
 _NO_DIRECTIVE = r"(?!.*# (?i:skip|todo))"
-# Such as "Results: ". The look-ahead quickly rules out the lines that do not speak of passing.
-_LABEL = r"(?=.*pass|.*Pass|.*PASS|.*通) *(?:[^\s\d:\"'`+#/-][^\n\"'`]{0,60}?[ :：=])?"
+# Such as "Results: ".
+_LABEL = r" *(?:[^\s\d:\"'`+#/-][^\n\"'`]{0,60}?[ :：=])?"
 _BETWEEN = r"[ ,，;/|、]+"
 _PASSED_WORD = r"(?:(?i:pass(?:ed)?)|通过|通過)"
 _FAILED_WORD = r"(?:(?i:fail(?:ed|ures?)?)|失败|失敗)"
