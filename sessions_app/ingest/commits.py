@@ -6,6 +6,8 @@ from typing import TypeVar
 from django.db.models import Q
 
 from sessions_app.analysis.git.outputs import is_same_subject, logged_commits
+from sessions_app.db.names import table_name
+from sessions_app.db.store import statements
 from sessions_app.lib.compression import unpack_text
 from sessions_app.lib.escapes import printable
 from sessions_app.models import Checkout, Commit, PullRequest, Session, ToolCall
@@ -47,9 +49,8 @@ def _without_repeats(commits: list[Commit]) -> list[Commit]:
 
 def _mark_counted(model: type[Result], rows: list[Result], counted: list[Result]) -> None:
     counted_ids = {row.pk for row in counted}
-    for row in rows:
-        if row.counted != (row.pk in counted_ids):
-            model.objects.filter(pk=row.pk).update(counted=not row.counted)
+    changes = [(not row.counted, row.pk) for row in rows if row.counted != (row.pk in counted_ids)]
+    statements.execute_many(f"UPDATE {table_name(model.__name__)} SET counted = ? WHERE id = ?", changes)
 
 
 def _fill_in(commit: Commit, session: Session) -> None:

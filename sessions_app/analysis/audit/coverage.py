@@ -1,7 +1,8 @@
 """What a run was limited to, and whether a later run covers an earlier one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.audit.languages import LANGUAGES, language_of_file, language_of_tool
@@ -105,29 +106,57 @@ def _folders_may_match(later: Run, earlier: Run) -> bool:
 
 def _includes_targets(later: Run, earlier: Run) -> bool:
     """Return whether the later run's paths and test names include all of the earlier run's."""
+    return _includes(later.paths, earlier.paths, _contains) and _includes(later.names, earlier.names, _is_part_of)
 
-    def is_included(path: str) -> bool:
-        return any(_contains(target, path) for target in later.paths)
 
-    def is_matched(name: str) -> bool:
-        return any(target in name for target in later.names)
+def _includes(later: Sequence[str], earlier: Sequence[str], selects: Callable[[str, str], bool]) -> bool:
+    """Return whether each earlier target is selected by a later one. A run without targets selects everything."""
+    if not later or not earlier:
+        return not later
+    # Plain loops are twice as quick here as `all` and `any`.
+    for old in earlier:
+        for target in later:
+            if selects(target, old):
+                break
+        else:
+            return False
+    return True
 
-    has_paths = not later.paths or (earlier.paths and all(map(is_included, earlier.paths)))
-    has_names = not later.names or (earlier.names and all(map(is_matched, earlier.names)))
-    return bool(has_paths and has_names)
+
+def _is_part_of(target: str, name: str) -> bool:
+    return target in name
 
 
 def _includes_a_failure(later: Run, earlier: Run) -> bool:
     """Return whether the later run names a test or file that failed earlier. Agents often repeat only what failed."""
-    failing = " ".join(earlier.failing).lower().replace("\\", "/")
-    targets = later.names or [re.split(r"/|::", path)[-1] for path in later.paths]
-    return any(target.removesuffix(".py") in failing for target in targets if target)
+    failing = _failing_text(earlier.failing)
+    return any(target in failing for target in _target_names(later.paths, later.names))
+
+
+# These functions remember their answers, because each passed run is compared with every failure that still stands.
+@lru_cache(maxsize=256)
+def _failing_text(failing: tuple[str, ...]) -> str:
+    return " ".join(failing).lower().replace("\\", "/")
+
+
+@lru_cache(maxsize=1)
+def _target_names(paths: tuple[str, ...], names: tuple[str, ...]) -> list[str]:
+    targets = names or [re.split(r"/|::", path)[-1] for path in paths]
+    return [target.removesuffix(".py") for target in targets if target]
+
+
+@lru_cache(maxsize=1024)
+def _between_slashes(path: str) -> tuple[str, str]:
+    """Return the path with a slash at each end: as it is, and with slashes in place of `::`."""
+    path = f"/{path.strip('/')}/"
+    return path, path.replace("::", "/")
 
 
 def _contains(folder: str, path: str) -> bool:
     """Return whether the path may be the folder or lie inside it. Either may be relative to an unknown folder."""
-    folder, path = f"/{folder.strip('/')}/", f"/{path.strip('/').replace('::', '/')}/"
-    return folder.replace("::", "/") in path or folder.endswith(path)
+    written_folder, folder = _between_slashes(folder)
+    _, path = _between_slashes(path)
+    return folder in path or written_folder.endswith(path)
 
 
 def _split_option(word: str) -> tuple[str, str]:
