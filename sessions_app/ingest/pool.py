@@ -10,6 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.queues import Queue
 from pathlib import Path
@@ -23,6 +24,8 @@ from sessions_app.ingest.worker.importing import run_job
 MIN_BYTES_FOR_PROCESSES = 3 << 20
 MAX_WORKERS = 6
 MAX_UNSENT_BYTES = 24 << 20  # a worker waits when this much is ready and the writer is still busy
+# These are loaded when first needed, and compile many patterns. Loading them before a fork does that only once.
+SLOW_MODULES = ("sessions_app.analysis.audit.claims.finder", "sessions_app.analysis.masking.masker")
 
 
 class WorkerDiedError(Exception):
@@ -38,6 +41,8 @@ def run_jobs(jobs: list[Job], before_fork: Callable[[], None]) -> Iterator[JobMe
     start_method = "fork" if can_fork() else "spawn"
     if start_method == "fork":
         before_fork()
+        for module in SLOW_MODULES:
+            import_module(module)
     return _run_in_processes(jobs, min(worker_count, len(jobs)), multiprocessing.get_context(start_method))
 
 
@@ -90,6 +95,7 @@ def _worker_main(job_queue: "Queue[tuple[int, Job] | None]", pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(5)  # the writer and a server's pages get the processor first
+    gc.freeze()  # garbage collection would otherwise read, and so copy, every object that a fork inherits
     gc.set_threshold(200_000)  # parsed JSON has no cycles, and looking for them is slow
     threading.Thread(target=_exit_when_parent_exits, daemon=True).start()
     indexer = Indexer()

@@ -12,7 +12,6 @@ from sessions_app.analysis.failures.causes import Cause
 from sessions_app.analysis.failures.error_lines import IS_PROBE
 from sessions_app.analysis.failures.grouping import Failure
 from sessions_app.analysis.failures.reruns import Rerun, failed_command, find_rerun
-from sessions_app.analysis.masking.masker import Masker
 from sessions_app.lib.json_values import dump
 from sessions_app.lib.paths import base_name
 from sessions_app.transcript import FILE_TOOL_KINDS, CallStatus, Json, ToolKind
@@ -210,6 +209,8 @@ def _masked(text: str, *calls: Attempt) -> str:
     """Return the text, cut and without the secrets that it or the calls' scripts show."""
     if not text:
         return text
+    from sessions_app.analysis.masking.masker import Masker  # its patterns are slow to compile
+
     masker = Masker()
     for call in calls:
         masker.text(call.subject[:MAX_MASKED_LENGTH])
