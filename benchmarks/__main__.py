@@ -33,7 +33,11 @@ def main() -> None:
         help="where to keep the logs and stores",
     )
     parser.add_argument(
-        "--home", type=Path, action="append", default=[], help="another scratch home for both programs to import"
+        "--home",
+        type=Path,
+        action="append",
+        default=[],
+        help="a scratch home for both programs to import; its row comes first, and has the folder's name",
     )
     parser.add_argument(
         "--hub-sessions",

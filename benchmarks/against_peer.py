@@ -52,10 +52,11 @@ def _check_imports_are_complete(workload: Workload, ours: Dshviz, peer: Agentsvi
 
 def imports(bench: Bench) -> None:
     print_table("First import", "Logs", "dshviz", "agentsview", "Faster by", "Store, of the text", "Peak memory")
-    for name, (kind, scale) in IMPORTS.items():
-        _time_import(bench, name, bench.workload(kind, scale=scale))
+    # Logs that agents really wrote say more than generated ones, so they come first.
     for home in bench.extra_homes:
         _time_import(bench, home.name, Workload(home, []))
+    for name, (kind, scale) in IMPORTS.items():
+        _time_import(bench, f"Generated {name}", bench.workload(kind, scale=scale))
 
 
 def _time_import(bench: Bench, name: str, workload: Workload) -> None:
