@@ -4,7 +4,6 @@ import sys
 import time
 from argparse import ArgumentParser
 from collections.abc import Iterable
-from contextlib import closing
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -92,8 +91,7 @@ class Command(StoreCommand):
 
     def list_sessions(self, selection: Selection) -> None:
         try:
-            with closing(self.client):
-                plan = make_plan(self.client, selection, self.machine, {})
+            plan = make_plan(self.client, selection, self.machine, {})
         except PeerError as error:
             raise self.command_error(error) from None
         self.print([*push_messages.plan_lines(plan, self.address, with_sessions=True), "Nothing was sent."])
@@ -101,16 +99,15 @@ class Command(StoreCommand):
     def push(self, selection: Selection, *, is_first: bool) -> PushResult:
         """Push once, and print what is sent and the result. A later push that has nothing to send prints nothing."""
         self.client.transferred_bytes = 0
-        with closing(self.client):
-            try:
-                plan = make_plan(self.client, selection, self.machine, self.settled)
-            except PeerError as error:
-                return PushResult(error=error)
-            is_shown = is_first or bool(plan.to_send)
-            if is_shown:
-                self.print(push_messages.plan_lines(plan, self.address, with_sessions=False))
-            with progress_bar("Pushing") as progress:
-                result = send(self.client, plan, progress)
+        try:
+            plan = make_plan(self.client, selection, self.machine, self.settled)
+        except PeerError as error:
+            return PushResult(error=error)
+        is_shown = is_first or bool(plan.to_send)
+        if is_shown:
+            self.print(push_messages.plan_lines(plan, self.address, with_sessions=False))
+        with progress_bar("Pushing") as progress:
+            result = send(self.client, plan, progress)
         self.settled |= {session.id: session.changed_at for session in (*plan.unchanged, *result.finished)}
         if is_shown:
             transferred = file_size(self.client.transferred_bytes)

@@ -1,9 +1,10 @@
 """The two requests of a push."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 from sessions_app.lib.compression import compress_with_checksum
-from sessions_app.sync.client import ANSWER_TIMEOUT_SECONDS, MAX_JSON_BYTES, Connection, SessionError, parse_answer
+from sessions_app.sync.client import MAX_JSON_BYTES, Connection, SessionError, parse_answer
 from sessions_app.sync.protocol import (
     MAX_REQUEST_BYTES,
     MAX_UNPACKED_REQUEST_BYTES,
@@ -17,7 +18,8 @@ from sessions_app.sync.protocol import (
 )
 from sessions_app.sync.registry import PeerError
 
-IMPORT_TIMEOUT_SECONDS = 900  # the hub answers an upload only when it has imported it
+# A hub answers an upload only when it has imported it, and any request may have to queue behind other uploads.
+ANSWER_TIMEOUT_SECONDS = 900
 TOO_LARGE = "It is over the size limit of the hub, or of a proxy in front of it, which must allow requests of 4 MB."
 STATUS_MESSAGES = {
     401: "It refused the token, which is wrong or has been revoked. Put a new one in DSHVIZ_HUB_TOKEN.",
@@ -37,13 +39,13 @@ class HubClient(Connection):
     def offer(self, offers: list[PushOffer]) -> Wanted:
         """Ask the hub which of these sessions it wants, and what it has of them."""
         message = PushOffers(items=offers).model_dump_json().encode()
-        return parse_answer(Wanted, self._post("offers", message, ANSWER_TIMEOUT_SECONDS))
+        return parse_answer(Wanted, self._post("offers", message))
 
     def upload(self, pieces: Sequence[bytes], sessions: Sequence[PushedSession] = ()) -> UploadResult:
         """Have the hub import the sessions, or keep the pieces if there are no sessions."""
         upload = Upload(piece_sizes=[len(piece) for piece in pieces], sessions=list(sessions))
         message = b"".join([upload.model_dump_json().encode(), b"\n", *pieces])
-        return parse_answer(UploadResult, self._post("upload", message, IMPORT_TIMEOUT_SECONDS))
+        return parse_answer(UploadResult, self._post("upload", message))
 
     def error_for_status(self, status: int) -> PeerError:
         if status == 413:
@@ -51,9 +53,11 @@ class HubClient(Connection):
         error_class = RefusedError if status in LASTING_STATUSES else PeerError
         return error_class(STATUS_MESSAGES.get(status) or str(super().error_for_status(status)))
 
-    def _post(self, route: str, message: bytes, seconds: float) -> bytes:
+    def _post(self, route: str, message: bytes) -> bytes:
         body = compress_with_checksum(message)
         # A server closes the connection on a request that is too large, so its answer might never be read.
         if len(body) >= MAX_REQUEST_BYTES or len(message) > MAX_UNPACKED_REQUEST_BYTES:
             raise SessionError("Its facts and the names of its side files do not fit one request.")
-        return self.request(f"/{PUSH_ROOT}/{route}", MAX_JSON_BYTES, seconds, body)
+        # Each request has its own connection, because the hub would close one that is idle while we read the store.
+        with closing(self):
+            return self.request(f"/{PUSH_ROOT}/{route}", MAX_JSON_BYTES, ANSWER_TIMEOUT_SECONDS, body)
