@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 
 from dshviz.access import View
 from dshviz.hub import login, tokens
+from sessions_app.models import Viewer, current_viewer
 from sessions_app.web.common import error_response
 
 # These routes would read the hub's own disk, reach other machines from it, or give away raw lines.
 OFF_ROUTES = {
     "sources",
+    "api:sources",
     "rescan",
     "remove-folder",
     "add-machine",
@@ -26,7 +28,7 @@ OFF_ROUTES = {
     "sync-text",
     "sync-file",
 }
-ADMIN_ROUTES = {"change-rule", "prices"}
+SETTINGS_ROUTES = {"change-rule", "prices"}
 # A stolen token must not be able to make another one that outlives it.
 PASSWORD_ROUTES = {"account", "add-token", "revoke-token", "change-password"}
 
@@ -49,7 +51,11 @@ class RequireMember:
             request._dont_enforce_csrf_checks = True  # type: ignore[attr-defined]
         elif not request.user.is_authenticated:
             return login.ask_for_login(request)
-        response = self.get_response(request)
+        earlier = current_viewer.set(Viewer(request.user.get_username(), request.user.is_staff))
+        try:
+            response = self.get_response(request)
+        finally:
+            current_viewer.reset(earlier)
         # A browser that kept the page would show it again on Back, after the member has logged out.
         patch_cache_control(response, private=True, no_store=True)
         return response
@@ -59,9 +65,13 @@ class RequireMember:
         route, app = request.resolver_match.view_name, request.resolver_match.namespace
         if route in OFF_ROUTES or app == "workspace":
             return error_response(request, 403, _("A team hub does not offer this"))
-        if (route in ADMIN_ROUTES or app == "admin") and not request.user.is_staff:
+        is_change = request.method not in ("GET", "HEAD")
+        has_token = _bearer_token(request) is not None
+        if app == "api" and is_change and not has_token:  # the API has no CSRF check, so a cookie is not enough
+            return error_response(request, 403, _("This needs a token"))
+        if (app == "admin" or (route in SETTINGS_ROUTES and is_change)) and not request.user.is_staff:
             return error_response(request, 403, _("Only an admin can do this"))
-        if (route in PASSWORD_ROUTES or app == "admin") and _bearer_token(request) is not None:
+        if (route in PASSWORD_ROUTES or app == "admin") and has_token:
             return error_response(request, 403, _("This needs a login with a password"))
         return None
 

@@ -75,6 +75,7 @@ register(
     "revision",
     "session__title",
 )
+register(models.Mark, SessionRowAdmin, ("member", "session", "starred", "name"), "member", "name")
 register(models.SideFile, SessionRowAdmin, ("name", "session"), "session__source", "name")
 register(
     models.NumberedEvent, SessionRowAdmin, ("__str__", "session", "line", "kind", "ordinal"), "kind", "session__title"

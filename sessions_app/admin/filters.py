@@ -57,7 +57,7 @@ class SessionIdFilter(admin.SimpleListFilter):
         matches = sessions_with_id(chosen)
         names = {chosen: short_title(matches[0]) if len(matches) == 1 else chosen} if chosen else {}
         for session in Session.objects.order_by("-started_at")[:RECENT_SESSION_COUNT]:
-            names.setdefault(session.key, short_title(session))
+            names.setdefault(session.qualified_id, short_title(session))
         return list(names.items())
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:

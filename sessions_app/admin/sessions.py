@@ -31,7 +31,7 @@ def _links_to_rows(session: models.Session, label_by_table: dict[Any, str]) -> s
     links = [(session_url(session), "page")]
     for table, label in label_by_table.items():
         table_url = reverse(f"admin:sessions_app_{table._meta.model_name}_changelist")
-        links.append((with_query(table_url, session=session.key), label))
+        links.append((with_query(table_url, session=session.qualified_id), label))
     return format_html_join(" · ", '<a href="{}">{}</a>', links)
 
 

@@ -30,6 +30,7 @@ class OriginIn(FieldsIn):
     source: str | None = Field(None, description="One agent, such as `dsh`.")
     machine: str | None = Field(None, description="Empty for this machine.")
     project: str | None = Field(None, description="A directory, or just its last name.")
+    owner: str | None = Field(None, description="On a team hub, one member.")
 
 
 class SessionsIn(OriginIn):
@@ -76,7 +77,7 @@ class SessionChoiceIn(OriginIn):
     session: str | None = Field(None, description="Only this session, by its id or a unique prefix.")
 
     def sessions(self) -> QuerySet[Session]:
-        return sessions_to_search(self.session, self.source, self.project, self.machine)
+        return sessions_to_search(self.session, self.source, self.project, self.machine, self.owner)
 
 
 class PromptsIn(SessionChoiceIn):
@@ -96,6 +97,7 @@ class UsageIn(Paging):
     zone: ZoneInfo = Field("UTC", validate_default=True, description="The days' time zone, such as `Asia/Shanghai`.")
     source: str | None = None
     project: str | None = Field(None, description="A directory, or just its last name.")
+    owner: str | None = Field(None, description="On a team hub, one member.")
     model: str | None = None
 
 
@@ -137,7 +139,7 @@ def hits(request: HttpRequest, params: Query[SearchIn]) -> HttpResponse:
 def usage(request: HttpRequest, params: Query[UsageIn]) -> HttpResponse:
     """What the Usage page shows, in the order of `key`. Subagents count, and inherited history does not."""
     report = usage_report(
-        UsageFilter(params.first, params.last, params.source, params.project, params.model), params.zone
+        UsageFilter(params.first, params.last, params.source, params.project, params.model, params.owner), params.zone
     )
     return json_response(usage_out(report, params.by, params.cursor, params.limit))
 

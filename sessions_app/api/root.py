@@ -25,12 +25,13 @@ from sessions_app.api import (
     session,
 )
 from sessions_app.api.common import json_response
-from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
+from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError, NotOwnerError
+from sessions_app.serializers.common import owner_out
 
 DESCRIPTION = """\
 Times are ISO 8601 in UTC, durations are milliseconds, and what a log does not record is `null`.
 A list takes `limit` and `cursor`, and goes on until its `next_cursor` is `null`.
-`{id}` is a session's id or a unique prefix, and `source` decides between agents.
+`{id}` is a session's id or a unique prefix, and `source` decides between agents. On a team hub it can be `OWNER:ID`.
 """
 ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"], "title": "Error"}
 ERROR_RESPONSE = {
@@ -73,12 +74,14 @@ api.add_router("/sessions", session.router)  # last, because its route for a ses
 def _error_response(request: HttpRequest, error: object) -> HttpResponse:
     """Turn an error that the caller caused into JSON with the right status code."""
     if isinstance(error, AmbiguousSessionError):
-        matches = [{"id": match.key, "source": match.source} for match in error.matches]
+        matches = [{"id": match.key, "source": match.source, **owner_out(match)} for match in error.matches]
         return json_response({"error": str(error), "matches": matches}, 409)
     if isinstance(error, ValidationError):
         return json_response({"error": "; ".join(map(_describe_invalid_parameter, error.errors))}, 400)
     if isinstance(error, HttpError):
         return json_response({"error": str(error)}, error.status_code)
+    if isinstance(error, NotOwnerError):
+        return json_response({"error": str(error)}, 403)
     return json_response({"error": str(error)}, 400 if isinstance(error, BadRequestError) else 404)
 
 
@@ -89,5 +92,6 @@ def _describe_invalid_parameter(error: dict[str, Any]) -> str:
     return f"{before_index[-1]}: {error['msg']}"
 
 
-for _error in (AmbiguousSessionError, BadRequestError, Http404, HttpError, NoSuchSessionError, ValidationError):
+_SESSION_ERRORS = (AmbiguousSessionError, NoSuchSessionError, NotOwnerError)
+for _error in (*_SESSION_ERRORS, BadRequestError, Http404, HttpError, ValidationError):
     api.add_exception_handler(_error, _error_response)

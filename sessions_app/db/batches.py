@@ -11,6 +11,7 @@ from sessions_app.transcript import Json, SessionFacts
 SHARED_FACT = "shared"  # which messages a fork copied from its parent
 BRANCH_FACT = "branch"  # a branch's "parent", and how many first messages are "shared" with it
 DROPPED_FACT = "dropped_records"  # how many kept records the log itself no longer has
+SECRETS_FACT = "secrets"  # on a hub, the secrets that are masked wherever the session has them
 BRANCH_MARK = "~branch-"  # a branch's key is the agent's own id, this mark and a hash
 
 
@@ -21,6 +22,7 @@ class StoreAddress:
     folder: Path  # for temporary files
     database: str = field(repr=False)  # a file name, or a connection string that can hold a password
     is_postgres: bool = False
+    masks_secrets: bool = False
 
 
 @dataclass

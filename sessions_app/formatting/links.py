@@ -25,7 +25,7 @@ def session_url(session: Session, view: str = "", /, **params: object) -> str:
     Django's `reverse` is not used here. It does not escape a slash in an id, so the id "a/raw" would open the raw
     view of "a". It would also make terminal commands load every view.
     """
-    path = f"/{SESSION_PATH_PREFIX}{_quote(session.key, safe='')}/"
+    path = f"/{SESSION_PATH_PREFIX}{_quote(session.qualified_id, safe='')}/"
     return with_query(f"{path}{view}/" if view else path, **params)
 
 
@@ -37,7 +37,7 @@ def event_url(session: Session, number: int, /, **params: object) -> str:
 def compare_url(a: Session, b: Session) -> str:
     """Return the address of the page that compares two sessions. It names the agents only if the ids are equal."""
     sources = {"a_source": a.source, "b_source": b.source} if a.key == b.key else {}
-    return with_query("/compare/", a=a.key, b=b.key, **sources)
+    return with_query("/compare/", a=a.qualified_id, b=b.qualified_id, **sources)
 
 
 def permanent_url(session: Session, number: int, view: str = "story", /, **params: object) -> str:

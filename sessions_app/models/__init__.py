@@ -31,8 +31,9 @@ from sessions_app.models.links import NumberedEvent
 from sessions_app.models.origins import Folder, Forgotten, Peer, SourceFile
 from sessions_app.models.preferences import Price, UserRule
 from sessions_app.models.pushes import PushedVersion, UploadPiece
-from sessions_app.models.session import IDLE_TIMEOUT_MS, Session, now_ms
+from sessions_app.models.session import IDLE_TIMEOUT_MS, Mark, Session, now_ms, qualified_id
 from sessions_app.models.usage import Slot, Usage
+from sessions_app.models.viewer import Viewer, current_viewer
 
 __all__ = [
     "EVENT_BITS",
@@ -55,6 +56,7 @@ __all__ = [
     "Forgotten",
     "IdRange",
     "KeptLog",
+    "Mark",
     "MessageKey",
     "NumberedEvent",
     "Peer",
@@ -73,12 +75,15 @@ __all__ = [
     "UploadPiece",
     "Usage",
     "UserRule",
+    "Viewer",
     "WithTimeSplit",
     "WithTokens",
     "Worktree",
+    "current_viewer",
     "event_number_of",
     "id_range_from",
     "now_ms",
+    "qualified_id",
     "row_id",
     "session_id_of",
 ]

@@ -2,9 +2,11 @@
 
 import time
 
+from django.conf import settings
 from django.db import models
 
 from sessions_app.models.common import PLAIN_LINK, IdRange, WithTimeSplit, WithTokens, row_id
+from sessions_app.models.viewer import OwnBooleanField, OwnTextField, current_viewer
 from sessions_app.transcript import Status
 
 # The log of a killed agent looks like that of a running one. After this long without a line, a turn counts as ended.
@@ -13,6 +15,11 @@ IDLE_TIMEOUT_MS: dict[str, int] = {Status.RUNNING: 30 * 60_000, Status.WAITING: 
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
+
+
+def qualified_id(owner: str | None, key: str) -> str:
+    """Return the id with its owner before it, if it has one. Members can share an id, and no name has a colon."""
+    return f"{owner}:{key}" if owner else key
 
 
 class Session(WithTokens, WithTimeSplit):
@@ -25,8 +32,8 @@ class Session(WithTokens, WithTimeSplit):
     missing = models.BooleanField(default=False, help_text="The log is no longer at its path.")
     changed_at = models.BigIntegerField(default=0, db_index=True, help_text="When the store last wrote to it.")
 
-    starred = models.BooleanField(default=False)
-    name = models.TextField(default="", help_text="Given by the user, in place of the title.")
+    starred = OwnBooleanField(default=False)
+    name = OwnTextField(default="", help_text="Given by the user, in place of the title.")
 
     title = models.TextField(default="")
     first_prompt = models.TextField(default="")
@@ -86,6 +93,19 @@ class Session(WithTokens, WithTimeSplit):
         return self.name or self.title
 
     @property
+    def qualified_id(self) -> str:
+        """The id for links and look-ups."""
+        return qualified_id(self.owner, self.key)
+
+    @property
+    def is_viewers_own(self) -> bool:
+        """Whether its raw lines may be shown. On a hub, sessions that nobody pushed belong to the admins."""
+        viewer = current_viewer.get()
+        if viewer is None:
+            return not settings.IS_HUB
+        return self.owner == viewer.name if self.owner else viewer.is_admin
+
+    @property
     def is_live(self) -> bool:
         """Whether the session is running or waiting, and its log has had a new line recently."""
         return self.status in IDLE_TIMEOUT_MS and now_ms() - self.updated_at <= IDLE_TIMEOUT_MS[self.status]
@@ -107,3 +127,18 @@ class Session(WithTokens, WithTimeSplit):
     def is_undone(self, number: int) -> bool:
         """Return whether this event is in a part of the session that the user has undone."""
         return any(first <= number <= last for first, last in self.undone)
+
+
+class Mark(models.Model):
+    """One member's star and name for a session. On a hub, queries read these in place of the session's own."""
+
+    member = models.TextField()
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    starred = models.BooleanField(default=False)
+    name = models.TextField(default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["member", "session"], name="mark_identity")]
+
+    def __str__(self) -> str:
+        return self.name

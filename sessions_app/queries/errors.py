@@ -13,10 +13,14 @@ class NoSuchSessionError(Exception):
     """No session has this id, or an id that starts with it."""
 
 
+class NotOwnerError(Exception):
+    """On a hub, only a session's owner may do this."""
+
+
 class AmbiguousSessionError(Exception):
     """Several sessions have this id, or an id that starts with it."""
 
     def __init__(self, key: str, matches: list[Session]) -> None:
-        names = ", ".join(f"{session.key} ({session.source})" for session in matches)
+        names = ", ".join(f"{session.qualified_id} ({session.source})" for session in matches)
         super().__init__(f"More than one session matches {key}: {names}")
         self.matches = matches

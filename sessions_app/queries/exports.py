@@ -7,8 +7,9 @@ from typing import NamedTuple
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.db.models.functions import Greatest
 
+from sessions_app.analysis.masking.fields import TRUNCATED_KINDS
 from sessions_app.analysis.masking.masker import Masker
-from sessions_app.db.masking import TRUNCATED_KINDS, masked_body
+from sessions_app.db.masking import masked_body
 from sessions_app.models import DerivedRow, Event, Session, ToolCall
 from sessions_app.queries.tokens import all_subagents
 from sessions_app.transcript import FAILED_STATUSES, Kind

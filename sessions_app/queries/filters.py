@@ -14,12 +14,12 @@ MAX_UNCUT_ID_LENGTH = 24
 
 
 def sessions_to_search(
-    key: str | None, source: str | None, project: str | None, machine: str | None
+    key: str | None, source: str | None, project: str | None, machine: str | None, owner: str | None = None
 ) -> QuerySet[Session]:
     """Return the one session with this id if an id is given, or else all matching sessions and their subagents."""
     if key:
         return Session.objects.filter(pk=find_session(key, source).pk)
-    return SessionFilter(source=source, project=project, machine=machine, children=True).sessions()
+    return SessionFilter(source=source, project=project, machine=machine, owner=owner, children=True).sessions()
 
 
 def short_ids(keys: Iterable[str]) -> dict[str, str]:

@@ -127,6 +127,8 @@ class Inspection:
     @cached_property
     def raw_lines(self) -> list[RawLine]:
         """The log lines of the event, its call and its result."""
+        if not self.session.is_viewers_own:
+            return []
         log = RawLog(self.session)
         numbers = {event.line for event in (self.call_event, self.event, self.result) if event}
         lines = (log.line(number) for number in sorted(numbers))

@@ -11,6 +11,13 @@ from sessions_app.agents.unknown import source_named
 from sessions_app.lib.compression import decompress, decompress_lines
 from sessions_app.lib.json_values import parse_or_none
 from sessions_app.models import Block, KeptLog, Session, SideFile
+from sessions_app.queries.errors import NotOwnerError
+
+
+def require_owner(session: Session) -> None:
+    """Raw lines and side files cannot be masked, so a hub gives them only to their owner."""
+    if not session.is_viewers_own:
+        raise NotOwnerError("Only the session's owner can read its raw lines and files.")
 
 
 @dataclass
@@ -24,6 +31,7 @@ class RawLog:
     """The archived lines of one session. Line numbers start at 1."""
 
     def __init__(self, session: Session) -> None:
+        require_owner(session)
         self.session = session
         self.source = source_named(session.source)
         self.revision, self.length = KeptLog.objects.values_list("revision", "lines").get(pk=session.pk)
@@ -90,5 +98,6 @@ class RawLog:
 
 def side_file(session: Session, name: str) -> bytes | None:
     """Return the content of a file that was archived with the log, such as a picture or a long output."""
+    require_owner(session)
     data = SideFile.objects.filter(session=session, name=name).values_list("data", flat=True).first()
     return None if data is None else decompress(data)

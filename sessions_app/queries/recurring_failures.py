@@ -32,6 +32,7 @@ class FailureFilter:
     machine: str | None = None
     start: int | None = None
     end: int | None = None
+    owner: str | None = None
 
     def failures(self) -> QuerySet[Failure]:
         failures = Failure.objects.filter(counted=True)
@@ -40,6 +41,8 @@ class FailureFilter:
         # These are joins, because a subquery would list most of the store's sessions again for each group.
         if self.source:
             failures = failures.filter(session__source=self.source)
+        if self.owner:
+            failures = failures.filter(session__owner=self.owner)
         if self.machine is not None:
             failures = failures.filter(session__machine=self.machine)
         if self.start is not None:
@@ -56,6 +59,15 @@ class GroupTotals(NamedTuple):
     lost_ms: int | None
     lost_tokens: int | None
     last_at: int | None
+
+
+class OwnerTotals(NamedTuple):
+    owner: str
+    failures: int  # different ones
+    sessions: int
+    calls: int
+    lost_ms: int | None
+    lost_tokens: int | None
 
 
 class FailureExample(NamedTuple):
@@ -81,6 +93,7 @@ class RecurringFailure:
     signature: str
     projects: list[str]  # the most frequent first
     sources: list[str]
+    owners: list[str]
     examples: list[FailureExample]  # the latest first, each from another session
     fixes: list[KnownFix]
 
@@ -108,6 +121,23 @@ def rank_groups(failures: QuerySet[Failure], min_sessions: int = MIN_SESSIONS) -
         .filter(sessions__gte=min_sessions)
     )
     return sorted(map(GroupTotals._make, rows), key=_rank)
+
+
+def totals_by_owner(failures: QuerySet[Failure]) -> list[OwnerTotals]:
+    """Return each member's share of the recurring failures, the one with the most calls first."""
+    recurring = [totals.digest for totals in rank_groups(failures)]
+    rows = (
+        failures.filter(digest__in=recurring)
+        .values_list("session__owner")
+        .annotate(
+            groups=Count("digest", distinct=True),
+            sessions=Count("session", distinct=True),
+            calls=Count("pk"),
+            ms=Sum("lost_ms"),
+            tokens=Sum("lost_tokens"),
+        )
+    )
+    return list(map(OwnerTotals._make, rows.order_by("-calls", "session__owner")))
 
 
 def _rank(totals: GroupTotals) -> tuple[int, int, int]:
@@ -181,6 +211,7 @@ def describe_groups(ranked: list[GroupTotals], failures: QuerySet[Failure]) -> l
             signature=_by_frequency(row.signature for row in sample)[0],
             projects=_by_frequency(row.session__project for row in sample if row.session__project),
             sources=_by_frequency(row.session__source for row in sample),
+            owners=_by_frequency(row.session__owner for row in sample if row.session__owner),
             examples=[
                 FailureExample(sessions[session_id_of(row.call_id)], calls[row.call_id], row.time, row.message)
                 for row in example_rows
@@ -206,7 +237,8 @@ def _load_sample(failures: QuerySet[Failure]) -> list[Any]:
     # The inner query needs only the index, so the other rows of a large group are never read.
     latest = Failure.objects.filter(pk__in=failures.order_by("-time").values("pk")[:SAMPLE_SIZE])
     columns = ("call_id", "time", "cause", "name", "signature", "message", "fix_kind", "fix_text", "fix_call_id")
-    rows = latest.order_by("-time", "-pk").values_list(*columns, "session__project", "session__source", named=True)
+    places = ("session__project", "session__source", "session__owner")
+    rows = latest.order_by("-time", "-pk").values_list(*columns, *places, named=True)
     return list(rows)
 
 

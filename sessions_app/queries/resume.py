@@ -47,6 +47,8 @@ def resumes_by_id(sessions: Sequence[Session]) -> dict[int, Resume]:
 
 def _can_resume(session: Session) -> bool:
     """Return whether the agent itself still has the session as one that a user can open."""
+    if not session.is_viewers_own:
+        return False
     is_kept_only_here = session.missing or BRANCH_MARK in session.key
     is_empty = session.status == Status.EMPTY and session.own_from == 1
     return not (is_kept_only_here or is_empty or session.relation == Relation.SUBAGENT or is_archived(session))

@@ -4,7 +4,7 @@ from django.db.models import F, QuerySet
 
 from sessions_app.models import Session
 
-BRIEF_FIELDS = ("source", "key", "path", "status", "updated_at")
+BRIEF_FIELDS = ("source", "owner", "key", "path", "status", "updated_at")
 
 
 def sessions_with_facts(*, brief: bool = False) -> QuerySet[Session]:
@@ -16,3 +16,12 @@ def sessions_with_facts(*, brief: bool = False) -> QuerySet[Session]:
 def find_with_facts(**columns: object) -> Session | None:
     """Return the last active session that has these column values."""
     return sessions_with_facts().filter(**columns).first()
+
+
+def find_by_whole_id(key: str) -> Session | None:
+    """Return the last active session with this id, or with this `OWNER:ID`. The viewer's own comes first."""
+    owner, _colon, own_key = key.partition(":")
+    if owner and own_key and (session := find_with_facts(owner=owner, key=own_key)):
+        return session
+    matches = list(sessions_with_facts().filter(key=key))
+    return max(matches, key=lambda session: session.is_viewers_own, default=None)

@@ -26,9 +26,12 @@ class SessionListPage:
 
 
 def load_session_list(
-    session_filter: SessionFilter, sort: str, page_number: int, *, by_project: bool = False
+    session_filter: SessionFilter, sort: str, page_number: int, *, group_by: str | None = None
 ) -> SessionListPage:
-    """Return one numbered page of the session list. Waiting and running sessions are kept apart from the others."""
+    """Return one numbered page of the session list. Waiting and running sessions are kept apart from the others.
+
+    `group_by` is a column, such as "project". Sessions with the same value come together, and those without one last.
+    """
     counts = _count_by_project(replace(session_filter, project=None))
     chosen_projects = matching_projects(session_filter.project) if session_filter.project else counts
     chosen_counts = [counts[project] for project in chosen_projects if project in counts]
@@ -37,9 +40,9 @@ def load_session_list(
     sessions = sort_sessions(session_filter.sessions(), sort)
     live = list(sessions.filter(live_q()).order_by("-status", "-updated_at")[:PAGE_SIZE])
     others = sessions.exclude(pk__in=[session.pk for session in live])
-    if by_project:
-        others = others.alias(has_no_project=Q(project=""))
-        others = others.order_by("has_no_project", "project", *others.query.order_by)
+    if group_by:
+        others = others.alias(has_no_group=Q(**{group_by: ""}))
+        others = others.order_by("has_no_group", group_by, *others.query.order_by)
     page = numbered_page(page_number, total - len(live), PAGE_SIZE)
     on_page = list(others[page.rows])
     listed = live + on_page
@@ -48,7 +51,7 @@ def load_session_list(
         live=live,
         sessions=on_page,
         subagents={} if session_filter.children else subagents_by_parent(listed),
-        parents=Session.objects.only("key", "title", "name").in_bulk(parent_ids),
+        parents=Session.objects.only("key", "owner", "title", "name").in_bulk(parent_ids),
         total=total,
         subagent_total=sum(subagents for _sessions, subagents in chosen_counts),
         project_totals={project: sessions for project, (sessions, _subagents) in counts.items()},

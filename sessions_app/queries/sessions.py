@@ -27,6 +27,7 @@ SORTS = {
     "title": Coalesce(NullIf("name", Value("")), "title", output_field=TextField()),
     "project": None,
     "source": None,
+    "owner": None,
     "active": Coalesce("active_ms", -1),
     "working": Coalesce("active_ms", -1) - Coalesce("approval_ms", 0) - Coalesce("estimated_wait_ms", 0),
     "problems": None,
@@ -38,7 +39,7 @@ SORTS = {
     "changed_at": None,
     "id": F("key"),
 }
-TEXT_SORTS = {"title", "project", "source", "id"}
+TEXT_SORTS = {"title", "project", "source", "owner", "id"}
 # For each value of the `has` filter, the column that must not be 0.
 HAS_COLUMNS = {
     "problems": "problems",
@@ -60,17 +61,27 @@ ARCHIVE_PATH_PARTS = [
 
 
 def find_session(key: str, source: str | None = None) -> Session:
-    """Return the session with this id, or the only one whose id starts with it. Raise if there are none or several."""
+    """Return the session with this id, or the only one whose id starts with it. Raise if there are none or several.
+
+    On a hub the id may be `OWNER:ID`. That reading comes first, so no member can take over links to another's session.
+    """
     sessions = Session.objects.filter(source=source) if source else Session.objects.all()
-    matches = list(sessions.filter(key=key))
-    if key and not matches:
-        matches = list(sessions.filter(key__gt=key, key__lt=key + HIGHEST_CHARACTER)[:MAX_AMBIGUOUS_MATCHES])
+    owner, colon, own_key = key.partition(":")
+    matches = _with_id_or_prefix(sessions.filter(owner=owner), own_key) if colon and owner else []
+    matches = matches or _with_id_or_prefix(sessions, key)
     if not matches:
         advice = "" if Session.objects.exists() else f". {NO_SESSIONS_YET}"
         raise NoSuchSessionError(f"No session has the id {key}{advice}")
     if len(matches) > 1:
         raise AmbiguousSessionError(key, matches)
     return matches[0]
+
+
+def _with_id_or_prefix(sessions: QuerySet[Session], key: str) -> list[Session]:
+    """If several members have this id, the viewer means their own session."""
+    if matches := list(sessions.filter(key=key)):
+        return [session for session in matches if session.is_viewers_own] or matches
+    return list(sessions.filter(key__gt=key, key__lt=key + HIGHEST_CHARACTER)[:MAX_AMBIGUOUS_MATCHES]) if key else []
 
 
 def status_of(session: Session) -> Status:
@@ -128,6 +139,7 @@ class SessionFilter:
     # These must be equal.
     source: str | None = None
     machine: str | None = None  # "" is this machine
+    owner: str | None = None  # a member of a hub
     model: str | None = None
     status: str | None = None
     verification: str | None = None
@@ -178,6 +190,7 @@ class SessionFilter:
         lookups = {
             "source": self.source or None,
             "machine": self.machine,
+            "owner": self.owner or None,
             "model": self.model or None,
             "verification": self.verification or None,
             "key__in": self.ids or None,

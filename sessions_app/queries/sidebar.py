@@ -7,7 +7,7 @@ from sessions_app.queries.sessions import SessionFilter, live_q, subagents_by_pa
 from sessions_app.transcript import Relation
 
 MAX_SIDEBAR_SUBAGENTS = 50  # for each parent
-SIDEBAR_FIELDS = ("key", "source", "title", "name", "status", "updated_at", "started_at")
+SIDEBAR_FIELDS = ("key", "owner", "source", "title", "name", "status", "updated_at", "started_at")
 
 
 def sidebar_sessions(session: Session, count: int = 20) -> list[tuple[Session, int]]:

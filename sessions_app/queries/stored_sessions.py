@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from sessions_app.models import Forgotten, Session, SourceFile
 from sessions_app.transcript import Json
@@ -54,13 +54,24 @@ def damaged_logs_among(session_ids: Container[int]) -> list[tuple[str, list[Json
     return [(path, notices) for session_id, path, notices in damaged if session_id in session_ids]
 
 
+def _whole_id_q(key: str) -> Q:
+    """Match an id as the agent gave it, or as `OWNER:ID`."""
+    owner, _colon, own_key = key.partition(":")
+    return Q(key=key) | Q(owner=owner, key=own_key) if owner and own_key else Q(key=key)
+
+
+def forgotten_by(owner: str) -> QuerySet[Forgotten]:
+    """Return the sessions that a member has withdrawn, the latest first."""
+    return Forgotten.objects.filter(owner=owner).order_by("-forgotten_at", "pk")
+
+
 def find_forgotten(key: str, source: str | None) -> list[Forgotten]:
     """Return the sessions with exactly this id that the user has removed. Agents can share an id."""
-    forgotten = Forgotten.objects.filter(key=key)
+    forgotten = Forgotten.objects.filter(_whole_id_q(key))
     return list(forgotten.filter(source=source) if source else forgotten)
 
 
 def is_stored(key: str, source: str | None) -> bool:
     """Return whether a stored session has exactly this id."""
-    sessions = Session.objects.filter(key=key)
+    sessions = Session.objects.filter(_whole_id_q(key))
     return (sessions.filter(source=source) if source else sessions).exists()

@@ -23,6 +23,7 @@ class UsageFilter(NamedTuple):
     source: str | None = None
     project: str | None = None
     model: str | None = None
+    owner: str | None = None
 
     def accepts(self, model: str, day: date | None) -> bool:
         """Return whether this model's usage on this day counts. Undated usage counts only if no day is set."""
@@ -99,10 +100,11 @@ class UsageCell(NamedTuple):
     day: date | None
     model: str
     source: str
+    owner: str
 
 
 class UsageReport:
-    """The totals of all chosen usage, and the totals for each day, model, agent, project and session."""
+    """The totals of all chosen usage, and the totals for each day, model, agent, project, owner and session."""
 
     def __init__(self) -> None:
         self.total = UsageTotals()
@@ -111,10 +113,11 @@ class UsageReport:
         self.models: dict[str, UsageTotals] = defaultdict(UsageTotals)
         self.sources: dict[str, UsageTotals] = defaultdict(UsageTotals)
         self.projects: dict[str, UsageTotals] = defaultdict(UsageTotals)
+        self.owners: dict[str, UsageTotals] = defaultdict(UsageTotals)
         self.sessions: dict[int, UsageTotals] = defaultdict(UsageTotals)
 
     def ranked(self, by: str, measure: str) -> list[tuple[str | int, UsageTotals]]:
-        """Return the groups with the largest measure first. `by` is "models", "sources", "projects" or "sessions"."""
+        """Return the groups with the largest measure first. `by` names an attribute, such as "models"."""
 
         def size(group: tuple[str | int, UsageTotals]) -> tuple[float, int]:
             _key, totals = group
@@ -158,18 +161,18 @@ def _build_report(
     usage_filter: UsageFilter, cache: SessionCache[TotalsByModelAndDay], version: tuple[int, int]
 ) -> UsageReport:
     """Cached until a session changes, which saves 40 ms for 5,000 sessions on each change of page or measure."""
-    sessions = SessionFilter(source=usage_filter.source, project=usage_filter.project, children=True).sessions()
-    rows = list(sessions.values_list("pk", "changed_at", "source", "project"))
-    by_session = cache.get({pk: changed_at for pk, changed_at, _source, _project in rows})
+    chosen = SessionFilter(usage_filter.source, owner=usage_filter.owner, project=usage_filter.project, children=True)
+    rows = list(chosen.sessions().values_list("pk", "changed_at", "source", "project", "owner"))
+    by_session = cache.get({pk: changed_at for pk, changed_at, *_groups in rows})
     report = UsageReport()
-    by_cell: dict[tuple[date | None, str, str], list[UsageTotals]] = defaultdict(list)
+    by_cell: dict[tuple[date | None, str, str, str], list[UsageTotals]] = defaultdict(list)
     by_project: dict[str, list[UsageTotals]] = defaultdict(list)
-    for pk, _changed_at, source, project in rows:
+    for pk, _changed_at, source, project, owner in rows:
         parts = []
         for (model, day), totals in by_session[pk].items():
             if usage_filter.accepts(model, day):
                 parts.append(totals)
-                by_cell[day, model, source].append(totals)
+                by_cell[day, model, source, owner].append(totals)
         if parts:
             report.sessions[pk] = _sum_of(parts)
             by_project[project].append(report.sessions[pk])
@@ -178,6 +181,7 @@ def _build_report(
     for cell, totals in report.cells.items():
         report.models[cell.model].include(totals)
         report.sources[cell.source].include(totals)
+        report.owners[cell.owner].include(totals)
         if cell.day:
             report.days[cell.day].include(totals)
     for totals in report.sources.values():

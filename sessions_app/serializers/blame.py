@@ -9,7 +9,7 @@ from sessions_app.models import Event, Session
 from sessions_app.queries.blame import Origin, Verdict, blame
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.events import text_of
-from sessions_app.serializers.common import iso_time
+from sessions_app.serializers.common import WithOwner, iso_time, owner_out
 from sessions_app.transcript import Operation
 
 MAX_QUOTE_LENGTH = 600
@@ -31,7 +31,7 @@ class Quote(TypedDict):
     link: str
 
 
-class BlameItem(TypedDict):
+class BlameItem(WithOwner):
     """One edit of a line or, for a file, all edits of one prompt. `event` is the call that made the last of them."""
 
     session_id: str
@@ -104,6 +104,7 @@ def _origin_out(origin: Origin) -> BlameItem:
     return BlameItem(
         session_id=session.key,
         source=session.source,
+        **owner_out(session),
         machine=session.machine or None,
         title=session.shown_title or None,
         time=iso_time(change.time),

@@ -2,15 +2,24 @@
 
 import time
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, NotRequired, TypeVar
 
+from django.conf import settings
 from typing_extensions import TypedDict
 
-from sessions_app.models import Session, WithTimeSplit, WithTokens
+from sessions_app.models import Forgotten, Session, WithTimeSplit, WithTokens
 from sessions_app.queries.paging import Page
 
 T = TypeVar("T")
 Item = TypeVar("Item")
+
+
+class WithOwner(TypedDict):
+    owner: NotRequired[str | None]  # only on a team hub
+
+
+def owner_out(session: Session | Forgotten) -> WithOwner:
+    return {"owner": session.owner or None} if settings.IS_HUB else {}
 
 
 class Items(TypedDict, Generic[T]):

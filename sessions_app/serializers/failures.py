@@ -1,5 +1,8 @@
 """The JSON for failures that recur across sessions."""
 
+from typing import NotRequired
+
+from django.conf import settings
 from typing_extensions import TypedDict
 
 from sessions_app.analysis.failures.causes import Cause
@@ -13,14 +16,15 @@ from sessions_app.queries.recurring_failures import (
     KnownFix,
     RecurringFailure,
     list_recurring_failures,
+    totals_by_owner,
 )
-from sessions_app.serializers.common import Items, iso_time, page_out
+from sessions_app.serializers.common import Items, WithOwner, iso_time, owner_out, page_out
 
 MAX_SUBJECT_LENGTH = 300
 MAX_MASKED_LENGTH = 4000
 
 
-class FailureExampleOut(TypedDict):
+class FailureExampleOut(WithOwner):
     """`subject` is the start of the call's command or path, and `error` is the line of output that names the error."""
 
     session_id: str
@@ -33,7 +37,7 @@ class FailureExampleOut(TypedDict):
     url: str
 
 
-class FixOut(TypedDict):
+class FixOut(WithOwner):
     """`text` is the command, path or arguments that made the difference. `event` is the latest call that worked."""
 
     kind: FixKind
@@ -62,9 +66,21 @@ class FailureOut(TypedDict):
     last_at: str | None
     projects: list[str]
     sources: list[str]
+    owners: NotRequired[list[str]]  # only on a team hub
     examples: list[FailureExampleOut]
     fixes: list[FixOut]
     note: str
+
+
+class OwnerFailuresOut(TypedDict):
+    """One member's share of the recurring failures. `failures` counts the different ones, and `count` the calls."""
+
+    owner: str | None
+    failures: int
+    sessions: int
+    count: int
+    lost_ms: int | None
+    lost_tokens: int | None
 
 
 def failure_list(failure_filter: FailureFilter, cursor: str | None, limit: int) -> Items[FailureOut]:
@@ -73,7 +89,7 @@ def failure_list(failure_filter: FailureFilter, cursor: str | None, limit: int) 
 
 def failure_out(group: RecurringFailure) -> FailureOut:
     totals = group.totals
-    return FailureOut(
+    body = FailureOut(
         id=group.key,
         signature=group.signature,
         cause=Cause(group.cause),
@@ -89,6 +105,24 @@ def failure_out(group: RecurringFailure) -> FailureOut:
         fixes=list(map(_fix_out, group.fixes)),
         note=words.note(group),
     )
+    if settings.IS_HUB:
+        body["owners"] = group.owners
+    return body
+
+
+def owner_list(failure_filter: FailureFilter) -> Items[OwnerFailuresOut]:
+    items = [
+        OwnerFailuresOut(
+            owner=totals.owner or None,
+            failures=totals.failures,
+            sessions=totals.sessions,
+            count=totals.calls,
+            lost_ms=totals.lost_ms,
+            lost_tokens=totals.lost_tokens,
+        )
+        for totals in totals_by_owner(failure_filter.failures())
+    ]
+    return Items(items=items, next_cursor=None)
 
 
 def _example_out(example: FailureExample) -> FailureExampleOut:
@@ -96,6 +130,7 @@ def _example_out(example: FailureExample) -> FailureExampleOut:
     return FailureExampleOut(
         session_id=session.key,
         source=session.source,
+        **owner_out(session),
         event=call.event_number,
         time=iso_time(example.time),
         tool=call.name,
@@ -112,6 +147,7 @@ def _fix_out(fix: KnownFix) -> FixOut:
         count=fix.times,
         session_id=fix.session.key,
         source=fix.session.source,
+        **owner_out(fix.session),
         event=fix.event_number,
         url=permanent_url(fix.session, fix.event_number),
     )

@@ -6,10 +6,10 @@ from sessions_app.analysis.git.records import CommitKind
 from sessions_app.formatting.links import event_url
 from sessions_app.models import Commit, PullRequest, Session
 from sessions_app.queries.git import branches_of, load_git_work
-from sessions_app.serializers.common import iso_time
+from sessions_app.serializers.common import WithOwner, iso_time, owner_out
 
 
-class CommitOut(TypedDict):
+class CommitOut(WithOwner):
     """`event` is the call that made the commit, in the session `session_id`, which may be a subagent."""
 
     hash: str | None  # as long as Git printed it
@@ -24,7 +24,7 @@ class CommitOut(TypedDict):
     link: str
 
 
-class PullRequestOut(TypedDict):
+class PullRequestOut(WithOwner):
     url: str
     number: int
     title: str | None
@@ -62,6 +62,7 @@ def commit_out(commit: Commit) -> CommitOut:
         time=iso_time(commit.time),
         session_id=session.key,
         source=session.source,
+        **owner_out(session),
         parent_id=session.parent_key or None,
         event=commit.event_number,
         link=event_url(session, commit.event_number),
@@ -77,6 +78,7 @@ def _pull_request_out(pull_request: PullRequest) -> PullRequestOut:
         time=iso_time(pull_request.time),
         session_id=session.key,
         source=session.source,
+        **owner_out(session),
         event=pull_request.event_number,
         link=event_url(session, pull_request.event_number),
     )

@@ -10,11 +10,11 @@ from sessions_app.queries.events import text_of
 from sessions_app.queries.ranking import Sort
 from sessions_app.queries.search import EventFilter, Hit, Search
 from sessions_app.queries.terms import SearchQuery
-from sessions_app.serializers.common import iso_time
+from sessions_app.serializers.common import WithOwner, iso_time, owner_out
 from sessions_app.serializers.long_values import MayBeCut, cut_long_values
 
 
-class PromptOut(MayBeCut):
+class PromptOut(MayBeCut, WithOwner):
     session_id: str
     source: str
     event: int
@@ -23,7 +23,7 @@ class PromptOut(MayBeCut):
     url: str
 
 
-class HitOut(TypedDict):
+class HitOut(WithOwner):
     session_id: str
     source: str
     event: int
@@ -41,9 +41,10 @@ class HitList(TypedDict):
 
 
 def prompt_out(session: Session, event: Event) -> PromptOut:
-    item = PromptOut(
+    item = PromptOut(  # type: ignore[typeddict-item]  # mypy expects `cut` wherever there is a **
         session_id=session.key,
         source=session.source,
+        **owner_out(session),
         event=event.event_number,
         time=iso_time(event.time),
         text=text_of(event),
@@ -73,6 +74,7 @@ def _hit_out(hit: Hit, url: str) -> HitOut:
     return HitOut(
         session_id=hit.session.key,
         source=hit.session.source,
+        **owner_out(hit.session),
         event=hit.number,
         kind=hit.kind,
         group=hit.group,

@@ -55,4 +55,4 @@ def _add_link(item: MayBeCut, field: str, url: str) -> None:
 
 
 def _api_url(session: Session, route: str) -> str:
-    return with_query(f"/api/sessions/{quote(session.key, safe='')}/{route}", source=session.source)
+    return with_query(f"/api/sessions/{quote(session.qualified_id, safe='')}/{route}", source=session.source)

@@ -14,7 +14,16 @@ from sessions_app.queries.polling import forgotten_after
 from sessions_app.queries.resume import Resume, resumes_by_id
 from sessions_app.queries.session_summary import answered_session_ids
 from sessions_app.queries.sessions import SessionFilter, final_texts, is_archived, list_sessions, status_of
-from sessions_app.serializers.common import TimeSplit, Tokens, iso_time, round_usd, time_split_out, tokens_out
+from sessions_app.serializers.common import (
+    TimeSplit,
+    Tokens,
+    WithOwner,
+    iso_time,
+    owner_out,
+    round_usd,
+    time_split_out,
+    tokens_out,
+)
 from sessions_app.serializers.long_values import MayBeCut, cut_long_values
 from sessions_app.transcript import Json, Status
 
@@ -57,7 +66,7 @@ class Links(TypedDict):
     markdown: str
 
 
-class SessionOut(MayBeCut):
+class SessionOut(MayBeCut, WithOwner):
     id: str
     source: str
     machine: str | None
@@ -93,7 +102,7 @@ class SessionOut(MayBeCut):
     notices: list[Notice]
 
 
-class ForgottenOut(TypedDict):
+class ForgottenOut(WithOwner):
     id: str
     source: str
 
@@ -122,7 +131,9 @@ def session_list(session_filter: SessionFilter, sort: str, cursor: str | None, l
     )
     if session_filter.changed_after is not None and not cursor:
         forgotten = forgotten_after(session_filter.changed_after, session_filter.source)
-        body["forgotten"] = [ForgottenOut(id=session.key, source=session.source) for session in forgotten]
+        body["forgotten"] = [
+            ForgottenOut(id=session.key, source=session.source, **owner_out(session)) for session in forgotten
+        ]
     return body
 
 
@@ -143,9 +154,10 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
 def _session_out(
     session: Session, final_text: str | None, answered: bool, cost: Cost, resume: Resume | None
 ) -> SessionOut:
-    return SessionOut(
+    return SessionOut(  # type: ignore[typeddict-item]  # mypy expects `cut` wherever there is a **
         id=session.key,
         source=session.source,
+        **owner_out(session),
         machine=session.machine or None,
         title=session.shown_title or None,
         cwd=session.cwd or None,
@@ -208,7 +220,7 @@ def _check_out(stored: Json) -> CheckOut:
 
 def links_out(session: Session) -> Links:
     """Return the session's addresses. Each names the agent, because two agents may use the same id."""
-    key = quote(session.key, safe="")
+    key = quote(session.qualified_id, safe="")
     source = f"?source={session.source}"
     base = f"/api/sessions/{key}"
     return Links(

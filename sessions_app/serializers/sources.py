@@ -7,6 +7,7 @@ from sessions_app.models import Session
 from sessions_app.queries import library
 from sessions_app.queries.notices import notices_of
 from sessions_app.queries.paging import decode_cursor, encode_cursor
+from sessions_app.serializers.common import WithOwner, owner_out
 
 
 class UnreadFile(TypedDict):
@@ -43,7 +44,7 @@ class AbsentFolder(TypedDict):
     source: str
 
 
-class DamagedLog(TypedDict):
+class DamagedLog(WithOwner):
     session_id: str
     source: str
     path: str
@@ -96,4 +97,6 @@ def _folder_out(report: library.FolderReport) -> FolderOut:
 
 def _damaged_out(session: Session) -> DamagedLog:
     notices = [notice["message"] for notice in notices_of(session)]
-    return DamagedLog(session_id=session.key, source=session.source, path=session.path, notices=notices)
+    return DamagedLog(
+        session_id=session.key, source=session.source, **owner_out(session), path=session.path, notices=notices
+    )

@@ -9,7 +9,7 @@ from sessions_app.queries.usage import UsageReport, UsageTotals, list_usage_grou
 from sessions_app.serializers.common import Items, round_usd
 from sessions_app.serializers.costs import CostByKindOut, cost_by_kind_out
 
-Grouping = Literal["day", "model", "source", "project"]
+Grouping = Literal["day", "model", "source", "project", "owner"]
 
 
 class TallyOut(TypedDict):

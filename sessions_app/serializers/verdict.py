@@ -9,7 +9,7 @@ from sessions_app.models import Claim, Edit, Run, Session
 from sessions_app.queries.evidence import CheckState, latest_claims, load_check_states
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.sessions import status_of
-from sessions_app.serializers.common import iso_time
+from sessions_app.serializers.common import WithOwner, iso_time, owner_out
 from sessions_app.transcript import Status
 
 
@@ -45,7 +45,7 @@ class CheckStateOut(TypedDict):
     edit: EvidenceEditOut | None
 
 
-class VerdictOut(TypedDict):
+class VerdictOut(WithOwner):
     ok: bool
     session_id: str
     source: str
@@ -67,6 +67,7 @@ def verdict_out(session: Session) -> VerdictOut:
         ok=not (is_accused or has_failed_check),
         session_id=session.key,
         source=session.source,
+        **owner_out(session),
         title=session.shown_title or None,
         status=status_of(session),
         updated_at=iso_time(session.updated_at),

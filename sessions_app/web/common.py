@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -18,8 +19,8 @@ from sessions_app.formatting.links import session_url, with_query
 from sessions_app.ingest.progress import current_import
 from sessions_app.ingest.requested import is_import_running
 from sessions_app.lib.json_values import LATEST_TIME
-from sessions_app.models import Session, now_ms
-from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError
+from sessions_app.models import Session, current_viewer, now_ms
+from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError, NotOwnerError
 from sessions_app.queries.library import count_import_problems
 from sessions_app.queries.sessions import sessions_version
 from sessions_app.sync.background import pull_progress
@@ -64,6 +65,12 @@ def is_api_request(request: HttpRequest) -> bool:
     return request.path.startswith(reverse("api:api-root"))
 
 
+def can_change_settings() -> bool:
+    """On a hub, rules and prices are the team's, and only an admin changes them."""
+    viewer = current_viewer.get()
+    return viewer is None or viewer.is_admin
+
+
 def pulse_token() -> str:
     """Return a text that changes whenever open pages may have something new to show.
 
@@ -76,7 +83,8 @@ def pulse_token() -> str:
 def render_page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
     """Render a whole page, or only its content if htmx asks."""
     if not is_fragment(request):
-        context = {"pulse_token": pulse_token(), "source_problem_count": count_import_problems(), **context}
+        problem_count = 0 if settings.IS_HUB else count_import_problems()
+        context = {"pulse_token": pulse_token(), "source_problem_count": problem_count, **context}
     return _render_without_queries(request, template, context, status)
 
 
@@ -109,6 +117,9 @@ def handle_errors(view: View) -> View:
             return error_response(request, 409, _("More than one session has an id like that"), matches=links)
         except NoSuchSessionError:
             return error_response(request, 404, _("No session has that id"))
+        except NotOwnerError:
+            detail = _("Raw lines and files can hold secrets. The other views show the session with secrets masked.")
+            return error_response(request, 403, _("Only the session's owner can do this"), detail=detail)
         except BadRequestError as error:
             return error_response(request, 400, _("That request cannot be answered"), detail=str(error))
 

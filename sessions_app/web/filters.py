@@ -1,8 +1,9 @@
-"""The filters that the pages across sessions share: project, agent and period."""
+"""The filters that the pages across sessions share: project, agent, member and period."""
 
 from collections.abc import Mapping
 from datetime import timedelta
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -16,7 +17,7 @@ PERIOD_DAYS = (1, 7, 30)
 
 
 def filter_choices(request: HttpRequest, session_counts: Mapping[str, int] | None = None) -> dict[str, object]:
-    """Return the projects' names, the options of their menu, and the agents that have sessions.
+    """Return the projects' names, the options of their menu, and the agents and members that have sessions.
 
     With `session_counts`, each option shows its project's number of sessions.
     """
@@ -30,7 +31,8 @@ def filter_choices(request: HttpRequest, session_counts: Mapping[str, int] | Non
         options.append((given if chosen == [project] else project, label))
     if len(chosen) > 1:
         options.insert(0, (given, _("%(name)s (%(count)s projects)") % {"name": given, "count": len(chosen)}))
-    return {"project_names": names, "project_options": options, "sources": distinct_values("source")}
+    owners = [(name, name) for name in distinct_values("owner") if name] if settings.IS_HUB else []
+    return {"project_names": names, "project_options": options, "sources": distinct_values("source"), "owners": owners}
 
 
 def period_starts() -> dict[int, str]:

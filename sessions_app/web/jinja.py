@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from django.conf import settings
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import translation
@@ -32,8 +33,9 @@ from sessions_app.formatting.shortening import short_command, short_id, short_pa
 from sessions_app.formatting.turn_errors import failure_reason
 from sessions_app.lib.escapes import printable
 from sessions_app.lib.paths import base_name, relative_to
-from sessions_app.models import event_number_of, now_ms
+from sessions_app.models import current_viewer, event_number_of, now_ms
 from sessions_app.queries import events, notices, sessions
+from sessions_app.web.common import can_change_settings
 from sessions_app.web.session import charts, excerpts
 
 STYLESHEETS = (
@@ -117,6 +119,8 @@ def build_environment(**options: Any) -> Environment:
         git=git,
         has_one_path=calls.has_one_path,
         icon=icon,
+        can_change_settings=can_change_settings,
+        is_hub=lambda: settings.IS_HUB,
         labels=labels,
         language=translation.get_language,
         mark_claims=mark_claims,
@@ -136,6 +140,7 @@ def build_environment(**options: Any) -> Environment:
         status_of=sessions.status_of,
         summary_text=summary_text,
         url=reverse,
+        viewer=current_viewer.get,
         width=numbers.svg_width,
         why_unpriced=why_unpriced,
         stylesheets=STYLESHEETS,

@@ -10,6 +10,7 @@ from sessions_app.web.prompts.views import prompts_page
 from sessions_app.web.pulse.views import pulse
 from sessions_app.web.search.views import search_page
 from sessions_app.web.session import pages, parts
+from sessions_app.web.session.withdraw import withdraw_page
 from sessions_app.web.session_list.views import session_list_page
 from sessions_app.web.settings.views import change_rule, prices_page, settings_page
 from sessions_app.web.sources import machines
@@ -44,6 +45,7 @@ urlpatterns = [
     path("settings/prices/", prices_page, name="prices"),
     path("pulse", pulse, name="pulse"),
     re_path(rf"{SESSION}mark$", parts.mark_session, name="mark-session"),
+    re_path(rf"{SESSION}withdraw$", withdraw_page, name="withdraw-session"),
     re_path(rf"{SESSION}(?P<part>{PART_NAMES})$", parts.session_part, name="session-part"),
     re_path(rf"{SESSION}(?P<view>{VIEW_NAMES})/$", pages.session_page, name="session-view"),
     re_path(rf"{SESSION}$", pages.session_page, name="session"),

@@ -5,6 +5,10 @@ from copy import copy
 
 from django.test import Client
 
+from sessions_app.ingest.run import ingest_received
+from sessions_app.ingest.scan import Scanner
+from sessions_app.models import Folder
+
 
 class Hub:
     def __init__(self, app):
@@ -20,8 +24,19 @@ class Hub:
         member.client = self.client(authorization=f"Bearer {member.token}")
         return member
 
-    def client(self, **headers):
-        return Client(headers={"host": "localhost", **headers})
+    def receive(self, member, *logs):
+        """Import DshLogs as a member's own. A push ends with the same import, but needs processes of its own."""
+        home = self.app.folder / member.name
+        for log in logs:
+            (home / log.key).mkdir(parents=True, exist_ok=True)
+            (home / log.key / "session.jsonl").write_bytes(b"".join(log.lines()))
+        folder = Folder.objects.create(path=str(home), machine="laptop")
+        report = ingest_received(Scanner().scan([folder]).changed, member.name)
+        folder.delete()
+        assert not report.failed
+
+    def client(self, *, csrf=False, **headers):
+        return Client(enforce_csrf_checks=csrf, headers={"host": "localhost", **headers})
 
     def in_browser(self, member):
         """Return the app as a member uses it after logging in with their password."""

@@ -27,17 +27,24 @@ class Masker:
     Give it every text once before you use its results, because a later text can reveal a secret in an earlier one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, known_secrets: Iterable[str] = ()) -> None:
         self._secret_ids: set[str] = set()
         self._tracked_secrets: set[str] = set()  # these are masked wherever they appear
         self._known_secrets: list[str] = []  # the end of a cut text is compared with these
         self._needs_sorting = False
         self._clean_text_hashes: set[int] = set()  # the patterns found nothing in these texts
+        for secret in known_secrets:
+            self._remember(secret)
 
     @property
     def count(self) -> int:
         """The number of different secrets that were found."""
         return len(self._secret_ids)
+
+    @property
+    def tracked_secrets(self) -> list[str]:
+        """The secrets that are masked wherever they appear."""
+        return sorted(self._tracked_secrets)
 
     def text(self, text: str) -> str:
         """Return the text with each secret replaced by the mark."""

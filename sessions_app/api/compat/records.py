@@ -3,12 +3,17 @@
 from datetime import UTC, datetime
 from functools import partial
 
+from django.conf import settings
+
+from sessions_app.analysis.masking.masker import Masker
 from sessions_app.api.compat.dialects import SessionOrigin, dialect_of
+from sessions_app.db.batches import SECRETS_FACT
 from sessions_app.lib.json_values import as_object
 from sessions_app.models import Session
 from sessions_app.queries.raw import RawLog
-from sessions_app.queries.session_facts import find_with_facts, sessions_with_facts
+from sessions_app.queries.session_facts import find_by_whole_id, find_with_facts, sessions_with_facts
 from sessions_app.queries.sessions import status_of
+from sessions_app.serializers.common import owner_out
 from sessions_app.transcript import Json
 
 
@@ -19,7 +24,7 @@ def origin_of(session: Session) -> SessionOrigin:
 
 
 def _first_record(session: Session) -> Json:
-    return as_object(RawLog(session).parse_lines([1]).get(1))
+    return as_object(RawLog(session).parse_lines([1]).get(1)) if session.is_viewers_own else {}
 
 
 def record_out(session: Session) -> Json:
@@ -41,8 +46,17 @@ def record_out(session: Session) -> Json:
         "model": session.model,
         "runtimeMs": session.active_ms or 0,
         "totalTokens": session.tokens or 0,
-        **dialect.extra_fields(origin),
+        **_masked_on_hub(dialect.extra_fields(origin), origin),
+        **owner_out(session),
     }
+
+
+def _masked_on_hub(fields: Json, origin: SessionOrigin) -> Json:
+    """These fields come from the facts that are kept with the raw lines, and so are stored unmasked."""
+    if not settings.IS_HUB:
+        return fields
+    masker = Masker(origin.facts.get(SECRETS_FACT, ()))
+    return {name: masker.cut_text(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
 def _format_time(ms: int, separator: str) -> str:
@@ -54,7 +68,7 @@ def find_by_pattern(pattern: str) -> Session | None:
     pattern = pattern.strip().removeprefix("Run: ").removeprefix("Session: ")
     if not pattern:
         return None
-    if session := find_with_facts(key=pattern):
+    if session := find_by_whole_id(pattern):
         return session
     ranks = {session.pk: _match_rank(pattern.lower(), session) for session in sessions_with_facts(brief=True)}
     matches = {pk: rank for pk, rank in ranks.items() if rank is not None}

@@ -11,7 +11,7 @@ import psycopg
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 from psycopg import errors
 from psycopg.conninfo import make_conninfo
 from psycopg.pq import TransactionStatus
@@ -31,7 +31,8 @@ UNREACHABLE_CODES = ("08", "57P", errors.TooManyConnections.sqlstate or "")
 
 
 def store_address() -> StoreAddress:
-    return StoreAddress(data_folder(), make_conninfo(**_connection_options()), is_postgres=True)
+    address = make_conninfo(**_connection_options())
+    return StoreAddress(data_folder(), address, is_postgres=True, masks_secrets=settings.IS_HUB)
 
 
 def _connection_options() -> dict[str, Any]:
@@ -56,8 +57,13 @@ def is_read_only() -> bool:
 
 def prepare_store() -> None:
     data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not _needs_migration():
-        return
+    if _needs_migration():
+        _migrate()
+    if execute("SELECT is_hub FROM store") != [(settings.IS_HUB,)]:
+        _switch_between_hub_and_single_user()
+
+
+def _migrate() -> None:
     with migration_lock():
         if not _needs_migration():  # another process migrated it while we waited
             return
@@ -68,6 +74,16 @@ def prepare_store() -> None:
         if is_new:
             execute("UPDATE derivation SET version = ?", [derivation_version()])
         execute("UPDATE store SET format = ?", [STORE_FORMAT])
+
+
+def _switch_between_hub_and_single_user() -> None:
+    """Have all sessions derived again, because a hub stores them masked and a single user does not."""
+    if not settings.IS_HUB and execute("SELECT 1 FROM auth_user LIMIT 1"):
+        raise StoreError(f"{_name()} is a team hub with members. Unset DSHVIZ_SINGLE_USER to use it.")
+    with writer_lock(), transaction.atomic():
+        execute("UPDATE store SET is_hub = ?", [settings.IS_HUB])
+        execute("UPDATE sessions_app_keptlog SET version = '', state = ''")
+        execute("UPDATE derivation SET version = '' WHERE EXISTS (SELECT FROM sessions_app_keptlog)")
 
 
 def _needs_migration() -> bool:

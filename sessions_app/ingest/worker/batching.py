@@ -13,7 +13,7 @@ from sessions_app.analysis.git.reading import read_git
 from sessions_app.analysis.search_words import Indexer
 from sessions_app.db.archive import Archive
 from sessions_app.db.audit_rows import audit_rows
-from sessions_app.db.batches import BRANCH_FACT, DROPPED_FACT, SHARED_FACT, Batch, Checkpoint, RawBlock
+from sessions_app.db.batches import BRANCH_FACT, DROPPED_FACT, SECRETS_FACT, SHARED_FACT, Batch, Checkpoint, RawBlock
 from sessions_app.db.derivation import derivation_version
 from sessions_app.db.git_rows import git_rows
 from sessions_app.db.rows import as_rows
@@ -21,11 +21,12 @@ from sessions_app.ingest.jobs import Job
 from sessions_app.ingest.worker.blocks import BLOCK_SIZE, make_blocks
 from sessions_app.ingest.worker.compare import FileHasher
 from sessions_app.ingest.worker.feeder import LineFeeder
+from sessions_app.ingest.worker.masking import RecordMasker
 from sessions_app.ingest.worker.saved_state import dump_state, load_state
 from sessions_app.lib.compression import compress, decompress
 from sessions_app.recorder import Outbox, Recorder
 from sessions_app.recorder.branches import BranchRecorder
-from sessions_app.transcript import Json, ToolCall
+from sessions_app.transcript import Json, SessionFacts, ToolCall
 
 BATCH_SIZE = 6 << 20  # bytes of the log's text
 
@@ -56,6 +57,8 @@ class BatchBuilder:
         self.checkpoint = replace(updated, version="", stamp="")
         self.final_stamp = updated.stamp
         self.feeder = self._load_or_create_feeder(updated.facts)
+        self.record_masker = RecordMasker(updated.facts.get(SECRETS_FACT, ())) if job.store.masks_secrets else None
+        self.must_start_again = False
         self._start_batch()
 
     def build(self, new_pieces: Iterable[LineChunk]) -> Iterator[Batch]:
@@ -139,15 +142,29 @@ class BatchBuilder:
         data = self.archive.load_side_file(name)
         return self.job.log.side_file(name) if data is None and self.job.log else data
 
+    def _masked(self, outbox: Outbox, head: SessionFacts) -> tuple[Outbox, SessionFacts]:
+        """Mask the records if the store is a hub. Rows that were written before a secret was known may show it."""
+        if not self.record_masker:
+            return outbox, head
+        masked = self.record_masker.mask(outbox, head)
+        secrets = self.record_masker.masker.tracked_secrets
+        if not set(secrets) <= set(self.checkpoint.facts.get(SECRETS_FACT, ())):
+            self.checkpoint.facts = self.checkpoint.facts | {SECRETS_FACT: secrets}
+            self.must_start_again |= self.first_event > 1
+        return masked
+
     def _take_batch(self, state: bytes) -> Batch:
         """Return everything that was recorded since the last batch, and start the next batch."""
         recorder = self.feeder.reader.out
-        outbox = recorder.outbox
+        outbox, head = self._masked(recorder.outbox, recorder.head)
         index_entries, new_words = self.indexer.entries(outbox.events)
         rows = as_rows(outbox.events, chain(outbox.records.values(), outbox.keys))
         calls = [record for record in outbox.records.values() if isinstance(record, ToolCall)]
         rows |= audit_rows(read_audit(outbox.events, calls, outbox.outputs, Rulebook(self.job.rules)))
         rows |= git_rows(read_git(outbox.events, outbox.outputs, outbox.checkouts))
+        checkpoint = replace(self.checkpoint, state=state)
+        if self.must_start_again:  # the import ends by deriving the sessions that have no version
+            checkpoint = replace(checkpoint, version="", state=b"")
         batch = Batch(
             first_event=self.first_event,
             blocks=self.blocks,
@@ -155,8 +172,8 @@ class BatchBuilder:
             index_entries=index_entries,
             new_words=new_words,
             side_files={name: compress(data) for name, data in outbox.files.items()},
-            head=pickle.loads(pickle.dumps(recorder.head)),  # this is faster than copy.deepcopy
-            checkpoint=replace(self.checkpoint, state=state),
+            head=pickle.loads(pickle.dumps(head)),  # this is faster than copy.deepcopy
+            checkpoint=checkpoint,
         )
         self._start_batch()
         return batch

@@ -13,7 +13,7 @@ from sessions_app.agents.base import Log, explain_error, is_permanent_error
 from sessions_app.agents.lines import LineChunk, read_lines
 from sessions_app.analysis.search_words import Indexer
 from sessions_app.db.archive import Archive
-from sessions_app.db.batches import BRANCH_FACT, BRANCH_MARK, DROPPED_FACT, Batch, Checkpoint
+from sessions_app.db.batches import BRANCH_FACT, BRANCH_MARK, DROPPED_FACT, SECRETS_FACT, Batch, Checkpoint
 from sessions_app.db.derivation import derivation_version
 from sessions_app.ingest.jobs import Job, JobDone, JobResult, Redirect, agent_key
 from sessions_app.ingest.worker.batching import BatchBuilder
@@ -70,8 +70,9 @@ class _LogImport:
 
     def _updated_checkpoint(self, log: Log) -> Checkpoint:
         """Return the stored checkpoint with the log's format, stamp and facts."""
-        # A pulled log can be a branch on its machine, but each store finds its own branches.
-        facts = self.stored.facts | {name: value for name, value in log.facts.items() if name != BRANCH_FACT}
+        # A pulled log can be a branch on its machine, but each store finds its own branches and secrets.
+        own_facts = (BRANCH_FACT, SECRETS_FACT)
+        facts = self.stored.facts | {name: value for name, value in log.facts.items() if name not in own_facts}
         if self.job.branch:
             facts[BRANCH_FACT] = self.job.branch
         return replace(self.stored, generation=log.generation, stamp=log.stamp, facts=facts)

@@ -6,6 +6,7 @@ from sessions_app.analysis.git.blame import Effect
 from sessions_app.lib.file_identity import file_key
 from sessions_app.management.arguments import DEFAULT_PORT, add_paging_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, local_time, one_line, source_at_machine
+from sessions_app.models import qualified_id
 from sessions_app.queries.blame import Verdict
 from sessions_app.queries.filters import short_ids
 from sessions_app.serializers.blame import BlameItem, BlameOut, blame_on_disk
@@ -40,7 +41,7 @@ class Command(ReadingCommand):
             if data["found"] is Verdict.LINE and index == 1:
                 yield "Other edits of the same text:"
                 yield ""
-            yield self.heading(origin, short_id_by_key[origin["session_id"]])
+            yield self.heading(origin, qualified_id(origin.get("owner"), short_id_by_key[origin["session_id"]]))
             for label, text in _details(origin, data["path"]):
                 yield f"  {label:<{LABEL_WIDTH}}{self.cut_to_fit(text, LABEL_WIDTH + 2)}"
             yield f"  {'Open':<{LABEL_WIDTH}}{SITE}{origin['link']}"

@@ -7,14 +7,17 @@ from sessions_app.formatting.recurring_failures import fix_labels
 from sessions_app.lib.escapes import printable
 from sessions_app.management.arguments import add_filter_arguments
 from sessions_app.management.reading import ReadingCommand, one_line
+from sessions_app.models import qualified_id
 from sessions_app.queries.errors import NO_SESSIONS_YET
 from sessions_app.queries.projects import project_names
 from sessions_app.queries.recurring_failures import FailureFilter
 from sessions_app.queries.stored_sessions import has_sessions
 from sessions_app.serializers.common import Items
-from sessions_app.serializers.failures import FailureOut, failure_list
+from sessions_app.serializers.failures import FailureOut, OwnerFailuresOut, failure_list, owner_list
 
 INDENT = "  "
+# The empty last column takes the place of the one that a table cuts to fit.
+OWNER_HEADINGS = ("OWNER", "FAILURES", "SESSIONS", "CALLS", "TIME LOST", "TOKENS LOST", "")
 
 
 class Command(ReadingCommand):
@@ -24,12 +27,18 @@ class Command(ReadingCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_filter_arguments(parser)
         parser.add_argument("--notes", action="store_true", help="print each as a short note for AGENTS.md")
+        parser.add_argument("--by", choices=["owner"], help="on a team hub, add them up for each member")
 
-    def load_data(self, **options: Any) -> Items[FailureOut]:
-        names = ("source", "project", "machine", "since", "until")
-        return failure_list(FailureFilter(*(options[name] for name in names)), options["cursor"], options["limit"])
+    def load_data(self, **options: Any) -> Items[FailureOut] | Items[OwnerFailuresOut]:
+        names = ("source", "project", "machine", "since", "until", "owner")
+        chosen = FailureFilter(*(options[name] for name in names))
+        return owner_list(chosen) if options["by"] else failure_list(chosen, options["cursor"], options["limit"])
 
-    def format_lines(self, data: Items[FailureOut], **options: Any) -> Iterator[str]:
+    def format_lines(self, data: Items[Any], **options: Any) -> Iterator[str]:
+        if options["by"] and data["items"]:
+            rows = list(map(_owner_row, data["items"]))
+            yield from self.format_table(OWNER_HEADINGS, rows, right_aligned=range(1, len(OWNER_HEADINGS) - 1))
+            return
         for index, group in enumerate(data["items"]):
             if options["notes"]:
                 yield printable(group["note"])
@@ -46,6 +55,12 @@ class Command(ReadingCommand):
             self.print_note("No failure has happened in more than one session.")
 
 
+def _owner_row(totals: OwnerFailuresOut) -> tuple[str, ...]:
+    counts = map(numbers.count, (totals["failures"], totals["sessions"], totals["count"]))
+    lost = (times.duration(totals["lost_ms"]), numbers.short(totals["lost_tokens"]))
+    return totals["owner"] or "(none)", *counts, *(figure or "-" for figure in lost), ""
+
+
 def _totals(group: FailureOut) -> str:
     """Return a text such as "7 times in 3 sessions, lost 42 s and 310k tokens"."""
     tokens = f"{numbers.short(group['lost_tokens'])} tokens" if group["lost_tokens"] else ""
@@ -59,6 +74,7 @@ def _details(group: FailureOut) -> Iterator[str]:
     if group["projects"]:
         yield f"In {', '.join(project_names().get(project, project) for project in group['projects'])}"
     for example in group["examples"][:1]:
-        yield f"Last in {example['session_id']}: {example['subject'] or example['tool']}"
+        session_id = qualified_id(example.get("owner"), example["session_id"])
+        yield f"Last in {session_id}: {example['subject'] or example['tool']}"
     for fix in group["fixes"]:
         yield f"{fix_labels()[fix['kind']]}: {fix['text']}".removesuffix(": ")

@@ -44,13 +44,15 @@ class Command(StoreCommand):
         if forgotten and not is_stored(key, source):
             self.print_line(f"{key} is already forgotten.")
             chosen = []
-            children = [child for earlier in forgotten for child in descendants_of(earlier.source, key, earlier.owner)]
+            children = [
+                child for earlier in forgotten for child in descendants_of(earlier.source, earlier.key, earlier.owner)
+            ]
         else:
             session = find_session(key, source)
-            key = session.key
-            descendants = descendants_of(session.source, key, session.owner)
+            key = session.qualified_id
+            descendants = descendants_of(session.source, session.key, session.owner)
             # Its branches are the same session to the agent, and have its text too.
-            chosen = [session, *(child for child in descendants if agent_key(child.key) == agent_key(key))]
+            chosen = [session, *(child for child in descendants if agent_key(child.key) == agent_key(session.key))]
             children = [child for child in descendants if child not in chosen]
         if with_children:
             chosen += children
@@ -78,7 +80,8 @@ class Command(StoreCommand):
             if not session.missing:
                 self.print_line(f"The agent's own log is untouched: {session.path}")
                 # A log in an archive or on another machine has no path that could be named.
-                undo = f'ingest "{session.path}"' if Path(session.path).is_file() else f"forget {session.key} --undo"
+                is_here = not session.owner and Path(session.path).is_file()
+                undo = f'ingest "{session.path}"' if is_here else f"forget {session.qualified_id} --undo"
                 self.print_line(f"To bring it back: dshviz {undo}")
         for backup in database.upgrade_backups():
             self.print_line(f"A backup from before an upgrade may still hold the text. Delete it too: {backup}")
@@ -93,7 +96,7 @@ class Command(StoreCommand):
     def ask(self, sessions: list[Session], question: str) -> bool:
         """List the sessions, ask the user, and return whether the answer is yes."""
         for session in sessions:
-            self.print_line(f"{session.key} ({session.source}): {session}")
+            self.print_line(f"{session.qualified_id} ({session.source}): {session}")
             if session.missing:
                 self.print_line("  Its log is gone, so the store has the only copy and nothing can bring it back.")
         if not sys.stdin.isatty():

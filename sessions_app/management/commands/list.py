@@ -8,6 +8,7 @@ from sessions_app.formatting.money import dollars
 from sessions_app.lib.paths import base_name
 from sessions_app.management.arguments import add_filter_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, cut_to_width, local_time, one_line, source_at_machine
+from sessions_app.models import qualified_id
 from sessions_app.queries.errors import NO_SESSIONS_YET
 from sessions_app.queries.filters import short_ids
 from sessions_app.queries.sessions import HAS_COLUMNS, SORTS, SessionFilter
@@ -43,6 +44,7 @@ class Command(ReadingCommand):
         filter_options = (
             "source",
             "machine",
+            "owner",
             "project",
             "model",
             "branch",
@@ -67,7 +69,10 @@ class Command(ReadingCommand):
             self.print_note("No session matches." if has_sessions() else NO_SESSIONS_YET)
             return
         short_id_by_key = short_ids(session["id"] for session in sessions)
-        rows = [(short_id_by_key[session["id"]], *_cells(session)) for session in sessions]
+        rows = [
+            (qualified_id(session.get("owner"), short_id_by_key[session["id"]]), *_cells(session))
+            for session in sessions
+        ]
         right_aligned = [HEADINGS.index(name) for name in NUMBER_COLUMNS]
         droppable = [HEADINGS.index(name) for name in LEAST_NEEDED_FIRST]
         yield from self.format_table(HEADINGS, rows, right_aligned, droppable)

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from sessions_app.management.arguments import DEFAULT_PORT
@@ -23,5 +24,5 @@ class Command(BaseCommand):
         from sessions_app.mcp.fresh_store import FreshStore
         from sessions_app.mcp.server import build_server
 
-        store = FreshStore(partial(open_store, self.stderr), watch=not no_watch)
+        store = FreshStore(partial(open_store, self.stderr), watch=not no_watch and not settings.IS_HUB)
         build_server(store, lambda: running_server_url() or f"http://127.0.0.1:{DEFAULT_PORT}/").run()

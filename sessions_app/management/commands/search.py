@@ -7,7 +7,7 @@ from sessions_app.formatting import times
 from sessions_app.formatting.git import commit_text
 from sessions_app.management.arguments import add_filter_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, one_line
-from sessions_app.models import Commit
+from sessions_app.models import Commit, Session, qualified_id
 from sessions_app.queries.errors import BadRequestError
 from sessions_app.queries.filters import sessions_to_search, short_ids
 from sessions_app.queries.git import commits_with_hash
@@ -39,7 +39,7 @@ class Command(ReadingCommand):
         if not query.strip():
             raise BadRequestError("The query is empty.")
         key = options["session"]
-        sessions = sessions_to_search(key, options["source"], options["project"], options["machine"])
+        sessions = sessions_to_search(key, options["source"], options["project"], options["machine"], options["owner"])
         event_filter = EventFilter(options["kind"] or (), options["since"], options["until"])
         sort = Sort(options["sort"])
         return hit_list(
@@ -53,11 +53,11 @@ class Command(ReadingCommand):
         kind_width = max((len(hit["kind"]) for hit in hits), default=0)
         commits = [] if options["session"] or options["cursor"] else commits_with_hash(" ".join(options["query"]))
         yield from self.commit_lines(commits)
-        by_session = groupby(hits, lambda hit: (hit["session_id"], hit["source"]))
-        for index, ((key, source), session_hits) in enumerate(by_session):
+        by_session = groupby(hits, lambda hit: (hit.get("owner"), hit["session_id"], hit["source"]))
+        for index, ((owner, key, source), session_hits) in enumerate(by_session):
             if index > 0 or commits:
                 yield ""
-            yield self.session_heading(key, source, short_id_by_key[key])
+            yield self.session_heading(find_session(qualified_id(owner, key), source), short_id_by_key[key])
             for hit in session_hits:
                 snippet = terms.sub(lambda term: self.coloured(term[0], "red"), one_line(hit["snippet"]))
                 yield f"  {hit['kind']:<{kind_width}}  {snippet}"
@@ -72,12 +72,12 @@ class Command(ReadingCommand):
         short_id_by_key = short_ids({commit.session.key for commit in commits})
         for commit in commits:
             session = commit.session
-            yield self.session_heading(session.key, session.source, short_id_by_key[session.key])
+            yield self.session_heading(session, short_id_by_key[session.key])
             yield f"  made the commit {one_line(commit_text(commit))}"
 
-    def session_heading(self, key: str, source: str, short_id: str) -> str:
+    def session_heading(self, session: Session, short_key: str) -> str:
         """Return the line above a session's hits, with its id, agent, start time and title."""
-        session = find_session(key, source)
-        details = f"  {source}  {times.stamp(session.started_at)}  "
+        short_id = qualified_id(session.owner, short_key)
+        details = f"  {session.source}  {times.stamp(session.started_at)}  "
         title = self.cut_to_fit(one_line(session.shown_title), len(short_id + details))
         return self.coloured(one_line(short_id), "cyan") + details + self.bold(title)

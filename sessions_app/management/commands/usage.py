@@ -6,7 +6,7 @@ from typing import Any, get_args
 from sessions_app.agents import SOURCES
 from sessions_app.formatting import labels, numbers, times
 from sessions_app.formatting.money import cost_text, dollar_parts, why_unpriced
-from sessions_app.management.arguments import valid_text
+from sessions_app.management.arguments import add_owner_argument, valid_text
 from sessions_app.management.reading import ReadingCommand, one_line
 from sessions_app.queries.errors import NO_SESSIONS_YET
 from sessions_app.queries.stored_sessions import has_sessions
@@ -17,7 +17,7 @@ HEADINGS = ("SESSIONS", "COST", "TOKENS", "WORKING", "FAILED CALLS")
 
 
 class Command(ReadingCommand):
-    help = "Add up cost, tokens and time, by day, model, agent or project."
+    help = "Add up cost, tokens and time, by day, model, agent, project or owner."
     examples = ("usage", "usage --by model --since 2026-09-01", "usage --by project --source codex --json")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -26,10 +26,12 @@ class Command(ReadingCommand):
         parser.add_argument("--until", type=_parse_date, metavar="DATE", help="the last day")
         parser.add_argument("--source", choices=list(SOURCES), help="only this agent")
         parser.add_argument("--project", type=valid_text, metavar="DIR", help="a directory, or just its last name")
+        add_owner_argument(parser)
         parser.add_argument("--model", type=valid_text, help="only this model")
 
     def load_data(self, **options: Any) -> UsageOut:
-        usage_filter = UsageFilter(*(options[name] for name in ("since", "until", "source", "project", "model")))
+        names = ("since", "until", "source", "project", "model", "owner")
+        usage_filter = UsageFilter(*(options[name] for name in names))
         self.report = usage_report(usage_filter, times.viewer_zone.get())
         group_count = len(getattr(self.report, f"{options['by']}s"))
         return usage_out(self.report, options["by"], None, max(group_count, 1))

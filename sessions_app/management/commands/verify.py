@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandError
 
 from sessions_app.agents import SOURCES
@@ -58,7 +59,7 @@ class Command(ReadingCommand):
         return None
 
     def load_data(self, **options: Any) -> VerdictOut:
-        if not database.is_read_only():
+        if not database.is_read_only() and not settings.IS_HUB:
             self.import_changes()
         session = _choose_session(options["id"], options["source"])
         # The output often ends up in a CI log that many people can read.

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from sessions_app.mcp.budget import fitting_page, shorten
 from sessions_app.mcp.tools.parameters import MAX_ITEMS, Cursor, Limit
+from sessions_app.models import qualified_id
 from sessions_app.queries.events import find_event
 from sessions_app.queries.paging import Page
 from sessions_app.queries.secrets import SessionMasker
@@ -40,8 +41,9 @@ def file_history(
 
 
 def _describe(origin: BlameItem) -> Json:
-    masker = SessionMasker(find_session(origin["session_id"], origin["source"]))
-    fields: Json = dict(origin)
+    session_id = qualified_id(origin.get("owner"), origin["session_id"])
+    masker = SessionMasker(find_session(session_id, origin["source"]))
+    fields: Json = {**origin, "session_id": session_id}
     return {
         **{name: fields[name] for name in SHOWN_FIELDS},
         "undone": origin["undone"] or None,

@@ -65,7 +65,7 @@ def _describe(group: RecurringFailure) -> Json:
         masker = SessionMasker(session)
         texts = {"call": call.subject[:MAX_MASKED_LENGTH], "error": message, "cwd": session.cwd}
         item["latest"] = {
-            "session_id": session.key,
+            "session_id": session.qualified_id,
             "event": call.event_number,
             "quoted": {name: shorten(masker.text(text), TEXT_TOKENS) for name, text in texts.items()},
         }
@@ -77,7 +77,7 @@ def _describe_fix(fix: KnownFix) -> Json:
         "how": fix_labels()[fix.kind],
         "quoted": shorten(SessionMasker(fix.session).text(fix.text), 2 * TEXT_TOKENS),
         "count": fix.times,
-        "session_id": fix.session.key,
+        "session_id": fix.session.qualified_id,
         "event": fix.event_number,
         "url": permanent_url(fix.session, fix.event_number),
     }

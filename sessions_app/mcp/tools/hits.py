@@ -115,7 +115,7 @@ class _MaskedSearch:
     def _describe(self, hit: Hit, snippet: str) -> Json:
         title = shorten(self.masker_of(hit.session).cut_text(hit.session.shown_title), TITLE_TOKENS)
         return {
-            "session_id": hit.session.key,
+            "session_id": hit.session.qualified_id,
             "source": hit.session.source,
             "event": hit.number,
             "kind": hit.kind,

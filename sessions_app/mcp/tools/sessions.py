@@ -76,7 +76,7 @@ def list_sessions(
 def _list_item(session: Session) -> Json:
     masker = SessionMasker(session)
     return {
-        "session_id": session.key,
+        "session_id": session.qualified_id,
         "source": session.source,
         "status": sessions.status_of(session),
         "updated_at": iso_time(session.updated_at),
@@ -122,7 +122,7 @@ def show_session(session_id: SessionId, source: Source = "", cursor: Cursor = ""
         prompt["quoted"] = {name: shorten(text, 2 * LINE_TOKENS) for name, text in prompt["quoted"].items()}
     count = count_fitting(prompts, ITEM_TOKENS - estimate_tokens(answer))
     return {
-        "session_id": session.key,
+        "session_id": session.qualified_id,
         "source": session.source,
         **answer,
         "prompts": prompts[:count],

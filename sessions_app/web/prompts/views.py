@@ -16,7 +16,11 @@ def prompts_page(request: HttpRequest) -> HttpResponse:
     start, end = checked_time_range(request)
     query = SearchQuery(params.get("q", ""))
     session_filter = SessionFilter(
-        source=params.get("source"), project=params.get("project"), started_after=start, started_before=end
+        source=params.get("source"),
+        owner=params.get("owner"),
+        project=params.get("project"),
+        started_after=start,
+        started_before=end,
     )
     prompts = first_prompts(session_filter, query, int_param(request, "page") or 1, unfiled="unfiled" in params)
     context = {"prompts": prompts, "query": query, "period_starts": period_starts(), **filter_choices(request)}

@@ -9,10 +9,11 @@ from sessions_app.formatting import times
 from sessions_app.lib.working_files import split_line_number
 from sessions_app.models import Session
 from sessions_app.queries.blame import has_history
+from sessions_app.queries.filters import sessions_to_search
 from sessions_app.queries.git import commits_with_hash
 from sessions_app.queries.ranking import Rank, Sort
 from sessions_app.queries.search import EventFilter, Hit, Search
-from sessions_app.queries.sessions import SessionFilter, find_session
+from sessions_app.queries.sessions import find_session
 from sessions_app.queries.stored_sessions import queryset_of
 from sessions_app.queries.terms import SearchQuery
 from sessions_app.web.common import handle_errors, render_page
@@ -35,7 +36,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
     if only_session:
         sessions = queryset_of(only_session)
     else:
-        sessions = SessionFilter(source=params.get("source"), project=params.get("project"), children=True).sessions()
+        sessions = sessions_to_search(None, params.get("source"), params.get("project"), None, params.get("owner"))
     start, end = checked_time_range(request)
     sort = Sort.NEWEST if params.get("sort") == Sort.NEWEST else Sort.RELEVANCE
     search = Search(query, sessions, EventFilter(params.getlist("kind"), start, end), inherited=bool(only_session))

@@ -61,7 +61,7 @@ class Frame:
         return cls(find_session(key, params.get("source")), view, params, old_numbers=old_numbers)
 
     def _find_selected_line(self) -> int | None:
-        if self.params.seq is None:
+        if self.params.seq is None or not self.session.is_viewers_own:
             return self.params.line
         return RawLog(self.session).line_of_seq(self.params.seq)
 

@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
-from sessions_app.db.changes import change_sessions
+from sessions_app.db import changes
 from sessions_app.db.store import snapshots
 from sessions_app.lib.json_values import as_text
 from sessions_app.models import Event
@@ -19,7 +19,7 @@ from sessions_app.queries.exports import build_masker
 from sessions_app.queries.inspection import Inspection, first_compacted_event
 from sessions_app.queries.problems import find_jump_target
 from sessions_app.queries.raw import RawLine, RawLog, side_file
-from sessions_app.queries.session_frame import reload_session, session_queryset
+from sessions_app.queries.session_frame import reload_session
 from sessions_app.queries.session_matches import find_matches
 from sessions_app.queries.story import load_outline
 from sessions_app.web.common import handle_errors, int_param, render_page
@@ -166,13 +166,13 @@ def session_part(request: HttpRequest, key: str, part: str) -> Any:
 def mark_session(request: HttpRequest, key: str) -> HttpResponse:
     """Star or rename a session, and return its new header. An empty name brings the agent's title back."""
     frame = Frame.from_request(request, key, request.GET.get("view", ""))
-    changes: dict[str, object] = {}
+    values: dict[str, object] = {}
     if "starred" in request.POST:
-        changes["starred"] = request.POST["starred"] == "1"
+        values["starred"] = request.POST["starred"] == "1"
     if "name" in request.POST:
         words = as_text(request.POST["name"]).split()
-        changes["name"] = " ".join(words)[:MAX_NAME_LENGTH]
-    change_sessions(session_queryset(frame.session), **changes)
+        values["name"] = " ".join(words)[:MAX_NAME_LENGTH]
+    changes.mark_session(frame.session, **values)
     return show_header(request, Frame(reload_session(frame.session), frame.view, frame.params))
 
 

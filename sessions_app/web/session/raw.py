@@ -19,6 +19,8 @@ class LineWindow(NamedTuple):
 
 
 def context(frame: Frame) -> Context:
+    if not frame.session.is_viewers_own:
+        return {}
     log = RawLog(frame.session)
     params = frame.params
     selected_line = frame.selected_line

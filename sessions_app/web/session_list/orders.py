@@ -1,5 +1,6 @@
 """The orders of the session list, for its menu and its column headings."""
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from sessions_app.formatting.labels import Labels, cache_per_language
@@ -16,6 +17,7 @@ def sort_labels() -> Labels:
         "updated_at": _("Last activity"),
         "title": _("Title"),
         "source": _("Agent"),
+        "owner": _("Member"),
         "project": _("Project"),
         "working": _("Working"),
         "problems": _("Problems"),
@@ -50,4 +52,5 @@ def sort_options(current_sort: str) -> list[tuple[str, str]]:
             _("Sort: %(column)s") % {"column": labels.get(key, key)},
         )
         for key in dict.fromkeys([*labels, current_key])
+        if key != "owner" or settings.IS_HUB
     ]

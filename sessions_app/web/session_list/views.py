@@ -1,6 +1,7 @@
 from itertools import chain, groupby
 from typing import NamedTuple
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
@@ -23,7 +24,7 @@ from sessions_app.web.session_list import orders
 # This machine's name is empty, but an empty choice in the menu means every machine.
 THIS_MACHINE = "."
 # Each of these parameters sets the field of SessionFilter that has the same name.
-PLAIN_FILTERS = ("q", "project", "source", "status", "verification", "has", "file", "model", "branch")
+PLAIN_FILTERS = ("q", "project", "source", "owner", "status", "verification", "has", "file", "model", "branch")
 ALL_FILTERS = (*PLAIN_FILTERS, "machine", "starred", "from", "to")
 
 
@@ -39,7 +40,8 @@ def session_list_page(request: HttpRequest) -> HttpResponse:
     sort = request.GET.get("sort") or orders.DEFAULT_SORT
     grouping = _grouping(request.GET.get("group"), sort)
     page_number = int_param(request, "page") or 1
-    listing = load_session_list(_session_filter(request), sort, page_number, by_project=grouping == "project")
+    group_by = grouping if grouping in ("project", "owner") else None
+    listing = load_session_list(_session_filter(request), sort, page_number, group_by=group_by)
     context = {
         "listing": listing,
         "groups": _group_sessions(listing.sessions, grouping),
@@ -83,15 +85,15 @@ def _picked_session(request: HttpRequest) -> Session | None:
 
 
 def _grouping(wanted: str | None, sort: str) -> str:
-    """Return "day", "project" or "none"."""
-    if wanted in ("project", "none"):
+    """Return "day", "project", "owner" or "none"."""
+    if wanted in ("project", "owner", "none"):
         return wanted
     # In any other order, the sessions of one day are not next to each other.
     return "day" if sort.endswith("started_at") else "none"
 
 
 def _group_sessions(sessions: list[Session], grouping: str) -> list[tuple[Heading, list[Session]]]:
-    """Split sorted sessions into groups by day or by project, each with its heading."""
+    """Split sorted sessions into groups by day, project or owner, each with its heading."""
     names = project_names()
 
     def heading_of(session: Session) -> Heading:
@@ -99,6 +101,8 @@ def _group_sessions(sessions: list[Session], grouping: str) -> list[tuple[Headin
             return Heading(times.day(session.started_at))
         if grouping == "project":
             return Heading(names.get(session.project) or _("No project"), session.project)
+        if grouping == "owner":
+            return Heading(session.owner or _("No member"))
         return Heading()
 
     return [(heading, list(members)) for heading, members in groupby(sessions, heading_of)]
@@ -112,4 +116,4 @@ def _evidence_options() -> list[tuple[str, str]]:
 def _machine_options() -> list[tuple[str, str]]:
     """Return the values and labels of the machine menu, or none if all sessions come from this machine."""
     others = [(name, name) for name in distinct_values("machine") if name]
-    return [(THIS_MACHINE, _("This machine")), *others] if others else []
+    return [(THIS_MACHINE, _("This machine")), *others] if others and not settings.IS_HUB else others

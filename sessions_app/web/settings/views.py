@@ -16,7 +16,7 @@ from sessions_app.models import UserRule
 from sessions_app.queries.costs import list_user_prices
 from sessions_app.queries.own_prices import find_price
 from sessions_app.queries.rule_preview import RulePreview
-from sessions_app.web.common import int_param, is_fragment, render_page
+from sessions_app.web.common import can_change_settings, int_param, is_fragment, render_page
 from sessions_app.web.settings.price_form import NAME_FIELDS, PriceForm
 from sessions_app.web.settings.rule_form import FIELDS_BY_RULE_TYPE, RuleForm
 
@@ -28,7 +28,7 @@ DISPLAY_RULE_TYPES = (RuleType.SUMMARY, RuleType.FOLD)
 @require_safe
 def settings_page(request: HttpRequest) -> HttpResponse:
     """Show the rules and prices. The `rule` parameter opens a rule's form, and `sort` opens one for a new rule."""
-    rule = _requested_rule(request.GET)
+    rule = _requested_rule(request.GET) if can_change_settings() else None
     return _render_settings(request, RuleForm(rule) if rule else None)
 
 

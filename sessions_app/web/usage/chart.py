@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from sessions_app.formatting import labels
@@ -47,7 +48,8 @@ def stack_choices(measure: str) -> dict[str, str]:
     if measure == "failures":
         return {}
     by_kind = {"kind": _("Kind of token")} if measure == "cost" else {}
-    return {"model": _("Model"), "source": _("Agent"), **by_kind}
+    by_owner = {"owner": _("Member")} if settings.IS_HUB else {}
+    return {"model": _("Model"), "source": _("Agent"), **by_owner, **by_kind}
 
 
 class UsageChart:
@@ -82,6 +84,8 @@ class UsageChart:
     def _name_of(self, key: str) -> str:
         if self.stack == "source":
             return labels.agent_names()[key]
+        if self.stack == "owner":
+            return key or _("No member")
         return key[:MAX_NAME_LENGTH] or _("Model not recorded")
 
     def style_of(self, key: str) -> str:

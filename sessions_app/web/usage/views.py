@@ -24,7 +24,7 @@ def usage_page(request: HttpRequest) -> HttpResponse:
     params = request.GET
     start, end = checked_time_range(request)
     first_day, last_day = _local_date(start), _local_date(end)
-    usage_filter = UsageFilter(first_day, last_day, params.get("source"), params.get("project"), params.get("model"))
+    usage_filter = UsageFilter(first_day, last_day, *map(params.get, ("source", "project", "model", "owner")))
     report = usage_report(usage_filter, times.viewer_zone.get())
     default_measure = "tokens" if report.total.cost.usd is None else "cost"
     measure = params.get("measure") or default_measure
