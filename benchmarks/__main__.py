@@ -37,7 +37,7 @@ def main() -> None:
         type=Path,
         action="append",
         default=[],
-        help="a scratch home for both programs to import; its row comes first, and has the folder's name",
+        help="a scratch home for both programs to import. Its name labels its row",
     )
     parser.add_argument(
         "--hub-sessions",
