@@ -33,6 +33,7 @@ def test_a_polled_command_fails_once(app):
     summary = fragment(app, f"/s/{key}/")
     assert "Along the way: 1 failed call" in summary
     assert fragment(app, f"/s/{key}/timeline/").count('class="marker b-failed"') == 1
+    assert fragment(app, f"/s/{key}/story/").count('class="badge failed"') == 1
     assert [failure.call.name for failure in Failure.objects.all()] == ["exec_command"]
 
 
