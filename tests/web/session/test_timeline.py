@@ -3,6 +3,7 @@ import re
 import pytest
 
 from sessions_app.demo.builder import DshLog, bash, plan
+from sessions_app.web.session.timeline_layout import BAR_HEIGHTS
 from tests.support.session_pages import fragment
 from tests.support.usage import utc_ms
 
@@ -33,7 +34,7 @@ def test_a_short_failure_among_short_calls_does_not_fill_the_tools_lane(app):
         re.findall(r'<rect class="bar b-(failed|step)"[^>]* height="([\d.]+)"', fragment(app, "/s/s1/timeline/"))
     )
     assert heights["step"] == "22.0"
-    assert float(heights["failed"]) < 10
+    assert float(heights["failed"]) < BAR_HEIGHTS["tools"] / 2
 
 
 def test_the_legend_names_breaks_only_where_they_are_drawn(app, long_timeline):
