@@ -133,9 +133,7 @@ class SearchIndex(Protocol):
         """Add the words of these (session id, batch) pairs. Call it last in a transaction."""
 
     def remove_session(self, session_id: int) -> None:
-        """Remove every entry that a session has ever had."""
-
-    def remove_unused_words(self) -> None: ...
+        """Remove every entry that a session has ever had, and the words that only it had."""
 
     def words_matching(self, pattern: str) -> list[str]:
         """Return the words that match a pattern of letters and digits. A `*` at either end matches any text."""

@@ -14,7 +14,7 @@ from sessions_app.ingest import links
 from sessions_app.ingest.audit.refresh import refresh_audits
 from sessions_app.ingest.jobs import agent_key
 from sessions_app.ingest.scan import Scanner
-from sessions_app.models import Folder, Forgotten, Session, SourceFile
+from sessions_app.models import Derived, Folder, Forgotten, Session, SourceFile
 
 
 def forget(*sessions: Session) -> None:
@@ -39,8 +39,10 @@ def _delete_session(session: Session) -> None:
     index.remove_session(session.pk)
     # Most tables have no constraint on their session, so deleting the session would leave their rows.
     for model in apps.get_app_config("sessions_app").get_models():
+        if model is Session or issubclass(model, Derived):  # derived rows are gone, and a search for more is slow
+            continue
         for field in model._meta.fields:
-            if field.related_model is Session and model is not Session:
+            if field.related_model is Session:
                 model._default_manager.filter(**{field.name: session.pk}).delete()
     Session.objects.filter(pk=session.pk).delete()
 
@@ -77,5 +79,4 @@ def undo_forget_in_files(named: list[Folder]) -> list[str]:
 def erase_deleted_text() -> None:
     """Erase deleted text from the store's files: from the search index, free pages and the write-ahead log."""
     with locks.writer_lock():
-        index.remove_unused_words()
         database.erase_free_space()

@@ -89,7 +89,7 @@ def test_forgetting_empties_every_table(app, sample):
     app.ingest()
     filled = {model.__name__ for model in apps.get_app_config("sessions_app").get_models() if model.objects.exists()}
     assert filled == {"Folder", "SourceFile", "Forgotten"}
-    for table in ("search_word", "temp.indexed_words" if connection.vendor == "sqlite" else "search_index"):
+    for table in ("search_word", "temp.word_occurrences" if connection.vendor == "sqlite" else "search_index"):
         assert statements.execute(f"SELECT * FROM {table}") == []
 
 

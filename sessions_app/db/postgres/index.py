@@ -77,10 +77,6 @@ def remove_session(session_id: int) -> None:
     execute(_REMOVE_WORDS, [hashes])
 
 
-def remove_unused_words() -> None:
-    """`remove_session` has already done this."""
-
-
 def words_matching(pattern: str) -> list[str]:
     return [word for (word,) in execute("SELECT word FROM search_word WHERE word LIKE ?", [pattern.replace("*", "%")])]
 

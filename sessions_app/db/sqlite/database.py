@@ -134,8 +134,11 @@ def explain_failure(error: Exception) -> str:
 
 
 def erase_free_space() -> None:
-    """Remove free pages and empty the write-ahead log."""
+    """Rewrite the search index and the file, and empty the write-ahead log."""
     db = raw_connection()
+    # FTS5 keeps deleted words until its segments are merged.
+    db.execute("INSERT INTO search_index (search_index) VALUES ('optimize')")
+    # `secure_delete` would be faster, but it misses the copies that stay behind when SQLite moves rows between pages.
     db.execute("VACUUM")
     is_busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     if is_busy:

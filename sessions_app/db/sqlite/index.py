@@ -20,16 +20,15 @@ MAX_WORDS_PER_QUERY = 24
 _CREATE_WORD_OCCURRENCES = (
     "CREATE VIRTUAL TABLE IF NOT EXISTS temp.word_occurrences USING fts5vocab(main, search_index, instance)"
 )
+_COLLECT_WORDS = "CREATE TEMP TABLE removed AS SELECT doc, term FROM temp.word_occurrences WHERE doc BETWEEN ? AND ?"
 _DELETE_EVENTS = """
 INSERT INTO search_index (search_index, rowid, words)
-SELECT 'delete', doc, group_concat(term, ' ') FROM temp.word_occurrences WHERE doc BETWEEN ? AND ? GROUP BY doc
+SELECT 'delete', doc, group_concat(term, ' ') FROM temp.removed GROUP BY doc
 """
-# FTS5 keeps deleted words until its segments are merged. It stores only the first 32,768 bytes of a word.
-_COMPACT = """
-INSERT INTO search_index (search_index) VALUES ('optimize');
-CREATE VIRTUAL TABLE IF NOT EXISTS temp.indexed_words USING fts5vocab(main, search_index, row);
-DELETE FROM search_word
-WHERE CAST(substr(CAST(word AS BLOB), 1, 32768) AS TEXT) NOT IN (SELECT term FROM temp.indexed_words);
+# FTS5 stores only the first 32,768 bytes of a word.
+_DELETE_UNUSED_WORDS = """
+DELETE FROM search_word WHERE CAST(substr(CAST(word AS BLOB), 1, 32768) AS TEXT) IN (SELECT term FROM temp.removed)
+AND NOT EXISTS (SELECT 1 FROM search_index WHERE search_index MATCH '"' || word || '"')
 """
 # A search runs these for each session. With `IN`, SQLite would first build a table of the values each time.
 _CANDIDATE = 'SELECT event.id, kind, "group", time, label, body'
@@ -58,15 +57,13 @@ def add_batches(batches: Iterable[tuple[int, Batch]]) -> None:
 
 
 def remove_session(session_id: int) -> None:
-    """Remove every entry that a session has ever had in the index."""
+    """Remove every entry that a session has ever had in the index, and the words that only it had."""
     # The index stores no text, so deleting a row needs a list of that row's words.
-    raw_connection().execute(_CREATE_WORD_OCCURRENCES)
-    raw_connection().execute(_DELETE_EVENTS, id_range_from(session_id))
-
-
-def remove_unused_words() -> None:
-    """Remove the words that no indexed event contains, both from FTS5 and from the table of words."""
-    raw_connection().executescript(_COMPACT)
+    db = raw_connection()
+    db.execute(_CREATE_WORD_OCCURRENCES)
+    db.execute(_COLLECT_WORDS, id_range_from(session_id))
+    for statement in (_DELETE_EVENTS, _DELETE_UNUSED_WORDS, "DROP TABLE temp.removed"):
+        db.execute(statement)
 
 
 def words_matching(pattern: str) -> list[str]:
