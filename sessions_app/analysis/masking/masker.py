@@ -7,6 +7,7 @@ from typing import Any
 
 from sessions_app.analysis.masking.patterns import KEY_AT_END
 from sessions_app.analysis.masking.search import TextRange, find_secrets
+from sessions_app.analysis.masking.substrings import Substrings
 from sessions_app.analysis.masking.values import is_secret_field
 from sessions_app.lib.escapes import CONTROL, ESCAPE, has_controls
 
@@ -29,7 +30,7 @@ class Masker:
 
     def __init__(self, known_secrets: Iterable[str] = ()) -> None:
         self._secret_ids: set[str] = set()
-        self._tracked_secrets: set[str] = set()  # these are masked wherever they appear
+        self._tracked_secrets = Substrings()  # these are masked wherever they appear
         self._known_secrets: list[str] = []  # the end of a cut text is compared with these
         self._needs_sorting = False
         self._clean_text_hashes: set[int] = set()  # the patterns found nothing in these texts
@@ -109,7 +110,7 @@ class Masker:
 
     def _find_tracked(self, text: str) -> Iterable[TextRange]:
         """Yield the ranges in which a secret from an earlier text appears again."""
-        for secret in self._tracked_secrets:
+        for secret in self._tracked_secrets.found_in(text):
             start = text.find(secret)
             while start >= 0:
                 end = start + len(secret)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sessions_app.analysis.masking import patterns
 from sessions_app.analysis.masking.contexts import CONTEXTS
 from sessions_app.analysis.masking.inserts import find_in_inserts
+from sessions_app.analysis.masking.substrings import Substrings
 from sessions_app.analysis.masking.tables import find_in_tables
 from sessions_app.analysis.masking.values import (
     is_password_name,
@@ -20,6 +21,11 @@ from sessions_app.analysis.masking.values import (
 TextRange = tuple[int, int]  # the start and the end, as in a slice
 MAX_NAME_LENGTH = 40
 EXAMPLE_VALUES = ("password", "pass", "your_token")
+# A pattern is tried only on a text that has its word.
+KEY_PREFIXES = Substrings(patterns.KEYS_BY_PREFIX)
+UNMARKED_KEY_PREFIXES = Substrings(patterns.OTHER_PREFIXES)
+CONTEXT_WORDS = Substrings(CONTEXTS)
+ASSIGNMENT_WORDS = Substrings(patterns.ASSIGNMENTS)
 
 
 def find_secrets(text: str) -> Iterator[TextRange]:
@@ -38,8 +44,8 @@ def find_secrets(text: str) -> Iterator[TextRange]:
 
 def _find_api_keys(text: str) -> Iterator[TextRange]:
     has_marked_prefix = patterns.UNDERSCORE_PREFIX.search(text) or patterns.HYPHEN_PREFIX.search(text)
-    prefixes = patterns.KEYS_BY_PREFIX if has_marked_prefix else patterns.OTHER_PREFIXES
-    for prefix in filter(text.__contains__, prefixes):
+    prefixes = KEY_PREFIXES if has_marked_prefix else UNMARKED_KEY_PREFIXES
+    for prefix in prefixes.found_in(text):
         for found in patterns.KEYS_BY_PREFIX[prefix].finditer(text):
             if _is_real_key(prefix, found[0].removeprefix(prefix)):
                 yield found.span()
@@ -63,7 +69,7 @@ def _find_private_keys(text: str) -> Iterator[TextRange]:
 
 def _find_by_context(text: str, lower: str) -> Iterator[TextRange]:
     """Yield the secrets in URLs, HTTP headers, credential files and the options of well-known commands."""
-    for required_text in filter(lower.__contains__, CONTEXTS):
+    for required_text in CONTEXT_WORDS.found_in(lower):
         for pattern in CONTEXTS[required_text]:
             for found in pattern.finditer(lower):
                 start, end = found.span(1)
@@ -74,7 +80,7 @@ def _find_by_context(text: str, lower: str) -> Iterator[TextRange]:
 
 def _find_in_assignments(text: str, lower: str) -> Iterator[TextRange]:
     """Yield the values that stand beside a name such as `password` or `API_KEY`."""
-    for word in filter(lower.__contains__, patterns.ASSIGNMENTS):
+    for word in ASSIGNMENT_WORDS.found_in(lower):
         previous_end = 0
         for assignment in patterns.ASSIGNMENTS[word].finditer(lower):
             secret = _assigned_secret(text, assignment) if assignment.start() >= previous_end else None
