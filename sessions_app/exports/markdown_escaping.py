@@ -17,6 +17,7 @@ PICTURE = r"!\["
 # This matches both `[text](javascript:` and `[name]: javascript:`.
 SCRIPT_LINK = r"\][(:]\s{0,9}<?(?:javascript|vbscript|data):"
 PICTURE_OR_SCRIPT_LINK = re.compile(f"{PICTURE}|{SCRIPT_LINK}", re.IGNORECASE)
+START_OF_TAG = re.compile("<[A-Z/!?]", re.IGNORECASE)
 
 MAX_PARSED_CHARACTERS = 50_000  # parsing is slow, so a longer text with a `<` counts as HTML
 _parser = MarkdownIt("commonmark").enable("table")
@@ -41,5 +42,7 @@ def _has_html(markdown: str) -> bool:
         return False
     if len(markdown) > MAX_PARSED_CHARACTERS or is_slow_to_parse(markdown):
         return True
+    if not START_OF_TAG.search(markdown):
+        return False
     tokens = (token for block in _parser.parse(markdown) for token in (block, *(block.children or ())))
     return any(token.type in ("html_block", "html_inline") for token in tokens)

@@ -14,10 +14,14 @@ from sessions_app.queries.terms import SearchQuery
 MAX_MARKS = 60
 HTML_TAG = re.compile(r"(<[^>]*>)")
 # A model uses these phrases in its reasoning when it changes its mind or decides what to do next.
+ENGLISH_TURNING_PHRASES = (
+    r"Wait|Actually|However|Hmm+|Instead|Alternatively|On second thought|But wait|Let me \w+|I need to|I should"
+    r"|I was wrong|That's wrong|Now I see|Now I understand"
+)
 TURNING_PHRASES = re.compile(
-    r"\b(?:Wait|Actually|However|Hmm+|Instead|Alternatively|On second thought|But wait|Let me \w+|I need to|I should"
-    r"|I was wrong|That's wrong|Now I (?:see|understand))\b"
-    r"|等等|等一下|不对|其实|实际上|不过|但是|然而|让我|我需要|我应该|换个思路|换一种|重新考虑|仔细想|原来"
+    # The start of a word is checked after its first letter, because a search for first letters is far faster.
+    "|".join(rf"{phrase[0]}(?<!\w.){phrase[1:]}\b" for phrase in ENGLISH_TURNING_PHRASES.split("|"))
+    + r"|等等|等一下|不对|其实|实际上|不过|但是|然而|让我|我需要|我应该|换个思路|换一种|重新考虑|仔细想|原来"
 )
 DIFF_LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
 

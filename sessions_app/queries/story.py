@@ -225,10 +225,8 @@ def _delegations(calls: dict[int, ToolCall]) -> dict[int | None, ToolCall]:
 
 
 def _rows_for_kind(model: type[DerivedRow], kind: Kind, events: list[Event]) -> dict[int, DerivedRow]:
-    """Load a table's rows between the first and last event, by id. No query runs if no event has this kind."""
-    if not any(event.kind == kind for event in events):
-        return {}
-    return {row.pk: row for row in model._default_manager.filter(pk__range=(events[0].pk, events[-1].pk))}
+    """Load a table's rows for the events of this kind, by id. No query runs if there are none."""
+    return model._default_manager.in_bulk([event.pk for event in events if event.kind == kind])
 
 
 def usage_by_step(session: Session, step_ids: Collection[int]) -> dict[int | None, Usage]:
