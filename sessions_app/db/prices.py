@@ -18,7 +18,7 @@ from sessions_app.analysis.cost.rates import (
 from sessions_app.analysis.cost.totals import Charge, MissingPrice, MissingPriceReason, split_recorded_cost
 from sessions_app.db.caching import cache_until_store_changes
 from sessions_app.db.listed_prices import load_listed_periods
-from sessions_app.db.sql.slots import earliest_unbilled_calls
+from sessions_app.db.sql.slots import price_keys
 from sessions_app.db.store import database
 from sessions_app.models import Price
 
@@ -50,7 +50,7 @@ class PriceBook:
     def price(self, calls: SummedCalls) -> Charge | MissingPrice | None:
         """Return the cost, or why it is unknown. Calls without a price and without tokens give None."""
         own, listed, reason = self.periods(calls.key)
-        charge = price_of(calls, own)
+        charge = price_of(calls, own) if own else None
         if charge is None:
             charge = price_of(calls, listed)
             # An agent that has no price for a model records 0, so 0 does not mean free.
@@ -77,13 +77,10 @@ def _price_book_for(folder: Path, price_rows: tuple[object, ...]) -> PriceBook:
     return PriceBook(list(Price.objects.all()), folder / "listed-prices.json")
 
 
-def unpriced_models() -> list[MissingPrice]:
-    """Return the models in the whole store that have calls without a price.
-
-    A price has a start and no end, so it is enough to try the earliest calls of each model.
-    """
-    prices = map(price_book().price, earliest_unbilled_calls())
-    return sorted({price for price in prices if isinstance(price, MissingPrice)})
+def look_up_used_models() -> None:
+    """Find the prices of all models in the store now, so that no page has to wait for those of a new one."""
+    for key in price_keys():
+        price_book().periods(key)
 
 
 def _most_specific_first(price: Price) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from django.db import connection
 
 from sessions_app.agents.databases import database_stamp
 from sessions_app.db.errors import STORE_ERRORS, is_unreachable
-from sessions_app.db.prices import unpriced_models
+from sessions_app.db.prices import look_up_used_models
 from sessions_app.db.store import database
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.progress import current_import
@@ -197,4 +197,4 @@ class BackgroundImport(threading.Thread):
         current_import.progress = None
         self.on_report(report)
         if report.counts["new"]:
-            unpriced_models()  # this looks up the prices of new models now, so that no page has to wait for them
+            look_up_used_models()

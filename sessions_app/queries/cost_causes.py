@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from heapq import nlargest
+from operator import attrgetter
 from typing import NamedTuple
 
 from sessions_app.analysis.cost.cache_misses import CacheMiss, find_cache_misses
@@ -67,16 +67,19 @@ class CostCauses:
         prices = [miss.extra_usd for miss in self.misses if miss.extra_usd is not None]
         return sum(prices) if prices else None
 
-    def costliest_calls(self, count: int) -> list[ModelCall]:
+    @cached_property
+    def costliest_calls(self) -> list[ModelCall]:
         if self.is_priced:
-            return nlargest(count, self.calls, key=lambda call: call.charge.usd)
-        return nlargest(count, self.calls, key=lambda call: call.used.tokens or 0)
+            return sorted(self.calls, key=lambda call: call.charge.usd, reverse=True)
+        return sorted(self.calls, key=lambda call: call.used.tokens or 0, reverse=True)
 
-    def largest_parts(self, count: int) -> list[ContextPart]:
-        return nlargest(count, self.parts, key=lambda part: part.usd if self.is_priced_by_kind else part.carried_tokens)
+    @cached_property
+    def largest_parts(self) -> list[ContextPart]:
+        return sorted(self.parts, key=attrgetter("usd" if self.is_priced_by_kind else "carried_tokens"), reverse=True)
 
+    @cached_property
     def costs_by_purpose(self) -> dict[tuple[str, str], Cost]:
-        """Return the cost for each purpose and model."""
+        """The cost for each purpose and model."""
         costs: dict[tuple[str, str], Cost] = {}
         for call in self.calls:
             costs.setdefault((call.purpose, call.used.model), Cost()).add(call.price)

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from sessions_app.analysis.cost.rates import TOKEN_KINDS, SummedCalls
-from sessions_app.analysis.cost.totals import Cost
+from sessions_app.analysis.cost.totals import Cost, MissingPrice
 from sessions_app.db.prices import PriceBook, price_book
 from sessions_app.db.sql import slots
 from sessions_app.models import Price, Session, Usage
@@ -23,8 +23,16 @@ def session_costs(sessions: Iterable[Session]) -> dict[int, Cost]:
 
 def microdollars_by_session() -> dict[int, int]:
     """Return the cost of every priced session as a whole number, for sorting."""
-    costs = _cost_cache(price_book()).get(dict(Session.objects.values_list("pk", "changed_at")))
-    return {pk: int(cost.usd * 1e6) for pk, cost in costs.items() if cost.usd is not None}
+    return {pk: int(cost.usd * 1e6) for pk, cost in _all_costs().items() if cost.usd is not None}
+
+
+def unpriced_models() -> list[MissingPrice]:
+    """Return the models in the whole store that have calls without a price."""
+    return sorted({missing for cost in _all_costs().values() for missing in cost.missing})
+
+
+def _all_costs() -> dict[int, Cost]:
+    return _cost_cache(price_book()).get(dict(Session.objects.values_list("pk", "changed_at")))
 
 
 @lru_cache(maxsize=1)

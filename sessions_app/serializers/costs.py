@@ -83,11 +83,11 @@ def cost_out(scope: SessionRange, limit: int) -> CostOut:
         unpriced_models=sorted(cost.unpriced),
         cost_by_kind=cost_by_kind_out(cost),
         context_by_origin=[_origin_out(causes, origin, *total) for origin, total in by_origin],
-        context_parts=[_part_out(causes, named) for named in name_parts(scope.session, causes.largest_parts(limit))],
+        context_parts=[_part_out(causes, named) for named in name_parts(scope.session, causes.largest_parts[:limit])],
         cache_miss_count=len(causes.misses),
         cache_miss_usd=round_usd(causes.missed_usd),
         cache_misses=[_miss_out(miss) for miss in causes.misses[:limit]],
-        costliest_steps=[_step_out(call) for call in causes.costliest_calls(limit)],
+        costliest_steps=[_step_out(call) for call in causes.costliest_calls[:limit]],
     )
 
 

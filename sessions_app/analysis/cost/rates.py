@@ -69,21 +69,27 @@ class PricePeriod:
     def applies_at(self, time: int) -> bool:
         if time < self.since or (self.until is not None and time >= self.until):
             return False
-        weekday = (time // DAY_MS + 3) % 7  # Monday is 0, and 1 January 1970 was a Thursday
-        if self.weekdays_only and weekday >= 5:
+        if self.weekdays_only and (time // DAY_MS + 3) % 7 >= 5:  # Monday is 0, and 1 January 1970 was a Thursday
             return False
+        if not self.hours:
+            return True
         minute = time % DAY_MS // 60_000
-        start, end = self.hours or (0, 1440)
+        start, end = self.hours
         return start <= minute < end if start < end else not end <= minute < start
 
     def rates_for(self, prompt_size: float) -> Rates | None:
-        return next(rates for size, rates in reversed(self.tiers) if size == 0 or prompt_size > size)
+        for size, rates in reversed(self.tiers):
+            if size == 0 or prompt_size > size:
+                return rates
+        return None
 
 
 def price_of(used: SummedCalls, periods: Sequence[PricePeriod]) -> Charge | None:
     """Return the cost by the first period that applies, or None if the rates are not known."""
-    period = next((period for period in periods if period.applies_at(used.time)), None)
-    if period is None:
+    for period in periods:
+        if period.applies_at(used.time):
+            break
+    else:
         return None
     average_prompt_size = used.prompt_tokens / used.calls if used.calls else 0
     rates = period.rates_for(average_prompt_size)
@@ -91,10 +97,14 @@ def price_of(used: SummedCalls, periods: Sequence[PricePeriod]) -> Charge | None
         return None
     cache_write = used.cache_write or 0
     cache_write_1h = min(max(used.cache_write_1h or 0, 0), cache_write)
-    counts = (used.input or 0, used.cache_read or 0, cache_write - cache_write_1h, cache_write_1h, used.output or 0)
-    parts = [count * rate / 1e6 for count, rate in zip(counts, rates, strict=True)]
-    input_usd, read_usd, write_usd, write_1h_usd, output_usd = parts
-    return Charge(sum(parts), input_usd, write_usd + write_1h_usd, read_usd, output_usd)
+    input_rate, read_rate, write_rate, write_1h_rate, output_rate = rates
+    input_usd = (used.input or 0) * input_rate / 1e6
+    read_usd = (used.cache_read or 0) * read_rate / 1e6
+    write_usd = (cache_write - cache_write_1h) * write_rate / 1e6
+    write_1h_usd = cache_write_1h * write_1h_rate / 1e6
+    output_usd = (used.output or 0) * output_rate / 1e6
+    usd = input_usd + read_usd + write_usd + write_1h_usd + output_usd
+    return Charge(usd, input_usd, write_usd + write_1h_usd, read_usd, output_usd)
 
 
 def with_cache_rates(model: str, rates: Sequence[float | None]) -> Rates:

@@ -4,9 +4,9 @@ No price is stored, so no slot has to be written again when prices change.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sessions_app.analysis.cost.rates import SIZE_TIERS, SLOT_MS, SummedCalls
+from sessions_app.analysis.cost.rates import SIZE_TIERS, SLOT_MS, PriceKey, SummedCalls
 from sessions_app.db.store import statements
 
 _PROMPT_SIZE = "coalesce(input, 0) + coalesce(cache_read, 0) + coalesce(cache_write, 0)"
@@ -83,24 +83,23 @@ def rebuild_slots(session_id: int, first: int, last: int) -> None:
 
 def load_slots(session_ids: Iterable[int]) -> list[tuple[int, SummedCalls, TurnTotals]]:
     """Return every slot of these sessions as (session id, model calls, turn totals)."""
-    in_ids, ids = statements.in_ids(session_ids)
-    query = f"SELECT session_id, {_CALL_COLUMNS}, {_TURN_COLUMNS} FROM sessions_app_slot WHERE session_id {in_ids}"
-    rows = statements.execute(query, [ids])
+    rows = _select_slots(session_ids, f"{_CALL_COLUMNS}, {_TURN_COLUMNS}")
     calls_end = 1 + len(SummedCalls._fields)
     return [(row[0], SummedCalls._make(row[1:calls_end]), TurnTotals._make(row[calls_end:])) for row in rows]
 
 
 def load_slot_calls(session_ids: Iterable[int]) -> list[tuple[int, SummedCalls]]:
     """Return (session id, model calls) for every slot of these sessions that has token counts."""
-    return [(session_id, calls) for session_id, calls, _ in load_slots(session_ids) if calls.tokens is not None]
+    return [(row[0], SummedCalls._make(row[1:])) for row in _select_slots(session_ids, _CALL_COLUMNS, _HAS_TOKENS)]
 
 
-def earliest_unbilled_calls() -> list[SummedCalls]:
-    """Sum the slots without a recorded cost by model, provider, speed and size of prompt, at their earliest time."""
-    average_prompt_size = f"({_PROMPT_SIZE}) / nullif(calls, 0)"
-    rows = statements.execute(
-        f"SELECT model, provider, speed, min(start), {_AMOUNTS} FROM sessions_app_slot "
-        f"WHERE recorded_usd IS NULL AND {_HAS_TOKENS} AND {_PROMPT_SIZE} + coalesce(output, 0) > 0 "
-        f"GROUP BY model, provider, speed, {_size_tier_sql(average_prompt_size)}"
-    )
-    return [SummedCalls._make(row) for row in rows]
+def _select_slots(session_ids: Iterable[int], columns: str, condition: str = "true") -> list[Any]:
+    in_ids, ids = statements.in_ids(session_ids)
+    query = f"SELECT session_id, {columns} FROM sessions_app_slot WHERE session_id {in_ids} AND {condition}"
+    return statements.execute(query, [ids])
+
+
+def price_keys() -> list[PriceKey]:
+    """Return each model, provider and speed that some session has used."""
+    rows = statements.execute(f"SELECT DISTINCT model, provider, speed FROM sessions_app_slot WHERE {_HAS_TOKENS}")
+    return [PriceKey._make(row) for row in rows]

@@ -48,11 +48,11 @@ def context_for_window(frame: Frame, window: Window[Turn]) -> Context:
         "turn_costs": costs_by_turn(frame.session, window.rows, within=scope),
         "charts": charts,
         "causes": causes,
-        "context_parts": name_parts(frame.session, causes.largest_parts(_listed_count(frame, "context"))),
-        "costliest_calls": causes.costliest_calls(_listed_count(frame, "steps")),
+        "context_parts": name_parts(frame.session, causes.largest_parts[: _listed_count(frame, "context")]),
+        "costliest_calls": causes.costliest_calls[: _listed_count(frame, "steps")],
         "cache_misses": causes.misses[: _listed_count(frame, "misses")],
         "purposes": tokens.tokens_by_purpose(scope),
-        "purpose_costs": causes.costs_by_purpose(),
+        "purpose_costs": causes.costs_by_purpose,
         "subagent_usage": [_subagent_usage(child) for child in tokens.subagent_ranges(scope)[:MAX_LISTED_SUBAGENTS]],
         "speed": tokens.speed_totals(scope),
         # The sizes are known only for the whole log.
@@ -81,7 +81,7 @@ def overview_context(scope: SessionRange) -> Context:
     if scope.session.steps > MAX_SUMMARY_STEPS:
         return totals_context(scope) | {"causes": None, "context_parts": []}
     causes = cost_causes(scope)
-    parts = name_parts(scope.session, causes.largest_parts(SUMMARY_CAUSES))
+    parts = name_parts(scope.session, causes.largest_parts[:SUMMARY_CAUSES])
     return totals_context(scope) | {"causes": causes, "context_parts": parts}
 
 

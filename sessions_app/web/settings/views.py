@@ -8,12 +8,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from sessions_app.analysis.audit.rules import Rule, RuleType
-from sessions_app.db.prices import unpriced_models
 from sessions_app.db.rules import BUILT_IN_BY_KEY, STORED_RULE_FIELDS, all_rules
 from sessions_app.formatting.links import with_query
 from sessions_app.ingest.audit.refresh import apply_changed_rules
 from sessions_app.models import UserRule
-from sessions_app.queries.costs import list_user_prices
+from sessions_app.queries.costs import list_user_prices, unpriced_models
 from sessions_app.queries.own_prices import find_price
 from sessions_app.queries.rule_preview import RulePreview
 from sessions_app.web.common import can_change_settings, int_param, is_fragment, render_page
