@@ -48,3 +48,12 @@ def test_the_dates_under_the_usage_chart_do_not_overlap(app, visit):
             boxes = [label.bounding_box() for label in labels]
             assert len(boxes) >= 4
             assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
+
+
+def test_the_minimap_follows_the_first_page_and_is_part_of_the_next(app, visit):
+    app.ingest(DshLog().exchange("build", bash("make", ms=9000)))
+    with app.server() as site:
+        page = visit(site, "/s/s1/story/")
+        expect(page.locator(".minimap .b-tool")).to_have_count(1)
+        assert page.locator(".minimap-space").count() == 0
+        assert 'class="minimap drawing"' in page.request.get(page.url).text()

@@ -48,6 +48,6 @@ def session_page(request: HttpRequest, key: str, view: str = "") -> HttpResponse
     frame = Frame.from_request(request, key, view, old_numbers=True)
     context = frame.context() | VIEWS[view](frame)
     if not is_fragment(request):
-        context |= header.context(frame) | sidebar.context(frame)
+        context |= header.context(frame, wait_for_minimap=False) | sidebar.context(frame)
         context["inspector_html"] = inspector.render_inspector(frame)
     return render_page(request, f"session/{view or 'summary'}.html", context)
