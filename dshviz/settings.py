@@ -71,7 +71,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 _FIRST_MIDDLEWARE = [
     "dshviz.access.restrict_hosts",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "sessions_app.web.static_files.serve_static_files",
     "django.middleware.locale.LocaleMiddleware",
     "dshviz.time_zone.use_viewer_zone",
     "dshviz.api_errors.errors_as_json",

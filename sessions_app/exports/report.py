@@ -3,9 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterator
-from pathlib import Path
 
-from django.conf import settings
 from django.template.loader import render_to_string
 from markupsafe import Markup
 
@@ -16,10 +14,10 @@ from sessions_app.models import DerivedRow, Session
 from sessions_app.queries import samples
 from sessions_app.queries.exports import tool_totals
 from sessions_app.queries.scope import Window
-from sessions_app.web.jinja import STYLESHEETS
 from sessions_app.web.session import approvals, summary, tokens
 from sessions_app.web.session.frame import Context, Frame
 from sessions_app.web.session.timeline_layout import build_timeline
+from sessions_app.web.static_files import STYLESHEETS, join_stylesheets
 
 TIMELINE_WIDTH = 860
 MAX_ROWS = 200  # of problems, of approvals and of turns
@@ -97,7 +95,6 @@ def _render_view(frame: Frame, name: str, context: Context) -> Markup:
 
 def _style_context() -> Context:
     """All style sheets as one text, and the hash by which the report's content security policy allows it."""
-    folder = Path(settings.STATICFILES_DIRS[0], "css")
-    style = "".join((folder / name).read_text(encoding="utf-8") for name in (*STYLESHEETS, "report.css"))
+    style = join_stylesheets(*STYLESHEETS, "report.css")
     digest = hashlib.sha256(style.encode()).digest()
     return {"style": Markup(style), "style_hash": base64.b64encode(digest).decode()}

@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 from django.conf import settings
-from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import translation
 from jinja2 import Environment, FileSystemBytecodeCache
@@ -37,30 +36,7 @@ from sessions_app.models import current_viewer, event_number_of, now_ms
 from sessions_app.queries import events, notices, sessions
 from sessions_app.web.common import can_change_settings
 from sessions_app.web.session import charts, excerpts
-
-STYLESHEETS = (
-    "tokens.css",
-    "base.css",
-    "text.css",
-    "library.css",
-    "compare.css",
-    "session.css",
-    "summary.css",
-    "story.css",
-    "flow.css",
-    "reasoning.css",
-    "todos.css",
-    "approvals.css",
-    "token-view.css",
-    "raw.css",
-    "files.css",
-    "charts.css",
-    "forms.css",
-    "usage.css",
-    "audit.css",
-    "failures.css",
-    "git.css",
-)
+from sessions_app.web.static_files import static_url
 
 
 # A page has hundreds of icons, and without the cache they would take about 4% of its time.
@@ -136,14 +112,13 @@ def build_environment(**options: Any) -> Environment:
         structure=calls.parse_output,
         session_url=links.session_url,
         short_subject=calls.short_subject,
-        static=static,
+        static=static_url,
         status_of=sessions.status_of,
         summary_text=summary_text,
         url=reverse,
         viewer=current_viewer.get,
         width=numbers.svg_width,
         why_unpriced=why_unpriced,
-        stylesheets=STYLESHEETS,
         with_query=links.with_query,
     )
     return environment

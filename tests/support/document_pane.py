@@ -8,7 +8,10 @@ SELECT_TEXT = """([first, last]) => {
   const end = nodes.slice(nodes.indexOf(start)).find((node) => node.data.includes(last));
   getSelection().setBaseAndExtent(start, start.data.indexOf(first), end, end.data.indexOf(last) + last.length);
 }"""
-CALL_PANE = 'async ([name, values]) => (await import("/static/js/workspace/document-pane.js"))[name](...values)'
+CALL_PANE = """async ([name, values]) => {
+  const pane = await import(document.querySelector("script[src$='/document-pane.js']").src);
+  return pane[name](...values);
+}"""
 
 
 def select_text(page, first, last=None):
