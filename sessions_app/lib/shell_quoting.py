@@ -33,7 +33,8 @@ def powershell_command(words: Sequence[str], folder: str) -> str | None:
 
 def _can_be_pasted(*words: str) -> bool:
     """A terminal acts on control characters before the shell sees any quotes."""
-    return not any(has_controls(word) or "\n" in word or "\t" in word for word in words)
+    text = "".join(words)
+    return not (has_controls(text) or "\n" in text or "\t" in text)
 
 
 def _quote_for_posix(word: str) -> str:

@@ -4,9 +4,10 @@ A session changes when the store writes to it. It also changes, without any writ
 for so long that it counts as interrupted. That moment is called its timeout here.
 """
 
-from django.db.models import Max, Q
+from django.db.models import Q
 
-from sessions_app.models import IDLE_TIMEOUT_MS, Forgotten, Session, now_ms
+from sessions_app.db.sql.session_lists import last_activity_before
+from sessions_app.models import IDLE_TIMEOUT_MS, Forgotten, now_ms
 
 # An import sets `changed_at` shortly before it commits. If the watermark moved to a timeout at once, it could pass
 # a write that is not visible yet, and the client would miss that write.
@@ -25,9 +26,7 @@ def latest_timeout() -> int:
     """Return the time of the latest timeout that the watermark may move to, or 0 if there is none."""
     latest = 0
     for status, timeout_ms in IDLE_TIMEOUT_MS.items():
-        timed_out = Session.objects.filter(status=status, updated_at__lt=now_ms() - timeout_ms - COMMIT_MARGIN_MS)
-        last_activity = timed_out.aggregate(latest=Max("updated_at"))["latest"]
-        if last_activity is not None:
+        if last_activity := last_activity_before(str(status), now_ms() - timeout_ms - COMMIT_MARGIN_MS):
             latest = max(latest, last_activity + timeout_ms + 1)  # the first millisecond past the limit
     return latest
 
@@ -36,8 +35,3 @@ def forgotten_after(time: int, source: str | None) -> list[Forgotten]:
     """Return the sessions that were forgotten after this time, of one agent or of all."""
     forgotten = Forgotten.objects.filter(forgotten_at__gt=time).order_by("forgotten_at", "pk")
     return list(forgotten.filter(source=source) if source else forgotten)
-
-
-def last_forget_time() -> int:
-    """Return when a session was last forgotten, or 0 if none was."""
-    return Forgotten.objects.aggregate(latest=Max("forgotten_at"))["latest"] or 0

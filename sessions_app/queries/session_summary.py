@@ -1,23 +1,19 @@
 """The problems and the children that the Summary view shows, and whether a session has a final answer."""
 
-from django.db.models import Exists, OuterRef, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 
 from sessions_app.analysis.audit.kinds import FindingKind
-from sessions_app.models import EVENT_BITS, Event, Finding, Session
+from sessions_app.db.sql.session_lists import ending_with_answer
+from sessions_app.models import Event, Finding, Session
 from sessions_app.queries.findings import problems
 from sessions_app.queries.scope import SessionRange
-from sessions_app.transcript import Kind, Status
+from sessions_app.transcript import Status
 
 
 def answered_session_ids(sessions: list[Session]) -> set[int]:
     """Return the sessions whose last reply is a final answer: no call or prompt follows it, and its turn completed."""
     candidates = [session.pk for session in sessions if session.answer_number and session.status == Status.COMPLETED]
-    base_id = OuterRef("pk") * (1 << EVENT_BITS)
-    later_events = Event.objects.filter(
-        pk__gt=base_id + OuterRef("answer_number"), pk__lte=base_id + OuterRef("event_count")
-    )
-    went_on = Exists(later_events.filter(kind__in=(Kind.CALL, Kind.PROMPT)))
-    return set(Session.objects.filter(~went_on, pk__in=candidates).values_list("pk", flat=True))
+    return ending_with_answer(candidates)
 
 
 def problems_with_events(scope: SessionRange) -> list[Finding]:

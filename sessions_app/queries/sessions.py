@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from sessions_app.agents import SOURCES
 from sessions_app.db.lookup import ValueById
+from sessions_app.db.sql.session_lists import last_forget_time, last_write_time
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall, Turn, now_ms
 from sessions_app.queries.costs import microdollars_by_session
@@ -15,7 +16,7 @@ from sessions_app.queries.errors import NO_SESSIONS_YET, AmbiguousSessionError, 
 from sessions_app.queries.files import changed_file_q
 from sessions_app.queries.git import branch_q
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
-from sessions_app.queries.polling import changed_after_q, last_forget_time, latest_timeout
+from sessions_app.queries.polling import changed_after_q, latest_timeout
 from sessions_app.queries.projects import matching_projects
 from sessions_app.queries.terms import contains_q
 from sessions_app.transcript import CallStatus, Relation, Status
@@ -290,11 +291,6 @@ def list_sessions(session_filter: SessionFilter, sort: str, cursor: str | None, 
         next_cursor = encode_cursor(vars(last)["sort_value"], last.pk, mark)
     total = session_filter.sessions().count() if cursor or next_cursor else len(loaded)
     return SessionResults(loaded[:limit], next_cursor, total, mark)
-
-
-def last_write_time() -> int:
-    """Return when the store last wrote to any session, or 0 if it has no sessions."""
-    return Session.objects.aggregate(latest=Max("changed_at"))["latest"] or 0
 
 
 def sessions_version() -> tuple[int, int]:
