@@ -4,7 +4,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import against_ourselves, against_peer, hub, large_history, workspace
+from benchmarks import against_ourselves, against_peer, features, hub, large_history, workspace
 from benchmarks.bench import Bench
 
 SECTIONS = {
@@ -13,6 +13,7 @@ SECTIONS = {
     "store": against_ourselves.store_growth,
     "session": against_ourselves.session_growth,
     "opening": against_ourselves.first_opening,
+    "features": features.features,
     "history": large_history.failures_and_mcp,
     "workspace": workspace.workspace,
     "hub": hub.hub,

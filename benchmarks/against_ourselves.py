@@ -2,6 +2,7 @@
 
 import shutil
 import statistics
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pyzstd
 
 from benchmarks.bench import REQUEST_COUNT, Bench, alternating_medians, column_medians, print_row, print_table, require
-from benchmarks.browser import page_timer
+from benchmarks.browser import count_static_requests, page_timer
 from benchmarks.programs import Dshviz
 from benchmarks.workloads import Workload
 
@@ -29,39 +30,47 @@ SESSION_PATHS = [
 
 
 class SizeComparison:
-    """Times the same work on a small and a large input. In a path or a command, ID means the longest session."""
+    """Times the same work on a small and a large input.
+
+    In a path or a command, ID means the longest session, OTHER the last one, and WORD a word that only ID has.
+    """
 
     def __init__(self, bench: Bench, *workloads: Workload) -> None:
         self.programs = [bench.dshviz(workload.home) for workload in workloads]
-        self.keys = [workload.sessions[0].key for workload in workloads]
+        self.workloads = workloads
 
     def time_first_import(self) -> float:
         """Print the cost of both first imports, and return the seconds that the large one took."""
         runs = [program.first_import() for program in self.programs]
-        _print_growth("First import (one run)", [run.seconds for run in runs], "s")
-        _print_growth("Its peak memory", [run.peak_mb for run in runs], "MB")
+        print_growth("First import (one run)", [run.seconds for run in runs], "s")
+        print_growth("Its peak memory", [run.peak_mb for run in runs], "MB")
         return runs[1].seconds
 
-    def time_command(self, command: str, times: int = 5) -> None:
-        def seconds(program: Dshviz, key: str) -> float:
-            arguments = command.replace("ID", key).replace("FILE", str(program.data / "copy")).split()
-            return program.run(*arguments).seconds
+    def time_command(self, command: str, times: int = 5, exit_codes: Collection[int] = (0,)) -> None:
+        def seconds(program: Dshviz, workload: Workload) -> float:
+            arguments = _fill_in(command, workload).replace("FILE", str(program.data / "copy")).split()
+            return program.run(*arguments, exit_codes=exit_codes).seconds
 
-        rounds = (list(map(seconds, self.programs, self.keys)) for _ in range(times))
-        _print_growth(f"`dshviz {command}`", column_medians(rounds), "s")
+        rounds = (list(map(seconds, self.programs, self.workloads)) for _ in range(times))
+        print_growth(f"`dshviz {command}`", column_medians(rounds), "s")
 
     def time_requests(self, paths: list[str]) -> None:
         with self.programs[0].serve() as small, self.programs[1].serve() as large:
             for path in paths:
                 requests = [
-                    partial(server.time_request, path.replace("ID", key))
-                    for server, key in zip((small, large), self.keys, strict=True)
+                    partial(server.time_request, _fill_in(path, workload))
+                    for server, workload in zip((small, large), self.workloads, strict=True)
                 ]
                 first = " and ".join(f"{request():.0f}" for request in requests)
-                _print_growth(f"`{path}`", alternating_medians(REQUEST_COUNT, *requests), "ms", f"{first} ms")
+                print_growth(f"`{path}`", alternating_medians(REQUEST_COUNT, *requests), "ms", f"{first} ms")
 
 
-def _print_growth(work: str, figures: list[float], unit: str, first: str = "") -> None:
+def _fill_in(text: str, workload: Workload) -> str:
+    longest, last = workload.sessions[0], workload.sessions[-1]
+    return text.replace("ID", longest.key).replace("OTHER", last.key).replace("WORD", longest.unique_word)
+
+
+def print_growth(work: str, figures: Sequence[float], unit: str, first: str = "") -> None:
     decimals = 2 if unit == "s" else 0
     cells = (f"{figure:.{decimals}f} {unit}" for figure in figures)
     print_row(work, *cells, f"{figures[1] / figures[0]:.1f}x", first)
@@ -81,8 +90,8 @@ def store_growth(bench: Bench) -> None:
 
 def session_growth(bench: Bench) -> None:
     long = bench.workload("dsh4", single_session_steps=10_000)
-    comparison = SizeComparison(bench, bench.workload("dsh4", single_session_steps=255), long)
-    print_table("A very long session", "Work", "255 steps", "10,000 steps", "Growth", "First request")
+    comparison = SizeComparison(bench, bench.workload("dsh4", single_session_steps=1000), long)
+    print_table("A very long session", "Work", "1,000 steps", "10,000 steps", "Growth", "First request")
     import_seconds = comparison.time_first_import()
     comparison.time_requests(SESSION_PATHS)
     comparison.time_command("show ID")
@@ -137,3 +146,6 @@ def first_opening(bench: Bench) -> None:
                 with program.serve() as server:
                     times.append(time_page(server, f"/s/{key}/{view}", selector))
             print_row(view.strip("/") or "summary", f"{statistics.median(times):.0f} ms", f"{limit} s")
+    with program.serve() as server:
+        first, second = count_static_requests(server, f"/s/{key}/", f"/s/{key}/story/")
+    print(f"\nThe first page asks the server for {first} static files, and the next page for {second}.")

@@ -84,11 +84,13 @@ def reads(bench: Bench) -> None:
             our_hits = our_server.json("/api/search", q=query, limit=50)["items"]
             their_hits = their_server.json(PEER_SEARCH, **their_params)["matches"]
             require(bool(our_hits) == bool(their_hits) == (name != "absent"), f"both agree on whether {query} is there")
-            searches = (
-                partial(our_server.time_request, "/api/search", q=query, limit=50),
-                partial(their_server.time_request, PEER_SEARCH, **their_params),
-            )
-            _print_comparison(f"Search, {name}", alternating_medians(REQUEST_COUNT, *searches), "ms")
+            # agentsview's ranked search finds only whole words of messages, so both orders meet its substring search.
+            for sort, order in (("newest", "newest first"), ("relevance", "by relevance")):
+                searches = (
+                    partial(our_server.time_request, "/api/search", q=query, limit=50, sort=sort),
+                    partial(their_server.time_request, PEER_SEARCH, **their_params),
+                )
+                _print_comparison(f"Search, {name}, {order}", alternating_medians(REQUEST_COUNT, *searches), "ms")
 
         lists = "/api/sessions?limit=100", "/api/v1/sessions?limit=100"
         require(

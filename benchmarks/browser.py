@@ -11,6 +11,9 @@ from benchmarks.programs import Server
 
 VIEWPORT: ViewportSize = {"width": 1440, "height": 900}
 IS_VISIBLE = "s => performance.getEntriesByType('paint').length && document.querySelector(s)?.checkVisibility()"
+COUNT_STATIC_REQUESTS = (
+    "performance.getEntriesByType('resource').filter(r => r.name.includes('/static/') && r.transferSize).length"
+)
 
 
 @contextmanager
@@ -30,6 +33,17 @@ def time_until_visible(page: Page, server: Server, path: str, selector: str) -> 
             raise RuntimeError(f"{path} never showed {selector}")
         time.sleep(0.005)
     return (time.perf_counter() - started_at) * 1000
+
+
+def count_static_requests(server: Server, *paths: str) -> list[int]:
+    """Open pages in one new tab, and return for each how many static files did not come from the browser's cache."""
+    counts = []
+    with chromium() as browser, browser.new_context(viewport=VIEWPORT) as context:
+        page = context.new_page()
+        for path in paths:
+            page.goto(f"http://127.0.0.1:{server.port}{path}")
+            counts.append(page.evaluate(COUNT_STATIC_REQUESTS))
+    return counts
 
 
 @contextmanager

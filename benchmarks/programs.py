@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -99,7 +99,7 @@ class Program:
         shutil.rmtree(self.data, ignore_errors=True)
         self.data.mkdir(parents=True)
 
-    def run(self, *arguments: str) -> CommandCost:
+    def run(self, *arguments: str, exit_codes: Collection[int] = (0,)) -> CommandCost:
         with tempfile.TemporaryFile() as errors:
             started_at = time.perf_counter()
             process = subprocess.Popen(
@@ -107,8 +107,8 @@ class Program:
             )
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started_at
-            process.returncode = status
-            if status:
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode not in exit_codes:
                 errors.seek(0)
                 raise RuntimeError(f"{arguments[0]} failed: {errors.read()[-500:]!r}")
         return CommandCost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))

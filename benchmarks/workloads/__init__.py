@@ -46,11 +46,18 @@ class Workload:
 
 
 def make(
-    folder: Path, kind: str, seed: int, *, scale: int = 1, single_session_steps: int = 0, sessions: int = 0
+    folder: Path,
+    kind: str,
+    seed: int,
+    *,
+    scale: int = 1,
+    single_session_steps: int = 0,
+    sessions: int = 0,
+    steps: int = 2,
 ) -> Workload:
     """Return a workload, and generate its logs unless an earlier run has done so."""
     if sessions:
-        size, lengths = f"sessions{sessions}", [2] * sessions
+        size, lengths = f"sessions{sessions}x{steps}", [steps] * sessions
     elif single_session_steps:
         size, lengths = f"steps{single_session_steps}", [single_session_steps]
     else:

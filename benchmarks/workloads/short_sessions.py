@@ -23,6 +23,7 @@ def write(home: Path, rng: random.Random, steps: int, unique_word: str) -> tuple
         for call in _failure_and_fix(rng):
             log.step(call)
     log.step(bash("pytest -q", "12 passed in 0.4s"))
+    log.step(bash('git commit -am "Return the value"', f"[main {rng.getrandbits(28):07x}] Return the value"))
     log.step(say=f"All tests pass. {random_prose(rng, 1, is_chinese)}").end()
     return log.key, log.save(home, compressed=False), Counter(failed_tool_calls=steps)
 
