@@ -43,7 +43,7 @@ def permanent_name(session: Session, number: int) -> str | None:
 
 def permanent_names(event_ids: Iterable[int]) -> dict[int, str]:
     """Return the names of several events' places, by the event's id."""
-    return {event_id: str(EventPlace(*place)) for event_id, *place in read_places(event_ids)}
+    return {pk: str(EventPlace(line, kind, ordinal)) for pk, line, kind, ordinal in read_places(event_ids)}
 
 
 def find_named_event(session: Session, name: str, *, old_numbers: bool) -> Event | None:
