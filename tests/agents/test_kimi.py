@@ -95,7 +95,9 @@ def test_a_log_without_a_turn_or_of_the_python_program_is_no_session(app):
 def test_a_prompt_is_only_what_was_typed_and_counts_once(app):
     log = Wire().user("one").add("prompt.steered", content=text("two")).step(say="A.").end().user("two")
     log.add("turn.steer", input=text("three"), origin={"kind": "user"}, promptIds=["p"]).message("three", kind="user")
-    log.message("The date changed.", kind="injection").end().user("three", "p").end()
+    log.message("<system-reminder>\nThe date changed.\n</system-reminder>", kind="injection").end().user(
+        "three", "p"
+    ).end()
     log.message("<bash-input>\na &amp;&amp; b\n</bash-input>", kind="shell_command", phase="input")
     log.exchange("Check the queue.", kind="cron_job")
     log.exchange("A long skill.", kind="skill_activation", trigger="user-slash", skillName="review", skillArgs="all")

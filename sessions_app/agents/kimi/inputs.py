@@ -94,7 +94,8 @@ class Inputs:
         if agent := AGENT_NOTIFICATION.match(text):
             out.event(Kind.REPORT, _notified_output(text) or text, agent[1])
         elif text:
-            out.event(Kind.CONTEXT, text, as_text(origin.get("variant")) or as_text(origin.get("kind")))
+            words = text.removeprefix("<system-reminder>\n").removesuffix("\n</system-reminder>")
+            out.event(Kind.CONTEXT, words, as_text(origin.get("variant")) or as_text(origin.get("kind")))
             if task_id := as_text(origin.get("taskId")):
                 self.calls.processes.report([ProcessUpdate(task_id, _notified_output(text), running=True)])
 
