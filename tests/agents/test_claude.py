@@ -54,7 +54,7 @@ def test_a_renamed_log_is_known_however_late_its_first_message_comes(app):
 
 def test_other_files_are_no_sessions(app):
     app.write(".claude/history.jsonl", [{"display": "go", "sessionId": "h", "timestamp": START}])
-    app.write("other.jsonl", [{"type": "user", "sessionId": "q", "uuid": "u", "message": {"parts": []}}])
+    app.write("other.jsonl", [{"type": "user", "sessionId": "q", "uuid": "u", "message": {"body": []}}])
     ClaudeLog("idle").line("mode", mode="normal").save(app.home)
     ClaudeLog(old=True, agent="w").exchange("Warmup").save(app.home)
     ClaudeLog(agent="model-calls").exchange("Summarize").save(app.home)
