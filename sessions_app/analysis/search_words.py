@@ -105,6 +105,11 @@ def words_of(text: str) -> set[bytes]:
     return {*spaced_words.split(), *map(str.encode, CJK_CHARACTER.findall(non_ascii))}
 
 
+def longest_word(text: str) -> str:
+    """Return the word by which the index best finds this text, or "" if it has none."""
+    return max(LETTER_RUN.findall(text.casefold()), key=len, default="")
+
+
 def _slices(text: str) -> Iterator[str]:
     """Cut a text between words. A list of all the words of a long text would take ten times the text's memory."""
     start = 0

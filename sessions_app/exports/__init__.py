@@ -6,6 +6,8 @@ from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
+from django.conf import settings
+
 from sessions_app.db.store import snapshots
 from sessions_app.models import Session
 from sessions_app.queries.exports import build_masker
@@ -46,7 +48,7 @@ def export(session: Session, format: str, *, redact: bool = True) -> Export:
     write = import_module(f"{__name__}.{export_format.module}").write
     file = SpooledTemporaryFile(MAX_BYTES_IN_MEMORY)  # noqa: SIM115
     with snapshots.read_transaction():
-        masker = build_masker(reload_session(session)) if redact else None
+        masker = build_masker(reload_session(session)) if redact or settings.IS_HUB else None
         if masker:
             snapshots.mask_reads(masker)
         # Reading the session masks its own fields, which can add to the count.

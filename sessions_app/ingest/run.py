@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db.models import Q
 
 from sessions_app.agents import SOURCES
@@ -15,6 +16,7 @@ from sessions_app.db.store import database, locks
 from sessions_app.ingest import forks, links
 from sessions_app.ingest.audit.refresh import refresh_audits
 from sessions_app.ingest.execute import execute_jobs
+from sessions_app.ingest.family_secrets import share_secrets
 from sessions_app.ingest.jobs import Job, JobDone, JobResult, Redirect, agent_key
 from sessions_app.ingest.moved_logs import MAX_FILTER_VALUES, mark_missing_logs, update_renamed_keys
 from sessions_app.ingest.scan import ChangedFile, Scanner
@@ -124,6 +126,9 @@ class _ImportRun:
         if forks.find_forks(self.sessions, self.report.written):
             self.derive_outdated_sessions()
         links.link_sessions(self.sessions)
+        if settings.IS_HUB and share_secrets(self.sessions, self.report.written):
+            self.derive_outdated_sessions()
+            links.link_sessions(self.sessions)
         refresh_audits(self.owner)
         return self.report
 

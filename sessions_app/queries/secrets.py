@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from sessions_app.analysis.masking.masker import MIN_SECRET_LENGTH, Masker
-from sessions_app.analysis.search_words import LETTER_RUN
+from sessions_app.analysis.search_words import longest_word
 from sessions_app.db.masking import masked_body
 from sessions_app.db.store import index, snapshots
 from sessions_app.lib.compression import unpack_text
@@ -66,7 +66,7 @@ class SessionMasker:
         return index.events_with_any(SECRET_NAMES, *self.session.all_ids)
 
     def _contexts_of(self, word: str) -> Iterator[str]:
-        index_word = max(LETTER_RUN.findall(word.casefold()), key=len, default="")
+        index_word = longest_word(word)
         event_ids = sorted(index.events_with_any([index_word], *self.session.all_ids)) if index_word else []
         if len(event_ids) > 2 * MAX_PLACES_OF_A_WORD:
             named = [pk for pk in event_ids[MAX_PLACES_OF_A_WORD:] if pk in self._events_with_secret_names]

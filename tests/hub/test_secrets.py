@@ -2,8 +2,10 @@ import html
 import re
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from django.apps import apps
 from django.core.management import CommandError
+from mcp import Client, StdioServerParameters
 
 from sessions_app.db.store import database, index, statements
 from sessions_app.demo.builder import Call, DshLog, bash, edit, plan, write
@@ -12,6 +14,8 @@ from sessions_app.ingest.worker import batching
 from sessions_app.lib.compression import compress, unpack_text
 from sessions_app.models import Block, Event, KeptLog, Session, SideFile
 from tests.hub.routes import all_paths
+from tests.mcp.conftest import Agent
+from tests.support.app import MANAGE
 from tests.support.fake_secrets import KEY, RANDOM
 
 # Nothing but the one place that names it shows that this is a secret.
@@ -131,6 +135,45 @@ def test_a_secret_that_is_named_only_later_is_masked_from_the_start(hub, owner, 
     assert teammate.prompts() == ["Log in with [masked]", "Look", "Again with [masked]"]
     assert teammate.session()["title"] == "Log in with [masked]"
     assert teammate.search(PASSWORD) == []
+
+
+@pytest.mark.parametrize("named_by", ["s1", "child"])
+def test_a_secret_is_masked_in_the_whole_family_of_the_session_that_names_it(hub, owner, teammate, named_by):
+    parent = DshLog().exchange("Deploy", answer=f"It took {PASSWORD}")
+    child = parent.subagent("child", "Help").exchange(f"Try {PASSWORD}")
+    logs = {"s1": parent, "child": child, "grandchild": child.subagent("grandchild", "More").exchange(PASSWORD)}
+    hub.receive(owner, *logs.values())
+    assert len(teammate.search(PASSWORD)) == 3
+    hub.receive(owner, logs[named_by].exchange("Look", bash("cat .env", f"DB_PASSWORD={PASSWORD}")))
+    assert teammate.search(PASSWORD) == []
+    assert teammate.prompts("grandchild") == ["[masked]"]
+    assert teammate.ids() == ["s1"]
+
+
+def test_what_team_add_prints_is_masked_if_an_agent_runs_it(hub, owner, teammate):
+    printed = hub.app.run("team", "add", "member3").out
+    hub.receive(owner, DshLog().exchange("Add one", bash("dshviz team add member3", printed), answer=owner.token))
+    assert teammate.of("s1", "tools")[0]["output"].count("[masked]") == 2
+    assert teammate.session()["final_text"] == "[masked]"
+
+
+def test_mcp_tools_give_masked_answers_and_ids_that_name_the_owner(hub, planted):
+    calls = {
+        "search": {"query": "deploy"},
+        "list_sessions": {},
+        "show_session": {"session_id": "member1:s1"},
+        "read_events": {"session_id": "member1:s1"},
+        "find_fix": {"error": "no access for"},
+        "file_history": {"path": "app.py"},
+        "usage": {"by": "owner"},
+    }
+    DshLog("local").exchange("Private").save(hub.app.home)
+    server = StdioServerParameters(command=MANAGE[0], args=[MANAGE[1], "mcp"], env=hub.app.environment)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+        for tool, arguments in calls.items():
+            answer = Agent(portal, client).text(tool, **arguments)
+            assert ("member1" in answer, ANY_PART.search(answer)) == (True, None), answer
+    assert not Session.objects.filter(key="local").exists()
 
 
 def test_a_single_users_store_is_masked_when_it_becomes_a_hub_and_then_stays_one(hub, settings):

@@ -19,7 +19,7 @@ class Hub:
         printed = self.app.run("team", "add", name, *options).out
         member = copy(self.app)
         member.name = name
-        member.password = re.search(r"Password.*: (\S+)", printed)[1]
+        member.password = re.search(r"password: (\S+)", printed)[1]
         member.token = printed.splitlines()[-1]
         member.client = self.client(authorization=f"Bearer {member.token}")
         return member

@@ -14,6 +14,7 @@ KEY_FORMATS = {
     "sk-": r"[\w-]{20,}",  # OpenAI, Anthropic, DeepSeek, OpenRouter, Moonshot and others
     "AIza": r"[\w-]{30,}",
     "ya29.": r"[\w.-]{20,}",
+    "dshviz_": r"[0-9a-f]{64}",  # a team hub's own token
     "GOCSPX-": r"[\w-]{20,}",
     **dict.fromkeys(("gsk_", "xai-", "pplx-", "hf_", "r8_", "npm_", "whsec_", "dop_v1_", "shpat_"), r"[^\W_]{30,}"),
     **dict.fromkeys(("nvapi-", "tvly-", "glpat-", "hvs.", "github_pat_"), r"[\w-]{20,}"),

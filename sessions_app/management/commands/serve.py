@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from django.conf import settings
+from django.contrib.auth import get_user_model
 from django.core.management.base import CommandError
 from django.core.servers.basehttp import get_internal_wsgi_application
 from waitress.server import create_server
@@ -75,6 +76,8 @@ class Command(StoreCommand):
             self.stderr.write(
                 f"DSHVIZ_TOKEN is short enough to guess. Use {MIN_TOKEN_LENGTH} or more random characters."
             )
+        if settings.IS_HUB and not get_user_model().objects.exists():
+            self.stderr.write("This team hub has no members, so nobody can log in. Add one with: dshviz team add NAME")
         if host in LOOPBACK_BY_WILDCARD_HOST and not settings.NAMED_HOSTS:
             self.stderr.write("Put the name or address that other machines will use in DSHVIZ_ALLOWED_HOSTS.")
 

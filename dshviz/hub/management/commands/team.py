@@ -80,7 +80,7 @@ def _new_password(member: User) -> str:
     password = secrets.token_hex(10)
     member.set_password(password)
     member.save(update_fields=["password"])
-    return f"Password, for the browser: {password}"
+    return f"Browser password: {password}"
 
 
 def _new_token(member: User) -> str:
