@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -13,8 +14,17 @@ EDIT = "mock:edit plan.md | Refunds take a week. | Refunds take a day."
 needs_posix_shell = pytest.mark.skipif(sys.platform == "win32", reason="The commands are for a POSIX shell.")
 
 
+def processes_with(argument):
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # it has ended since it was listed
+            if argument in child.cmdline():
+                found.append(child)
+    return found
+
+
 def codex_processes():
-    return [child for child in psutil.Process().children(recursive=True) if "app-server" in child.cmdline()]
+    return processes_with("app-server")
 
 
 def fake_codex(app, settings, user_agent):
@@ -87,7 +97,7 @@ def test_stop_keeps_the_partial_answer_and_the_edit(workspace):
 @needs_posix_shell
 def test_stop_ends_a_command_that_is_running(workspace):
     node = workspace.start("mock:run sleep 4321")
-    sleepers = eventually(lambda: [p for p in psutil.Process().children(True) if p.cmdline() == ["sleep", "4321"]])
+    sleepers = eventually(lambda: processes_with("4321"))
     assert workspace.stop(node).run.state == "stopped"
     eventually(lambda: not sleepers[0].is_running() or sleepers[0].status() == psutil.STATUS_ZOMBIE)
     assert codex_processes() == []
