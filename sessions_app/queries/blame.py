@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db.models import Count, F, Max, Q, QuerySet, Sum, Window
+from django.db.models import Count, F, Max, OuterRef, Q, QuerySet, Subquery, Sum, Window
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 
 from sessions_app.analysis.git.blame import Effect, WantedLine
 from sessions_app.lib.file_identity import absolute
-from sessions_app.models import EVENT_BITS, Commit, Event, FileChange, Session
+from sessions_app.models import EVENT_BITS, MAX_EVENT_NUMBER, Commit, Event, FileChange, Session, ToolCall
 from sessions_app.queries.events import texts_by_id
 from sessions_app.queries.file_copies import find_copies
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
@@ -79,8 +80,7 @@ def blame(path: str, line: WantedLine | None, cursor: str | None, limit: int, to
     else:
         origins, total = _history(copies.same_project, start, limit)
         verdict = _verdict_of_history(line, total)
-    for origin in origins:
-        _add_causes(origin)
+    _add_causes(origins)
     return Blame(verdict, Page(origins, encode_cursor(start + limit) if start + limit < total else None), total)
 
 
@@ -137,25 +137,42 @@ def _edits_of_line(keys: set[str], line: WantedLine, min_agreeing: int = 0) -> l
     return sorted(origins, key=unlikeliness)
 
 
-def _add_causes(origin: Origin) -> None:
-    """Load the prompt and the reasoning before the edit, and the commit after it."""
-    session = origin.session
-    call = origin.change.call
-    origin.prompt = _last_event(Kind.PROMPT, session.all_ids[0], call.pk)
-    if call.turn_id:
+def _add_causes(origins: list[Origin]) -> None:
+    """Load the prompt and the reasoning before each edit, and the commit after it."""
+    start_of_session = OuterRef("session_id") * (1 << EVENT_BITS)
+    later_commits = Commit.objects.filter(
+        event__id__gte=OuterRef("pk"), event__id__lte=start_of_session + MAX_EVENT_NUMBER, counted=True
+    )
+    calls = ToolCall.objects.filter(pk__in=[origin.change.call_id for origin in origins])
+    rows = calls.values_list(
+        "pk",
+        Subquery(later_commits.order_by("event", "pk").values("pk")[:1]),
+        *(
+            Subquery(_events_with_text(kind, first_id, OuterRef("pk")).values("pk")[:1])
+            for kind, first_id in (
+                (Kind.PROMPT, start_of_session),
+                (Kind.REASONING, OuterRef("turn_id")),
+                (Kind.REPLY, OuterRef("turn_id")),
+            )
+        ),
+    )
+    ids_by_call = {call_id: (commit_id, event_ids) for call_id, commit_id, *event_ids in rows}
+    commits = Commit.objects.in_bulk({commit_id for commit_id, _ in ids_by_call.values() if commit_id})
+    events = Event.objects.in_bulk({pk for _, event_ids in ids_by_call.values() for pk in event_ids if pk})
+    for origin in origins:
+        commit_id, event_ids = ids_by_call.get(origin.change.call_id, (None, [None] * 3))
+        origin.commit = commits.get(commit_id)
+        origin.prompt, thought, said = map(events.get, event_ids)
         # What the agent thought or said last is nearest to the edit. Reasoning of the same step says more.
-        thought = _last_event(Kind.REASONING, call.turn_id, call.pk)
-        said = _last_event(Kind.REPLY, call.turn_id, call.pk)
         is_said_later = said and (not thought or (said.step_id or 0) > (thought.step_id or 0))
         origin.reasoning = said if is_said_later else thought
-    if session.relation == Relation.SUBAGENT and session.parent and session.spawned_by_id:
-        origin.parent = session.parent
-        origin.parent_prompt = _last_event(Kind.PROMPT, session.parent.all_ids[0], session.spawned_by_id)
-    later_commits = Commit.objects.filter(event__id__range=(call.pk, session.all_ids[1]), counted=True)
-    origin.commit = later_commits.order_by("event", "pk").first()
+        session = origin.session
+        if session.relation == Relation.SUBAGENT and session.parent and session.spawned_by_id:
+            origin.parent = session.parent
+            prompts = _events_with_text(Kind.PROMPT, session.parent.all_ids[0], session.spawned_by_id)
+            origin.parent_prompt = prompts.first()
 
 
-def _last_event(kind: Kind, first_id: int, last_id: int) -> Event | None:
-    """Return the last event of this kind in the range that has a text. Some agents hide their reasoning."""
-    events = Event.objects.filter(kind=kind, pk__range=(first_id, last_id)).exclude(body=b"")
-    return events.order_by("-pk").first()
+def _events_with_text(kind: Kind, first_id: int | Combinable, last_id: int | Combinable) -> QuerySet[Event]:
+    """Return the range's events of this kind that have a text, the last first. Some agents hide their reasoning."""
+    return Event.objects.filter(kind=kind, pk__gte=first_id, pk__lte=last_id).exclude(body=b"").order_by("-pk")
