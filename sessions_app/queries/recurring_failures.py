@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Max, Q, QuerySet, Sum
@@ -194,7 +195,7 @@ def seen_elsewhere(call: ToolCall) -> SeenElsewhere | None:
 
 def describe_groups(ranked: list[GroupTotals], failures: QuerySet[Failure]) -> list[RecurringFailure]:
     """Add the places, examples and fixes to each group's totals. They are taken from `failures`."""
-    samples = [_load_sample(failures.filter(digest=totals.digest)) for totals in ranked]
+    samples = _load_samples(ranked, failures)
     examples = [_one_for_each_session(sample)[:MAX_EXAMPLES] for sample in samples]
     fixes = [_best_fixes(sample) for sample in samples]
     calls = ToolCall.objects.in_bulk(row.call_id for rows in examples for row in rows)
@@ -232,13 +233,25 @@ def describe_groups(ranked: list[GroupTotals], failures: QuerySet[Failure]) -> l
     return groups
 
 
-def _load_sample(failures: QuerySet[Failure]) -> list[Any]:
-    """Return the latest failures of one group, the latest first."""
+def _load_samples(groups: list[GroupTotals], failures: QuerySet[Failure]) -> list[list[Any]]:
+    """Return the latest failures of each group, the latest first. One query reads all groups that fit a sample."""
+    whole = failures.filter(digest__in=[group.digest for group in groups if group.calls <= SAMPLE_SIZE])
     # The inner query needs only the index, so the other rows of a large group are never read.
-    latest = Failure.objects.filter(pk__in=failures.order_by("-time").values("pk")[:SAMPLE_SIZE])
+    latest = [
+        Failure.objects.filter(pk__in=failures.filter(digest=group.digest).order_by("-time").values("pk")[:SAMPLE_SIZE])
+        for group in groups
+        if group.calls > SAMPLE_SIZE
+    ]
+    samples: dict[int, list[Any]] = {group.digest: [] for group in groups}
+    for row in chain.from_iterable(map(_load_rows, [whole, *latest])):
+        samples[row.digest].append(row)
+    return [samples[group.digest] for group in groups]
+
+
+def _load_rows(failures: QuerySet[Failure]) -> list[Any]:
     columns = ("call_id", "time", "cause", "name", "signature", "message", "fix_kind", "fix_text", "fix_call_id")
     places = ("session__project", "session__source", "session__owner")
-    rows = latest.order_by("-time", "-pk").values_list(*columns, *places, named=True)
+    rows = failures.order_by("-time", "-pk").values_list("digest", *columns, *places, named=True)
     return list(rows)
 
 
