@@ -1,5 +1,7 @@
 """Failures, blame, commits, usage, verify, compare and pull, each through its page, its API and its command."""
 
+import secrets
+
 from benchmarks.against_ourselves import SizeComparison, print_growth
 from benchmarks.bench import Bench, all_sessions, print_table, require
 from benchmarks.programs import Dshviz
@@ -13,11 +15,11 @@ STORE_PATHS = f"""
 STORE_COMMANDS = ("failures", f"blame {COMMON_FILE}", "usage", "usage --by project")
 SESSION_PATHS = "/compare/?a=ID&b=OTHER /api/compare?a=ID&b=OTHER /api/sessions/ID/cost /api/sessions/ID/git"
 VERDICT_CODES = (0, 1)
-# Only the Sources page adds a machine. The other server knows its owner, so it ignores the token.
+# No command adds a machine, so this does what the Sources page does.
 ADD_MACHINE = """
 from sessions_app.models import Peer
 from sessions_app.sync.registry import save
-save(Peer(name="other", address="http://127.0.0.1:{port}"), "unused")
+save(Peer(name="other", address="http://127.0.0.1:{port}"), "{token}")
 """
 
 
@@ -49,8 +51,10 @@ def _time_pulls(bench: Bench, comparison: SizeComparison) -> None:
 def _pull_twice(bench: Bench, source: Dshviz) -> tuple[float, float]:
     puller = bench.dshviz(bench.folder / "empty-home")
     puller.first_import()
-    with source.serve() as server:
-        puller.run("shell", "--command", ADD_MACHINE.format(port=server.port))
+    token = secrets.token_hex(16)
+    source.environment["DSHVIZ_TOKEN"] = token
+    with source.serve(token) as server:
+        puller.run("shell", "--command", ADD_MACHINE.format(port=server.port, token=token))
         seconds = puller.run("pull").seconds, puller.run("pull").seconds
         with puller.serve() as copy:
             require(len(all_sessions(copy)) == len(all_sessions(server)), "a pull brings every session")
