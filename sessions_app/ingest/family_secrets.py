@@ -5,6 +5,7 @@ An agent that has read a password hands it to its subagent without the name, and
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -40,7 +41,7 @@ def _load_relatives(session_ids: Collection[int]) -> dict[int, int | None]:
     new_ids = set(session_ids)
     while new_ids:
         children = Session.objects.filter(Q(pk__in=new_ids) | Q(parent__in=new_ids)).exclude(parent=None)
-        links = dict(children.values_list("pk", "parent"))
+        links: dict[int, Any] = dict(children.values_list("pk", "parent"))
         new_ids = {*links, *links.values()} - parent_by_id.keys()
         parent_by_id |= dict.fromkeys(new_ids) | links
     return parent_by_id

@@ -41,10 +41,10 @@ class HitList(TypedDict):
 
 
 def prompt_out(session: Session, event: Event) -> PromptOut:
-    item = PromptOut(  # type: ignore[typeddict-item]  # mypy expects `cut` wherever there is a **
+    item = PromptOut(
         session_id=session.key,
         source=session.source,
-        **owner_out(session),
+        **owner_out(session),  # type: ignore[typeddict-item]  # mypy expects `cut` wherever there is a **
         event=event.event_number,
         time=iso_time(event.time),
         text=text_of(event),

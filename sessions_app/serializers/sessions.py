@@ -154,10 +154,10 @@ def sessions_out(sessions: list[Session]) -> list[SessionOut]:
 def _session_out(
     session: Session, final_text: str | None, answered: bool, cost: Cost, resume: Resume | None
 ) -> SessionOut:
-    return SessionOut(  # type: ignore[typeddict-item]  # mypy expects `cut` wherever there is a **
+    return SessionOut(
         id=session.key,
         source=session.source,
-        **owner_out(session),
+        **owner_out(session),  # type: ignore[typeddict-item]  # mypy expects `cut` wherever there is a **
         machine=session.machine or None,
         title=session.shown_title or None,
         cwd=session.cwd or None,

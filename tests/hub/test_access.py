@@ -132,9 +132,9 @@ def test_the_workspace_folders_and_pulling_are_off_even_for_an_admin(hub, admin)
     assert "dshviz push http://localhost/" in home
     assert "/workspace/" not in home
     assert "/sources/" not in home
-    for command in ("pull", "discuss"):
+    for command in ("pull", "discuss", "push NOWHERE --all"):
         with pytest.raises(CommandError, match="A team hub"):
-            hub.app.run(command)
+            hub.app.run(*command.split())
 
 
 def test_verify_does_not_import_this_machines_logs(hub, owner):

@@ -10,8 +10,7 @@ from sessions_app.db.store import locks
 from sessions_app.demo.builder import DshLog, bash
 from sessions_app.ingest.forget import forget, undo_forget
 from sessions_app.ingest.session_locks import lock_name
-from sessions_app.models import Forgotten, Session
-from sessions_app.queries.raw import RawLog, side_file
+from sessions_app.models import Forgotten, Session, SideFile
 from tests.agents.claude_logs import ClaudeLog
 from tests.support.app import eventually
 from tests.support.peers import padded
@@ -41,7 +40,7 @@ def test_the_hub_derives_from_every_agents_log_what_the_member_has(laptop):
     output_of(laptop.spawn("push", laptop.url, "--all"))
     own = json.loads(output_of(laptop.spawn("list", "--json")))["items"]
     on_hub = laptop.member.items("/api/sessions")
-    differing = dict.fromkeys(["machine", "path", "owner", "file_size", "changed_at"])
+    differing = dict.fromkeys(["machine", "path", "owner", "links", "file_size", "changed_at"])
     assert {row["source"] for row in on_hub} == set(SOURCES)
     assert [row | differing for row in on_hub] == [row | differing for row in own]
 
@@ -55,13 +54,12 @@ def test_only_changes_are_sent(laptop):
     assert "nothing\n0 new, 0 updated, 1 unchanged" in laptop.push().out
     grown = laptop.push(log.exchange("second"))
     assert ("1 updated" in grown.out, "side file" in grown.out, kilobytes_sent(grown) < 5) == (True, False, True)
-    session = Session.objects.get()
-    assert b"".join(RawLog(session).text()) == b"".join(log.lines())
-    assert side_file(session, session.side_files.get().name) == PICTURE
+    assert laptop.member.page("/s/s1/log").encode() == b"".join(log.lines())
+    assert laptop.member.client.get("/s/s1/picture", {"name": SideFile.objects.get().name}).content == PICTURE
 
     log.records[-1]["time"] += 1
     assert "1 updated" in laptop.push(log).out
-    assert b"".join(RawLog(Session.objects.get()).text()) == b"".join(log.lines())
+    assert laptop.member.page("/s/s1/log").encode() == b"".join(log.lines())
 
 
 def test_two_machines_of_one_member_share_a_session(laptop):

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from copy import copy
 
 import pytest
+from django.conf import settings
 
 from sessions_app.models import Session
 from tests.support.peers import using
@@ -28,6 +29,7 @@ class Laptop:
         with pytest.MonkeyPatch.context() as patch, using(self.member, self.app.data):
             for name in ("HOME", "USERPROFILE"):
                 patch.setenv(name, str(self.home))
+            patch.setattr(settings, "IS_HUB", False)
             patch.setenv("DSHVIZ_HUB_TOKEN", self.member.token)
             yield
 

@@ -6,6 +6,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandError
 
 from sessions_app.formatting.numbers import file_size
@@ -52,6 +53,8 @@ class Command(StoreCommand):
     def handle(
         self, *args: Any, url: str, project: list[str] | None, watch: bool, dry_run: bool, **options: Any
     ) -> None:
+        if settings.IS_HUB:
+            raise CommandError("A team hub does not push. Unset DSHVIZ_DATABASE_URL first.", returncode=2)
         self.address = _checked_address(url, allow_http=options["allow_http"])
         self.client = HubClient(self.address, _token(), plain_http=options["allow_http"])
         self.machine = options["machine"] or socket.gethostname() or "unnamed"
