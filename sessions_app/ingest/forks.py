@@ -11,10 +11,17 @@ from django.db.models import QuerySet
 
 from sessions_app.db.batches import SHARED_FACT
 from sessions_app.db.errors import retry_on_deadlock
-from sessions_app.db.sql.message_keys import StoredMessage, find_sessions_sharing_messages, load_messages, mark_compared
+from sessions_app.db.sql.message_keys import (
+    StoredMessage,
+    find_sessions_sharing_messages,
+    load_messages,
+    load_sessions,
+    mark_compared,
+)
 from sessions_app.db.store import locks
 from sessions_app.ingest.jobs import agent_key
 from sessions_app.ingest.session_locks import lock_name
+from sessions_app.lib.json_values import parse
 from sessions_app.models import KeptLog, Session, event_number_of
 from sessions_app.transcript import Json
 
@@ -53,8 +60,7 @@ def find_forks(sessions: QuerySet[Session], written_ids: set[int]) -> bool:
 def _compare(related_ids: set[int], *, wait: bool) -> bool:
     """Give these sessions their parents. Return False if another import is working on one of them."""
     while True:
-        identities = Session.objects.filter(pk__in=related_ids).values_list("owner", "source", "key")
-        names = {lock_name(*identity) for identity in identities}
+        names = {lock_name(owner, source, key) for _, owner, source, key, *_ in load_sessions(related_ids)}
         with locks.lock_sessions(names, wait=wait) as locked, transaction.atomic():
             if len(locked) < len(names):
                 return False
@@ -85,9 +91,8 @@ def _find_related_ids(session_id: int) -> set[int]:
 
 
 def _load_related(session_ids: set[int]) -> list[RelatedSession]:
-    columns = ("pk", "owner", "source", "key", "parent_key", "own_from", "log__facts")
-    rows = Session.objects.filter(pk__in=session_ids).values_list(*columns)
-    return [RelatedSession._make([*row, load_messages(row[0])]) for row in rows]
+    rows = load_sessions(session_ids)
+    return [RelatedSession._make([*row, parse(facts), load_messages(row[0])]) for *row, facts in rows]
 
 
 def _assign_parents(sessions: list[RelatedSession]) -> None:

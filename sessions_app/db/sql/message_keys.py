@@ -1,5 +1,6 @@
 """Find the sessions that contain the same messages, which is how unmarked forks are recognised."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sessions_app.db.store import statements
@@ -36,6 +37,16 @@ def load_messages(session_id: int) -> list[StoredMessage]:
     for message in map(StoredMessage._make, _select_for_session(_MESSAGES, session_id)):
         by_digest.setdefault(message.digest, message)
     return list(by_digest.values())
+
+
+def load_sessions(session_ids: Iterable[int]) -> list[Any]:
+    """Return each session's id, owner, agent, key, parent's key and first own event, and its facts as JSON text."""
+    in_ids, ids = statements.in_ids(session_ids)
+    query = f"""
+        SELECT id, owner, source, key, parent_key, own_from, facts FROM sessions_app_session
+        JOIN sessions_app_keptlog ON session_id = id WHERE id {in_ids}
+    """
+    return statements.execute(query, [ids])
 
 
 def mark_compared(ids_and_times: list[tuple[int, int]]) -> None:
