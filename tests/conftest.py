@@ -42,8 +42,11 @@ def app(stores, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def hub(request, settings, monkeypatch):
-    """The `app` as a team hub without members, in this process and in those that it starts."""
+def hub(request, stores, settings, monkeypatch):
+    """The `app` as a team hub without members, in this process and in those that it starts.
+
+    `stores` comes first, so that the empty store which all tests copy is a single user's.
+    """
     if not SERVER_URL:
         pytest.skip("it needs DSHVIZ_TEST_DATABASE_URL")
     monkeypatch.delenv("DSHVIZ_SINGLE_USER")

@@ -17,7 +17,7 @@ from tests.support.peers import padded
 from tests.support.pushing import Laptop, turns_on_hub
 from tests.support.samples import SAMPLES
 
-PICTURE = b"not much of a picture"
+PICTURE = b"GIF89a, not much of a picture"
 PICTURE_DIGEST = hashlib.sha256(PICTURE).hexdigest()
 
 
