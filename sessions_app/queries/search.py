@@ -29,7 +29,7 @@ MAX_COUNTED_HITS = 1000
 COUNT_LIMIT_SECONDS = 0.25
 # The scan has a budget, counted in events. Each hit adds to it, and the index takes over when it is used up.
 SCAN_BUDGET = 40
-SCAN_BUDGET_PER_HIT = 15
+SCAN_BUDGET_PER_HIT = 40
 BYTES_PER_BUDGET_UNIT = 2000  # a large event costs more to scan
 # With this few candidates, reading them is cheaper than looking up more words in the index.
 FEW_CANDIDATES = 50
