@@ -50,7 +50,8 @@ class TokenCharts:
         self._groups = [self.calls[start : start + self.steps_per_column] for start in starts]
         self._first_events = [group[0].usage_event for group in self._groups]
         self._spacing = WIDTH / len(self._groups)
-        self._shown_calls = [max(group, key=self._amount) for group in self._groups]
+        amounts = [list(map(self._amount, group)) for group in self._groups]
+        self._shown_calls = [group[each.index(max(each))] for group, each in zip(self._groups, amounts, strict=True)]
         self.columns_top = round_axis_top(max(map(self._amount, self._shown_calls)))
 
         self._context_sizes = [max(map(_context_size, group)) for group in self._groups]
@@ -64,7 +65,7 @@ class TokenCharts:
             bisect_right(self._first_events, number) * self._spacing: number for number in compaction_numbers
         }
 
-        self._running_totals = list(accumulate(sum(map(self._amount, group)) for group in self._groups))
+        self._running_totals = list(accumulate(map(sum, amounts)))
         self.running_top = round_axis_top(self._running_totals[-1])
 
     format_tokens = staticmethod(numbers.short)
