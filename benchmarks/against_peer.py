@@ -84,7 +84,7 @@ def reads(bench: Bench) -> None:
             our_hits = our_server.json("/api/search", q=query, limit=50)["items"]
             their_hits = their_server.json(PEER_SEARCH, **their_params)["matches"]
             require(bool(our_hits) == bool(their_hits) == (name != "absent"), f"both agree on whether {query} is there")
-            # agentsview's ranked search finds only whole words of messages, so both orders meet its substring search.
+            # Both orders are compared with agentsview's substring search, which is the one that finds the same texts.
             for sort, order in (("newest", "newest first"), ("relevance", "by relevance")):
                 searches = (
                     partial(our_server.time_request, "/api/search", q=query, limit=50, sort=sort),
