@@ -1,10 +1,12 @@
 """The bars and lanes of a timeline. Narrow bars are merged, so the number of shapes depends only on the width."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
+from markupsafe import Markup
 from rich.cells import cell_len, set_cell_size
 
 from sessions_app.formatting import times
@@ -132,6 +134,15 @@ def _merge_bars(bars: list[Bar], left: float, note: str) -> Bar:
     return Bar(left, left + COLUMN_WIDTH, shown.style, shown.event, shown.name, shown.ms, fill, note=note)
 
 
+class PlacedBar(NamedTuple):
+    bar: Bar
+    x: str
+    y: int
+    width: str
+    height: int
+    filled_box: Markup  # the attributes of the part that is filled
+
+
 @dataclass
 class Timeline:
     axis: Axis
@@ -141,6 +152,13 @@ class Timeline:
     def percent(self, x: float) -> str:
         """A pixel position as a percentage, so that the drawing stretches with the page."""
         return f"{100 * x / self.axis.width:.2f}%"
+
+    def placed_bars(self, lane: Lane, top: int) -> Iterator[PlacedBar]:
+        for bar in lane.bars:
+            row_top, height = lane.row_box(bar.row)
+            x, y, width = self.percent(bar.left), top + row_top, self.percent(bar.width)
+            box = f'x="{x}" y="{y + height * (1 - bar.fill):.1f}" width="{width}" height="{height * bar.fill:.1f}"'
+            yield PlacedBar(bar, x, y, width, height, Markup(box))
 
     @property
     def styles(self) -> set[str]:
