@@ -6,6 +6,7 @@ starts by scanning, and switches to the index when scanning gives too few hits.
 
 import time
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,7 @@ from django.db.models import Q, QuerySet
 
 from sessions_app.analysis.search_words import searchable_text
 from sessions_app.db.interface import Candidate
+from sessions_app.db.sql.event_kinds import ids_of_kinds
 from sessions_app.db.store import index
 from sessions_app.lib.compression import unpack_text
 from sessions_app.models import MAX_EVENT_NUMBER, Session, event_number_of, id_range_from, row_id, session_id_of
@@ -33,6 +35,8 @@ SCAN_BUDGET_PER_HIT = 40
 BYTES_PER_BUDGET_UNIT = 2000  # a large event costs more to scan
 # With this few candidates, reading them is cheaper than looking up more words in the index.
 FEW_CANDIDATES = 50
+# A query that finds nothing in a session takes about as long as checking the kinds of this many candidates at once.
+IDS_PER_EMPTY_READ = 200
 # Many searches end within the newest sessions. The others are loaded later, when the index may have ruled most out.
 NEWEST_SESSIONS = 30
 MAX_SESSION_IDS_IN_QUERY = 100
@@ -254,6 +258,8 @@ class _CandidateFinder:
         self.words = {word for term in query.terms for word in term.index_words()}
         self.id_range = id_range
         self.scan_budget: float = SCAN_BUDGET
+        self.empty_reads: Counter[frozenset[str]] = Counter()
+        self.ids_by_kinds: dict[frozenset[str], list[int]] = {}
 
     def candidates(self, session: _SessionRow, kinds: Collection[str]) -> Iterator[Candidate]:
         """Yield a session's events that may match, in order. The name that the user gave it comes first, as event 0."""
@@ -270,10 +276,21 @@ class _CandidateFinder:
                 yield event
             else:
                 return
-        ids = self.ids_from_index
+        yield from self._candidates_from_index(frozenset(kinds), first_id, last_id)
+
+    def _candidates_from_index(self, kinds: frozenset[str], first_id: int, last_id: int) -> Iterator[Candidate]:
+        """A word can be in thousands of sessions but in none of their prompts, and each would cost a query."""
+        ids = self.ids_by_kinds.get(kinds, self.ids_from_index)
         ids_in_session = ids[bisect_left(ids, first_id) : bisect_right(ids, last_id)]
-        if ids_in_session:
-            yield from index.events_of_kinds(kinds, first_id, last_id, ids_in_session)
+        if not ids_in_session:
+            return
+        is_empty = True
+        for event in index.events_of_kinds(kinds, first_id, last_id, ids_in_session):
+            is_empty = False
+            yield event
+        self.empty_reads[kinds] += is_empty
+        if self.empty_reads[kinds] * IDS_PER_EMPTY_READ > len(ids) and kinds not in self.ids_by_kinds:
+            self.ids_by_kinds[kinds] = ids_of_kinds(ids, kinds)
 
     @property
     def should_scan(self) -> bool:

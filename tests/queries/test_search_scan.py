@@ -49,3 +49,16 @@ def test_search_equals_a_plain_scan(app, monkeypatch, budget, outputs, random):
             query = " ".join(f'"{term}"' if " " in term else term for term in terms)
             expected = {f"s{n}" for n, output in enumerate(outputs) if all(contains(output, term) for term in terms)}
             assert {key for key, _ in app.search(query, kind="result")} == expected, query
+
+
+def test_sessions_without_a_hit_of_the_wanted_kind_are_not_read_one_by_one(app, monkeypatch):
+    oldest = DshLog("asked", at=1000).exchange("Use pnpm.")
+    app.ingest(oldest, *(DshLog(f"s{n}").exchange("go", bash("pnpm install")) for n in range(12)))
+    reads = []
+    read = search.index.events_of_kinds
+    monkeypatch.setattr(search, "SCAN_BUDGET", 0)
+    monkeypatch.setattr(search.index, "events_of_kinds", lambda *arguments: reads.append(1) or read(*arguments))
+    assert [hit["session_id"] for hit in app.json("/api/search", q="pnpm", sort="relevance", limit=1)["items"]] == [
+        "asked"
+    ]
+    assert 0 < len(reads) < 12
