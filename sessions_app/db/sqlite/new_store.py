@@ -18,7 +18,8 @@ def create_tables() -> None:
     """Create all tables and record every migration as applied, in one transaction."""
     recorder = MigrationRecorder(connection)
     with connection.schema_editor() as editor:
-        for model in (recorder.Migration, *apps.get_app_config(APP).get_models()):
+        editor.create_model(recorder.migration_qs.model)
+        for model in apps.get_app_config(APP).get_models():
             editor.create_model(model)
         for statement in _statements_without_models():
             editor.execute(statement)
