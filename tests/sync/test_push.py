@@ -139,3 +139,16 @@ def test_a_redirect_is_not_followed_and_ends_a_watch(app, empty_hub):
     with answering(redirect) as url, pytest.raises(CommandError, match="redirects"):
         app.run("push", url, "--all", "--watch")
     assert empty_hub.data == b""
+
+
+def test_a_watch_tries_again_while_the_hub_is_down(app, monkeypatch):
+    monkeypatch.setattr("sessions_app.management.commands.push.FIRST_RETRY_SECONDS", 0)
+    statuses = [503, 502, 401]
+
+    def fail(handler):
+        handler.rfile.read(int(handler.headers["Content-Length"]))
+        reply(handler, b"", statuses.pop(0))
+
+    with answering(fail) as url, pytest.raises(CommandError, match="revoked"):
+        app.run("push", url, "--all", "--watch")
+    assert statuses == []
