@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from sessions_app.analysis.git.worktrees import ProjectFinder
-from sessions_app.analysis.masking.masker import Masker
 from sessions_app.db.changes import change_sessions
 from sessions_app.db.sql.projects import projects_of
 from sessions_app.lib.git_folders import find_repository
@@ -22,6 +21,8 @@ def remember_worktrees_on_disk(sessions: Sequence[Session]) -> None:
 
 def remember_projects(owner: str, projects: Mapping[Session, str]) -> None:
     """Give pushed sessions the projects that they have on their machine, whose disk showed which are worktrees."""
+    from sessions_app.analysis.masking.masker import Masker  # its patterns are slow to compile
+
     masked = {session: Masker().text(main) for session, main in projects.items()}  # as all else that a hub shows
     moved = {session: main for session, main in masked.items() if main and main != session.project and session.cwd}
     for session, main_folder in moved.items():

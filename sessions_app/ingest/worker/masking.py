@@ -10,7 +10,6 @@ from dataclasses import fields
 from typing import Any
 
 from sessions_app.analysis.masking.fields import NEVER_MASKED, TRUNCATED_FIELDS, masked_event_text, masked_notices
-from sessions_app.analysis.masking.masker import Masker
 from sessions_app.lib.line_hashes import hashes_of_diff, reversed_key
 from sessions_app.recorder import Outbox
 from sessions_app.transcript import CallOutput, Event, FileChange, SessionFacts
@@ -28,6 +27,8 @@ PRICED_FIELDS = {"model", "provider", "speed"}
 class RecordMasker:
     def __init__(self, secrets: Iterable[str]) -> None:
         """`secrets` are those that earlier batches of the session have shown."""
+        from sessions_app.analysis.masking.masker import Masker  # its patterns are slow to compile
+
         self.masker = Masker(secrets)
         self.masker_for_prices = Masker()
 
