@@ -21,6 +21,9 @@ from sessions_app.queries.story import Fold
 from sessions_app.transcript import FILE_TOOL_KINDS, CallStatus, Status, ToolKind
 
 SEARCH_PROGRAMS = {"rg", "grep", "egrep", "ag", "findstr", "Select-String"}
+TYPING_TOOL = "write_stdin"  # types into a command that is still running
+# A terminal shows Ctrl+C as ^C. Such keys would be invisible otherwise.
+KEY_NAMES = {code: f"^{chr(code + 64)}" for code in range(32)} | {ord("\n"): " ⏎ ", ord("\r"): " ⏎ "}
 MAX_LISTED_PATHS = 8
 MAX_INDENTED_BYTES = 1 << 21
 MAX_UNPARSED_BYTES = 1 << 16
@@ -37,6 +40,8 @@ def sentence(call: ToolCall, cwd: str, rules: Rulebook, status: str = "") -> Cal
     """Describe a tool call in one line. `status` says whether a call with no result is still running or waiting."""
     if call.is_poll:
         verb = gettext("Checking on") if status == Status.RUNNING else gettext("Checked on")
+    elif call.name == TYPING_TOOL:
+        verb = _typing_verb(call, status)
     elif status == Status.RUNNING:
         verb = labels.running_verbs()[call.kind]
     elif status == Status.WAITING:
@@ -49,6 +54,12 @@ def sentence(call: ToolCall, cwd: str, rules: Rulebook, status: str = "") -> Cal
 def sentence_text(session: Session, call: ToolCall, rules: Rulebook) -> str:
     """Describe a tool call as plain text, such as "Ran pytest -q", or "Running pytest -q" while it runs."""
     return " ".join(sentence(call, session.cwd, rules, call_status(session, call))).strip()
+
+
+def _typing_verb(call: ToolCall, status: str) -> str:
+    if status == Status.RUNNING:
+        return gettext("Typing")
+    return gettext("Typed") if call.status in (CallStatus.OK, CallStatus.NONZERO) else gettext("Tried to type")
 
 
 def _verb_for(call: ToolCall, rules: Rulebook) -> str:
@@ -91,6 +102,8 @@ def _paths_in(subject: str) -> list[str]:
 def _subject_for(call: ToolCall, cwd: str) -> str:
     if call.is_poll:
         return short_subject(ToolKind.SHELL, call.subject, cwd) or call.name
+    if call.name == TYPING_TOOL:
+        return first_line(call.subject.translate(KEY_NAMES).strip())
     subject = short_subject(call.kind, call.subject, cwd)
     if call.kind == ToolKind.OTHER:
         return f"{call.name} {subject}".strip()

@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from sessions_app.models import Approval, Event, ToolCall
+from sessions_app.models import Approval, Event, Session, ToolCall
 from sessions_app.queries.scope import SessionRange
 from sessions_app.transcript import CallStatus, Outcome, ToolKind
 
@@ -14,6 +14,11 @@ def refusals_without_request(scope: SessionRange) -> QuerySet[ToolCall]:
     script_ids = rejected.filter(parent__kind=ToolKind.OTHER).values("parent")
     was_asked = Q(pk__in=asked_ids) | Q(parent__in=asked_ids, parent__kind=ToolKind.OTHER)
     return rejected.exclude(was_asked).exclude(pk__in=script_ids)
+
+
+def count_approvals(session: Session) -> int:
+    """Return how many entries the Approvals view has for the whole session."""
+    return session.approvals + refusals_without_request(SessionRange(session)).count()
 
 
 def approval_events(scope: SessionRange, outcome: str = "") -> QuerySet[Event]:

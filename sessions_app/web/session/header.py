@@ -4,6 +4,7 @@ from collections import deque
 
 from django.utils.translation import get_language
 
+from sessions_app.queries.approvals import count_approvals
 from sessions_app.queries.costs import total_cost
 from sessions_app.queries.projects import project_names
 from sessions_app.queries.resume import resume_of
@@ -29,6 +30,7 @@ def context(frame: Frame, *, wait_for_minimap: bool = True) -> Context:
         _recent_minimaps.append((key, minimaps[key]))
     return {
         "last_error": last_error(session) if frame.status == Status.FAILED else None,
+        "approval_count": count_approvals(session),
         "session_cost": total_cost(session),
         "project_name": project_names().get(session.project),
         "parent": load_parent(session),

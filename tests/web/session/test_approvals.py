@@ -62,6 +62,11 @@ def test_a_call_that_was_rejected_without_a_request_is_listed_as_denied(app, out
     assert "Not recorded" not in page
 
 
+def test_the_tab_counts_such_a_call(app):
+    app.ingest(blocked_by_a_hook().end())
+    assert "Approvals 1 " in Markup(fragment(app, "/s/s1/head").replace("<", " <")).striptags()
+
+
 def test_the_report_lists_such_a_call_too(app):
     app.ingest(blocked_by_a_hook().end())
     assert "no request in the log" in exported(app, "html")

@@ -28,6 +28,21 @@ def test_a_poll_is_named_after_its_command(app):
     assert ">Checked on</b>" in fragment(app, f"/s/{key}/flow/")
 
 
+@pytest.mark.parametrize(
+    ("keys", "output", "line"),
+    [
+        ("yes\n", RUNNING, "Typed yes ⏎"),
+        ("\n", RUNNING, "Typed ⏎"),
+        ("\x03", shell_output("", 130), "Typed ^C"),
+        ("q", "write_stdin failed: closed", "Tried to type q"),
+    ],
+)
+def test_input_to_a_running_command_is_shown_as_typed(app, keys, output, line):
+    log = Rollout(LEGACY).turn("Build").step(("exec_command", {"cmd": "make"}, RUNNING))
+    load(app, log.step(("write_stdin", {"session_id": 7, "chars": keys}, output)).end())
+    assert lines_of(fragment(app, f"/s/{log.key}/story/")) == ["Ran make", line]
+
+
 def test_a_polled_command_fails_once(app):
     key = polled_make(app, shell_output("bash: cc: command not found", 127))
     summary = fragment(app, f"/s/{key}/")
