@@ -5,11 +5,9 @@ from collections.abc import Iterable, Iterator
 from django.utils.translation import gettext as _
 
 from sessions_app.analysis.audit.kinds import FindingKind
-from sessions_app.analysis.audit.rules import Rulebook
-from sessions_app.db.rules import load_rulebook
 from sessions_app.exports.markdown_escaping import escape_inline
 from sessions_app.formatting import summary_text
-from sessions_app.formatting.calls import sentence
+from sessions_app.formatting.calls import subject_or_name
 from sessions_app.formatting.git import work_lines
 from sessions_app.formatting.prompt_words import request_start
 from sessions_app.models import Session
@@ -24,15 +22,14 @@ from sessions_app.queries.scope import SessionRange
 
 def summary_blocks(session: Session) -> Iterator[str]:
     scope = SessionRange(session)
-    rules = load_rulebook()
     yield f"## {_('Summary')}"
     yield f"### {_('Problems')}"
-    yield from _problem_blocks(scope, rules)
+    yield from _problem_blocks(scope)
     yield f"### {_('Test evidence')}"
     checks = _bullets(map(summary_text.check_text, load_check_states(scope)))
     yield checks or _("No test, build, lint or type check was seen.")
     yield f"### {_('Prompts')}"
-    prompts = "\n".join(_prompt_item(session, row, rules) for row in iter_prompt_rows(session))
+    prompts = "\n".join(_prompt_item(session, row) for row in iter_prompt_rows(session))
     yield prompts or _("No prompt was typed.")
     if git_lines := work_lines(load_git_work(session)):
         yield "### Git"
@@ -41,12 +38,12 @@ def summary_blocks(session: Session) -> Iterator[str]:
     yield _bullets(map(summary_text.file_text, changed_files(scope))) or _("No file was changed with an edit tool")
 
 
-def _problem_blocks(scope: SessionRange, rules: Rulebook) -> Iterator[str]:
+def _problem_blocks(scope: SessionRange) -> Iterator[str]:
     session = scope.session
     findings = problems(scope)
     texts = [
         # The notices above the Summary describe the damage.
-        _("Damage") if finding.kind == FindingKind.DAMAGE else summary_text.problem_text(session, finding, rules)
+        _("Damage") if finding.kind == FindingKind.DAMAGE else summary_text.problem_text(session, finding)
         for finding in findings
     ]
     if session.problems > len(findings):
@@ -54,14 +51,14 @@ def _problem_blocks(scope: SessionRange, rules: Rulebook) -> Iterator[str]:
     yield _bullets(texts) or _("Nothing was found that still needs attention.")
     minor = minor_failures(scope)
     if minor.total:
-        declined = [sentence(call, session.cwd, rules).subject or call.name for call in minor.first_declined]
+        declined = [subject_or_name(call, session.cwd) for call in minor.first_declined]
         line = _("Along the way: %(counts)s") % {"counts": " · ".join(summary_text.minor_counts(minor))}
         yield escape_inline(f"{line} ({'; '.join(declined)})" if declined else line)
 
 
-def _prompt_item(session: Session, row: PromptRow, rules: Rulebook) -> str:
+def _prompt_item(session: Session, row: PromptRow) -> str:
     turn = _("Turn %(number)s") % {"number": row.turn.number}
-    details = (summary_text.answer_text(row), " · ".join(summary_text.row_facts(session, row, rules)))
+    details = (summary_text.answer_text(row), " · ".join(summary_text.row_facts(session, row)))
     return "\n".join([f"- **{turn}:** {escape_inline(request_start(row))}", _bullets(details, "  ")]).rstrip()
 
 

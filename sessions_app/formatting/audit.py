@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from sessions_app.analysis.audit.kinds import Check, Verification
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.analysis.cost.context import CHARACTERS_PER_TOKEN
-from sessions_app.formatting.calls import sentence_text
+from sessions_app.formatting.calls import call_text
 from sessions_app.formatting.findings import finding_title
 from sessions_app.formatting.labels import Labels, cache_per_language
 from sessions_app.models import Session
@@ -83,7 +83,7 @@ def node_text(session: Session, node: AuditNode, rules: Rulebook) -> str:
     if node.lack:
         return gap_sentences()[node.lack]
     if node.row.call:
-        return sentence_text(session, node.row.call, rules)
+        return call_text(session, node.row.call, rules)
     return node.row.text
 
 

@@ -36,7 +36,7 @@ class CallDescription(NamedTuple):
     subject: str
 
 
-def sentence(call: ToolCall, cwd: str, rules: Rulebook, status: str = "") -> CallDescription:
+def describe_call(call: ToolCall, cwd: str, rules: Rulebook, status: str = "") -> CallDescription:
     """Describe a tool call in one line. `status` says whether a call with no result is still running or waiting."""
     if call.is_poll:
         verb = gettext("Checking on") if status == Status.RUNNING else gettext("Checked on")
@@ -51,9 +51,14 @@ def sentence(call: ToolCall, cwd: str, rules: Rulebook, status: str = "") -> Cal
     return CallDescription(verb, _subject_for(call, cwd))
 
 
-def sentence_text(session: Session, call: ToolCall, rules: Rulebook) -> str:
+def call_text(session: Session, call: ToolCall, rules: Rulebook) -> str:
     """Describe a tool call as plain text, such as "Ran pytest -q", or "Running pytest -q" while it runs."""
-    return " ".join(sentence(call, session.cwd, rules, call_status(session, call))).strip()
+    return " ".join(describe_call(call, session.cwd, rules, call_status(session, call))).strip()
+
+
+def subject_or_name(call: ToolCall, cwd: str) -> str:
+    """Return what the call worked on, or the name of its tool if there is nothing to show."""
+    return _subject_for(call, cwd) or call.name
 
 
 def _typing_verb(call: ToolCall, status: str) -> str:

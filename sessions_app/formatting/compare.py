@@ -9,7 +9,7 @@ from django.utils.translation import ngettext
 from sessions_app.analysis.audit.kinds import Check, Verification
 from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.formatting import labels, numbers, times
-from sessions_app.formatting.calls import CallDescription, sentence
+from sessions_app.formatting.calls import CallDescription, describe_call
 from sessions_app.formatting.labels import Labels, cache_per_language
 from sessions_app.formatting.markup import first_line
 from sessions_app.formatting.money import cost_text
@@ -133,7 +133,7 @@ def fork_note(comparison: Comparison) -> str:
 
 def describe_action(action: LoadedAction, rules: Rulebook) -> CallDescription:
     if action.call:
-        return sentence(action.call, action.session.cwd, rules, action.status)
+        return describe_call(action.call, action.session.cwd, rules, action.status)
     return CallDescription(_("Prompt"), first_line(printable(action.prompt[:1000])))
 
 

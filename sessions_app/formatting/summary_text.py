@@ -6,9 +6,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from sessions_app.analysis.audit.kinds import Check, FindingKind, Verification
-from sessions_app.analysis.audit.rules import Rulebook
 from sessions_app.formatting import labels, times
-from sessions_app.formatting.calls import sentence
+from sessions_app.formatting.calls import subject_or_name
 from sessions_app.formatting.findings import finding_title, objection_text, run_result
 from sessions_app.formatting.git import work_facts
 from sessions_app.formatting.markup import first_line
@@ -30,7 +29,7 @@ MAX_FILES_IN_ROW = 4
 MAX_SUBJECT_LENGTH = 80
 
 
-def problem_text(session: Session, finding: Finding, rules: Rulebook) -> str:
+def problem_text(session: Session, finding: Finding) -> str:
     """Return a finding as one sentence with its most useful detail."""
     title = first_line(finding_title(finding))
     if finding.claim:
@@ -42,7 +41,7 @@ def problem_text(session: Session, finding: Finding, rules: Rulebook) -> str:
     is_about_command = finding.kind == FindingKind.RISK and finding.event_id == finding.call_id
     if is_about_command:
         return f"{title}: {finding.detail}"
-    subject = sentence(finding.call, session.cwd, rules).subject or finding.call.name
+    subject = subject_or_name(finding.call, session.cwd)
     return f"{title}: {subject} ({finding.detail})" if finding.detail else f"{title}: {subject}"
 
 
@@ -77,9 +76,9 @@ def answer_text(row: PromptRow) -> str:
     return f"{_('Last said:')} {words}" if row.worked_after_reply else words
 
 
-def row_facts(session: Session, row: PromptRow, rules: Rulebook) -> list[str]:
+def row_facts(session: Session, row: PromptRow) -> list[str]:
     """Return how a prompt ended, what its checks showed, its files, and its time and cost."""
-    facts = [*_ending(session, row, rules), *(proof_text(check, proof) for check, proof in row.checks.items())]
+    facts = [*_ending(session, row), *(proof_text(check, proof) for check, proof in row.checks.items())]
     if row.is_unchecked:
         facts.append(_("No check seen"))
     files = row.largest_files
@@ -94,11 +93,11 @@ def more_files(count: int) -> str:
     return ngettext("%(num)s more file", "%(num)s more files", count) % {"num": count}
 
 
-def _ending(session: Session, row: PromptRow, rules: Rulebook) -> Iterator[str]:
+def _ending(session: Session, row: PromptRow) -> Iterator[str]:
     if row.undone:
         yield _("Taken back")
     if row.status != Status.COMPLETED:
         yield labels.statuses()[row.status]
     if row.open_call and call_status(session, row.open_call) == CallStatus.NO_RESULT:
-        subject = sentence(row.open_call, session.cwd, rules).subject or row.open_call.name
+        subject = subject_or_name(row.open_call, session.cwd)
         yield f"{_('Never returned:')} {first_line(subject, MAX_SUBJECT_LENGTH)}"

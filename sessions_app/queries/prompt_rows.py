@@ -16,6 +16,7 @@ from sessions_app.analysis.audit.kinds import Check
 from sessions_app.analysis.cost.totals import Cost
 from sessions_app.db.audit_history import Family, load_families
 from sessions_app.lib.file_identity import file_key
+from sessions_app.lib.sums import sum_known
 from sessions_app.models import Event, FileChange, IdRange, Session, ToolCall, Turn, event_number_of
 from sessions_app.queries.costs import range_cost, total_cost
 from sessions_app.queries.events import text_of
@@ -225,8 +226,7 @@ def _add_time_and_cost(rows: _Rows) -> None:
             part_in_range = SessionRange(rows.session, start, end)
             row.working_ms, row.cost = time_split(part_in_range).working_ms, range_cost(part_in_range)
             continue
-        times = [turn.working_ms for turn in row.turns if turn.working_ms is not None]
-        row.working_ms = sum(times) if times else None
+        row.working_ms = sum_known([turn.working_ms for turn in row.turns])
         for turn in row.turns:
             row.cost.include(costs[turn.pk])
 

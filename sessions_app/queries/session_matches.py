@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sessions_app.queries.scope import SessionRange
 from sessions_app.queries.search import EventFilter, Search
-from sessions_app.queries.session_frame import session_queryset
+from sessions_app.queries.stored_sessions import queryset_of
 from sessions_app.queries.terms import SearchQuery
 
 MAX_MATCHES = 1000
@@ -17,6 +17,6 @@ class Matches(NamedTuple):
 
 def find_matches(scope: SessionRange, query: SearchQuery) -> Matches:
     in_range = EventFilter(start=scope.start, end=scope.end)
-    results = Search(query, session_queryset(scope.session), in_range, inherited=True).page(None, MAX_MATCHES)
+    results = Search(query, queryset_of(scope.session), in_range, inherited=True).page(None, MAX_MATCHES)
     # Number 0 stands for the name that the user gave the session, which is not an event.
     return Matches([hit.number for hit in results.items if hit.number], not results.next_cursor)

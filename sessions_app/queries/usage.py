@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from sessions_app.analysis.cost.totals import Charge, Cost
 from sessions_app.db.prices import PriceBook, price_book
 from sessions_app.db.sql.slots import TurnTotals, load_slots
+from sessions_app.lib.sums import add_known, sum_known
 from sessions_app.queries.memory import SessionCache
 from sessions_app.queries.paging import Page, decode_cursor, encode_cursor
 from sessions_app.queries.sessions import SessionFilter, sessions_version
@@ -47,14 +48,14 @@ class UsageTotals:
     def include(self, other: Self) -> None:
         """Add all of the other's figures to these."""
         self.cost.include(other.cost)
-        self.tokens = _add_known(self.tokens, other.tokens)
+        self.tokens = add_known(self.tokens, other.tokens)
         self.add_work(other)
         self.sessions |= other.sessions
 
     def add_work(self, work: TurnTotals | Self) -> None:
         """Add the times and the counts of tool calls."""
-        self.active_ms = _add_known(self.active_ms, work.active_ms)
-        self.working_ms = _add_known(self.working_ms, work.working_ms)
+        self.active_ms = add_known(self.active_ms, work.active_ms)
+        self.working_ms = add_known(self.working_ms, work.working_ms)
         self.tool_calls += work.tool_calls
         self.failed_tool_calls += work.failed_tool_calls
 
@@ -68,11 +69,6 @@ class UsageTotals:
         return values[MEASURES.index(measure)]
 
 
-def _add_known(total: int | None, amount: int | None) -> int | None:
-    """Add two figures, where None means "not recorded". The sum is None only if both are."""
-    return total if amount is None else (total or 0) + amount
-
-
 def _sum_of(parts: list[UsageTotals]) -> UsageTotals:
     """Add up field by field, which is several times faster than `include`. The result must not be changed."""
     if len(parts) == 1:
@@ -83,17 +79,13 @@ def _sum_of(parts: list[UsageTotals]) -> UsageTotals:
             Charge._make(map(sum, zip(*charges, strict=True))) if charges else None,
             {missing for part in parts for missing in part.cost.missing},
         ),
-        tokens=_sum_known([part.tokens for part in parts]),
-        active_ms=_sum_known([part.active_ms for part in parts]),
-        working_ms=_sum_known([part.working_ms for part in parts]),
+        tokens=sum_known([part.tokens for part in parts]),
+        active_ms=sum_known([part.active_ms for part in parts]),
+        working_ms=sum_known([part.working_ms for part in parts]),
         tool_calls=sum(part.tool_calls for part in parts),
         failed_tool_calls=sum(part.failed_tool_calls for part in parts),
         sessions={pk for part in parts for pk in part.sessions},
     )
-
-
-def _sum_known(amounts: list[int | None]) -> int | None:
-    return None if amounts.count(None) == len(amounts) else sum(filter(None, amounts))
 
 
 class UsageCell(NamedTuple):
@@ -145,7 +137,7 @@ def _totals_cache(zone: ZoneInfo | None, book: PriceBook) -> SessionCache[Totals
             totals.add_work(work)
             if model_calls.tokens is not None:
                 totals.cost.add(book.price(model_calls))
-                totals.tokens = _add_known(totals.tokens, model_calls.tokens)
+                totals.tokens = add_known(totals.tokens, model_calls.tokens)
         return by_session
 
     return SessionCache(compute_totals)

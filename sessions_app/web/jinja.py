@@ -34,8 +34,9 @@ from sessions_app.lib.escapes import printable
 from sessions_app.lib.paths import base_name, relative_to
 from sessions_app.models import current_viewer, event_number_of, now_ms
 from sessions_app.queries import events, notices, sessions
+from sessions_app.web import charts
 from sessions_app.web.common import can_change_settings
-from sessions_app.web.session import charts, excerpts
+from sessions_app.web.session import excerpts
 from sessions_app.web.static_files import static_url
 
 

@@ -86,7 +86,7 @@ class Command(ReadingCommand):
         findings = problems(scope)
         for finding in findings:
             if finding.kind != FindingKind.DAMAGE:  # the notices below describe the damage
-                text = summary_text.problem_text(self.session, finding, self.rules)
+                text = summary_text.problem_text(self.session, finding)
                 yield _labelled(PROBLEM_LABELS[finding.kind], text)
         if self.session.problems > len(findings):
             yield f"and {self.session.problems - len(findings)} more"
@@ -137,7 +137,7 @@ class Command(ReadingCommand):
         yield f"{row.turn.number:>3}  {request_start(row)}"
         if answer := summary_text.answer_text(row):
             yield f"     > {one_line(answer)}"
-        if facts := summary_text.row_facts(self.session, row, self.rules):
+        if facts := summary_text.row_facts(self.session, row):
             yield from self.wrap_to_fit(map(one_line, facts), INDENT, prefix="     ")
 
     def line_section(self, heading: str, lines: Iterable[str]) -> Iterator[str]:
@@ -171,7 +171,7 @@ class Command(ReadingCommand):
                 return
 
     def describe_call(self, call: ToolCall) -> str:
-        return calls.sentence_text(self.session, call, self.rules)
+        return calls.call_text(self.session, call, self.rules)
 
     def describe_call_with_outcome(self, call: ToolCall) -> str:
         """Return a text such as "[exit 1] Ran pytest". A call that succeeded has no outcome before it."""

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from sessions_app.analysis.audit.kinds import FindingKind
-from sessions_app.db.rules import load_rulebook
 from sessions_app.formatting import summary_text
 from sessions_app.formatting.links import session_url
 from sessions_app.formatting.prompt_words import request_start
@@ -134,7 +133,6 @@ def show_session(session_id: SessionId, source: Source = "", cursor: Cursor = ""
 def _overview(session: Session) -> Json:
     scope = SessionRange(session)
     data: Json = dict(sessions_out([session])[0])
-    rules = load_rulebook()
     findings = [finding for finding in problems(scope) if finding.kind != FindingKind.DAMAGE][:MAX_LIST_LENGTH]
     return {
         **{name: data[name] for name in SHOWN_FIELDS},
@@ -146,8 +144,7 @@ def _overview(session: Session) -> Json:
             "model": session.model,
             "last_reply": data["final_text"] or "",
             "problems": [
-                f"Event {finding.event_number}: {summary_text.problem_text(session, finding, rules)}"
-                for finding in findings
+                f"Event {finding.event_number}: {summary_text.problem_text(session, finding)}" for finding in findings
             ],
             "checks": [summary_text.check_text(state) for state in load_check_states(scope)],
             "files": [summary_text.file_text(file) for file in changed_files(scope)[:MAX_LIST_LENGTH]],

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from sessions_app.analysis.cost.totals import Charge, Cost
+from sessions_app.lib.sums import sum_known
 from sessions_app.models import Session, Turn, Usage
 from sessions_app.queries.compare.actions import Action, ActionPair, Match, align_actions, load_actions
 from sessions_app.queries.compare.alignment import fold_equal_rows
@@ -111,14 +112,9 @@ def _figures_from(session: Session, actions: list[Action]) -> Figures:
     turns = Turn.own(session).filter(last_id__gte=session.row_id(actions[0].number))
     statuses = [action.status for action in actions if not action.is_prompt]
     return Figures(
-        working_ms=_sum_of_known([turn.working_ms for turn in turns]),
-        tokens=_sum_of_known([usage.tokens for usage in scope.rows(Usage)]),
+        working_ms=sum_known([turn.working_ms for turn in turns]),
+        tokens=sum_known([usage.tokens for usage in scope.rows(Usage)]),
         cost=range_cost(scope),
         tool_calls=len(statuses),
         failed_tool_calls=sum(status in FAILED_STATUSES for status in statuses),
     )
-
-
-def _sum_of_known(values: list[int | None]) -> int | None:
-    known = [value for value in values if value is not None]
-    return sum(known) if known else None

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from sessions_app.agents.unknown import source_named
 from sessions_app.db.rules import load_rulebook
-from sessions_app.formatting.calls import CallDescription, sentence
+from sessions_app.formatting.calls import CallDescription, describe_call
 from sessions_app.formatting.links import session_url, with_query
 from sessions_app.models import IDLE_TIMEOUT_MS, Event, Session, ToolCall
 from sessions_app.queries.event_links import current_name, find_named_event, permanent_name
@@ -101,7 +101,7 @@ class Frame:
         return WindowPosition(self.params.at, self.params.until, around, at_end)
 
     def describe_call(self, call: ToolCall) -> CallDescription:
-        return sentence(call, self.session.cwd, self.rules, self.call_status(call))
+        return describe_call(call, self.session.cwd, self.rules, self.call_status(call))
 
     def call_status(self, call: ToolCall) -> str:
         return call_status(self.session, call, self._last_turn_id)

@@ -11,8 +11,8 @@ from sessions_app.formatting import numbers
 from sessions_app.formatting.money import round_dollars
 from sessions_app.queries.cost_causes import CostCauses
 from sessions_app.transcript import Purpose
-from sessions_app.web.session import charts
-from sessions_app.web.session.charts import MAX_COLUMNS, WIDTH, AxisLabel, Segment, round_axis_top, y_of
+from sessions_app.web import charts
+from sessions_app.web.charts import MAX_COLUMNS, WIDTH, AxisLabel, Segment, round_axis_top, y_of
 
 # A context window that is more than this many times the peak would flatten the curve, so it is not drawn.
 MAX_WINDOW_TO_PEAK = 25

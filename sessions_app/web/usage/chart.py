@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from sessions_app.formatting import labels
 from sessions_app.formatting.money import round_dollars
 from sessions_app.queries.usage import UsageCell, UsageReport, UsageTotals
-from sessions_app.web.session import charts
-from sessions_app.web.session.charts import WIDTH, AxisLabel, Segment, column_width, round_axis_top
+from sessions_app.web import charts
+from sessions_app.web.charts import WIDTH, AxisLabel, Segment, column_width, round_axis_top
 from sessions_app.web.usage.measures import format_measure
 from sessions_app.web.usage.periods import choose_period
 

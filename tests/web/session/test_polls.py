@@ -34,7 +34,7 @@ def test_a_poll_is_named_after_its_command(app):
         ("yes\n", RUNNING, "Typed yes ⏎"),
         ("\n", RUNNING, "Typed ⏎"),
         ("\x03", shell_output("", 130), "Typed ^C"),
-        ("q", "write_stdin failed: closed", "Tried to type q"),
+        ("q", "write_stdin failed: closed", "Tried to type q write_stdin failed: closed"),
     ],
 )
 def test_input_to_a_running_command_is_shown_as_typed(app, keys, output, line):
