@@ -14,6 +14,18 @@ from tests.support.stores import sqlite_only
 pytestmark = sqlite_only
 
 
+def store_size():
+    connection.close()
+    return store_path().stat().st_size
+
+
+@pytest.fixture
+def empty_store_size(app):
+    """Every table and index takes a page, even without rows."""
+    app.ingest()
+    return store_size()
+
+
 @pytest.fixture
 def repetitive_log_size(app):
     """Import a log with one large picture six times and a thousand similar calls. Give the log's size."""
@@ -28,9 +40,8 @@ def repetitive_log_size(app):
     return size
 
 
-def test_the_store_is_smaller_than_a_repetitive_log(app, repetitive_log_size):
-    connection.close()
-    assert store_path().stat().st_size < repetitive_log_size
+def test_a_repetitive_log_adds_less_than_its_size_to_the_store(empty_store_size, repetitive_log_size):
+    assert 0 < store_size() - empty_store_size < repetitive_log_size
 
 
 def test_a_repeated_picture_is_stored_once(app, repetitive_log_size):
