@@ -105,6 +105,7 @@ def _content_sentences() -> Labels:
         "JSONDecodeError": bad_json,
         "no agent's log that": _("It is not the log of an agent that dshviz knows."),
         "one JSON object on each line": _("It does not hold one JSON object on each line."),
+        "it holds no messages": _("It holds no messages. Import OpenCode's whole storage folder."),
         "cut off before": _("It is cut off before its first complete line."),
         "end in CR alone": _("Its lines end in CR alone. Save it with LF or CRLF."),
         "saved as UTF-16": _("Its encoding cannot be read. Save it as UTF-8."),

@@ -110,6 +110,9 @@ def test_the_conversation_switch_hides_calls(visit, demo):
 
 def test_the_timeline_hovers_selects_zooms_and_picks_a_range(visit, demo):
     page = visit(demo, f"{SESSION}timeline/")
+    page.wait_for_function(
+        "() => Math.abs(drawing.dataset.width - drawing.clientWidth) < 1"
+    )  # it is drawn again to fit
     bar = page.locator('#drawing [data-tip*="pytest -q"]')
     bar.hover()
     expect(page.locator("#tip")).to_contain_text("16.5 s")

@@ -4,9 +4,8 @@ import base64
 import random
 
 import pytest
-from django.db import connection
 
-from sessions_app.db.sqlite.database import raw_connection, store_path
+from sessions_app.db.sqlite.database import raw_connection
 from sessions_app.models import Session
 from tests.agents.claude_logs import ClaudeLog, text
 from tests.support.stores import sqlite_only
@@ -15,8 +14,9 @@ pytestmark = sqlite_only
 
 
 def store_size():
-    connection.close()
-    return store_path().stat().st_size
+    return (
+        raw_connection().execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
+    )
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ def test_a_marked_fork_is_derived_once(app):
 def test_the_next_import_finishes_an_interrupted_comparison(app, monkeypatch):
     parent = ClaudeLog().exchange("one")
     with monkeypatch.context() as patch:
-        patch.setattr(forks, "find_forks", lambda written_ids: False)
+        patch.setattr(forks, "find_forks", lambda sessions, written_ids: False)
         app.ingest(parent, parent.fork("f").exchange("own"))
     app.ingest()
     assert family(app)["f"] == ("s1", ["own"], 10)

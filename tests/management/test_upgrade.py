@@ -69,7 +69,7 @@ def test_an_upgrade_is_announced_once_and_apart_from_the_output(app, upgraded):
 
 
 def test_an_interrupted_upgrade_is_finished_by_the_next_command(app, released, monkeypatch):
-    def interrupt():
+    def interrupt(owner):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from sessions_app.demo.builder import DshLog
 from sessions_app.models import Peer
 from sessions_app.sync import registry
-from sessions_app.sync.client import Client
+from sessions_app.sync.client import PeerClient
 from sessions_app.web.sources.machine_form import PeerForm
 from tests.support.peers import TOKEN, add_peer
 
@@ -64,9 +64,9 @@ def test_neither_token_nor_consent_passes_to_a_changed_address(app):
 def test_the_client_refuses_a_changed_address_or_missing_consent(app):
     peer = add_peer(app, PLAIN, plain_http="on")
     with pytest.raises(registry.PeerError, match="No token is saved for this address"):
-        Client(Peer(pk=peer.pk, address=SECURE), 1)
+        PeerClient(Peer(pk=peer.pk, address=SECURE), 1)
     with pytest.raises(registry.PeerError, match="has not been allowed"):
-        Client(Peer(pk=peer.pk, address=PLAIN), 1)
+        PeerClient(Peer(pk=peer.pk, address=PLAIN), 1)
 
 
 def test_a_saved_token_is_shown_nowhere(app):

@@ -181,7 +181,7 @@ def test_a_finished_execution_is_not_verified_by_its_own_words(workspace, node):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="The command is for a POSIX shell.")
-@pytest.mark.parametrize(("check", "verdict"), [("True", "its checks passed"), ("False", "a check stands failed")])
+@pytest.mark.parametrize(("check", "verdict"), [("True", "its checks passed"), ("False", "a check is still failing")])
 def test_an_execution_is_judged_by_the_tests_that_it_ran(workspace, node, check, verdict):
     execute(
         workspace, node, f"mock:create test_a.py | def test_a(): assert {check} mock:run {sys.executable} -m pytest -q"
