@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.workloads.material import EPOCH_MS, PROJECTS, load_standard_library, random_prose, random_uuid
-from sessions_app.demo.builder import DAY, Call, DshLog, bash, edit, read
+from sessions_app.demo.builder import Call, DshLog, bash, edit, read
+from sessions_app.lib.durations import DAY
 
 MODELS = ("deepseek-v4-flash", "deepseek-v4-pro", "deepseek-chat")
 CLONES_OF_A_PROJECT = 30

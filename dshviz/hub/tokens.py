@@ -6,11 +6,12 @@ from hashlib import sha256
 from django.contrib.auth.models import User
 
 from dshviz.hub.models import Token
+from sessions_app.lib.durations import MINUTE
 from sessions_app.models import now_ms
 
 PREFIX = "dshviz_"
 # A push sends many requests, and they should not all write to one row.
-USED_AT_PRECISION_MS = 60_000
+USED_AT_PRECISION_MS = MINUTE
 
 
 def issue(token: Token) -> str:

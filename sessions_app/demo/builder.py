@@ -13,9 +13,6 @@ from sessions_app.lib.compression import compress_with_checksum
 from sessions_app.transcript import Json
 
 STREAM_TOKEN = re.compile(r"[^\x00-\x7f]{1,2}| ?[A-Za-z]{1,7}|\s+|.", re.DOTALL)
-MINUTE = 60_000
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
 FRAME_MS = 200
 MODEL = "deepseek-v4-flash"
 

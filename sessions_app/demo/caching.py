@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from sessions_app.demo.builder import HOUR, Call, DshLog
+from sessions_app.demo.builder import Call, DshLog
+from sessions_app.lib.durations import HOUR
 from sessions_app.transcript import Json
 
 INSTRUCTION_TOKENS = 9400

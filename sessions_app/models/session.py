@@ -5,12 +5,13 @@ import time
 from django.conf import settings
 from django.db import models
 
+from sessions_app.lib.durations import HOUR, MINUTE
 from sessions_app.models.common import PLAIN_LINK, IdRange, WithTimeSplit, WithTokens, row_id
 from sessions_app.models.viewer import OwnBooleanField, OwnTextField, current_viewer
 from sessions_app.transcript import Status
 
 # The log of a killed agent looks like that of a running one. After this long without a line, a turn counts as ended.
-IDLE_TIMEOUT_MS: dict[str, int] = {Status.RUNNING: 30 * 60_000, Status.WAITING: 12 * 3_600_000}
+IDLE_TIMEOUT_MS: dict[str, int] = {Status.RUNNING: 30 * MINUTE, Status.WAITING: 12 * HOUR}
 
 
 def now_ms() -> int:

@@ -7,11 +7,12 @@ for so long that it counts as interrupted. That moment is called its timeout her
 from django.db.models import Q
 
 from sessions_app.db.sql.session_lists import last_activity_before
+from sessions_app.lib.durations import MINUTE
 from sessions_app.models import IDLE_TIMEOUT_MS, Forgotten, now_ms
 
 # An import sets `changed_at` shortly before it commits. If the watermark moved to a timeout at once, it could pass
 # a write that is not visible yet, and the client would miss that write.
-COMMIT_MARGIN_MS = 60_000
+COMMIT_MARGIN_MS = MINUTE
 
 
 def changed_after_q(time: int) -> Q:

@@ -6,12 +6,12 @@ line whose time jumps is held back until the next dated line shows which case it
 
 from typing import Any, NamedTuple
 
+from sessions_app.lib.durations import DAY
 from sessions_app.recorder.events import MAX_CLOCK_ERROR_MS
 
-DAY_MS = 24 * 3_600_000
 # The first and last lines have only one neighbour, so they need a longer jump to count as wrong.
-MAX_FIRST_JUMP_MS = 300 * DAY_MS  # a fork's header is dated long after the copies that follow it
-MAX_LAST_JUMP_MS = 30 * DAY_MS
+MAX_FIRST_JUMP_MS = 300 * DAY  # a fork's header is dated long after the copies that follow it
+MAX_LAST_JUMP_MS = 30 * DAY
 MAX_HELD_LINES = 100
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import xxhash
 
+from sessions_app.lib.durations import DAY
 from sessions_app.lib.json_values import as_text
 from sessions_app.recorder.packed_index import PackedIndex
 from sessions_app.recorder.titles import plain_words
@@ -35,7 +36,7 @@ PREVIEW_LENGTH = 160
 MAX_LABEL_LENGTH = 500
 MAX_NOTICES = 50
 # A time further than this from the lines on both sides of it is wrong.
-MAX_CLOCK_ERROR_MS = 24 * 3_600_000
+MAX_CLOCK_ERROR_MS = DAY
 # The usual limit on the entries that are kept in case a later line refers to them.
 MAX_HELD = 400
 # An agent may write these long after its last work, so they do not make a turn or a session longer.

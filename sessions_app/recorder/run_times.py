@@ -3,10 +3,9 @@
 import re
 import shlex
 
+from sessions_app.lib.durations import MINUTE, SECOND
 from sessions_app.transcript import CallStatus, ToolCall, ToolKind
 
-SECOND = 1000
-MINUTE = 60_000
 # A refusal that comes faster than this was made by a rule, and not by a person.
 MIN_ANSWER_MS = SECOND
 # Hooks and the start of a process add to any call, so a smaller excess is no wait.

@@ -1,6 +1,7 @@
 """Estimate the waits for the user that a log does not mark, such as a permission prompt inside a call."""
 
-from sessions_app.recorder.run_times import MIN_ANSWER_MS, MINUTE
+from sessions_app.lib.durations import MINUTE
+from sessions_app.recorder.run_times import MIN_ANSWER_MS
 from sessions_app.transcript import ToolCall, Turn, Wait
 
 # No model call is silent for this long. The computer slept, or the user came back to an unfinished turn.

@@ -18,6 +18,7 @@ from sessions_app.formatting import times
 from sessions_app.formatting.links import session_url, with_query
 from sessions_app.ingest.progress import current_import
 from sessions_app.ingest.requested import is_import_running
+from sessions_app.lib.durations import MINUTE
 from sessions_app.lib.json_values import LATEST_TIME
 from sessions_app.models import Session, current_viewer, now_ms
 from sessions_app.queries.errors import AmbiguousSessionError, BadRequestError, NoSuchSessionError, NotOwnerError
@@ -77,7 +78,7 @@ def pulse_token() -> str:
     It includes the current minute, because a running session counts as interrupted after a time with no events.
     """
     progress = f"{current_import.progress}-{is_import_running()}-{pull_progress()}"
-    return f"{sessions_version()}-{progress}-{now_ms() // 60_000}"
+    return f"{sessions_version()}-{progress}-{now_ms() // MINUTE}"
 
 
 def render_page(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:

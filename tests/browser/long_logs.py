@@ -1,6 +1,7 @@
 """The logs of the `long_site` fixture."""
 
-from sessions_app.demo.builder import DAY, DshLog, bash, edit, plan
+from sessions_app.demo.builder import DshLog, bash, edit, plan
+from sessions_app.lib.durations import DAY
 
 TURN_COUNT = 90
 LONG = "/s/long/"

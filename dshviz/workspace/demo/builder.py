@@ -10,7 +10,7 @@ from dshviz.workspace.documents.text_edit import Range
 from dshviz.workspace.documents.versions import keep_version
 from dshviz.workspace.models import CodexRun, Discussion, Document, Node, Proposal, ReferenceKind, RunState
 from dshviz.workspace.references import sources
-from sessions_app.demo.builder import MINUTE
+from sessions_app.lib.durations import MINUTE
 
 PAUSE_MS = 3 * MINUTE
 

@@ -9,7 +9,7 @@ from dshviz.workspace.documents import store
 from dshviz.workspace.models import Folder, Label
 from dshviz.workspace.outcomes.changes import apply_proposal
 from dshviz.workspace.references import sources
-from sessions_app.demo.builder import DAY
+from sessions_app.lib.durations import DAY
 
 TOO_SHORT = """\
 No. The provider redelivers for **up to 3 days**, and support staff can resend an event for **15 days**. \

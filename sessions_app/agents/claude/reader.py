@@ -15,13 +15,14 @@ from sessions_app.agents.claude.replies import Replies
 from sessions_app.agents.claude.subagents import InlineSubagents
 from sessions_app.agents.claude.texts import NOTIFICATIONS, UserText, classify, split_injected
 from sessions_app.agents.claude.titles import Titles
+from sessions_app.lib.durations import MINUTE
 from sessions_app.lib.json_values import as_object, as_objects, as_text, as_time, dig, text_of
 from sessions_app.recorder import Recorder
 from sessions_app.transcript import Json, Kind, Relation, Status
 
 MESSAGE_TYPES = frozenset({"user", "assistant", "system", "attachment"})
 # Some commands run while the agent works. After this much silence, the agent is taken to have stopped.
-IDLE_AFTER_MS = 30 * 60_000
+IDLE_AFTER_MS = 30 * MINUTE
 
 
 class ClaudeReader(Reader):

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from datetime import date
 
-from sessions_app.analysis.cost.rates import DAY_MS, PricePeriod, day_start_ms
+from sessions_app.analysis.cost.rates import PricePeriod, day_start_ms
+from sessions_app.lib.durations import DAY
 
 MODELS = ("deepseek-v4-pro", "deepseek-v4-flash", "deepseek-flash")
 PEAK_SINCE = day_start_ms(date(2026, 8, 17))
@@ -35,7 +36,7 @@ def with_peak_days(periods: list[PricePeriod]) -> list[PricePeriod]:
     for off_peak in off_peak_periods:
         for first_day, last_day in HOLIDAYS:
             since = max(off_peak.since, day_start_ms(first_day))
-            corrected.append(replace(off_peak, since=since, until=day_start_ms(last_day) + DAY_MS))
+            corrected.append(replace(off_peak, since=since, until=day_start_ms(last_day) + DAY))
         peak_tiers = [(size, rates and [rate * PEAK_FACTOR for rate in rates]) for size, rates in off_peak.tiers]
         for hours in peak_hours:
             peak = PricePeriod(peak_tiers, max(off_peak.since, PEAK_SINCE), hours=hours)

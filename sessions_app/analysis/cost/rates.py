@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from sessions_app.analysis.cost.totals import Charge
+from sessions_app.lib.durations import DAY, MINUTE
 
-DAY_MS = 86_400_000
 # Usage is summed by quarter hours, because every local midnight and every change of rate falls on one.
 SLOT_MS = 900_000
 # The prompt sizes above which vendors charge more. Calls between two of them can be priced as one.
@@ -69,11 +69,11 @@ class PricePeriod:
     def applies_at(self, time: int) -> bool:
         if time < self.since or (self.until is not None and time >= self.until):
             return False
-        if self.weekdays_only and (time // DAY_MS + 3) % 7 >= 5:  # Monday is 0, and 1 January 1970 was a Thursday
+        if self.weekdays_only and (time // DAY + 3) % 7 >= 5:  # Monday is 0, and 1 January 1970 was a Thursday
             return False
         if not self.hours:
             return True
-        minute = time % DAY_MS // 60_000
+        minute = time % DAY // MINUTE
         start, end = self.hours
         return start <= minute < end if start < end else not end <= minute < start
 
@@ -129,4 +129,4 @@ def normalize_speed(speed: str) -> str:
 
 def day_start_ms(day: date) -> int:
     """Return the start of a UTC day in Unix milliseconds."""
-    return (day - date(1970, 1, 1)).days * DAY_MS
+    return (day - date(1970, 1, 1)).days * DAY

@@ -1,6 +1,7 @@
 """A session in a Git worktree that makes two commits and opens a pull request."""
 
-from sessions_app.demo.builder import HOUR, DshLog, bash, edit, read, write
+from sessions_app.demo.builder import DshLog, bash, edit, read, write
+from sessions_app.lib.durations import HOUR
 
 WORKTREE = "/home/dev/storefront/.worktrees/coupon-expiry"
 BRANCH = "fix/coupon-expiry"

@@ -1,6 +1,7 @@
 """A session with a failed test, a retry and approvals, then its subagent and its fork."""
 
-from sessions_app.demo.builder import HOUR, MINUTE, Call, DshLog, bash, edit, plan_after, read, write
+from sessions_app.demo.builder import Call, DshLog, bash, edit, plan_after, read, write
+from sessions_app.lib.durations import HOUR, MINUTE
 
 RED, GREEN, BOLD, RESET = "\x1b[31m", "\x1b[32m", "\x1b[1m", "\x1b[0m"
 WEBHOOKS = """def handle(event: Event) -> None:

@@ -1,6 +1,7 @@
 """A session that is waiting for an approval."""
 
-from sessions_app.demo.builder import MINUTE, DshLog, bash
+from sessions_app.demo.builder import DshLog, bash
+from sessions_app.lib.durations import MINUTE
 
 
 def logs(now: int) -> list[DshLog]:

@@ -1,6 +1,7 @@
 """Short sessions that meet the same errors again. The last one claims a pass that it never saw."""
 
-from sessions_app.demo.builder import HOUR, Call, DshLog, bash, edit, read
+from sessions_app.demo.builder import Call, DshLog, bash, edit, read
+from sessions_app.lib.durations import HOUR
 
 SITE = "/home/dev/storefront"
 REPORTS = "D:\\项目\\月度报表"

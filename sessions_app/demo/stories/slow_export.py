@@ -1,6 +1,7 @@
 """A session and its fork, which fix one slow page in two ways. They are the pair to compare."""
 
-from sessions_app.demo.builder import HOUR, MINUTE, Call, DshLog, bash, edit, read, write
+from sessions_app.demo.builder import Call, DshLog, bash, edit, read, write
+from sessions_app.lib.durations import HOUR, MINUTE
 
 VIEW = "reports/views.py"
 TESTS = "pytest tests/test_reports.py -q"

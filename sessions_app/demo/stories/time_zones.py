@@ -2,8 +2,9 @@
 
 from pathlib import PurePosixPath
 
-from sessions_app.demo.builder import DAY, HOUR, MINUTE, Call, DshLog, bash, edit, plan_after, read, write
+from sessions_app.demo.builder import Call, DshLog, bash, edit, plan_after, read, write
 from sessions_app.demo.caching import CachingLog
+from sessions_app.lib.durations import DAY, HOUR, MINUTE
 from sessions_app.transcript import Json
 
 DEEPSEEK, GPT, SONNET = "deepseek-v4-pro", "gpt-5", "claude-sonnet-4-5"

@@ -1,6 +1,7 @@
 """A session of many similar prompts, with compactions."""
 
-from sessions_app.demo.builder import HOUR, MINUTE, DshLog, bash, edit, read
+from sessions_app.demo.builder import DshLog, bash, edit, read
+from sessions_app.lib.durations import HOUR, MINUTE
 
 
 def logs(now: int) -> list[DshLog]:

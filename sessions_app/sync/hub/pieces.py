@@ -6,10 +6,11 @@ from django.db.models import Sum
 
 from sessions_app.db.errors import retry_on_deadlock
 from sessions_app.lib.compression import compress, decompress
+from sessions_app.lib.durations import DAY
 from sessions_app.models import UploadPiece, now_ms
 from sessions_app.sync.protocol import MAX_BYTES_PER_UPLOAD, TooLargeError
 
-KEEP_MS = 24 * 3_600_000
+KEEP_MS = DAY
 MAX_BYTES_PER_MEMBER = 2 * MAX_BYTES_PER_UPLOAD
 MAX_PIECES_PER_MEMBER = 100_000
 

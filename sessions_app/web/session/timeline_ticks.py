@@ -5,12 +5,9 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from sessions_app.formatting import times
+from sessions_app.lib.durations import DAY, HOUR, MINUTE, SECOND
 from sessions_app.web.session.timeline_axis import Axis
 
-SECOND = 1000
-MINUTE = 60 * SECOND
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
 INTERVALS = (
     *(5, 10, 20, 50, 100, 200, 500),
     *(count * unit for unit in (SECOND, MINUTE) for count in (1, 2, 5, 10, 15, 30)),

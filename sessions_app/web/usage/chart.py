@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from sessions_app.formatting import labels
 from sessions_app.formatting.money import round_dollars
+from sessions_app.lib.durations import HOUR, MINUTE
 from sessions_app.queries.usage import UsageCell, UsageReport, UsageTotals
 from sessions_app.web import charts
 from sessions_app.web.charts import WIDTH, AxisLabel, Segment, column_width, round_axis_top
@@ -21,8 +22,6 @@ MAX_SERIES = 6  # there is a colour for each, and the rest share one
 MAX_LABELS = 14
 MAX_NAME_LENGTH = 40
 MIN_COLUMN_SHARE = 0.008  # of the axis; a very small value still gets a column that can be seen
-HOUR_MS = 3_600_000
-MINUTE_MS = 60_000
 
 
 class Series(NamedTuple):
@@ -144,7 +143,7 @@ class UsageChart:
 def _axis_max(measure: str, largest: float) -> float:
     """Return a round value for the top of the axis. A time is made round in hours or in minutes."""
     if measure in ("working", "active"):
-        for unit in (HOUR_MS, MINUTE_MS):
+        for unit in (HOUR, MINUTE):
             if largest > unit:
                 return round_axis_top(largest / unit) * unit
     return round_axis_top(largest)
