@@ -52,7 +52,7 @@ class RecentCall:
     asks_user: bool
     timeout_ms: int | None
     denied: bool = False  # the user refused its approval
-    wait_logged: bool = False  # the log timed its approval, so no wait is estimated
+    is_wait_known: bool = False  # the log timed its approval, or nobody was asked, so no wait is estimated
 
 
 @dataclass(slots=True)
@@ -167,6 +167,7 @@ class Recorder(MessageRecorder):
         *,
         error: bool = False,
         rejected: bool = False,
+        by_hook: bool = False,
         exit_code: Any = None,
         changes: Sequence[Change] = (),
         images: Sequence[str] = (),
@@ -177,7 +178,7 @@ class Recorder(MessageRecorder):
 
         `changes` are what really changed, if the result knows better than the arguments. `running` says that the
         command goes on in the background, so `late_result` may follow. `ran_ms` is the tool's own run time, if the log
-        gives one.
+        gives one. `by_hook` says that a hook rejected the call, so its time was no wait for the user.
         """
         recent = self._find_recent(key)
         output = as_text(output)
@@ -201,6 +202,7 @@ class Recorder(MessageRecorder):
             call.status = _status_of(call.exit_code, error=error)
         call.preview = preview(_preview_line(output, failed=call.status != CallStatus.OK))
         self._end_span(call.id, self.time)
+        recent.is_wait_known |= by_hook
         self._estimate_wait(recent, as_int(ran_ms))
         self.save_record(call)
         self.outbox.outputs.append(
@@ -234,7 +236,7 @@ class Recorder(MessageRecorder):
             self.save_record(waits.shorten_latest_wait(turn, running_since))
         own_ms = waits.time_after_queue(call)
         waits.note_busy(turn, call.started_at, call.ended_at)
-        run_ms = own_ms if recent.wait_logged else run_ms_of(own_ms)
+        run_ms = own_ms if recent.is_wait_known else run_ms_of(own_ms)
         if run_ms < own_ms:
             waits.add_wait(turn, call, own_ms, run_ms)
 
@@ -340,7 +342,7 @@ class Recorder(MessageRecorder):
         if recent:
             recent.denied = outcome is Outcome.DENIED
             if approval.asked_at and self.time:
-                recent.wait_logged = True
+                recent.is_wait_known = True
                 recent.record.wait_ms += max(self.time - approval.asked_at, 0)
                 self.save_record(recent.record)
         if self.head.status == Status.WAITING and not self._approvals:

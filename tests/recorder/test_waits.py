@@ -45,6 +45,7 @@ class Recording:
         (TESTS._replace(timeout_ms=2 * MINUTE), 2 * MINUTE + SECOND, {}, 0),
         (TESTS, 7 * SECOND, {"rejected": True}, 7 * SECOND),
         (TESTS, 50, {"rejected": True}, 0),
+        (TESTS, 7 * SECOND, {"rejected": True, "by_hook": True}, 0),
         (Action(ToolKind.SHELL, "git status"), 5 * MINUTE, {}, 5 * MINUTE - SECOND),
         (Action(ToolKind.DELEGATE, "Survey the code"), 3 * HOUR, {}, 0),
         (Action(ToolKind.OTHER, "", asks_user=True), 4 * SECOND, {}, 4 * SECOND),

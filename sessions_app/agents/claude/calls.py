@@ -81,6 +81,7 @@ class Calls:
             output,
             error=error,
             rejected=error and tools.was_refused(record, shown),
+            by_hook=error and bool(tools.BLOCKED_BY_HOOK.match(shown)),
             exit_code=tools.exit_code(shown, error, details) if is_shell and not task_id else None,
             changes=tools.changes_made(details),
             images=pictures,

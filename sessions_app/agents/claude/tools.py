@@ -47,8 +47,8 @@ EXIT = re.compile(r"Exit code (-?\d{1,10})\b")
 REFUSED_BY_PERSON = r"The user doesn't want to (?:proceed|take this action)"
 REFUSED_BY_RULE = r"Claude requested permissions|Permission (?:to use|for this) |Blocked: "
 NEEDS_APPROVAL = r"This (?:Bash )?command [^\n]*requires? approval"
-BLOCKED_BY_HOOK = r"(?:Hook )?PreToolUse:|\S{1,100} operation blocked by hook|Blocked by hook"
-REFUSAL = re.compile("|".join((REFUSED_BY_PERSON, REFUSED_BY_RULE, NEEDS_APPROVAL, BLOCKED_BY_HOOK)))
+BLOCKED_BY_HOOK = re.compile(r"(?:Hook )?PreToolUse:|\S{1,100} operation blocked by hook|Blocked by hook")
+REFUSAL = re.compile("|".join((REFUSED_BY_PERSON, REFUSED_BY_RULE, NEEDS_APPROVAL, BLOCKED_BY_HOOK.pattern)))
 SAVED_TO = re.compile(r"<persisted-output>\s*[^\n]*saved to: ([^\n]+)")
 
 

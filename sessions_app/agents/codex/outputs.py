@@ -22,10 +22,10 @@ ABORTED = re.compile(r"(?:Wall time.*\n)?aborted(?: by user|\Z)")
 NOT_RUN = re.compile(r"failed to parse function arguments|unsupported (?:custom tool )?call")
 FAILED = re.compile(r"(?:\w+ ){0,2}(?:failed|rejected|error:)|unable to |approval policy is ", re.IGNORECASE)
 
+BLOCKED_BY_HOOK = re.compile(r"(?:Command|Tool call) blocked by PreToolUse hook")
 # The output of any tool can begin with one of these refusals.
 REFUSED_ANY_TOOL = re.compile(
-    r"(?:Command|Tool call) blocked by PreToolUse hook"
-    r"|This action was rejected due to unacceptable risk"
+    BLOCKED_BY_HOOK.pattern + r"|This action was rejected due to unacceptable risk"
     r"|user (?:rejected|cancelled) MCP tool call"
     r"|MCP tool call blocked by "
 )
@@ -177,6 +177,14 @@ def save_images(out: Recorder, content: Any) -> list[str]:
 def record_result(out: Recorder, key: str, result: CallResult, images: Sequence[str] = ()) -> ToolCall | None:
     """Pass a result to the recorder, and return its call if that is known."""
     return out.result(
-        key, result.text, error=result.error, rejected=result.rejected, exit_code=result.exit_code,
-        changes=result.changes, images=images, running=bool(result.running), ran_ms=result.took_ms,
-    )  # fmt: skip
+        key,
+        result.text,
+        error=result.error,
+        rejected=result.rejected,
+        by_hook=result.rejected and bool(BLOCKED_BY_HOOK.match(result.text)),
+        exit_code=result.exit_code,
+        changes=result.changes,
+        images=images,
+        running=bool(result.running),
+        ran_ms=result.took_ms,
+    )

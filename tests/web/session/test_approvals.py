@@ -62,6 +62,12 @@ def test_a_call_that_was_rejected_without_a_request_is_listed_as_denied(app, out
     assert "Not recorded" not in page
 
 
+def test_the_time_of_a_hook_is_no_wait_for_the_user(app):
+    app.ingest(blocked_by_a_hook().end())
+    assert app.session()["time_ms"]["estimated_wait"] == 0
+    assert "waited about" not in fragment(app, "/s/s1/approvals/")
+
+
 def test_the_tab_counts_such_a_call(app):
     app.ingest(blocked_by_a_hook().end())
     assert "Approvals 1 " in Markup(fragment(app, "/s/s1/head").replace("<", " <")).striptags()
