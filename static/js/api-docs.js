@@ -1,8 +1,8 @@
 // Starts Swagger UI on the API's documentation page.
+import { isDark } from "./dom.js";
+
 const docs = document.getElementById("docs");
-const theme = document.documentElement.dataset.theme;
-const dark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-document.documentElement.classList.toggle("dark-mode", dark);
+document.documentElement.classList.toggle("dark-mode", isDark());
 
 SwaggerUIBundle({
   domNode: docs,

@@ -12,6 +12,7 @@ const RETRY_MS = 2000;
 
 let lastPulse = document.body.dataset.pulse;
 let shown = { ...$("#head")?.dataset }; // the version and the last event of the session that the view shows
+let isHeadOutdated = false;
 let missedPulses = 0;
 
 const fetchQuietly = (url) => fetchFragment(url, { quiet: true });
@@ -37,8 +38,10 @@ async function refreshSession() {
   morph($("#sidebar"), $("#sidebar", sidebar));
   const latest = { ...$("#head", head).dataset };
   showTitle($("#head", head));
+  if (latest.version === shown.version && !isHeadOutdated) return;
+  isHeadOutdated = isRenaming(); // an update would close the name field
+  if (!isHeadOutdated) morph($("#head"), $("#head", head));
   if (latest.version === shown.version) return;
-  if (!isRenaming()) morph($("#head"), $("#head", head));
   await refreshView(Number(shown.lastEvent));
   await refreshInspector();
   shown = latest;
@@ -55,7 +58,7 @@ async function fetchPulse() {
 async function poll() {
   try {
     const latest = await fetchPulse();
-    if (latest !== lastPulse) await (panes ? refreshSession() : refreshPage());
+    if (latest !== lastPulse || (isHeadOutdated && !isRenaming())) await (panes ? refreshSession() : refreshPage());
     lastPulse = latest;
     setTimeout(poll, document.hidden ? HIDDEN_TAB_POLL_MS : POLL_MS);
   } catch (error) {
@@ -64,7 +67,7 @@ async function poll() {
   }
 }
 
-/** Show how long each running call or waiting approval has taken so far. */
+/** Show how long the session has been waiting for the user. */
 function updateTimers() {
   for (const timer of $$("[data-since]")) {
     const seconds = Math.max(Math.round((Date.now() - timer.dataset.since) / 1000), 0);

@@ -42,10 +42,6 @@ export async function request(url, { accept = [], quiet = false, ...options } = 
   const headers = { "X-CSRFToken": csrfToken, ...options.headers };
   while (true) {
     const response = await fetch(url, { ...options, headers }).catch(() => null);
-    if (options.signal?.aborted) {
-      hideSettledMessage();
-      throw options.signal.reason;
-    }
     const status = response?.status ?? 0;
     if (response?.ok || accept.includes(status)) {
       hideSettledMessage();

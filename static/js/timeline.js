@@ -106,7 +106,7 @@ document.addEventListener("pointerup", async () => {
 if ($("#drawing")) {
   new ResizeObserver(() => {
     const svg = $("#drawing");
-    const width = clamp(svg.clientWidth, 240, 1600);
+    const width = clamp(svg.clientWidth, 240, 1600); // url_params.py has the same limits
     if (Math.abs(width / svg.dataset.width - 1) < 0.15 || urlParam("w") === String(width)) return;
     setUrl(currentUrl({ w: width }), { replace: true });
     redraw();

@@ -49,6 +49,18 @@ def test_the_first_session_appears_and_the_list_tells_of_an_approval(app, visit)
         expect(page).to_have_title(re.compile("Waiting for approval"))
 
 
+def test_the_header_catches_up_after_a_cancelled_rename(app, visit):
+    app.ingest(log := recent().step(bash("ls")))
+    with app.server() as site:
+        page = visit(site, "/s/s1/story/")
+        page.get_by_label("More actions").click()
+        page.get_by_role("button", name="Rename").click()
+        log.step(bash("echo finished")).end().save(app.home)
+        expect(page.locator("#view")).to_contain_text("echo finished")
+        page.get_by_label("Name", exact=True).press("Escape")
+        expect(page.locator("#head")).to_contain_text("Completed")
+
+
 class GrowingLog:
     """A running session whose zstd log grows by one frame at a time, as an agent writes it."""
 

@@ -108,17 +108,21 @@ def test_the_conversation_switch_hides_calls(visit, demo):
     expect(page.locator("#view .fold")).to_have_count(0)
 
 
+def wait_until_the_timeline_fits(page):
+    """The timeline is drawn again when its width changes, and that replaces its bars."""
+    page.wait_for_function("() => Math.abs(drawing.dataset.width - drawing.clientWidth) < 1")
+
+
 def test_the_timeline_hovers_selects_zooms_and_picks_a_range(visit, demo):
     page = visit(demo, f"{SESSION}timeline/")
-    page.wait_for_function(
-        "() => Math.abs(drawing.dataset.width - drawing.clientWidth) < 1"
-    )  # it is drawn again to fit
+    wait_until_the_timeline_fits(page)
     bar = page.locator('#drawing [data-tip*="pytest -q"]')
+    assert bar.bounding_box()["y"] != page.locator('#drawing [data-tip*="ruff check"]').bounding_box()["y"]
     bar.hover()
     expect(page.locator("#tip")).to_contain_text("16.5 s")
     bar.click()
     expect(page.locator("#inspector")).to_contain_text("48 passed")
-    assert bar.bounding_box()["y"] != page.locator('#drawing [data-tip*="ruff check"]').bounding_box()["y"]
+    wait_until_the_timeline_fits(page)
     page.keyboard.press("w")
     expect(page.locator("#drawing")).not_to_have_attribute("data-left", "0")
     page.keyboard.press("f")

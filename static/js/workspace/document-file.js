@@ -107,8 +107,18 @@ export function compareDraft() {
   return askServer(pane.dataset.compareUrl, form);
 }
 
-draft = JSON.parse(localStorage.getItem(storageKey));
-if (draft) setDraftText(draft.text);
+function loadDraft() {
+  draft = JSON.parse(localStorage.getItem(storageKey));
+  if (draft) setDraftText(draft.text);
+}
+
+loadDraft();
+// Back can show this page from the browser's memory, and a later page may have changed the draft.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  loadDraft();
+  fileEvents.dispatchEvent(new Event("change"));
+});
 addEventListener("pagehide", () => draft && storeDraft());
 addEventListener("beforeunload", (event) => {
   if (draft && !storeDraft()) event.preventDefault();

@@ -178,11 +178,11 @@ export async function currentSelection() {
   return { ...selected, hash: saved.hash };
 }
 
-/** Scroll to an anchor, and mark it as the current one. With null, no anchor is current. */
+/** Scroll to an anchor, and mark it as the current one. */
 export function showAnchor(id) {
   return update(async () => {
     if (mode === "outline") await show(textMode);
-    currentAnchorId = id === null ? null : Number(id);
+    currentAnchorId = Number(id);
     const anchor = shownAnchors().find(({ id }) => id === currentAnchorId);
     if (anchor) reveal(anchor.start);
     highlight();

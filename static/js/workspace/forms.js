@@ -5,7 +5,7 @@ import { forgetUnsentText } from "./unsent-text.js";
 import { goTo, refresh } from "./updates.js";
 
 const pageError = $("#workspace-error");
-const sending = new WeakSet();
+const sending = new Set();
 
 // crypto.randomUUID is missing on a page that comes from another machine over plain HTTP.
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -38,7 +38,11 @@ export async function send(sender, url, fields) {
   let isLeaving = false;
   try {
     // Codex reads the file, so it must have what the user sees in the editor.
-    if (form && $("#document-pane")) await (await import("./document-pane.js")).saveDraft();
+    const isSaved = !form || !$("#document-pane") || (await (await import("./document-pane.js")).saveDraft());
+    if (!isSaved && form.matches(".composer")) {
+      showError(form, pageError.dataset.unsaved);
+      return false;
+    }
     const answer = await callServer(url, { body });
     showError(form, answer.error ?? "");
     if (form && !answer.error) forgetUnsentText(form);
@@ -64,3 +68,5 @@ on("keydown", "form[data-sends] textarea:not(.source)", (field, event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) field.form.requestSubmit();
 });
 on("click", "[data-action=close-error]", () => showError(null, ""));
+// Back can show this page from the browser's memory, where the form that left it still counts as sending.
+addEventListener("pageshow", () => sending.clear());

@@ -15,7 +15,7 @@ from tests.browser.discussions.steps import (
     use_selection,
 )
 from tests.support.app import eventually
-from tests.support.document_pane import select_text, switch_to
+from tests.support.document_pane import select_text, switch_to, type_at_start
 
 
 def test_a_branch_never_sees_its_sibling_also_after_a_restart(workspace, visit):
@@ -40,6 +40,19 @@ def test_a_branch_never_sees_its_sibling_also_after_a_restart(workspace, visit):
         assert branch_from_the_root(page, "THIRD") == ["ROOT", "THIRD"]
         expect(page.locator("#tree-counts")).to_have_text("4 answered · 0 open")
         expect(page.locator("#node .banner")).to_have_count(0)  # Codex forked its own history
+
+
+def test_a_question_waits_while_the_draft_cannot_be_saved(workspace, site, visit):
+    page = visit(site, document_url(workspace.document.pk))
+    ask_about(page, "two days", "mock:reply ROOT")
+    expect(answer(page)).to_have_text("ROOT")
+    type_at_start(page, "mine ")
+    workspace.change_file("include tax", "exclude tax")
+    expect(page.locator("#document-conflict")).to_be_visible()
+    page.fill("#next-question [name=question]", "mock:reply NEXT")
+    page.press("#next-question [name=question]", "ControlOrMeta+Enter")
+    expect(page.get_by_text("could not be saved, so nothing was sent")).to_be_visible()
+    assert "NEXT" not in workspace.sent
 
 
 def test_a_selection_in_the_editor_gets_a_card_that_follows_edits(workspace, site, visit):
