@@ -32,7 +32,7 @@ class BlameIn(Paging):
 @router.get("/commits", response=Items[CommitOut], summary="Find the session behind a commit")
 def commits(request: HttpRequest, params: Query[CommitsIn]) -> HttpResponse:
     """The commits that sessions made, newest first."""
-    is_filtered = params.session or params.source or params.project or params.machine is not None
+    is_filtered = params.session or params.source or params.project or params.owner or params.machine is not None
     sessions = params.sessions() if is_filtered else None
     page = list_commits(params.q, sessions, params.branch, params.cursor, params.limit)
     return json_response(params.keep_chosen_fields(page_out(page, commit_out), CommitOut, "session_id"))

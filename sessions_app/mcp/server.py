@@ -50,11 +50,11 @@ def build_server(store: FreshStore, site_url: Callable[[], str]) -> MCPServer:
     for tool in TOOLS:
         # Structured output would send each answer twice.
         register = server.tool(description=inspect.getdoc(tool), annotations=READ_ONLY, structured_output=False)
-        register(_answering(tool, store, site_url))
+        register(_wrap_tool(tool, store, site_url))
     return server
 
 
-def _answering(tool: Callable[..., Json], store: FreshStore, site_url: Callable[[], str]) -> Callable[..., str]:
+def _wrap_tool(tool: Callable[..., Json], store: FreshStore, site_url: Callable[[], str]) -> Callable[..., str]:
     @wraps(tool)
     def answer(**arguments: Any) -> str:
         try:
@@ -68,17 +68,17 @@ def _answering(tool: Callable[..., Json], store: FreshStore, site_url: Callable[
             raise ToolError(database.explain_failure(error)) from error
         finally:
             connection.close()  # the SDK may run the next call in another thread
-        return dump(_finished({"notice": NOTICE, "warning": warning, **data}, site_url()))
+        return dump(_clean_answer({"notice": NOTICE, "warning": warning, **data}, site_url()))
 
     return answer
 
 
-def _finished(value: Any, site: str, name: str = "") -> Any:
+def _clean_answer(value: Any, site: str, name: str = "") -> Any:
     """Return the data with whole links, and without control characters or empty fields."""
     if isinstance(value, dict):
-        return {key: _finished(item, site, key) for key, item in value.items() if item not in (None, "")}
+        return {key: _clean_answer(item, site, key) for key, item in value.items() if item not in (None, "")}
     if isinstance(value, list):
-        return [_finished(item, site) for item in value]
+        return [_clean_answer(item, site) for item in value]
     if isinstance(value, str):
         return urljoin(site, value) if name == "url" else printable(value)
     return value

@@ -84,6 +84,12 @@ def test_the_list_filters_and_groups_by_member(hub, admin, same_id):
         assert ("Second" in page, "First words" in page) == (True, False), path
 
 
+def test_commits_filter_by_member(hub, owner, teammate):
+    for member, hash in ((owner, "1a2b3c4"), (teammate, "5d6e7f8")):
+        hub.receive(member, DshLog().exchange("Commit", bash("git commit -m x", f"[main {hash}] x")))
+    assert [commit["hash"] for commit in owner.items("/api/commits", owner="member2")] == ["5d6e7f8"]
+
+
 def test_usage_filters_and_groups_by_member(hub, admin, same_id):
     usage = admin.json("/api/usage", by="owner")
     assert [(item["key"], item["sessions"], item["tool_calls"]) for item in usage["items"]] == [

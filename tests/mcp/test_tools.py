@@ -78,6 +78,12 @@ def test_secrets_are_masked_even_where_they_have_no_name(app, agent, tool):
     assert PASSWORD[:8] not in text
 
 
+def test_a_secret_in_the_path_of_a_changed_file_is_masked(app, agent):
+    app.ingest(DshLog().exchange("Edit", edit(f"keys/{KEY}/a.py", "old", "new")))
+    text = agent.text("read_events", session_id="s1", kinds=["change"])
+    assert ("keys/[masked]" in text, KEY[3:12] in text) == (True, False)
+
+
 @pytest.mark.parametrize("query", [KEY, KEY[:9], PASSWORD, PASSWORD[3:9], f"cart {PASSWORD[:7]}", "DB_PASSWORD=s"])
 def test_a_search_for_part_of_a_secret_answers_like_one_for_a_wrong_guess(app, agent, query):
     app.ingest(session_full_of(f"{KEY} {PASSWORD}").exchange("Look", bash("cat .env", f"DB_PASSWORD={PASSWORD}")))

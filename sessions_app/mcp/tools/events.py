@@ -21,6 +21,7 @@ DEFAULT_KINDS = (Kind.PROMPT, Kind.REPLY, Kind.CALL, Kind.RESULT, Kind.ERROR)
 BRIEF_TOKENS = 250
 FIELD_TOKENS = 100  # of an item without its text
 MAX_TOOL_NAME_LENGTH = 60
+MAX_PATH_LENGTH = 200
 WORD_MARGIN = 200
 
 
@@ -60,7 +61,7 @@ def read_events(
             break
         start = offset if row.event_number == first else 0
         text, end = _read_part(masker, row, start, free_tokens - FIELD_TOKENS if full else BRIEF_TOKENS)
-        item = _describe(row, calls.get(row.call_id or row.pk), text, is_cut=end is not None)
+        item = _describe(masker, row, calls.get(row.call_id or row.pk), text, is_cut=end is not None)
         items.append(item)
         free_tokens -= estimate_tokens(item)
         if full and end is not None:
@@ -86,10 +87,10 @@ def _read_part(masker: SessionMasker, event: Event, start: int, tokens: int) -> 
     return masker.cut_text(whole[start:end]), end
 
 
-def _describe(event: Event, call: ToolCall | None, text: str, *, is_cut: bool) -> Json:
+def _describe(masker: SessionMasker, event: Event, call: ToolCall | None, text: str, *, is_cut: bool) -> Json:
     item: Json = {"event": event.event_number, "kind": event.kind, "cut": is_cut or None}
     if call and event.kind == Kind.RESULT:
         item |= {"call_event": call.event_number, "status": call.status, "exit_code": call.exit_code}
     tool = call.name[:MAX_TOOL_NAME_LENGTH] if call and event.kind == Kind.CALL else None
-    path = event.label[-WORD_MARGIN:] if event.kind == Kind.CHANGE else None
+    path = masker.text(event.label)[-MAX_PATH_LENGTH:] if event.kind == Kind.CHANGE else None
     return {**item, "quoted": {"tool": tool, "path": path, "text": text}}
