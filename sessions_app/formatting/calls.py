@@ -174,3 +174,11 @@ def _indented_json(value: Any) -> str:
         return json.dumps(value, indent=2, ensure_ascii=False)
     except RecursionError:
         return "…"
+
+
+def with_outcome(text: str, status: str, exit_code: int | None) -> str:
+    """Return a text such as "[exit 1] Ran pytest". A call that succeeded has no outcome before it."""
+    if status == CallStatus.OK:
+        return text
+    outcome = f"exit {exit_code}" if exit_code else labels.call_statuses()[status].lower()
+    return f"[{outcome}] {text}"

@@ -9,17 +9,22 @@ from sessions_app.queries.paging import MAX_PAGE_SIZE
 
 DEFAULT_LIMIT = 100
 DEFAULT_PORT = 8765
+SHARED_ID_HELP = "decides between agents that share an id"
 
 
 def add_filter_arguments(parser: ArgumentParser) -> None:
     """Add the options that filter by agent, machine, owner, project and time, and those for paging."""
-    parser.add_argument("--source", choices=list(SOURCES), help="only this agent's sessions")
+    add_source_argument(parser)
     parser.add_argument("--machine", type=valid_text, metavar="NAME", help='only this machine\'s; "" is this one')
     add_owner_argument(parser)
     parser.add_argument("--project", type=valid_text, metavar="DIR", help="a working directory, or just its last name")
     parser.add_argument("--since", type=_parse_time, metavar="TIME", help="a date, or an ISO 8601 time")
     parser.add_argument("--until", type=_parse_end_time, metavar="TIME", help="likewise; that day or minute counts")
     add_paging_arguments(parser)
+
+
+def add_source_argument(parser: ArgumentParser, help: str = "only this agent's sessions") -> None:
+    parser.add_argument("--source", choices=list(SOURCES), help=help)
 
 
 def add_owner_argument(parser: ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sessions_app.db.store import database
+from sessions_app.management.arguments import DEFAULT_PORT
 
 
 @contextmanager
@@ -28,6 +29,11 @@ def running_server_url() -> str | None:
         except Timeout:
             return _url_file().read_text(encoding="utf-8") or None
     return None
+
+
+def site_url() -> str:
+    """Return the running server's address, or the default one if none is running."""
+    return running_server_url() or f"http://127.0.0.1:{DEFAULT_PORT}/"
 
 
 def _lock() -> FileLock:

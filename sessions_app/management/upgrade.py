@@ -13,7 +13,7 @@ from sessions_app.queries.stored_sessions import has_sessions
 
 
 def open_store(messages: OutputWrapper) -> None:
-    """Create or migrate the store, and rebuild what other code has derived."""
+    """Create or migrate the store, and rebuild what another version of dshviz derived."""
     if database.is_read_only():
         _open_read_only(messages)
         return

@@ -57,7 +57,7 @@ class VerdictOut(WithOwner):
 
 
 def verdict_out(session: Session) -> VerdictOut:
-    """A session is not ok if one of its last claims is unsupported, or a check stands failed."""
+    """A session is not ok if one of its last claims is unsupported, or a check is still failing."""
     scope = SessionRange(session)
     claims = latest_claims(scope)
     checks = load_check_states(scope)

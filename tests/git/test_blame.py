@@ -3,6 +3,7 @@ import json
 import pytest
 
 from sessions_app.demo.builder import DshLog, bash, edit, write
+from sessions_app.management.running_server import announce_server
 from tests.agents import pi_logs, rollouts
 
 TOTAL = "def total(items):\n    prices = [item.price for item in items]\n    return sum(prices)\n"
@@ -52,6 +53,11 @@ def test_a_line_leads_to_its_edit_prompt_and_reasoning(app, history):
 def test_the_text_shows_the_same_with_a_link(app, history):
     out = app.run("blame", "src/cart.py:5:9").out
     assert all(part in out for part in (ROUNDED.strip(), "Round it.", "Cents get lost.", "/s/second/story/?e="))
+
+
+def test_a_link_leads_to_the_running_server(app, history):
+    with announce_server("http://127.0.0.1:9000/"):
+        assert "http://127.0.0.1:9000/s/second/" in app.run("blame", "src/cart.py:5").out
 
 
 def test_a_file_lists_its_prompts_newest_first(app, history, shop, monkeypatch):

@@ -112,6 +112,12 @@ def test_an_unknown_folder_cannot_be_removed(filled_app):
         filled_app.run("sources", "--remove", filled_app.home / "elsewhere")
 
 
+def test_an_empty_path_does_not_remove_the_current_folder(filled_app, monkeypatch):
+    monkeypatch.chdir(filled_app.home / ".dsh/sessions")
+    with pytest.raises(CommandError, match="needs a folder"):
+        filled_app.run("sources", "--remove", "")
+
+
 def test_failures_have_exit_codes_and_no_traceback(filled_app):
     for arguments, code, cause in [("show 01a2", 1, "More than one"), ("list --cursor x", 2, "cursor")]:
         status, out, err = run_subprocess(filled_app, *arguments.split(), "--json")

@@ -4,15 +4,15 @@ from typing import Any
 
 from sessions_app.analysis.git.blame import Effect
 from sessions_app.lib.file_identity import file_key
-from sessions_app.management.arguments import DEFAULT_PORT, add_paging_arguments, valid_text
+from sessions_app.management.arguments import add_paging_arguments, valid_text
 from sessions_app.management.reading import ReadingCommand, local_time, one_line, source_at_machine
+from sessions_app.management.running_server import site_url
 from sessions_app.models import qualified_id
 from sessions_app.queries.blame import Verdict
 from sessions_app.queries.filters import short_ids
 from sessions_app.serializers.blame import BlameItem, BlameOut, blame_on_disk
 from sessions_app.transcript import Kind, Operation
 
-SITE = f"http://127.0.0.1:{DEFAULT_PORT}"
 LABEL_WIDTH = 10
 MAX_REASONING_LENGTH = 240
 
@@ -36,6 +36,7 @@ class Command(ReadingCommand):
         if data["message"]:
             self.print_note(data["message"] + (" These prompts changed the file:" if data["items"] else ""))
         short_id_by_key = short_ids({origin["session_id"] for origin in data["items"]})
+        site = site_url().rstrip("/")
         for index, origin in enumerate(data["items"]):
             yield ""
             if data["found"] is Verdict.LINE and index == 1:
@@ -44,7 +45,7 @@ class Command(ReadingCommand):
             yield self.heading(origin, qualified_id(origin.get("owner"), short_id_by_key[origin["session_id"]]))
             for label, text in _details(origin, data["path"]):
                 yield f"  {label:<{LABEL_WIDTH}}{self.cut_to_fit(text, LABEL_WIDTH + 2)}"
-            yield f"  {'Open':<{LABEL_WIDTH}}{SITE}{origin['link']}"
+            yield f"  {'Open':<{LABEL_WIDTH}}{site}{origin['link']}"
         if data["next_cursor"]:
             self.print_note(f"There are {data['total']} in all. To go on, add: --cursor {data['next_cursor']}")
 

@@ -8,12 +8,12 @@ from rich.cells import set_cell_size
 from sessions_app.agents import SOURCES
 from sessions_app.formatting import compare as words
 from sessions_app.formatting import labels
-from sessions_app.management.arguments import add_paging_arguments, valid_text
+from sessions_app.formatting.calls import with_outcome
+from sessions_app.management.arguments import SHARED_ID_HELP, add_paging_arguments, add_source_argument, valid_text
 from sessions_app.management.reading import ReadingCommand, cut_to_width, one_line
 from sessions_app.queries.compare.runs import compare_runs
 from sessions_app.queries.sessions import find_session
 from sessions_app.serializers.compare import ActionOut, ComparisonOut, FilePairOut, NetChangeOut, comparison_out
-from sessions_app.transcript import CallStatus
 
 LABEL_WIDTH = 12
 MIN_COLUMN_WIDTH = 16
@@ -28,7 +28,7 @@ class Command(ReadingCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("a", type=valid_text, metavar="ID", help="the id of run A, or a unique prefix")
         parser.add_argument("b", type=valid_text, metavar="ID", help="likewise for run B")
-        parser.add_argument("--source", choices=list(SOURCES), help="decides between agents that share an id")
+        add_source_argument(parser, SHARED_ID_HELP)
         parser.add_argument("--b-source", choices=list(SOURCES), help="B's agent, if it is not that of --source")
         parser.add_argument("--no-fold", action="store_true", help="list long equal stretches too")
         add_paging_arguments(parser)
@@ -111,7 +111,4 @@ def _action_text(action: ActionOut | None) -> str:
     text, status = one_line(action["text"]), action["status"]
     if status is None:
         return f"Prompt: {text}"
-    if status == CallStatus.OK:
-        return text
-    outcome = f"exit {action['exit_code']}" if action["exit_code"] else labels.call_statuses()[status].lower()
-    return f"[{outcome}] {text}"
+    return with_outcome(text, status, action["exit_code"])

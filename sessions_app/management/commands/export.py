@@ -8,6 +8,7 @@ from django.core.management.base import CommandParser
 from sessions_app.exports import FORMATS, export
 from sessions_app.exports.wording import masking_note
 from sessions_app.lib.escapes import printable
+from sessions_app.management.arguments import SHARED_ID_HELP, add_source_argument, valid_text
 from sessions_app.management.base import StoreCommand
 from sessions_app.queries.sessions import find_session
 
@@ -16,7 +17,7 @@ class Command(StoreCommand):
     help = "Write a session as a file to share, with secrets masked. For example: dshviz export 3f2a -o report.html"
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("id", metavar="ID", help="the session's id, or a prefix that only it has")
+        parser.add_argument("id", type=valid_text, metavar="ID", help="the session's id, or a prefix that only it has")
         parser.add_argument(
             "--format",
             choices=FORMATS,
@@ -25,7 +26,7 @@ class Command(StoreCommand):
         )
         parser.add_argument("-o", "--output", metavar="FILE", help="where to write (default: standard output)")
         parser.add_argument("--no-redact", action="store_true", help="leave keys, tokens and passwords in")
-        parser.add_argument("--source", metavar="NAME", help="the agent, where two have a session with this id")
+        add_source_argument(parser, SHARED_ID_HELP)
 
     def handle(self, *args: Any, **options: Any) -> None:
         session = find_session(options["id"], options["source"])

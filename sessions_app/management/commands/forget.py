@@ -6,11 +6,11 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from sessions_app.agents import SOURCES
 from sessions_app.db.store import database
 from sessions_app.ingest.forget import forget, undo_forget
 from sessions_app.ingest.jobs import agent_key
 from sessions_app.lib.escapes import printable
+from sessions_app.management.arguments import SHARED_ID_HELP, add_source_argument, valid_text
 from sessions_app.management.base import StoreCommand
 from sessions_app.models import Forgotten, Session
 from sessions_app.queries.machines import all_peers
@@ -24,8 +24,8 @@ class Command(StoreCommand):
     help = "Remove a session and its text from the store. Imports leave it out, unless you name its log to ingest."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("key", metavar="ID", help="the session's id, or a prefix that only it has")
-        parser.add_argument("--source", choices=list(SOURCES), help="the agent, where two use the same id")
+        parser.add_argument("key", type=valid_text, metavar="ID", help="the session's id, or a prefix that only it has")
+        add_source_argument(parser, SHARED_ID_HELP)
         parser.add_argument("--yes", action="store_true", help="do not ask")
         choice = parser.add_mutually_exclusive_group()
         choice.add_argument(
@@ -63,8 +63,6 @@ class Command(StoreCommand):
             with_children = self.ask(children, "Forget them too, with what they added?")
             chosen += children if with_children else []
         self.forget_sessions(chosen)
-        for backup in database.upgrade_backups():
-            self.print_line(f"A backup from an upgrade may still hold its text. Delete it if you can: {backup}")
         if children and not with_children:
             keys = ", ".join(child.key for child in children)
             self.print_line(f"Its forks and subagents stay, and may hold copies of its text: {keys}")
@@ -85,6 +83,8 @@ class Command(StoreCommand):
                 self.print_line(f"To bring it back: dshviz {undo}")
         for backup in database.upgrade_backups():
             self.print_line(f"A backup from before an upgrade may still hold the text. Delete it too: {backup}")
+        if (database.data_folder() / "workspace.sqlite3").exists():
+            self.print_line("If you added one of its events to a workspace discussion, that copy stays.")
 
     def undo(self, key: str, forgotten: list[Forgotten]) -> None:
         if not forgotten:

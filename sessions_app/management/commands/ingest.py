@@ -11,6 +11,7 @@ from sessions_app.ingest.forget import undo_forget_in_files
 from sessions_app.ingest.run import ImportReport, ingest
 from sessions_app.lib.escapes import printable
 from sessions_app.management import import_messages
+from sessions_app.management.arguments import valid_text
 from sessions_app.management.base import StoreCommand
 from sessions_app.management.progress import progress_bar
 from sessions_app.models import Folder
@@ -22,7 +23,9 @@ class Command(StoreCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a log, a folder or a DSH export ZIP")
         parser.add_argument("--source", choices=list(SOURCES), default="", help="only this agent's logs")
-        parser.add_argument("--machine", metavar="NAME", help="the machine that the paths' logs came from")
+        parser.add_argument(
+            "--machine", type=valid_text, metavar="NAME", help="the machine that the paths' logs came from"
+        )
         parser.add_argument("--watch", action="store_true", help="keep importing as the logs change")
 
     def handle(self, *args: Any, paths: list[Path], source: str, machine: str | None, watch: bool, **_: Any) -> None:

@@ -5,9 +5,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from sessions_app.management.arguments import DEFAULT_PORT
 from sessions_app.management.base import StoreCommand
-from sessions_app.management.running_server import running_server_url
+from sessions_app.management.running_server import site_url
 from sessions_app.management.upgrade import open_store
 
 
@@ -25,4 +24,4 @@ class Command(BaseCommand):
         from sessions_app.mcp.server import build_server
 
         store = FreshStore(partial(open_store, self.stderr), watch=not no_watch and not settings.IS_HUB)
-        build_server(store, lambda: running_server_url() or f"http://127.0.0.1:{DEFAULT_PORT}/").run()
+        build_server(store, site_url).run()

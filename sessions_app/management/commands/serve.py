@@ -14,6 +14,7 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from waitress.server import create_server
 
 from dshviz.access import access_settings_error, is_loopback, link_with_key, needs_login
+from dshviz.credentials import UNGUESSABLE_LENGTH
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ImportReport
 from sessions_app.ingest.watch import BackgroundImport
@@ -74,7 +75,7 @@ class Command(StoreCommand):
             raise CommandError(f"{host} is open to other machines. Set DSHVIZ_TOKEN to a long random secret first.")
         if 0 < len(settings.TOKEN) < MIN_TOKEN_LENGTH:
             self.stderr.write(
-                f"DSHVIZ_TOKEN is short enough to guess. Use {MIN_TOKEN_LENGTH} or more random characters."
+                f"DSHVIZ_TOKEN is short enough to guess. Use {UNGUESSABLE_LENGTH} or more random characters."
             )
         if settings.IS_HUB and not get_user_model().objects.exists():
             self.stderr.write("This team hub has no members, so nobody can log in. Add one with: dshviz team add NAME")

@@ -3,7 +3,6 @@ from collections.abc import Iterable, Iterator
 from textwrap import indent
 from typing import Any
 
-from sessions_app.agents import SOURCES
 from sessions_app.analysis.audit.kinds import FindingKind
 from sessions_app.db.rules import load_rulebook
 from sessions_app.formatting import calls, labels, numbers, summary_text, times
@@ -12,7 +11,7 @@ from sessions_app.formatting.money import cost_text
 from sessions_app.formatting.prompt_words import answer_title, request_start
 from sessions_app.formatting.turn_errors import failure_reason
 from sessions_app.lib.escapes import printable
-from sessions_app.management.arguments import valid_text
+from sessions_app.management.arguments import SHARED_ID_HELP, add_source_argument, valid_text
 from sessions_app.management.reading import ReadingCommand, local_time, one_line
 from sessions_app.models import Session, ToolCall
 from sessions_app.queries.conversation import list_conversation
@@ -56,7 +55,7 @@ class Command(ReadingCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("id", type=valid_text, metavar="ID", help="the session's id, or a unique prefix")
-        parser.add_argument("--source", choices=list(SOURCES), help="decides between agents that share an id")
+        add_source_argument(parser, SHARED_ID_HELP)
         parser.add_argument("--story", action="store_true", help="add the whole conversation, a line for each action")
 
     def load_data(self, **options: Any) -> SessionOut:
@@ -174,12 +173,7 @@ class Command(ReadingCommand):
         return calls.call_text(self.session, call, self.rules)
 
     def describe_call_with_outcome(self, call: ToolCall) -> str:
-        """Return a text such as "[exit 1] Ran pytest". A call that succeeded has no outcome before it."""
-        status = call_status(self.session, call)
-        if status == CallStatus.OK:
-            return self.describe_call(call)
-        outcome = f"exit {call.exit_code}" if call.exit_code else labels.call_statuses()[status].lower()
-        return f"[{outcome}] {self.describe_call(call)}"
+        return calls.with_outcome(self.describe_call(call), call_status(self.session, call), call.exit_code)
 
 
 def _facts_by_label(session: Session, data: SessionOut) -> dict[str, str | None]:

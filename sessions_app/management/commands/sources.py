@@ -25,6 +25,8 @@ class Command(ReadingCommand):
         parser.add_argument("--skipped", action="store_true", help="also name the skipped files, and why")
 
     def load_data(self, **options: Any) -> SourceList:
+        if options["remove"] == "":  # as a path, it would mean the current folder
+            raise CommandError("--remove needs a folder.")
         if options["remove"] is not None and not drop_folder(Path(options["remove"]).expanduser()):
             raise CommandError(f"{one_line(options['remove'])} is not one of the folders that dshviz sources lists.")
         return source_list(None, MAX_PAGE_SIZE)

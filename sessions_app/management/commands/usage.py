@@ -3,10 +3,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, get_args
 
-from sessions_app.agents import SOURCES
 from sessions_app.formatting import labels, numbers, times
 from sessions_app.formatting.money import cost_text, dollar_parts, why_unpriced
-from sessions_app.management.arguments import add_owner_argument, valid_text
+from sessions_app.management.arguments import add_owner_argument, add_source_argument, valid_text
 from sessions_app.management.reading import ReadingCommand, one_line
 from sessions_app.queries.errors import NO_SESSIONS_YET
 from sessions_app.queries.stored_sessions import has_sessions
@@ -24,7 +23,7 @@ class Command(ReadingCommand):
         parser.add_argument("--by", choices=get_args(Grouping), default="day", help="default: %(default)s")
         parser.add_argument("--since", type=_parse_date, metavar="DATE", help="the first day")
         parser.add_argument("--until", type=_parse_date, metavar="DATE", help="the last day")
-        parser.add_argument("--source", choices=list(SOURCES), help="only this agent")
+        add_source_argument(parser)
         parser.add_argument("--project", type=valid_text, metavar="DIR", help="a directory, or just its last name")
         add_owner_argument(parser)
         parser.add_argument("--model", type=valid_text, help="only this model")

@@ -9,13 +9,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError
 
-from sessions_app.agents import SOURCES
 from sessions_app.analysis.audit.kinds import Verification
 from sessions_app.db.store import database
 from sessions_app.ingest.folders import followed_folders
 from sessions_app.ingest.run import ingest
 from sessions_app.management import import_messages
-from sessions_app.management.arguments import valid_text
+from sessions_app.management.arguments import add_source_argument, valid_text
 from sessions_app.management.progress import progress_bar
 from sessions_app.management.reading import ReadingCommand, local_time, one_line
 from sessions_app.models import Session
@@ -35,14 +34,14 @@ MAX_FAILING_TESTS = 10
 class Command(ReadingCommand):
     help = (
         "Check a session's last claim against what it ran, as a gate for hooks and CI. It imports what changed first. "
-        "The exit code is 1 if the claim is unsupported or a check stands failed, 2 if it cannot run, and else 0."
+        "The exit code is 1 if the claim is unsupported or a check is still failing, 2 if it cannot run, and else 0."
     )
     examples = ("verify", "verify 01a2d5af", "verify --json")
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         id_help = "a session's id or a unique prefix; the default is the newest session in this folder"
         parser.add_argument("id", nargs="?", type=valid_text, metavar="ID", help=id_help)
-        parser.add_argument("--source", choices=list(SOURCES), help="only this agent's sessions")
+        add_source_argument(parser)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         # A hook takes the exit code 1 for a verdict, so no error may end with it.
@@ -115,10 +114,10 @@ def _reason(data: VerdictOut) -> str:
     if not data["ok"]:
         return "A check failed and did not pass again."
     if not data["claims"]:
-        return "The session makes no claim, and no check stands failed."
+        return "The session makes no claim, and no check is still failing."
     if all(claim["state"] == Verification.PASSED for claim in data["claims"]):
-        return "The last claim is backed by a run, and no check stands failed."
-    return "The log neither proves nor refutes the last claim, and no check stands failed."
+        return "The last claim is backed by a run, and no check is still failing."
+    return "The log neither proves nor refutes the last claim, and no check is still failing."
 
 
 def _claim_rows(claim: LastClaimOut) -> Iterator[tuple[str, str]]:
