@@ -255,6 +255,16 @@ def folder_from_env(variable: str, default: Path) -> Path:
     return Path(value).expanduser() if value else default
 
 
+def known_facts(facts: Json) -> Json:
+    """Leave out empty facts, so that they do not replace values from an earlier import."""
+    return {name: value for name, value in facts.items() if value}
+
+
+def read_object_inside(folder: Path, name: str) -> Json:
+    """Return the JSON object in a file of the folder, or {} if the file is missing or damaged."""
+    return as_object(parse_or_none(read_file_inside(folder, name) or b"{}"))
+
+
 def read_file_inside(folder: Path, name: str | Path) -> bytes | None:
     """Return the content of a file that a log names, or None if it is missing, too large or outside the folder."""
     try:

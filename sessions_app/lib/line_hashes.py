@@ -4,7 +4,7 @@ from zlib import crc32
 
 from sessions_app.lib.file_identity import file_key
 
-MIN_TELLING_LENGTH = 8  # shorter lines, such as `}` or `return`, are in every file
+MIN_DISTINCTIVE_LENGTH = 8  # shorter lines, such as `}` or `return`, are in every file
 MAX_HASHED_LENGTH = 200_000
 _SAME_QUOTES = bytes.maketrans(b"'", b'"')
 
@@ -29,4 +29,4 @@ def hashes_of_diff(diff: str) -> str | None:
     if len(diff) > MAX_HASHED_LENGTH:
         return None
     new_side = "\n".join([line[1:] for line in diff.split("\n") if line.startswith(("+", " "))])
-    return " ".join([line_hash(line) for line in plain_lines(new_side) if len(line) >= MIN_TELLING_LENGTH])
+    return " ".join([line_hash(line) for line in plain_lines(new_side) if len(line) >= MIN_DISTINCTIVE_LENGTH])

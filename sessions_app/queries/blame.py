@@ -71,7 +71,7 @@ def blame(path: str, line: WantedLine | None, cursor: str | None, limit: int, to
     start = max(decode_cursor(cursor, int)[0], 0) if cursor else 0
     copies = find_copies(path, top_folder)
     origins = _edits_of_line(copies.same_project, line) if line else []
-    if line and line.is_unique and not origins and line.telling:
+    if line and line.is_unique and not origins and line.distinctive_lines:
         # A clone may have any name. The same line with the same neighbour shows that it is the same file.
         origins = _edits_of_line(copies.other_projects, line, min_agreeing=2)
     if origins:

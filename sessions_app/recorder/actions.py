@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sessions_app.lib.json_values import as_text
+from sessions_app.lib.json_values import as_objects, as_text
 from sessions_app.recorder.diffs import Change, change_from_texts
 from sessions_app.transcript import Json, ToolKind
 
@@ -41,3 +41,8 @@ def action_of(
 def paths_of(changes: Sequence[Change]) -> str:
     """Return the paths of the changed files, one on each line."""
     return "\n".join(change.path for change in changes)
+
+
+def questions_in(arguments: Json) -> str:
+    """Return the questions that a call puts to the user, one on each line."""
+    return "\n".join(as_text(item.get("question")) for item in as_objects(arguments.get("questions")))

@@ -278,8 +278,7 @@ class EventRecorder:
         head.status = Status.EMPTY
 
     def message_key(self, key: str, *, secondhand: bool = False) -> None:
-        """Record a message's key, after its events. It is for agents whose forks copy messages with their keys and
-        times.
+        """Record a message's key, after its events. Use it if forks copy messages with their keys and times.
 
         The store finds such forks by these keys, even if nothing else shows them. `secondhand` says that the message
         looks like a copy, which helps to tell the fork from the parent.

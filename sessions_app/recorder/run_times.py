@@ -33,7 +33,7 @@ QUICK_GIT_COMMANDS = {
 }  # fmt: skip
 # With one of these options, these programs keep watching a file.
 FOLLOWING_PROGRAMS = {"tail", "get-content"}
-FOLLOW_OPTIONS = {"-f", "-wait", "--follow"}
+FOLLOW_OPTION = re.compile(r"-\d*[qv]*f(?:[nc]\+?\d*)?|-wait|--follow(?:=\w+)?")
 SEPARATORS = ";&|()\n"
 MAX_QUICK_SCRIPT = 4000
 STREAM_COPY = re.compile(r"\d?>&\d")  # as in 2>&1, where the & separates nothing
@@ -90,5 +90,5 @@ def _is_quick_command(program: str, *arguments: str) -> bool:
         after_folder = arguments[2:] if arguments[:1] == ("-c",) else arguments  # skip `-C folder`
         verb = next((word for word in after_folder if not word.startswith("-")), "")
         return verb in QUICK_GIT_COMMANDS
-    follows_a_file = program in FOLLOWING_PROGRAMS and not FOLLOW_OPTIONS.isdisjoint(arguments)
+    follows_a_file = program in FOLLOWING_PROGRAMS and any(map(FOLLOW_OPTION.fullmatch, arguments))
     return program in QUICK_PROGRAMS and not follows_a_file

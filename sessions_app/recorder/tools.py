@@ -213,7 +213,8 @@ class Recorder(MessageRecorder):
             put_bounded(self._background, call.key, background, MAX_BACKGROUND_CALLS)
         self._record_changes(call, recent.changes, changes)
         if call.kind == ToolKind.SHELL and "git" in call.subject and not self._is_branch_new:
-            self._branch = ""  # Git's output can name another branch, so the log's next word on it is recorded again
+            # Git may have changed the branch, so the next one that the log names is recorded even if it is the same.
+            self._branch = ""
         recent.changes = ()
         return call
 

@@ -87,6 +87,12 @@ class TurnRecorder(EventRecorder):
         self.event(Kind.STEP_END)
         self._close_step()
 
+    def end_step_at_last_activity(self) -> None:
+        """End the open step, if there is one, at the time of its last activity."""
+        if step := self.step:
+            with self.at_time(step.ended_at):
+                self.end_step()
+
     def detach_step(self) -> None:
         """Make the following events belong to no step, without recording an end of the open one."""
         self.step = None

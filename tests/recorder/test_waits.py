@@ -66,7 +66,18 @@ def test_scripts_of_instant_commands_are_quick(script):
 
 
 @pytest.mark.parametrize(
-    "script", ["", "ls && make", "ls\nmake", "git commit -m x", "tail -f log", 'echo "$(make)"', "echo 'open"]
+    "script",
+    [
+        "",
+        "ls && make",
+        "ls\nmake",
+        "git commit -m x",
+        "tail -f log",
+        "tail -100f log",
+        "tail -fn 5 log",
+        'echo "$(make)"',
+        "echo 'open",
+    ],
 )
 def test_other_scripts_can_take_any_time(script):
     assert not is_quick_script(script)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from sessions_app.agents.claude.texts import tag_content, task_id_in
 from sessions_app.lib.json_values import as_text
 from sessions_app.recorder import Recorder, put_bounded
+from sessions_app.recorder.tools import MAX_BACKGROUND_CALLS
 from sessions_app.transcript import Json, ToolCall, ToolKind
 
-MAX_TASKS = 32
 MAX_OUTPUT_FILES = 8
 MAX_OVERLAP = 2000  # characters of a task's output that are kept to recognise it when it is read again
 STOPPING_TOOLS = ("TaskStop", "KillShell", "KillBash")
@@ -62,7 +62,7 @@ class BackgroundTasks:
     def start(self, task_id: str, call: ToolCall) -> None:
         """Remember a new task, and the files that it writes its output to."""
         files = [f"{task_id}.output", *WRITTEN_FILE.findall(call.subject)[:MAX_OUTPUT_FILES]]
-        put_bounded(self.tasks, task_id, Task(call.key, files), MAX_TASKS)
+        put_bounded(self.tasks, task_id, Task(call.key, files), MAX_BACKGROUND_CALLS)
 
     def on_notification(self, text: str) -> None:
         """Report a task's end, if this notification announces one."""

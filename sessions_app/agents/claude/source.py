@@ -13,11 +13,12 @@ from sessions_app.agents.base import (
     Source,
     folder_from_env,
     read_file_inside,
+    read_object_inside,
     records_containing,
 )
 from sessions_app.agents.claude.reader import HANDLERS, ClaudeReader
 from sessions_app.agents.claude.records import BOOKKEEPING, full_type, group_of
-from sessions_app.lib.json_values import as_object, as_text, as_time, parse_or_none, text_of
+from sessions_app.lib.json_values import as_object, as_text, as_time, text_of
 from sessions_app.transcript import Json
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -87,7 +88,7 @@ def _main_log(path: Path, message: Json) -> Log:
 
 def _subagent_log(path: Path, agent_id: str, message: Json) -> Log:
     """Return a subagent's log, with the facts from the meta file beside it."""
-    meta = as_object(parse_or_none(read_file_inside(path.parent, _meta_file(path).name) or b"{}"))
+    meta = read_object_inside(path.parent, _meta_file(path).name)
     facts = {name: as_text(meta[name]) for name in META_FACTS if as_text(meta.get(name))}
     return FileLog(path, agent_id, facts={"parent": as_text(message["sessionId"]), **facts})
 

@@ -3,7 +3,7 @@
 import re
 
 from sessions_app.lib.json_values import as_int, as_list, as_objects, as_text, dig, parse_or_none
-from sessions_app.recorder.actions import Action, action_of
+from sessions_app.recorder.actions import Action, action_of, questions_in
 from sessions_app.recorder.diffs import Change, change_from_texts
 from sessions_app.transcript import Json, ToolKind
 
@@ -58,9 +58,8 @@ def describe(name: str, arguments: Json) -> Action:
     action = action_of(kind, as_text(arguments.get(field)), arguments, _parse_edits)
     action = action._replace(is_poll=name in POLLING_TOOLS)
     if name in QUESTION_TOOLS:
-        questions = (as_text(question.get("question")) for question in as_objects(arguments.get("questions")))
         plan_heading = as_text(arguments.get("plan")).strip().partition("\n")[0].lstrip("# ")
-        return action._replace(subject="\n".join(questions) or plan_heading, asks_user=True)
+        return action._replace(subject=questions_in(arguments) or plan_heading, asks_user=True)
     if name in DEFAULT_TIMEOUT_MS:
         return action._replace(timeout_ms=_timeout_ms(arguments) or DEFAULT_TIMEOUT_MS[name])
     return action

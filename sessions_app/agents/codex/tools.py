@@ -4,9 +4,9 @@ from typing import Any
 
 from sessions_app.agents.codex.shell import command_line, patch_in
 from sessions_app.agents.patches import join_path, parse_patch
-from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text
+from sessions_app.lib.json_values import as_int, as_object, as_text
 from sessions_app.recorder import preview
-from sessions_app.recorder.actions import Action, paths_of
+from sessions_app.recorder.actions import Action, paths_of, questions_in
 from sessions_app.transcript import Json, ToolKind
 
 # The kind of each tool, and the arguments that may say what it works on.
@@ -39,8 +39,7 @@ def describe(name: str, arguments: Any, folder: str = "") -> Action:
     if name == "exec":
         return Action(ToolKind.OTHER, preview(as_text(arguments)))
     if name == "request_user_input":
-        questions = (as_text(item.get("question")) for item in as_objects(fields.get("questions")))
-        return Action(ToolKind.OTHER, "\n".join(questions), asks_user=True)
+        return Action(ToolKind.OTHER, questions_in(fields), asks_user=True)
     if name == "request_permissions":
         return Action(ToolKind.OTHER, as_text(fields.get("reason")), asks_user=True)
     if name == "wait" and "cell_id" in fields:

@@ -8,7 +8,7 @@ from sessions_app.transcript import Json, Status, Step
 
 
 class Steps:
-    """A step starts with the model's answer, because a request that was cancelled or failed is none."""
+    """A step starts with the model's answer, because a request that was cancelled or failed makes no step."""
 
     def __init__(self, out: Recorder, calls: Calls) -> None:
         self.out = out
@@ -38,9 +38,7 @@ class Steps:
             self.read_end({})
 
     def end_step(self) -> None:
-        if step := self.out.step:
-            with self.out.at_time(step.ended_at):
-                self.out.end_step()
+        self.out.end_step_at_last_activity()
         self.is_requested = self.has_usage = self.is_last_of_turn = False
 
     def read_usage(self, data: Json) -> None:
@@ -61,7 +59,7 @@ class Steps:
                 out.set_text_time(step, step.first_token_at)
 
     def read_message(self, data: Json) -> None:
-        """Record an answer with its calls. After a background command, Copilot CLI makes up one, which is no step."""
+        """Record an answer with its calls. After a background command, Copilot CLI adds one that is not a step."""
         out = self.out
         requests = as_objects(data.get("toolRequests"))
         is_from_model = self.is_requested or data.get("model") or "outputTokens" in data or not requests

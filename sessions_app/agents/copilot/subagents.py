@@ -15,7 +15,7 @@ from sessions_app.transcript import Json
 
 OWNER_MARK = re.compile(rb'"(?:agentId|parentToolCallId)": ?"([^"]+)"')
 START_MARK = re.compile(rb'"subagent\.started"|"toolName": ?"task"')
-# An id may be that of the call, which some providers only number, so a shorter one is not unique.
+# A subagent's id may be its call's id. Some providers only number their calls, so a short id is not unique.
 MIN_UNIQUE_ID_LENGTH = 20
 
 

@@ -5,7 +5,7 @@ import posixpath
 from typing import Any
 
 from sessions_app.lib.json_values import as_int, as_list, as_object, as_objects, as_text, dig
-from sessions_app.recorder.actions import Action, action_of
+from sessions_app.recorder.actions import Action, action_of, questions_in
 from sessions_app.recorder.diffs import Change, change_from_texts
 from sessions_app.transcript import FILE_TOOL_KINDS, Json, ToolKind
 
@@ -43,8 +43,7 @@ def describe(name: str, arguments: Any, folder: str = "") -> Action:
     if name == "str_replace_editor":
         return _editor_action(fields)
     if name in ("ask_user_question", "exit_plan_mode"):
-        questions = (as_text(item.get("question")) for item in as_objects(fields.get("questions")))
-        return Action(ToolKind.OTHER, "\n".join(questions), asks_user=True)
+        return Action(ToolKind.OTHER, questions_in(fields), asks_user=True)
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
     subject = as_text(fields.get(field))
     if name in ("bash", "pwsh"):

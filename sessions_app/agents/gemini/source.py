@@ -15,6 +15,7 @@ from sessions_app.agents.base import (
     UnreadableError,
     folder_from_env,
     json_lines,
+    known_facts,
     read_file_inside,
 )
 from sessions_app.agents.gemini.lines import group_of, time_of, type_of
@@ -91,8 +92,7 @@ class Gemini(Source):
         folder = path.parent
         named_after_parent = folder.parent.name == "chats" or SESSION_ID.fullmatch(folder.name)
         facts = {"cwd": self.find_cwd(path), "parent": folder.name if named_after_parent else ""}
-        # Empty facts are left out, so that they do not replace values from an earlier import.
-        return {name: value for name, value in facts.items() if value}
+        return known_facts(facts)
 
     def find_cwd(self, path: Path) -> str:
         folder = str(path.parent)

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from sessions_app.agents.parts import parts_of, response_texts
-from sessions_app.lib.json_values import as_list, as_object, as_objects, as_text, dig
-from sessions_app.recorder.actions import Action, action_of
+from sessions_app.lib.json_values import as_list, as_object, as_text, dig
+from sessions_app.recorder.actions import Action, action_of, questions_in
 from sessions_app.recorder.diffs import Change, change_from_diff
 from sessions_app.transcript import Json, ToolKind
 
@@ -48,8 +48,7 @@ def describe(call: Json) -> Action:
     kind, fields = TOOLS.get(as_text(call.get("name")), (ToolKind.OTHER, "description"))
     arguments = as_object(call.get("args"))
     if call.get("name") in QUESTION_TOOLS:
-        questions = (as_text(item.get("question")) for item in as_objects(arguments.get("questions")))
-        return Action(kind, "\n".join(questions), asks_user=True)
+        return Action(kind, questions_in(arguments), asks_user=True)
     value = next((arguments[field] for field in fields.split() if arguments.get(field)), "")
     subject = as_text(value) or "\n".join(map(as_text, as_list(value)))
     return action_of(kind, subject, arguments)._replace(is_poll=call.get("name") == "read_background_output")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sessions_app.agents.base import Log, Probe, read_file_inside, records_containing
-from sessions_app.lib.json_values import as_object, as_text, as_time, dig, parse_or_none
+from sessions_app.agents.base import Log, Probe, known_facts, read_file_inside, read_object_inside, records_containing
+from sessions_app.lib.json_values import as_text, as_time, dig
 from sessions_app.transcript import Json
 
 MAIN_AGENT = "main"
@@ -51,7 +51,7 @@ def find_log(probe: Probe, starts_of: Callable[[Path, str], dict[str, Json]]) ->
     `starts_of` is a cached `subagent_starts`, since one agent can have hundreds of subagents.
     """
     folder = session_folder(probe.path)
-    state = as_object(parse_or_none(read_file_inside(folder, STATE_NAME) or b"{}")) if folder else {}
+    state = read_object_inside(folder, STATE_NAME) if folder else {}
     agent_id = probe.path.parent.name if folder else _first_text(probe, "agentId") or MAIN_AGENT
     is_subagent = agent_id != MAIN_AGENT
     forked_at, has_own_turn = _find_fork(probe, may_be_fork=not state or "forkedFrom" in state)
@@ -76,8 +76,7 @@ def find_log(probe: Probe, starts_of: Callable[[Path, str], dict[str, Json]]) ->
         facts["call"] = as_text(start.get("parentToolCallId"))
         facts["title"] = as_text(start.get("description"))
     key = agent_key(session_id or f"session_{forked_at or _start_time(probe)}", agent_id)
-    # Empty facts are left out, so that they do not replace values from an earlier import.
-    return WireLog(probe.path, key, facts={name: value for name, value in facts.items() if value})
+    return WireLog(probe.path, key, facts=known_facts(facts))
 
 
 def _main_facts(state: Json) -> Json:

@@ -69,7 +69,7 @@ class Inputs:
             self.out.event(Kind.CONTEXT, skills, "skill")
 
     def record_task(self, text: str) -> None:
-        """Record a subagent's task, and apart from it the state of the repository that may come first."""
+        """Record a subagent's task. The repository's state may come before it, and is recorded as context."""
         context, end, task = text.partition(GIT_CONTEXT_END) if text.startswith("<git-context") else ("", "", "")
         if branch := BRANCH.search(context):
             self.out.set_branch(branch[1])

@@ -106,7 +106,7 @@ class KimiReader(Reader):
         self.out.compaction(as_text(summary) or text_of(dig(summary, "content")), tokens=record.get("tokensBefore"))
 
     def read_subagent_start(self, record: Json) -> None:
-        """Link a call to its subagent. That of a call which a fork has copied belongs to the parent."""
+        """Link a call to its subagent. If a fork has copied the call, the subagent is the parent session's."""
         call = self.out.find_call(record.get("parentToolCallId"))
         session_id = as_text(self.facts.get("forked_from" if self.is_copy else "session"))
         agent_id = as_text(record.get("subagentId"))
@@ -205,7 +205,7 @@ class KimiReader(Reader):
             self.inputs.read_message(message)
 
     def read_whole_reply(self, message: Json) -> None:
-        if origin := as_object(message.get("origin")):  # such as a hook's output, put in the model's mouth
+        if origin := as_object(message.get("origin")):  # such as a hook's output, logged as the model's message
             self.inputs.record_automatic(text_of(message.get("content")), origin)
             return
         self.end_step()

@@ -11,7 +11,7 @@ from sessions_app.agents.kimi.records import GROUPS, is_header, time_of, type_of
 from sessions_app.lib.json_values import as_text
 from sessions_app.transcript import Group, Json
 
-# These tell a log whose first line is damaged.
+# These types identify a log whose first line is damaged.
 DISTINCTIVE_TYPES = ("profile.bind", "turn.prompt", "context.append_message", "context.append_loop_event")
 
 

@@ -18,7 +18,7 @@ class HeldUsage(NamedTuple):
 
 
 class Steps:
-    """A step starts with the model's answer, because a request that was rejected is none."""
+    """A step starts with the model's answer, because a request that was rejected makes no step."""
 
     def __init__(self, out: Recorder) -> None:
         self.out = out
@@ -91,9 +91,7 @@ class Steps:
 
     def end_step(self) -> None:
         self.record_held_usage()
-        if step := self.out.step:
-            with self.out.at_time(step.ended_at):
-                self.out.end_step()
+        self.out.end_step_at_last_activity()
         self.requested_at = self.answered_at = None
         self.is_cancelled = False
 
@@ -103,7 +101,7 @@ class Steps:
             self.usage = None
 
     def record_usage(self, usage: HeldUsage, purpose: Purpose) -> None:
-        """Record tokens. The provider is taken from the alias, since the log's own word for it is only a protocol."""
+        """Record tokens. The provider is taken from the alias, since the log's field names only a protocol."""
         provider, slash, _ = usage.alias.partition("/")
         with self.out.at_position(usage.position):
             self.out.usage(

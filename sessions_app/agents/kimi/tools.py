@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from sessions_app.lib.json_values import as_object, as_objects, as_text
-from sessions_app.recorder.actions import Action, action_of
+from sessions_app.lib.json_values import as_object, as_text
+from sessions_app.recorder.actions import Action, action_of, questions_in
 from sessions_app.recorder.diffs import change_from_texts
 from sessions_app.transcript import FILE_TOOL_KINDS, ToolKind
 
@@ -39,8 +39,7 @@ def describe(name: str, arguments: Any, display: Any = None) -> Action:
     kind, field = TOOLS.get(name, (ToolKind.OTHER, "description"))
     subject = as_text(fields.get(field))
     if name in ASKING_TOOLS:
-        questions = (as_text(item.get("question")) for item in as_objects(fields.get("questions")))
-        return Action(kind, "\n".join(questions), asks_user=True)
+        return Action(kind, questions_in(fields), asks_user=True)
     if kind in FILE_TOOL_KINDS:
         subject = as_text(as_object(display).get("path")) or subject  # the argument may be relative
     if kind is ToolKind.WRITE and fields.get("mode") == "append" and subject:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import IO, ClassVar
 
-from sessions_app.agents.base import Log, json_lines
+from sessions_app.agents.base import Log, json_lines, known_facts
 from sessions_app.lib.json_values import as_int, as_text, as_time
 from sessions_app.transcript import Json, Status
 
@@ -50,8 +50,7 @@ def parse_index_entry(session_key: str, entry: Json) -> IndexEntry:
         "model": as_text(get("model")) if get("contextTokens") else "",
         "context_window": as_int(get("contextTokens")),
     }
-    # Empty facts are left out, so that they do not replace values from an earlier import.
-    facts = {name: value for name, value in facts.items() if value}
+    facts = known_facts(facts)
     latest_run = {"status": status.value, "at": as_time(get("endedAt")) or updated_at or 0} if status else {}
     return IndexEntry(
         session_key=session_key,

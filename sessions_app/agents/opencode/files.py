@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, ClassVar
 
-from sessions_app.agents.base import Log, UnreadableError, json_lines, read_file_inside
+from sessions_app.agents.base import Log, UnreadableError, json_lines, read_object_inside
 from sessions_app.agents.opencode.lines import Message, session_lines
 from sessions_app.lib.json_values import as_object, as_objects, parse_or_none
 from sessions_app.lib.saved_files import plain_path, read_document
@@ -90,4 +90,4 @@ def _list_files(parent: Path, owner_id: str) -> list[Path]:
 
 def _read_record(file: Path) -> Json:
     """Return a message or a part, or {} if its file is damaged or is just being written."""
-    return as_object(parse_or_none(read_file_inside(file.parent, plain_path(file).name) or b"{}"))
+    return read_object_inside(file.parent, plain_path(file).name)

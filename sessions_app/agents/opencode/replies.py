@@ -10,7 +10,7 @@ ABORTED = "MessageAbortedError"
 
 
 class ModelCall:
-    """A message that is a step. The step starts with its first content, because a request that failed is none."""
+    """A message that is a step. The step starts with its first content, because a request that failed makes no step."""
 
     def __init__(self, out: Recorder, start: Json, version: str) -> None:
         self.out = out
@@ -85,7 +85,7 @@ class ModelCall:
 
 
 class Summary(ModelCall):
-    """The message that a compaction puts in place of the earlier ones. It has tokens, but is no step."""
+    """The message that a compaction puts in place of the earlier ones. It has tokens, but is not a step."""
 
     text = ""
 

@@ -6,7 +6,7 @@ from typing import Any
 from sessions_app.agents.patches import parse_patch
 from sessions_app.lib.json_values import as_int, as_object, as_objects, as_text, as_time, dig
 from sessions_app.recorder import Recorder
-from sessions_app.recorder.actions import Action, action_of, paths_of
+from sessions_app.recorder.actions import Action, action_of, paths_of, questions_in
 from sessions_app.recorder.diffs import Change, change_from_diff, change_from_texts
 from sessions_app.transcript import Json, Outcome, ToolKind
 
@@ -34,8 +34,8 @@ REFUSED_BY_RULE = "The user has specified a rule"
 # A part's id starts with the low 36 bits of its time in milliseconds.
 TIME_IN_ID = re.compile(r"prt_([0-9a-f]{9})")
 TIME_IN_ID_PERIOD = 1 << 36
-MAX_SHORT_COMMAND = 500  # characters, which a model writes in about this time:
-MAX_WRITING_MS = 3000
+MAX_SHORT_COMMAND = 500  # characters
+MAX_WRITING_MS = 3000  # about how long a model takes to write a short command
 
 
 def describe(name: str, arguments: Any) -> Action:
@@ -45,8 +45,7 @@ def describe(name: str, arguments: Any) -> Action:
         changes = parse_patch(as_text(fields.get("patchText")))
         return Action(ToolKind.EDIT, paths_of(changes), changes)
     if name in ("question", "plan_enter", "plan_exit"):
-        questions = (as_text(question.get("question")) for question in as_objects(fields.get("questions")))
-        return Action(ToolKind.OTHER, "\n".join(questions), asks_user=True)
+        return Action(ToolKind.OTHER, questions_in(fields), asks_user=True)
     kind, field = TOOLS.get(name, (ToolKind.OTHER, ""))
     subject = as_text(fields.get(field))
     if kind is ToolKind.SHELL:

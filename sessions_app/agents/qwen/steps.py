@@ -52,13 +52,13 @@ class Steps:
         if ending := self.ending:
             self.ending = None
             with self.out.at_position(ending.position):
-                self.end_step()
+                self.out.end_step_at_last_activity()
                 self.out.end_turn(ending.status, ending.error)
 
     def end_turn(self) -> None:
         """End the open turn, because another begins. With no sign of its end, it was cut off."""
         self.end_turn_if_over()
-        self.end_step()
+        self.out.end_step_at_last_activity()
         self.out.end_turn_at_last_activity(Status.INTERRUPTED)
         self.response = None
 
@@ -72,16 +72,11 @@ class Steps:
         if not out.open_turn and out.turn and out.turn.id >= out.head.own_from:
             out.reopen_turn()
 
-    def end_step(self) -> None:
-        if step := self.out.step:
-            with self.out.at_time(step.ended_at):
-                self.out.end_step()
-
     # Telemetry
 
     def read_error(self, event: Json) -> None:
         if self.out.open_turn:  # requests between turns are Qwen Code's own
-            self.end_step()
+            self.out.end_step_at_last_activity()
             self.continue_turn()
             self.expect_end(Status.FAILED, as_text(event.get("error_message")) or as_text(event.get("error")))
 
@@ -126,7 +121,7 @@ class Steps:
         out = self.out
         response, self.response = self.response, None
         last_activity = out.open_turn.ended_at if out.open_turn else None
-        self.end_step()
+        self.out.end_step_at_last_activity()
         out.set_context_window(as_int(record.get("contextWindowSize")))
         step = out.start_step(max(response.started_at or 0, last_activity or 0) if response else last_activity)
         out.replied(record.get("model") or (response and response.model))

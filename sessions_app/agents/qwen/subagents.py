@@ -4,9 +4,9 @@ import io
 import re
 from pathlib import Path
 
-from sessions_app.agents.base import Log, read_file_inside, records_containing
+from sessions_app.agents.base import Log, known_facts, read_file_inside, read_object_inside, records_containing
 from sessions_app.agents.qwen.outputs import ChatLog
-from sessions_app.lib.json_values import as_object, as_text, dig, parse_or_none
+from sessions_app.lib.json_values import as_text, dig
 from sessions_app.transcript import Json
 
 # An agent's id ends with the id of the call that started it. Some providers only count their calls, as in "call_0".
@@ -26,7 +26,7 @@ def subagent_log(path: Path, record: Json) -> Log:
     """Return a subagent's log, with a few facts from its meta file. The rest of that file may hold credentials."""
     session_id = as_text(record["sessionId"])
     agent_id = as_text(record["agentId"])
-    meta = as_object(parse_or_none(read_file_inside(path.parent, meta_file(path).name) or b"{}"))
+    meta = read_object_inside(path.parent, meta_file(path).name)
     parent_agent_id = as_text(meta.get("parentAgentId"))
     model = as_text(meta.get("model")) or as_text(dig(meta, "persistedCliFlags", "model"))
     facts = {
@@ -35,10 +35,7 @@ def subagent_log(path: Path, record: Json) -> Log:
         "description": as_text(meta.get("description")),
         "model": model or _model_in_parent(path, session_id, agent_id),
     }
-    # Empty facts are left out, so that they do not replace values from an earlier import.
-    return ChatLog(
-        path, subagent_key(session_id, agent_id), facts={name: value for name, value in facts.items() if value}
-    )
+    return ChatLog(path, subagent_key(session_id, agent_id), facts=known_facts(facts))
 
 
 def _model_in_parent(path: Path, session_id: str, agent_id: str) -> str:

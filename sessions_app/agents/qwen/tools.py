@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from sessions_app.lib.json_values import as_int, as_list, as_object, as_objects, as_text, parse_arguments
-from sessions_app.recorder.actions import Action, action_of
+from sessions_app.lib.json_values import as_int, as_list, as_object, as_text, parse_arguments
+from sessions_app.recorder.actions import Action, action_of, questions_in
 from sessions_app.recorder.diffs import Change, change_from_diff
 from sessions_app.transcript import Json, ToolKind
 
@@ -53,8 +53,7 @@ def unwrap(call: Json) -> tuple[str, Any]:
 def describe(name: str, arguments: Json) -> Action:
     """Return the kind and the subject of a call, and the file changes that it asks for."""
     if name in (QUESTION_TOOL, "exit_plan_mode"):
-        questions = (as_text(item.get("question")) for item in as_objects(arguments.get("questions")))
-        return Action(ToolKind.OTHER, "\n".join(questions) or as_text(arguments.get("plan")), asks_user=True)
+        return Action(ToolKind.OTHER, questions_in(arguments) or as_text(arguments.get("plan")), asks_user=True)
     kind, fields = TOOLS.get(name, (ToolKind.OTHER, OTHER_SUBJECTS))
     value = next((arguments[field] for field in fields.split() if arguments.get(field)), "")
     subject = as_text(value) or "\n".join(map(as_text, as_list(value)))

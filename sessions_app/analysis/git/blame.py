@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from sessions_app.lib.line_hashes import MIN_TELLING_LENGTH, line_hash, plain_lines
+from sessions_app.lib.line_hashes import MIN_DISTINCTIVE_LENGTH, line_hash, plain_lines
 
 NEIGHBOURS = 4  # how many lines on each side are compared, without blank ones
 MIN_UNIQUE_LENGTH = 14  # a shorter line, such as `return None`, may have been written for another place
@@ -33,12 +33,14 @@ class WantedLine:
         self.is_unique = len(self.text) >= MIN_UNIQUE_LENGTH and plain.count(self.text) == 1
         near = {*self.before, *self.after}
         # Only a neighbour that is not in many places of the file shows which of several equal lines is meant.
-        self.telling = {line for line in near if len(line) >= MIN_TELLING_LENGTH and plain.count(line) == 1}
+        self.distinctive_lines = {
+            line for line in near if len(line) >= MIN_DISTINCTIVE_LENGTH and plain.count(line) == 1
+        }
 
     @property
     def hashes(self) -> list[str]:
         """A diff that wrote the line has at least one of these hashes."""
-        return [line_hash(line) for line in ([self.text] if self.is_unique else self.telling)]
+        return [line_hash(line) for line in ([self.text] if self.is_unique else self.distinctive_lines)]
 
     def match(self, diff: str) -> LineMatch | None:
         """Return what the diff did to this line, or None if it did not add it."""
@@ -57,11 +59,15 @@ class WantedLine:
         counts = []
         for place in places:
             agreeing = self._agreeing_neighbours(new_texts, place)
-            if self.is_unique or self.telling.intersection(agreeing):
+            if self.is_unique or self.distinctive_lines.intersection(agreeing):
                 counts.append(len(agreeing))
         if not counts:
             return None
-        is_moved = self.text in removed if self.is_unique else self.telling.issubset(removed) and self.text in removed
+        is_moved = (
+            self.text in removed
+            if self.is_unique
+            else self.distinctive_lines.issubset(removed) and self.text in removed
+        )
         return LineMatch(Effect.MOVED if is_moved else Effect.WROTE, max(counts))
 
     def _agreeing_neighbours(self, texts: list[bytes], place: int) -> list[bytes]:

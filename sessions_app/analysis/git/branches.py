@@ -17,11 +17,11 @@ PATTERNS_BY_VERB = {
 
 def branch_after(script: ScriptResult) -> str:
     """Return the branch of the session's folder at the end of the script, or "" if the script does not show it."""
-    telling = [git for git in script.git if git.verb in (*PATTERNS_BY_VERB, "rev-parse")]
+    relevant = [git for git in script.git if git.verb in (*PATTERNS_BY_VERB, "rev-parse")]
     # The output does not say which command printed a line, so one in another repository makes all of it useless.
-    if not all(git.is_in_checkout_of(script.cwd) for git in telling):
+    if not all(git.is_in_checkout_of(script.cwd) for git in relevant):
         return ""
-    for git in reversed(telling):
+    for git in reversed(relevant):
         name = _branch_shown_by(git, script)
         if BRANCH_NAME.fullmatch(name):
             return name

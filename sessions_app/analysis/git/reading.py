@@ -15,11 +15,11 @@ from sessions_app.lib.escapes import printable
 from sessions_app.transcript import CallOutput, CallStatus, Checkout, Event, ToolKind
 
 # A script without one of these words cannot change a record, so its output is not read.
-TELLING_WORDS = re.compile(
+RELEVANT_WORDS = re.compile(
     r"commit|merge|pull|cherry-pick|revert|rebase|release|status|checkout|switch|branch|abbrev-ref|worktree"
     r"|[pm]r (?:create|new)|git c[im]\b|\bcz\b"
 )
-TELLING_PROGRAMS = re.compile(r"git|gh|glab|hub|tea|curl|commit|release|cz")
+RELEVANT_PROGRAMS = re.compile(r"git|gh|glab|hub|tea|curl|commit|release|cz")
 MAX_OUTPUT_LENGTH = 200_000
 
 
@@ -57,7 +57,7 @@ def read_git(events: Sequence[Event], outputs: Iterable[CallOutput], logged: Ite
 
 
 def _may_tell(script: str) -> bool:
-    return bool(TELLING_PROGRAMS.search(script) and TELLING_WORDS.search(script))
+    return bool(RELEVANT_PROGRAMS.search(script) and RELEVANT_WORDS.search(script))
 
 
 def _script_result(output: CallOutput) -> ScriptResult:
