@@ -36,7 +36,6 @@ on("click", "[data-copy-from]", async (button) => {
   const response = await request(button.dataset.copyFrom);
   copyText(await response.text());
 });
-on("click", "[data-action=link]", () => copyText(location.href));
 on("click", "pre > .copy", (button) => {
   const block = button.parentElement.cloneNode(true);
   $(".copy", block).remove();

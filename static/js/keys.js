@@ -1,11 +1,10 @@
 // Keyboard shortcuts.
-import { copyText } from "./copy.js";
 import { $, $$, urlParam } from "./dom.js";
 import { closeFindBar, findBarIsOpen, openFindBar, stepToMatch } from "./find.js";
 import { hideInspector, inspectorIsDrawer, inspectorIsOpen } from "./inspector.js";
 import { fetchJson } from "./requests.js";
 import { moveToRow, openCurrentRow } from "./row-keys.js";
-import { clearSelection, goToEvent } from "./selection.js";
+import { clearSelection, copyLink, goToEvent } from "./selection.js";
 import { panes, partUrl, viewUrl } from "./session.js";
 import { moveTimelineByKey } from "./timeline.js";
 
@@ -50,7 +49,7 @@ const GLOBAL_KEYS = {
   "?": () => $("#keys").togglePopover(),
   j: () => moveToRow(1),
   k: () => moveToRow(-1),
-  y: () => copyText(location.href),
+  y: copyLink,
   Enter: openCurrentRow,
   Escape: goBack,
 };

@@ -1,4 +1,5 @@
 // The selected event of a session. The URL names it, its row is highlighted, and the inspector shows it.
+import { copyText } from "./copy.js";
 import { $, $$, currentUrl, on, onNewContent, setUrl, urlParam } from "./dom.js";
 import {
   emptyInspector, hideInspector, inspectedEvent, inspectorIsDrawer, inspectorIsOpen, loadInspector, showInspector,
@@ -12,6 +13,7 @@ const NO_POSITION = { e: null, line: null, seq: null, at: null, until: null, tai
 
 let selectedNumber = Number(panes?.dataset.selectedNumber); // 0 if nothing is selected
 let selectedRow = Number(panes?.dataset.selectedRow); // an event such as a result is shown in its call's row
+let inspecting; // the latest request for the selected event
 
 export const selectedEventNumber = () => selectedNumber;
 
@@ -30,8 +32,9 @@ function urlWithSelection(changes) {
   return currentUrl({ ...dropped, ...changes });
 }
 
-/** Take the selection from the inspector, which knows the event's permanent name and its row. */
-function adoptInspectedEvent() {
+/** Load the inspector, and take the selection from it, because it knows the event's permanent name and its row. */
+async function inspect(changes) {
+  if (!(await loadInspector(changes))) return;
   const { eventName = null, eventNumber = 0, rowNumber = 0 } = inspectedEvent();
   setUrl(currentUrl({ e: eventName }), { replace: true });
   selectedNumber = Number(eventNumber);
@@ -45,7 +48,8 @@ export async function selectEvent(number, { replace = false } = {}) {
   setUrl(urlWithSelection({ e: currentName(number) }), { replace: replace || isAlreadySelected });
   selectedNumber = selectedRow = Number(number);
   showSelection();
-  if (await loadInspector()) adoptInspectedEvent();
+  inspecting = inspect();
+  await inspecting;
 }
 
 /** Select a line in the Raw view, and the event that it belongs to. */
@@ -55,7 +59,14 @@ export async function selectLine(fold) {
   fold.classList.add("chosen");
   setUrl(urlWithSelection({ line }), { replace: true });
   showInspector({ mayCoverView: false });
-  if (await loadInspector({ line })) adoptInspectedEvent();
+  inspecting = inspect({ line });
+  await inspecting;
+}
+
+/** Copy the page's address. Just after a selection, it waits until the address has the event's permanent name. */
+export async function copyLink() {
+  await Promise.allSettled([inspecting]);
+  copyText(location.href);
 }
 
 export function clearSelection() {
@@ -128,6 +139,7 @@ if (panes) {
   const { selectedName } = panes.dataset;
   if (urlParam("e") && selectedName) setUrl(currentUrl({ e: selectedName }) + location.hash, { replace: true });
 
+  on("click", "[data-action=link]", copyLink);
   on("click", "[data-e]", selectClickedEvent);
   on("click", ".fold.raw > summary", (summary) => selectLine(summary.parentElement));
   on("click", "[data-action=close-inspector]", () => (inspectorIsDrawer() ? hideInspector() : clearSelection()));
