@@ -59,9 +59,12 @@ def join_stylesheets(*names: str) -> str:
 
 def serve_static_files(get_response: Callable[[HttpRequest], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """Middleware that serves static files, with or without a version in their address."""
-    whitenoise = WhiteNoiseMiddleware(get_response)
+    load_whitenoise = cache(lambda: WhiteNoiseMiddleware(get_response))  # it scans all files, and the API needs none
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
+        if not request.path_info.startswith(settings.STATIC_URL):
+            return get_response(request)
+        whitenoise = load_whitenoise()
         response: HttpResponseBase
         versioned = VERSIONED_PATH.fullmatch(request.path_info)
         if versioned and versioned["name"] == SITE_STYLESHEET:
