@@ -40,15 +40,9 @@ def migrated_log(app, request):
     return log
 
 
-def test_a_migrated_store_keeps_its_sessions_and_raw_lines(app, migrated_log):
+def test_a_migrated_store_keeps_its_sessions_raw_lines_stars_names_and_search_index(app, migrated_log):
     assert (app.prompts(), app.kept_text()) == (["heron"], b"".join(migrated_log.lines()))
-
-
-def test_a_migrated_store_keeps_stars_and_names(app, migrated_log):
     assert Session.objects.filter(starred=True, name="mine").exists()
-
-
-def test_a_migrated_store_has_a_complete_search_index(app, migrated_log):
     assert (app.indexed_search("heron"), app.search("absent")) == ([("s1", "prompt")], [])
 
 

@@ -1,5 +1,7 @@
 """A view loads everything before its template renders."""
 
+from itertools import product
+
 import pytest
 from django.template.backends.jinja2 import Template
 
@@ -47,11 +49,10 @@ def troubled_logs():
     return log, log.subagent("kid", "Kid").exchange("Help", EDIT)
 
 
-@pytest.mark.parametrize("view", VIEW_PATHS)
-def test_no_view_runs_a_query_while_it_renders(app, queries_in_templates, view):
+def test_no_view_runs_a_query_while_it_renders(app, queries_in_templates):
     # Inside a transaction the caches of the store are off, so they cannot hide a query.
     with snapshots.read_transaction():
-        for key in app.ids(children=True):
+        for key, view in product(app.ids(children=True), VIEW_PATHS):
             app.page(f"/s/{key}/{view}")
             app.page(f"/s/{key}/{view}", compact=1, path="cart.py", **{"from": 1})
             fragment(app, f"/s/{key}/{view}", rows=1)
