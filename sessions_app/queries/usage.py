@@ -1,6 +1,7 @@
 """Add up cost, tokens and time across sessions, from the sums that are stored for each quarter of an hour."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import lru_cache
@@ -88,6 +89,24 @@ def _sum_of(parts: list[UsageTotals]) -> UsageTotals:
     )
 
 
+class _GroupSums:
+    """Remembers each group's sum, so that a change to one session adds up only the groups that it is in."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, tuple[list[UsageTotals], UsageTotals]] = {}
+
+    def sum_of(self, group: Hashable, parts: list[UsageTotals]) -> UsageTotals:
+        known = self._known.get(group)
+        if not known or known[0] != parts:
+            known = self._known[group] = parts, _sum_of(parts)
+        return known[1]
+
+
+@lru_cache(maxsize=4)
+def _group_sums(usage_filter: UsageFilter) -> _GroupSums:
+    return _GroupSums()
+
+
 class UsageCell(NamedTuple):
     day: date | None
     model: str
@@ -168,8 +187,9 @@ def _build_report(
         if parts:
             report.sessions[pk] = _sum_of(parts)
             by_project[project].append(report.sessions[pk])
-    report.cells.update({UsageCell(*cell): _sum_of(parts) for cell, parts in by_cell.items()})
-    report.projects.update({project: _sum_of(parts) for project, parts in by_project.items()})
+    sums = _group_sums(usage_filter)
+    report.cells.update({UsageCell(*cell): sums.sum_of(cell, parts) for cell, parts in by_cell.items()})
+    report.projects.update({project: sums.sum_of(project, parts) for project, parts in by_project.items()})
     for cell, totals in report.cells.items():
         report.models[cell.model].include(totals)
         report.sources[cell.source].include(totals)
