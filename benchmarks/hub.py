@@ -16,11 +16,12 @@ from benchmarks.bench import REQUEST_COUNT, Bench, all_sessions, alternating_med
 from benchmarks.programs import Dshviz, Server
 from benchmarks.scratch_database import SERVER_VARIABLE, ScratchDatabase
 from benchmarks.workloads import STEPS_PER_SESSION, GeneratedSession, Workload
+from sessions_app.analysis.masking.masker import MARK
 
 MEMBER_COUNT = 20
 MIN_SESSIONS = 2 * MEMBER_COUNT
 HUB_PROCESS_COUNT = 2
-COMPARED_FIELDS = ("counts", "usage", "cost_usd", "verification", "project", "title")
+COMPARED_FIELDS = ("counts", "usage", "cost_usd", "verification", "project")
 
 
 @dataclass
@@ -126,6 +127,8 @@ def _check_totals(members: list[Member], on_hub: Server, sqlite: Server, short: 
     require({key: row["owner"] for key, row in pushed.items()} == owners, "each session is on the hub as its member's")
     for name in COMPARED_FIELDS:
         require(all(row[name] == imported[key][name] for key, row in pushed.items()), f"{name} is the same on SQLite")
+    unmasked = [key for key, row in pushed.items() if MARK not in row["title"]]  # random prose can look like a secret
+    require(all(pushed[key]["title"] == imported[key]["title"] for key in unmasked), "titles are the same on SQLite")
     failed_count = sum(pushed[session.key]["counts"]["failed_tool_calls"] for session in short.sessions)
     require(failed_count == short.total("failed_tool_calls"), "the hub has every failed call that was generated")
     total = on_hub.json("/api/usage", by="model")["total"]
