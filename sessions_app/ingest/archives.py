@@ -2,9 +2,8 @@
 
 import shutil
 import tempfile
-import weakref
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import IO, ClassVar
@@ -39,17 +38,13 @@ def archived_log(unpacked: Log, path: Path) -> ArchivedLog:
 
 
 class UnpackedArchive:
-    """An archive's files in a scratch folder, which is deleted when nothing refers to this object any more."""
+    """An archive's files in a scratch folder."""
 
-    def __init__(self, probe: Probe, is_wanted: NameFilter) -> None:
+    def __init__(self, probe: Probe, is_wanted: NameFilter, scratch: Path) -> None:
         self.path = probe.file
         self.is_wanted = is_wanted
         self.error: Exception | None = None  # why some or all of the files are missing
-        _scratch_root().mkdir(mode=0o700, exist_ok=True)
-        self.scratch = Path(tempfile.mkdtemp(dir=_scratch_root(), prefix=""))
-        lock = _lock_of(self.scratch)
-        lock.acquire()
-        weakref.finalize(self, _remove, self.scratch, lock)
+        self.scratch = scratch
         # Agents look at the folders above a log, so the files lie one level down.
         self.folder = self.scratch / "files"
         self.folder.mkdir()
@@ -69,12 +64,25 @@ class UnpackedArchive:
         try:
             self.unpacker.unpack(probe, folder)
         except Exception as error:
-            self.error = self.error or error.with_traceback(None)  # a traceback would keep the scratch folder alive
+            self.error = self.error or error.with_traceback(None)  # a traceback would keep the archive open
         for path in self._walk(folder):
             if depth < MAX_ARCHIVE_DEPTH and _is_readable_archive(path):
                 moved = path.replace(Path(tempfile.mkdtemp(dir=self.scratch)) / path.name)
                 path.mkdir()
                 self._unpack(Probe(moved), path, depth + 1)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Yield an empty folder for one archive, and delete it afterwards."""
+    _scratch_root().mkdir(mode=0o700, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(dir=_scratch_root(), prefix=""))
+    lock = _lock_of(scratch)
+    lock.acquire()
+    try:
+        yield scratch
+    finally:
+        _remove(scratch, lock)
 
 
 def remove_leftovers() -> None:

@@ -1,6 +1,7 @@
 """Remove sessions so that none of their text stays in the store's files, and let imports bring them back."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 
 from django.apps import apps
@@ -65,11 +66,11 @@ def undo_forget_in_files(named: list[Folder]) -> list[str]:
     files = [folder for folder in named if Path(folder.path).is_file()]
     if not files or not Forgotten.objects.exists():
         return []
-    with locks.writer_lock():
+    with locks.writer_lock(), closing(Scanner()) as scanner:
         for file in files:
             itself_or_inside = Q(path=file.path) | Q(path__startswith=file.path + os.sep)  # it may be an archive
             SourceFile.objects.filter(itself_or_inside).update(stamp="")
-        found = {(file.row.source, log.key) for file in Scanner().scan(files).changed for log in file.logs}
+        found = {(file.row.source, log.key) for file in scanner.scan(files).changed for log in file.logs}
         restored = [row for row in Forgotten.objects.filter(owner="") if (row.source, agent_key(row.key)) in found]
         for forgotten in restored:
             forgotten.delete()

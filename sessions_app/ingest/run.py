@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from sessions_app.ingest.execute import execute_jobs
 from sessions_app.ingest.family_secrets import share_secrets
 from sessions_app.ingest.jobs import Job, JobDone, JobResult, Redirect, agent_key
 from sessions_app.ingest.moved_logs import MAX_FILTER_VALUES, mark_missing_logs, update_renamed_keys
-from sessions_app.ingest.scan import ChangedFile, Scanner
+from sessions_app.ingest.scan import ChangedFile, Scanner, ScanResult
 from sessions_app.ingest.session_locks import in_lockable_groups, lock_name
 from sessions_app.models import Folder, Forgotten, KeptLog, Session, SourceFile
 
@@ -67,8 +68,8 @@ def ingest(
     progress: ProgressCallback | None = None,
 ) -> ImportReport:
     """Import what has changed in these folders. `source` limits it to one agent, and `only` to these known files."""
-    with locks.import_lock():
-        return _ImportRun(progress).import_folders(folders, source, only)
+    with locks.import_lock(), closing(Scanner(source)) as scanner:
+        return _ImportRun(progress).import_scanned(scanner.scan(folders, only))
 
 
 def ingest_received(files: list[ChangedFile], owner: str = "") -> ImportReport:
@@ -100,8 +101,7 @@ class _ImportRun:
         self.done_count = 0
         self.total_count = 0
 
-    def import_folders(self, folders: list[Folder], source: str, only: Iterable[str] | None) -> ImportReport:
-        scan = Scanner(source).scan(folders, only)
+    def import_scanned(self, scan: ScanResult) -> ImportReport:
         self.report.counts["unchanged"] = scan.unchanged_count
         update_renamed_keys(scan.changed, self.owner)
         mark_missing_logs(scan.deleted_paths, scan.changed)

@@ -7,6 +7,7 @@ time and size, and a part that its agent adds.
 import os
 from bisect import bisect_left
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +20,7 @@ from sessions_app.agents import SOURCES
 from sessions_app.agents.base import Log, Probe, Source, UnreadableError, explain_error, is_permanent_error
 from sessions_app.agents.choice import choose_source
 from sessions_app.db.derivation import derivation_version
-from sessions_app.ingest.archives import UnpackedArchive, archived_log, remove_leftovers
+from sessions_app.ingest.archives import UnpackedArchive, archived_log, remove_leftovers, scratch_folder
 from sessions_app.ingest.unpack import ARCHIVE_PATTERNS, is_archive
 from sessions_app.ingest.walk import FileWalk, NameFilter, name_filter
 from sessions_app.lib.saved_files import plain_path
@@ -40,7 +41,6 @@ class ChangedFile:
     row: SourceFile
     size: int = 0
     logs: list[Log] = field(default_factory=list)
-    archive: UnpackedArchive | None = None  # this keeps the unpacked copy on disk until the logs are read
 
     @property
     def has_failed(self) -> bool:
@@ -85,6 +85,11 @@ class Scanner:
         self.result = ScanResult()
         self.known_files: dict[str, KnownFile] = {}
         self.existing_paths: set[str] = set()
+        self.scratch_folders = ExitStack()
+
+    def close(self) -> None:
+        """Delete the unpacked copies of archives. Call this when the logs that the scan found have been read."""
+        self.scratch_folders.close()
 
     def scan(self, folders: list[Folder], only: Iterable[str] | None = None) -> ScanResult:
         """Check every file in the folders, or only the already known files whose paths are in `only`."""
@@ -176,7 +181,8 @@ class Scanner:
     def _add_files_in_archive(self, outer: ChangedFile, probe: Probe) -> bool:
         """Add an archive's files to the result, each with the archive's stamp. Return whether all went well."""
         folder = outer.row.folder
-        archive = UnpackedArchive(probe, self._name_filter(folder))
+        cleanup = self.scratch_folders.enter_context(ExitStack())
+        archive = UnpackedArchive(probe, self._name_filter(folder), cleanup.enter_context(scratch_folder()))
         files = []
         for path, unpacked in archive.files():
             file = _new_file(str(path), folder, outer.row.stamp, unpacked.stat().st_size)
@@ -186,12 +192,13 @@ class Scanner:
             except Exception as error:
                 _mark_error(file, error)
             file.logs = [archived_log(log, path) for log in file.logs]
-            file.archive = archive
             files.append(file)
         has_log = any(file.logs or file.has_failed for file in files)
         if has_log:
             self.result.changed += files
             self.existing_paths.update(file.row.path for file in files)
+        else:
+            cleanup.close()
         if archive.error:
             _mark_error(outer, archive.error)
             return False

@@ -1,5 +1,6 @@
 """A ZIP or a tar is imported like the folder that it holds."""
 
+import gc
 import gzip
 import io
 import json
@@ -102,7 +103,9 @@ def test_a_log_that_leaves_the_archive_is_marked_as_missing(app):
     assert dict(Session.objects.values_list("key", "missing")) == {"one": False, "two": True}
 
 
-def test_no_unpacked_file_stays_after_the_import(app):
+def test_no_unpacked_file_stays_after_the_import(app, request):
+    gc.disable()  # a server may not collect garbage for a long time
+    request.addfinalizer(gc.enable)
     leftover = app.data / "unpacked" / "killed"
     leftover.mkdir(parents=True)
     app.run("ingest", app.write("logs.tar", as_tar(BOTH)[:-9000]), app.write("logs.zip", as_zip(BOTH)))
