@@ -1,12 +1,11 @@
 """Read parts of a session with its secrets masked, without reading the whole session as an export does."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from itertools import islice
 from typing import Any, TypeVar
 
-from sessions_app.analysis.masking.masker import MIN_SECRET_LENGTH, Masker
+from sessions_app.analysis.masking.masker import MIN_SECRET_LENGTH, Masker, merge_overlaps
 from sessions_app.analysis.search_words import longest_word
 from sessions_app.db.masking import masked_body
 from sessions_app.db.store import index, snapshots
@@ -14,9 +13,8 @@ from sessions_app.lib.compression import unpack_text
 from sessions_app.models import Event, Session
 
 T = TypeVar("T")
-MAX_PLACES_OF_A_WORD = 4
 CONTEXT_LENGTH = 300
-SECRET_NAMES = ("password", "passwd", "pass", "pwd", "secret", "token", "key", "apikey", "authorization")
+EVENTS_PER_QUERY = 500
 # The masker follows a secret into other texts only if it has a digit or a sign, so only such words are looked up.
 _WORD = re.compile(rf"[A-Za-z0-9_+!@#$%^&*-]{{{MIN_SECRET_LENGTH},}}")
 _DIGIT_OR_SIGN = re.compile(r"[\d!@#%^&*]")
@@ -54,29 +52,28 @@ class SessionMasker:
         return masked
 
     def look_up_words(self, text: str) -> None:
-        """Let the masker see the places in the session that are likeliest to show that a word is a secret."""
+        """Let the masker see every other place where the session has a word of the text that could be a secret."""
         words = {word for word in _WORD.findall(text) if _DIGIT_OR_SIGN.search(word)} - self._looked_up
         self._looked_up |= words
+        words_by_event: dict[int, list[str]] = defaultdict(list)
         for word in words:
-            for context in self._contexts_of(word):
-                self.masker.text(context)
+            if index_word := longest_word(word):
+                for event_id in index.events_with_any([index_word], *self.session.all_ids):
+                    words_by_event[event_id].append(word)
+        event_ids = sorted(words_by_event)
+        for start in range(0, len(event_ids), EVENTS_PER_QUERY):
+            events = Event.objects.filter(pk__in=event_ids[start : start + EVENTS_PER_QUERY])
+            for event_id, body in events.values_list("pk", "body"):
+                for context in _contexts_of(words_by_event[event_id], unpack_text(body)):
+                    self.masker.text(context)
 
-    @cached_property
-    def _events_with_secret_names(self) -> set[int]:
-        return index.events_with_any(SECRET_NAMES, *self.session.all_ids)
 
-    def _contexts_of(self, word: str) -> Iterator[str]:
-        index_word = longest_word(word)
-        event_ids = sorted(index.events_with_any([index_word], *self.session.all_ids)) if index_word else []
-        if len(event_ids) > 2 * MAX_PLACES_OF_A_WORD:
-            named = [pk for pk in event_ids[MAX_PLACES_OF_A_WORD:] if pk in self._events_with_secret_names]
-            event_ids = event_ids[:MAX_PLACES_OF_A_WORD] + named[:MAX_PLACES_OF_A_WORD]
-        for body in Event.objects.filter(pk__in=event_ids).values_list("body", flat=True):
-            text = unpack_text(body)
-            for found in islice(re.finditer(re.escape(word), text), MAX_PLACES_OF_A_WORD):
-                context = text[max(found.start() - CONTEXT_LENGTH, 0) : found.end() + CONTEXT_LENGTH]
-                # A call's arguments are JSON, in which quotes and line breaks are escaped.
-                yield context.replace('\\"', '"').replace("\\n", "\n")
+def _contexts_of(words: list[str], text: str) -> Iterator[str]:
+    """Yield the parts of the text around these words. Parts that overlap are joined, so nothing is read twice."""
+    places = [found.span() for word in words for found in re.finditer(re.escape(word), text)]
+    for start, end in merge_overlaps((max(start - CONTEXT_LENGTH, 0), end + CONTEXT_LENGTH) for start, end in places):
+        # A call's arguments are JSON, in which quotes and line breaks are escaped.
+        yield text[start:end].replace('\\"', '"').replace("\\n", "\n")
 
 
 def _texts_in(data: Any) -> Iterator[str]:

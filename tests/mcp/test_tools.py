@@ -78,6 +78,16 @@ def test_secrets_are_masked_even_where_they_have_no_name(app, agent, tool):
     assert PASSWORD[:8] not in text
 
 
+@pytest.mark.parametrize("naming", [f"DB_PASSWORD={PASSWORD}", f"postgres://shop:{PASSWORD}@db/shop"])
+def test_a_secret_is_masked_however_often_it_appears_before_its_name(app, agent, naming):
+    log = DshLog()
+    for _ in range(12):
+        log.exchange(f"Try the key {PASSWORD} again")
+    app.ingest(log.exchange("Look", bash("cat notes", f"{PASSWORD} {'filler ' * 100}\n" * 6 + naming)))
+    text = agent.text("read_events", session_id="s1", kinds=["prompt"], limit=1)
+    assert ("Try the key [masked] again" in text, PASSWORD in text) == (True, False)
+
+
 def test_a_secret_in_the_path_of_a_changed_file_is_masked(app, agent):
     app.ingest(DshLog().exchange("Edit", edit(f"keys/{KEY}/a.py", "old", "new")))
     text = agent.text("read_events", session_id="s1", kinds=["change"])

@@ -84,7 +84,7 @@ class Masker:
         """Return the ranges that the patterns take for secrets, and remember those secrets."""
         if hash(text) in self._clean_text_hashes:
             return []
-        ranges = _merge_overlaps(find_secrets(text))
+        ranges = merge_overlaps(find_secrets(text))
         for start, end in ranges:
             self._remember(text[start:end])
         if not ranges:
@@ -148,7 +148,7 @@ def _without_controls(text: str) -> str:
     return CONTROL.sub("", ESCAPE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _merge_overlaps(ranges: Iterable[TextRange]) -> list[TextRange]:
+def merge_overlaps(ranges: Iterable[TextRange]) -> list[TextRange]:
     merged: list[TextRange] = []
     for start, end in sorted(ranges):
         if merged and start < merged[-1][1]:
@@ -162,7 +162,7 @@ def _merge_overlaps(ranges: Iterable[TextRange]) -> list[TextRange]:
 def _replace_with_marks(text: str, ranges: list[TextRange]) -> str:
     kept_parts = []
     previous_end = 0
-    for start, end in _merge_overlaps(ranges):
+    for start, end in merge_overlaps(ranges):
         kept_parts.append(text[previous_end:start])
         previous_end = end
     return MARK.join([*kept_parts, text[previous_end:]])
