@@ -132,8 +132,9 @@ def test_a_node_can_be_quoted_labelled_edited_and_deleted(workspace, site, visit
     page.get_by_label("Label").select_option("risk")
     expect(tree_node(page, "How often?")).to_contain_text("Risk")
     link(page, "Edit the question").click()
-    page.get_by_label("Question", exact=True).first.fill("How rarely?")
+    page.locator("#work .panel").get_by_role("textbox").fill("How rarely?")
     button(page.locator("#work"), "Ask Codex").click()
+    expect(tree_node(page, "How rarely?")).to_be_visible()
     expect(page.locator("#tree-counts")).to_have_text("3 answered · 0 open")
 
     page.locator("#node summary[aria-label=Delete]").click()
