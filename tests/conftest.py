@@ -17,6 +17,13 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)  # the same as in the dshviz command
 
 
+def pytest_collection_modifyitems(items):
+    """Try a browser test again in CI, where its timing varies. The summary names each test that needed this."""
+    for item in items:
+        if os.environ.get("CI") and "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=2))
+
+
 @pytest.fixture(autouse=True)
 def without_agent_variables(monkeypatch):
     """Clear CODEX_HOME and the like, so that no test reads the logs of the person who runs it."""

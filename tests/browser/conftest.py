@@ -15,7 +15,9 @@ from tests.support.mock_model import MockModel, write_config
 expect.set_options(timeout=15_000)
 
 # A test's server stops before its page does. The browser and htmx both write that to the console.
-LOST_CONNECTION = re.compile("ERR_CONNECTION|ERR_CONTENT_LENGTH_MISMATCH|^htmx:(sendError|afterRequest)")
+LOST_CONNECTION = re.compile(
+    "ERR_(CONNECTION|CONTENT_LENGTH_MISMATCH|EMPTY_RESPONSE|SOCKET_NOT_CONNECTED)|^htmx:(sendError|afterRequest)"
+)
 
 
 def _launch(chromium):
