@@ -1,5 +1,6 @@
 """Drives the workspace through HTTP, as its pages do, against real Codex and the mock model."""
 
+import sys
 import threading
 from urllib.parse import parse_qs, urlsplit
 from uuid import uuid4
@@ -14,6 +15,8 @@ from tests.support.app import eventually
 PLAN = (
     "# Checkout\n\nOrders ship in two days.\n\n## Refunds\n\nRefunds take a week.\n\n## Taxes\n\nPrices include tax.\n"
 )
+# One of our pytest plugins opens a socket, which the sandbox of Codex does not allow.
+RUN_TESTS = f"mock:run {sys.executable} -m pytest -q --disable-plugin-autoload"
 
 
 class Workspace:

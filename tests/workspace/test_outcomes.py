@@ -6,7 +6,7 @@ import pytest
 
 from dshviz.workspace.models import DocumentChange, Execution, Proposal
 from tests.support.app import MANAGE
-from tests.workspace.driver import PLAN
+from tests.workspace.driver import PLAN, RUN_TESTS
 
 REFUNDS = "Refunds take a week."
 APPLIED = PLAN.replace(REFUNDS, "Refunds take a day.")
@@ -183,9 +183,7 @@ def test_a_finished_execution_is_not_verified_by_its_own_words(workspace, node):
 @pytest.mark.skipif(sys.platform == "win32", reason="The command is for a POSIX shell.")
 @pytest.mark.parametrize(("check", "verdict"), [("True", "its checks passed"), ("False", "a check is still failing")])
 def test_an_execution_is_judged_by_the_tests_that_it_ran(workspace, node, check, verdict):
-    execute(
-        workspace, node, f"mock:create test_a.py | def test_a(): assert {check} mock:run {sys.executable} -m pytest -q"
-    )
+    execute(workspace, node, f"mock:create test_a.py | def test_a(): assert {check} {RUN_TESTS}")
     assert verdict in review(workspace)
 
 

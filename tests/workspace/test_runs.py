@@ -8,7 +8,7 @@ import pytest
 from dshviz.workspace.models import CodexRun, DocumentChange, Draft, Node
 from dshviz.workspace.runs import runner
 from tests.support.app import eventually
-from tests.workspace.driver import PLAN
+from tests.workspace.driver import PLAN, RUN_TESTS
 
 EDIT = "mock:edit plan.md | Refunds take a week. | Refunds take a day."
 needs_posix_shell = pytest.mark.skipif(sys.platform == "win32", reason="The commands are for a POSIX shell.")
@@ -55,7 +55,7 @@ def test_an_answer_links_to_its_own_turn_with_its_cost(workspace):
 @needs_posix_shell
 def test_an_answer_shows_a_claim_that_its_tests_do_not_back(workspace):
     workspace.app.write("notes/test_a.py", "def test_a():\n    assert 1 == 2\n")
-    page = workspace.page_of(workspace.ask(f"mock:run {sys.executable} -m pytest -q mock:reply All tests pass."))
+    page = workspace.page_of(workspace.ask(f"{RUN_TESTS} mock:reply All tests pass."))
     assert "1 failed" in page
     assert "Unsupported claim" in page
 
