@@ -1,6 +1,7 @@
 """Read a session's stored raw lines and side files without Django, so that workers can use it too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import fields
 from typing import Any, Protocol
 
@@ -11,6 +12,8 @@ from sessions_app.db.sqlite.reader import SqliteReader
 from sessions_app.lib.compression import decompress
 
 _BLOCKS = "FROM sessions_app_block WHERE session_id = ?1 AND revision = ?2"
+
+Fetch = Callable[[str, Sequence[object]], list[Any]]  # runs a query with these values, and returns its rows
 
 
 class Reader(Protocol):
@@ -28,15 +31,11 @@ def _open_reader(store: StoreAddress) -> Reader:
 
 
 class Archive:
-    """Reads one session on a connection of its own. Without a session id, it acts as an empty archive."""
+    """Reads one session. Without a way to fetch rows, it acts as an empty archive."""
 
-    def __init__(self, store: StoreAddress, session_id: int | None) -> None:
+    def __init__(self, fetch: Fetch | None, session_id: int | None) -> None:
+        self.fetch = fetch
         self.session_id = session_id
-        self.db = _open_reader(store) if session_id else None
-
-    def close(self) -> None:
-        if self.db:
-            self.db.close()
 
     def load_checkpoint(self) -> Checkpoint:
         """Return the session's checkpoint, or an empty one for a new session."""
@@ -86,7 +85,17 @@ class Archive:
 
     def _fetch(self, query: str, *values: object) -> list[Any]:
         """Return the rows of a query whose first parameter is the session's id."""
-        return self.db.fetch(query, (self.session_id, *values)) if self.db else []
+        return self.fetch(query, (self.session_id, *values)) if self.fetch else []
 
     def _fetch_one(self, query: str, *values: object) -> Any:
         return next(iter(self._fetch(query, *values)), None)
+
+
+@contextmanager
+def open_archive(store: StoreAddress, session_id: int | None) -> Iterator[Archive]:
+    """Read a session on a connection of its own, as a worker must. A new session has no id, and needs no connection."""
+    if not session_id:
+        yield Archive(None, None)
+        return
+    with closing(_open_reader(store)) as reader:
+        yield Archive(reader.fetch, session_id)

@@ -1,13 +1,12 @@
 """The other machines that this one pulls from, and the logs that this one offers to them."""
 
 from collections.abc import Iterator
-from contextlib import closing
 
 import xxhash
 from django.db.models import F, QuerySet
 
 from sessions_app.db.archive import Archive
-from sessions_app.db.store import database
+from sessions_app.db.store import statements
 from sessions_app.models import KeptLog, Peer, SideFile
 from sessions_app.queries.library import session_counts_by_machine
 from sessions_app.transcript import Json
@@ -41,7 +40,10 @@ def list_offers(after_id: int, limit: int) -> list[Json]:
 
 
 def find_offered_log(session_id: int) -> KeptLog | None:
-    return offered_logs().select_related("session").filter(pk=session_id).first()
+    """Return a log with only the columns that a pull needs, because a pull asks twice for each session."""
+    columns = ("generation", "revision", "size", "torn", "facts", "session__started_at")
+    logs = offered_logs().filter(pk=session_id).select_related("session").only(*columns)
+    return next(iter(logs), None)
 
 
 def side_file_names(log: KeptLog) -> list[str]:
@@ -52,12 +54,11 @@ def kept_text(log: KeptLog, start: int, end: int) -> Iterator[bytes]:
     """Yield the archived text of a log between two byte offsets."""
     end = min(end, log.size)
     offset = start
-    with closing(Archive(database.store_address(), log.pk)) as archive:
-        for chunk in archive.text(log.revision, start, end):
-            yield chunk
-            offset += len(chunk)
-            if offset >= end:
-                return
+    for chunk in Archive(statements.execute, log.pk).text(log.revision, start, end):
+        yield chunk
+        offset += len(chunk)
+        if offset >= end:
+            return
 
 
 def prefix_and_full_digest(log: KeptLog, prefix_size: int) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """Run one job: decide whether a log is new, has grown or was rewritten, and yield the batches that store it."""
 
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -12,7 +12,7 @@ import xxhash
 from sessions_app.agents.base import Log, explain_error, is_permanent_error
 from sessions_app.agents.lines import LineChunk, read_lines
 from sessions_app.analysis.search_words import Indexer
-from sessions_app.db.archive import Archive
+from sessions_app.db.archive import Archive, open_archive
 from sessions_app.db.batches import BRANCH_FACT, BRANCH_MARK, DROPPED_FACT, SECRETS_FACT, Batch, Checkpoint
 from sessions_app.db.derivation import derivation_version
 from sessions_app.ingest.jobs import Job, JobDone, JobResult, Redirect, agent_key
@@ -163,7 +163,7 @@ class _LogImport:
         return TextCopy(self.open_files.enter_context(TemporaryFile(dir=self.job.store.folder)), pieces)
 
     def _open_archive(self, session_id: int | None) -> Archive:
-        return self.open_files.enter_context(closing(Archive(self.job.store, session_id)))
+        return self.open_files.enter_context(open_archive(self.job.store, session_id))
 
     def _build_revision(self, updated: Checkpoint, pieces: Iterable[LineChunk]) -> Iterator[Batch]:
         """Yield the batches that store these pieces as the session's whole text."""
