@@ -9,7 +9,8 @@ from sessions_app.analysis.failures.causes import Cause
 from sessions_app.analysis.failures.fixes import FixKind
 from sessions_app.analysis.masking.masker import Masker
 from sessions_app.formatting import recurring_failures as words
-from sessions_app.formatting.links import permanent_url
+from sessions_app.formatting.links import place_url
+from sessions_app.queries.event_links import permanent_names
 from sessions_app.queries.recurring_failures import (
     FailureExample,
     FailureFilter,
@@ -84,10 +85,14 @@ class OwnerFailuresOut(TypedDict):
 
 
 def failure_list(failure_filter: FailureFilter, cursor: str | None, limit: int) -> Items[FailureOut]:
-    return page_out(list_recurring_failures(failure_filter, cursor, limit), failure_out)
+    page = list_recurring_failures(failure_filter, cursor, limit)
+    example_ids = [example.call.pk for group in page.items for example in group.examples]
+    fix_ids = [fix.session.row_id(fix.event_number) for group in page.items for fix in group.fixes]
+    event_names = permanent_names([*example_ids, *fix_ids])
+    return page_out(page, lambda group: _failure_out(group, event_names))
 
 
-def failure_out(group: RecurringFailure) -> FailureOut:
+def _failure_out(group: RecurringFailure, event_names: dict[int, str]) -> FailureOut:
     totals = group.totals
     body = FailureOut(
         id=group.key,
@@ -101,8 +106,8 @@ def failure_out(group: RecurringFailure) -> FailureOut:
         last_at=iso_time(totals.last_at),
         projects=group.projects,
         sources=group.sources,
-        examples=list(map(_example_out, group.examples)),
-        fixes=list(map(_fix_out, group.fixes)),
+        examples=[_example_out(example, event_names) for example in group.examples],
+        fixes=[_fix_out(fix, event_names) for fix in group.fixes],
         note=words.note(group),
     )
     if settings.IS_HUB:
@@ -125,7 +130,7 @@ def owner_list(failure_filter: FailureFilter) -> Items[OwnerFailuresOut]:
     return Items(items=items, next_cursor=None)
 
 
-def _example_out(example: FailureExample) -> FailureExampleOut:
+def _example_out(example: FailureExample, event_names: dict[int, str]) -> FailureExampleOut:
     session, call = example.session, example.call
     return FailureExampleOut(
         session_id=session.key,
@@ -136,11 +141,11 @@ def _example_out(example: FailureExample) -> FailureExampleOut:
         tool=call.name,
         subject=Masker().text(call.subject[:MAX_MASKED_LENGTH])[:MAX_SUBJECT_LENGTH],
         error=example.message,
-        url=permanent_url(session, call.event_number),
+        url=place_url(session, event_names.get(call.pk)),
     )
 
 
-def _fix_out(fix: KnownFix) -> FixOut:
+def _fix_out(fix: KnownFix, event_names: dict[int, str]) -> FixOut:
     return FixOut(
         kind=FixKind(fix.kind),
         text=fix.text,
@@ -149,5 +154,5 @@ def _fix_out(fix: KnownFix) -> FixOut:
         source=fix.session.source,
         **owner_out(fix.session),
         event=fix.event_number,
-        url=permanent_url(fix.session, fix.event_number),
+        url=place_url(fix.session, event_names.get(fix.session.row_id(fix.event_number))),
     )

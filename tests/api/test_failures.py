@@ -34,6 +34,15 @@ def test_examples_lead_to_the_latest_failed_calls(app):
     assert [event["kind"] for event in app.of("s2", "events") if event["event"] == example["event"]] == ["call"]
 
 
+def test_examples_and_fixes_link_to_the_places_of_their_calls(app):
+    (group,) = groups_of(app, [DENIED, bash("chmod +x deploy.sh"), bash("./deploy.sh")], [bash("ls"), DENIED])
+    assert (len(group["examples"]), len(group["fixes"])) == (2, 1)
+    for place in (*group["examples"], *group["fixes"]):
+        key = place["session_id"]
+        (call,) = [event for event in app.of(key, "events") if event["event"] == place["event"]]
+        assert place["url"] == f"/s/{key}/story/?e={call['line']}-call"
+
+
 def test_a_fork_does_not_repeat_the_failures_that_it_inherited(app):
     parent = DshLog("parent").exchange("Install", no_pnpm())
     app.ingest(parent, parent.fork("fork").exchange("Explain"))
