@@ -13,7 +13,7 @@ from sessions_app.lib.compression import decompress
 
 _BLOCKS = "FROM sessions_app_block WHERE session_id = ?1 AND revision = ?2"
 
-Fetch = Callable[[str, Sequence[object]], list[Any]]  # runs a query with these values, and returns its rows
+RunQuery = Callable[[str, Sequence[object]], list[Any]]  # takes a query and its values, and returns the rows
 
 
 class Reader(Protocol):
@@ -31,10 +31,10 @@ def _open_reader(store: StoreAddress) -> Reader:
 
 
 class Archive:
-    """Reads one session. Without a way to fetch rows, it acts as an empty archive."""
+    """Reads one session, on the connection that `run_query` uses."""
 
-    def __init__(self, fetch: Fetch | None, session_id: int | None) -> None:
-        self.fetch = fetch
+    def __init__(self, run_query: RunQuery, session_id: int | None) -> None:
+        self.run_query = run_query
         self.session_id = session_id
 
     def load_checkpoint(self) -> Checkpoint:
@@ -85,7 +85,7 @@ class Archive:
 
     def _fetch(self, query: str, *values: object) -> list[Any]:
         """Return the rows of a query whose first parameter is the session's id."""
-        return self.fetch(query, (self.session_id, *values)) if self.fetch else []
+        return self.run_query(query, (self.session_id, *values))
 
     def _fetch_one(self, query: str, *values: object) -> Any:
         return next(iter(self._fetch(query, *values)), None)
@@ -93,9 +93,9 @@ class Archive:
 
 @contextmanager
 def open_archive(store: StoreAddress, session_id: int | None) -> Iterator[Archive]:
-    """Read a session on a connection of its own, as a worker must. A new session has no id, and needs no connection."""
+    """Read a session on a connection of its own, as a worker must. A new session has no id, so its archive is empty."""
     if not session_id:
-        yield Archive(None, None)
+        yield Archive(lambda query, values: [], None)
         return
     with closing(_open_reader(store)) as reader:
         yield Archive(reader.fetch, session_id)

@@ -42,8 +42,7 @@ def list_offers(after_id: int, limit: int) -> list[Json]:
 def find_offered_log(session_id: int) -> KeptLog | None:
     """Return a log with only the columns that a pull needs, because a pull asks twice for each session."""
     columns = ("generation", "revision", "size", "torn", "facts", "session__started_at")
-    logs = offered_logs().filter(pk=session_id).select_related("session").only(*columns)
-    return next(iter(logs), None)
+    return offered_logs().filter(pk=session_id).select_related("session").only(*columns).first()
 
 
 def side_file_names(log: KeptLog) -> list[str]:

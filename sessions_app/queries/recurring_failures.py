@@ -83,7 +83,11 @@ class KnownFix(NamedTuple):
     text: str
     times: int
     session: Session  # the latest one in which it worked
-    event_number: int  # of the call that worked
+    call_id: int  # of the call that worked
+
+    @property
+    def event_number(self) -> int:
+        return event_number_of(self.call_id)
 
 
 @dataclass
@@ -219,13 +223,7 @@ def describe_groups(ranked: list[GroupTotals], failures: QuerySet[Failure]) -> l
                 if row.call_id in calls
             ],
             fixes=[
-                KnownFix(
-                    row.fix_kind,
-                    row.fix_text,
-                    times,
-                    sessions[session_id_of(row.call_id)],
-                    event_number_of(row.fix_call_id),
-                )
+                KnownFix(row.fix_kind, row.fix_text, times, sessions[session_id_of(row.call_id)], row.fix_call_id)
                 for row, times in best_fixes
             ],
         )

@@ -87,7 +87,7 @@ class OwnerFailuresOut(TypedDict):
 def failure_list(failure_filter: FailureFilter, cursor: str | None, limit: int) -> Items[FailureOut]:
     page = list_recurring_failures(failure_filter, cursor, limit)
     example_ids = [example.call.pk for group in page.items for example in group.examples]
-    fix_ids = [fix.session.row_id(fix.event_number) for group in page.items for fix in group.fixes]
+    fix_ids = [fix.call_id for group in page.items for fix in group.fixes]
     event_names = permanent_names([*example_ids, *fix_ids])
     return page_out(page, lambda group: _failure_out(group, event_names))
 
@@ -154,5 +154,5 @@ def _fix_out(fix: KnownFix, event_names: dict[int, str]) -> FixOut:
         source=fix.session.source,
         **owner_out(fix.session),
         event=fix.event_number,
-        url=place_url(fix.session, event_names.get(fix.session.row_id(fix.event_number))),
+        url=place_url(fix.session, event_names.get(fix.call_id)),
     )
